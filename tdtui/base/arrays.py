@@ -1,0 +1,13 @@
+"""Names for the array types in use."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+Saved = dict[str, Array]
+"""Everything that an object must keep to carry on later, by name."""

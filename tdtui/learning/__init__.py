@@ -1,0 +1,1 @@
+"""Update rules, policies, step sizes and exact solutions. Start at `algorithms.py`."""

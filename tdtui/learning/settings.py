@@ -1,0 +1,205 @@
+"""What can be set: one table gives the options, the settings panel and the journal's fields."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tdtui.base.checks import InputError, located, number, one_of, whole
+from tdtui.learning.algorithms import ALGORITHMS, Algorithm
+from tdtui.learning.schedules import Schedule, parse_schedule
+from tdtui.worlds.world import World
+
+Given = Mapping[str, object]
+"""Settings as a user wrote them, by option name."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    algo: str = "q-learning"
+    alpha: Schedule = Schedule(0.1)  # noqa: RUF009 (frozen)
+    gamma: float = 1.0
+    lam: float = 0.8
+    n: int = 4
+    epsilon: Schedule = Schedule(0.1)  # noqa: RUF009
+    policy: str = "random"
+    trace: str = "accumulating"
+    visits: str = "every"
+    init: float = 0.0
+    summed: bool = False
+    max_steps: int | None = None
+    seed: int = 0
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return ALGORITHMS[self.algo]
+
+    @property
+    def can_diverge(self) -> bool:
+        """Any other update only moves a value part of the way to its target."""
+        return self.summed or self.algorithm.credit == "traces"
+
+    def applies(self, key: str) -> bool:
+        if key in ("lambda", "n", "trace", "visits"):
+            return key in self.algorithm.own_settings
+        if key == "epsilon":
+            return self.algorithm.control or self.policy == "optimal"
+        return key != "policy" or not self.algorithm.control
+
+    def value(self, key: str) -> Any:
+        return getattr(self, SETTINGS[key].field)
+
+    def text(self, key: str) -> str:
+        """A setting as the user would type it."""
+        value = self.value(key)
+        if value is None or isinstance(value, bool):
+            return "on" if value else "off"
+        return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+    def plain(self, key: str) -> object:
+        """A setting as a JSON value; null where the algorithm lacks it."""
+        value = self.value(key) if self.applies(key) else None
+        if isinstance(value, Schedule):
+            return str(value) if value.power else value.scale
+        return value
+
+    def given(self) -> dict[str, object]:
+        """Every setting that applies, in a form that `resolve` reads back."""
+        return {key: self.plain(key) for key in SETTINGS if self.applies(key)}
+
+    def changed(self, given: Given) -> "Settings":
+        changes = {}
+        for key, value in given.items():
+            setting = SETTINGS[one_of(key.replace("_", "-"), "setting", SETTINGS)]
+            changes[setting.field] = setting.parse(value)
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class Setting:
+    field: str
+    symbol: str
+    about: str
+    parse: Callable[[object], Any]
+    notches: str = ""
+    """The values that the arrow keys step through."""
+    live: bool = False
+    """Whether it can change in mid-run."""
+
+
+def _words(field: str, about: str, choices: str) -> Setting:
+    return Setting(field, field, about, lambda v: one_of(v, field, choices.split()), choices)
+
+
+def _switch(value: object) -> bool:
+    return one_of(value, "summed", ("on", "off", "true", "false")) in ("on", "true")
+
+
+def _max_steps(value: object) -> int | None:
+    return None if str(value).lower() in ("off", "none") else whole(value, "max-steps", 1, 10**9)
+
+
+SETTINGS = {
+    "algo": Setting("algo", "algorithm", "The update rule",
+                    lambda v: one_of(v, "algorithm", ALGORITHMS), " ".join(ALGORITHMS)),
+    "alpha": Setting("alpha", "α", "Step size: how far a value moves toward its target",
+                     lambda v: parse_schedule(v, "alpha", zero_allowed=False),
+                     "1/n^2 1/n 1/n^0.7 0.001 0.01 0.02 0.05 0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9 1",
+                     live=True),
+    "gamma": Setting("gamma", "γ", "Discount: what a reward one step later is worth",
+                     lambda v: number(v, "gamma", 0, 1), "0 0.25 0.5 0.7 0.8 0.9 0.95 0.99 1",
+                     live=True),
+    "lambda": Setting("lam", "λ", "How far back credit reaches: 0 is TD, 1 is MC",
+                      lambda v: number(v, "lambda", 0, 1),
+                      "0 0.2 0.4 0.5 0.6 0.7 0.8 0.9 0.95 0.99 1", live=True),
+    "n": Setting("n", "n", "Rewards to wait for before bootstrapping",
+                 lambda v: whole(v, "n", 1, 10**6), "1 2 3 4 8 16 32 64 128 256 512", live=True),
+    "epsilon": Setting("epsilon", "ε", "Chance of a random action",
+                       lambda v: parse_schedule(v, "epsilon", zero_allowed=True),
+                       "1/n 0 0.001 0.01 0.05 0.1 0.2 0.3 0.5 1", live=True),
+    "policy": _words("policy", "The policy whose value is learned", "random optimal map"),
+    "trace": _words("trace", "A visit adds 1 to a trace, or sets it to 1", "accumulating replacing"),
+    "visits": _words("visits", "Which visits in an episode are updated", "every first"),
+    "init": Setting("init", "init", "The value that every entry starts with",
+                    lambda v: number(v, "init"), "-100 -10 -1 0 0.5 1 10 100"),
+    "summed": Setting("summed", "summed", "Hold all changes until the episode ends",
+                      _switch, "off on"),
+    "max-steps": Setting("max_steps", "max-steps", "Cut an episode off after this many steps",
+                         _max_steps, "off 10 20 50 100 200 500 1000 10000"),
+    "seed": Setting("seed", "seed", "The same seed gives the same run",
+                    lambda v: whole(v, "seed", 0, 2**53 - 1)),
+}  # fmt: skip
+
+
+def fresh_seed() -> int:
+    return int.from_bytes(os.urandom(4)) % 9999 + 1
+
+
+def defaults(world: World) -> Settings:
+    settings = Settings(
+        algo="q-learning" if world.has_actions else "td0",
+        policy="random" if world.policy is None else "map",
+        seed=fresh_seed(),
+    )
+    with located(f"the defaults of {world.name}"):
+        return settings.changed(world.defaults)
+
+
+def check_applies(key: str, candidates: list[Settings]) -> None:
+    """Refuse a setting that would silently do nothing."""
+    key = one_of(key.replace("_", "-"), "setting", SETTINGS)
+    if not any(settings.applies(key) for settings in candidates):
+        users = ", ".join(name for name in ALGORITHMS if Settings(algo=name).applies(key))
+        also = ", and prediction with policy optimal" * (key == "epsilon")
+        names = " and ".join(dict.fromkeys(settings.algo for settings in candidates))
+        raise InputError(f"{key} is not a setting of {names}; it belongs to {users}{also}")
+
+
+def check_fits(world: World, settings: Settings) -> None:
+    algorithm = settings.algorithm
+    if algorithm.control and not world.has_actions:
+        others = ", ".join(name for name, other in ALGORITHMS.items() if not other.control)
+        raise InputError(
+            f"{algorithm.name} learns which action to take, but {world.name} is a chain with no "
+            f"actions; choose from {others}, or a grid world"
+        )
+    if settings.applies("policy") and settings.policy not in policies_of(world):
+        lacks = "no policy of its own" if world.has_actions else "no actions"
+        raise InputError(
+            f"policy {settings.policy} cannot work: {world.name} has {lacks}; "
+            f"choose from {', '.join(policies_of(world))}"
+        )
+    waits = algorithm.credit == "episode" or settings.summed
+    if waits and world.continuing and settings.max_steps is None:
+        others = ", ".join(name for name, other in ALGORITHMS.items() if other.credit != "episode")
+        raise InputError(
+            f"{'summed' if settings.summed else algorithm.name} waits for the end of an episode, "
+            f"but {world.name} is a continuing task; set --max-steps, or "
+            + ("leave summed off" if settings.summed else f"choose from {others}")
+        )
+
+
+def policies_of(world: World) -> list[str]:
+    return ["random"] + ["optimal"] * world.has_actions + ["map"] * (world.policy is not None)
+
+
+def resolve(world: World, given: Given, base: Settings | None = None) -> Settings:
+    """The world's defaults, or `base`, changed by what the user gave, and checked."""
+    settings = (base or defaults(world)).changed(given)
+    for key in given:
+        check_applies(key, [settings])
+    check_fits(world, settings)
+    return settings
+
+
+def describe(settings: Settings, without: tuple[str, ...] = ()) -> list[tuple[str, str]]:
+    """Symbol and value of each setting that applies and is not switched off."""
+    return [
+        (setting.symbol, settings.text(key))
+        for key, setting in SETTINGS.items()
+        if settings.applies(key) and key not in ("algo", *without) and settings.text(key) != "off"
+    ]
+
+
+def summary(settings: Settings, without: tuple[str, ...] = ()) -> str:
+    return "  ".join(f"{symbol} {value}" for symbol, value in describe(settings, without))

@@ -1,0 +1,1 @@
+"""Finite MDPs as transition tables, and the map files that describe them."""

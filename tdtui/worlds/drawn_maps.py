@@ -1,0 +1,146 @@
+"""The three kinds of map that are only a drawing: plain, FrozenLake and Berkeley CS188."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tdtui.base.checks import InputError, as_number, located, number, quoted
+from tdtui.worlds.grid import cell_name
+from tdtui.worlds.world import MAX_STATES, Spec
+
+# Spaces, separators and the punctuation of a pasted Python list all lie between items.
+_ITEM = re.compile(
+    r"""[+\-−–—]?(?:[0-9]+\.?[0-9]*|(?<![^\s,;\[+\-−–—])\.[0-9]+)|[^\s,;'"‘’“”\[\]]"""
+)
+_ROW_IN_LIST = re.compile(r"""\[[^\[\]]*\]|['"‘“][^\s,'"’”]{2,}['"’”]""")
+_ASSIGNMENT = re.compile(r"""^\s*(?:\w+\s*=|['"]\w+['"]\s*:)(?=\s*\[)""")
+
+
+class Item(NamedTuple):
+    text: str
+    line: int
+    column: int
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}, column {self.column}"
+
+    @property
+    def symbol(self) -> str:
+        """The item in capitals, with `1` for every number."""
+        return "1" if self.text[-1] in "0123456789" or len(self.text) > 1 else self.text.upper()
+
+
+Rows = list[list[Item]]
+
+
+def _row_spans(line: str) -> list[tuple[int, int]]:
+    """A line is one row, unless it is a Python list that holds several."""
+    spans = [match.span() for match in _ROW_IN_LIST.finditer(line)]
+    if len(spans) == 1 and line[spans[0][0]] == "[" and not re.search("[0-9]", line):
+        inside = _ROW_IN_LIST.finditer(line, spans[0][0] + 1, spans[0][1] - 1)
+        spans = [match.span() for match in inside]
+    return (
+        spans if len(spans) > 1 and not re.search(r"""['"][+-]?[0-9]""", line) else [(0, len(line))]
+    )
+
+
+def read_rows(text: str) -> Rows:
+    rows: Rows = []
+    cells = 0
+    for line_number, line in enumerate(text.split("\n"), 1):
+        line = _ASSIGNMENT.sub(lambda match: " " * len(match[0]), line)
+        for span in _row_spans(line):
+            row = []
+            for match in _ITEM.finditer(line, *span):
+                row.append(Item(match[0], line_number, match.start() + 1))
+                if (cells := cells + 1) > MAX_STATES:
+                    raise InputError(f"the map is past the limit of {MAX_STATES:,} cells")
+            if row:
+                rows.append(row)
+    if not rows:
+        raise InputError("the map is empty")
+    return rows
+
+
+def _drawing(rows: Rows, replace: dict[str, str]) -> str:
+    return "".join("".join(replace.get(i.symbol, i.symbol) for i in row) + "\n" for row in rows)
+
+
+def _plain(rows: Rows) -> Spec:
+    return {"grid": _drawing(rows, {}), "defaults": {"algo": "q-learning", "alpha": 0.5}}
+
+
+def _frozenlake(rows: Rows) -> Spec:
+    return {
+        "grid": _drawing(rows, {"F": "."}),
+        "step_reward": 0,
+        "slip": "2/3",
+        "symbols": {"H": {"kind": "hole"}, "G": {"kind": "goal", "reward": 1}},
+        "defaults": {"algo": "q-learning", "gamma": 0.99},
+    }
+
+
+def _cs188(rows: Rows) -> Spec:
+    exits = {}
+    for row, items in enumerate(rows):
+        for column, item in enumerate(items):
+            if item.symbol == "1":
+                with located(item.place):
+                    reward = number(item.text, "a reward")
+                exits[cell_name(row, column)] = {"kind": "exit", "reward": reward}
+    return {
+        "grid": _drawing(rows, {"_": ".", "1": "."}),
+        "step_reward": 0,
+        "slip": 0.2,
+        "cells": exits,
+        "defaults": {"algo": "q-learning", "gamma": 0.9},
+    }
+
+
+@dataclass(frozen=True)
+class DrawnFormat:
+    title: str
+    symbols: frozenset[str]
+    listed: str
+    spec: Callable[[Rows], Spec]
+
+
+DRAWN_FORMATS = {
+    "plain": DrawnFormat("plain", frozenset("SG#C."), "S G # C .", _plain),
+    "frozenlake": DrawnFormat("FrozenLake", frozenset("SFHG"), "S F H G", _frozenlake),
+    "cs188": DrawnFormat("Berkeley CS188", frozenset("_#S1"), "_ # S and numbers", _cs188),
+}
+
+
+def _detect(items: list[Item]) -> DrawnFormat:
+    """The kind whose symbols fit best; a stray symbol is then reported at its place."""
+    symbols = [item.symbol for item in items]
+    fit = {name: sum(s in kind.symbols for s in symbols) for name, kind in DRAWN_FORMATS.items()}
+    best = [name for name in fit if fit[name] == max(fit.values())]
+    if len(best) > 1 and fit[best[0]] == len(items):
+        choices = " or ".join(f"--map-format {name}" for name in best)
+        raise InputError(f"the map is ambiguous: its symbols fit more than one kind; add {choices}")
+    return DRAWN_FORMATS[best[0]]
+
+
+def read_drawn(text: str, name: str | None) -> tuple[Spec, str]:
+    """The map's description, and the title of its kind."""
+    rows = read_rows(text)
+    items = [item for row in rows for item in row]
+    kind = DRAWN_FORMATS[name] if name else _detect(items)
+    for item in items:
+        if item.symbol not in kind.symbols:
+            hint = "; other rewards need a TOML map" * (as_number(item.text) is not None)
+            raise InputError(
+                f"{item.place}: {quoted(item.text)} is not a symbol of a {kind.title} map, "
+                f"which uses {kind.listed}{hint}"
+            )
+    for row in rows:
+        if len(row) != len(rows[0]):
+            place = row[min(len(row) - 1, len(rows[0]))].place
+            raise InputError(
+                f"{place}: this row has {len(row)} cells, but the first has {len(rows[0])}"
+            )
+    return kind.spec(rows), kind.title

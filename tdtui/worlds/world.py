@@ -1,0 +1,138 @@
+"""A world is data: one transition table serves both sampling and exact solutions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats, Ints
+from tdtui.worlds.graph import distances
+
+Spec = Mapping[str, Any]
+"""A world as a TOML map describes it. Every kind of map is read into this form."""
+
+MAX_STATES = 40_000
+END = "end"
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where states are drawn: state i is in row i // columns, column i % columns."""
+
+    shape: Literal["grid", "chain", "table"]
+    rows: int
+    columns: int
+    kinds: tuple[str, ...]
+    payments: Mapping[int, float]
+    """The rewards that belong to a cell, by state."""
+    wind: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """What can follow each action in each state, as arrays of (states, actions, outcomes)."""
+
+    probability: Floats
+    next_state: Ints
+    reward: Floats
+    terminated: Bools
+    heading: Ints
+    """The action whose direction was really followed; another one after a slip."""
+    lift: Ints
+    """How far the wind carried the agent up."""
+    fell: Bools
+
+    @classmethod
+    def ending(cls, states: int, actions: int, outcomes: int) -> "Outcomes":
+        """A table to fill in, in which every action leads straight to the last state."""
+        shape = (states, actions, outcomes)
+        return cls(
+            probability=np.ones(shape) * (np.arange(outcomes) == 0),
+            next_state=np.full(shape, states - 1),
+            reward=np.zeros(shape),
+            terminated=np.ones(shape, dtype=bool),
+            heading=np.zeros(shape, dtype=np.intp) + np.arange(actions)[:, None],
+            lift=np.zeros(shape, dtype=np.intp),
+            fell=np.zeros(shape, dtype=bool),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """A finite MDP. Its last state is `end`: it follows every episode, and is worth 0."""
+
+    spec: Spec
+    states: tuple[str, ...]
+    actions: tuple[str, ...]
+    """A chain has one action, with an empty name."""
+    active: Bools
+    """The states that have a value: not walls, cliffs or terminal states."""
+    allowed: Bools
+    start: Floats
+    outcomes: Outcomes
+    layout: Layout
+    rules: str
+    policy: Bools | None = None
+    """The actions that the map's own policy draws from."""
+    read_as: str = ""
+    """The kind of file that it was read as; empty for a built-in world."""
+
+    @property
+    def name(self) -> str:
+        return str(self.spec.get("name", "map"))
+
+    @property
+    def defaults(self) -> Mapping[str, object]:
+        return dict(self.spec.get("defaults", {}))
+
+    @property
+    def end(self) -> int:
+        return len(self.states) - 1
+
+    @property
+    def has_actions(self) -> bool:
+        return self.layout.shape != "chain"
+
+    @cached_property
+    def possible(self) -> Bools:
+        return (self.outcomes.probability > 0) & self.allowed[:, :, None]
+
+    @cached_property
+    def onward(self) -> Ints:
+        """The state whose value follows each outcome: `end` once the episode has terminated."""
+        return np.where(self.outcomes.terminated, self.end, self.outcomes.next_state)
+
+    @cached_property
+    def mean_reward(self) -> Floats:
+        mean: Floats = (self.outcomes.probability * self.outcomes.reward).sum(axis=2)
+        return mean
+
+    @cached_property
+    def reward_scale(self) -> float:
+        return float(np.abs(self.outcomes.reward[self.possible]).max())
+
+    @cached_property
+    def continuing(self) -> bool:
+        """Whether nothing in the world ends an episode."""
+        goals = {"goal", "hole"}.intersection(self.layout.kinds)
+        return not goals and not (self.outcomes.terminated & self.possible)[self.active].any()
+
+    @cached_property
+    def reachable(self) -> Bools:
+        """The states that some policy can get to from the start, `end` among them."""
+        return (
+            distances(self.start > 0, self.possible.nonzero()[0], self.onward[self.possible]) >= 0
+        )
+
+    @cached_property
+    def scored(self) -> Ints:
+        """The states that RMS error is taken over."""
+        return np.flatnonzero(self.reachable & self.active)
+
+    @property
+    def warning(self) -> str:
+        if self.reachable[self.end] or (self.continuing and self.spec.get("continuing")):
+            return ""
+        return f"No goal can be reached from the start of {self.name}, so episodes never end."
