@@ -1,0 +1,1 @@
+"""Stepping, rewinding and the journal."""

@@ -1,0 +1,63 @@
+"""Saved states along a timeline, thinned to a memory budget."""
+
+from bisect import bisect_left, insort
+from collections.abc import Callable
+
+from tdtui.base.arrays import Saved
+
+BUDGET = 24_000_000
+_ARRAY_OVERHEAD = 160
+_KEPT_NEAR_CURSOR = 2
+
+
+def size_of(runs: list[Saved]) -> int:
+    return sum(array.nbytes + _ARRAY_OVERHEAD for saved in runs for array in saved.values())
+
+
+class Checkpoints:
+    def __init__(self) -> None:
+        self._steps: list[int] = []
+        self._saved: dict[int, tuple[list[Saved], int]] = {}
+        self._bytes = 0
+
+    def __getitem__(self, step: int) -> list[Saved]:
+        return self._saved[step][0]
+
+    def before(self, step: int) -> int:
+        """The latest checkpoint that is earlier than `step`, or the first."""
+        return self._steps[max(bisect_left(self._steps, step) - 1, 0)]
+
+    def last_where(self, holds: Callable[[list[Saved]], bool]) -> int:
+        """For a condition that holds up to some step, and not after it."""
+        return self._steps[bisect_left(self._steps, True, key=lambda at: not holds(self[at])) - 1]
+
+    def size(self, step: int) -> int:
+        return self._saved[step][1]
+
+    def add(self, step: int, runs: list[Saved]) -> None:
+        if step not in self._saved:
+            insort(self._steps, step)
+            self._saved[step] = runs, size_of(runs)
+            self._bytes += self.size(step)
+            if self._bytes > BUDGET:
+                self._thin(step)
+
+    def _keep(self, steps: list[int]) -> None:
+        self._steps = steps
+        self._saved = {step: self._saved[step] for step in steps}
+        self._bytes = sum(size for _, size in self._saved.values())
+
+    def drop_after(self, step: int) -> None:
+        self._keep(self._steps[: bisect_left(self._steps, step + 1)])
+
+    def _thin(self, cursor: int) -> None:
+        """Leave them evenly spread, but dense at the cursor, where stepping back needs them."""
+        steps = self._steps
+        at = bisect_left(steps, cursor)
+        needed = {steps[-1], *steps[max(at - _KEPT_NEAR_CURSOR + 1, 0) : at + 1]}
+        gap = steps[-1] / max(0.75 * BUDGET / (self._bytes / len(steps)) - len(needed), 1)
+        kept = steps[:1]
+        for step in steps[1:]:
+            if step // gap > kept[-1] // gap or step in needed:
+                kept.append(step)
+        self._keep(kept)

@@ -1,0 +1,203 @@
+"""Writing a journal: the timeline's script as JSON Lines, with snapshots for a quick resume."""
+
+import io
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tdtui import __version__
+from tdtui.base.arrays import Saved
+from tdtui.base.checks import InputError
+from tdtui.base.files import create, file_errors, unused, write_all
+from tdtui.learning.driver import Move
+from tdtui.timeline.journal_reader import FORMAT, VERSION, Entry, Line, Recording
+from tdtui.timeline.packing import pack
+from tdtui.timeline.script import Setup
+from tdtui.timeline.store import lock
+from tdtui.timeline.timeline import Timeline, Witness
+
+SNAPSHOT_EVERY = (2048, 8192)
+"""Steps, for small and for large snapshots. Resuming replays at most this many."""
+THINNED_ABOVE = 4_000_000
+"""Bytes of snapshots and positions. These are the only lines that are ever dropped."""
+POSITION_EVERY = 0.4
+"""Seconds, in play."""
+_HEADER = json.dumps({"format": FORMAT, "version": VERSION, "tdtui": __version__}).encode() + b"\n"
+
+
+def _setup_fields(setup: Setup, with_world: bool) -> dict[str, Any]:
+    learners = {"learners": [settings.given() for settings in setup.learners]}
+    return learners | ({"world": setup.world.spec} if with_world else {})
+
+
+class Journal(Witness):
+    """Keeps its lines in memory, and in a file once it has one. Losing the file stops no run."""
+
+    def __init__(self, timeline: Timeline, recording: Recording | None = None) -> None:
+        self.timeline, timeline.witness = timeline, self
+        self.path: Path | None = None
+        self.failure = ""
+        self._file: io.FileIO | None = None
+        self._lines = list(recording.lines) if recording else []
+        self._spare_bytes = sum(len(line.text) for line in self._lines if self._is_spare(line))
+        self._noted: tuple[int, object] = (recording.position, None) if recording else (0, None)
+        self._noted_at = 0.0
+        self._carry_on_from(timeline.checkpoints.before(timeline.script.horizon + 1))
+        if recording is None:
+            self._write_script()
+
+    def _carry_on_from(self, checkpoint: int) -> None:
+        self._snapshot_step, self._snapshot_gap = checkpoint, SNAPSHOT_EVERY[0]
+        self._written = [saved["series"] for saved in self.timeline.checkpoints[checkpoint]]
+
+    def _write_script(self) -> None:
+        script = self.timeline.script
+        initial = {} if script.initial is None else {"initial": script.initial.tolist()}
+        self._add("setup", 0, **_setup_fields(script.setups[0], with_world=True), **initial)
+        for step in sorted({*script.setups, *script.moves, *script.marks}):
+            if step and step in script.setups:
+                self.changed(step, script.setups[step], script.setup_before(step))
+            if step in script.marks:
+                self.marked(step, script.marks[step])
+            if step in script.moves:
+                self.moved(step, script.moves[step])
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing at all has happened in the run."""
+        return self.timeline.script.horizon == 0 and sum(ln.kind != "at" for ln in self._lines) == 1
+
+    def save_as(self, path: Path, force: bool = False) -> None:
+        """Write all lines so far to a new file, and every later one as it comes."""
+        if force and path.is_file():
+            with file_errors("write", path), io.FileIO(path, "a") as old:
+                lock(old)
+        self._adopt(create(path, force), path)
+
+    def continue_in(self, path: Path) -> None:
+        """Take over the file that these lines were read from, unless another tdtui has it."""
+        with file_errors("write", path), io.FileIO(path, "a") as old:
+            lock(old)
+            self._replace(path.resolve())
+
+    def _adopt(self, file: io.FileIO, path: Path) -> None:
+        try:
+            lock(file)
+            write_all(file, b"".join([_HEADER, *(line.text for line in self._lines)]))
+        except InputError:
+            file.close()
+            raise
+        self.close()
+        self._file, self.path, self.failure = file, path, ""
+
+    def _replace(self, path: Path) -> None:
+        """Rewrite the file in one move, so that a kill leaves the old one or the new."""
+        draft = unused(path.with_name(f".{path.name}.tmp"))
+        try:
+            self._adopt(create(draft), path)
+            with file_errors("write", path):
+                draft.chmod(path.stat().st_mode)
+                draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._file.close()
+            self._file = None
+
+    def fail(self, error: InputError) -> None:
+        self.close()
+        self.failure = str(error)
+
+    @staticmethod
+    def _is_spare(line: Line) -> bool:
+        return line.kind in ("at", "snapshot")
+
+    def _add(self, kind: str, step: int, **fields: Any) -> Line:
+        text = json.dumps(
+            {"kind": kind, "step": step, **fields}, separators=(",", ":"), default=str
+        )
+        self._lines.append(line := Line(kind, step, text.encode() + b"\n"))
+        self._spare_bytes += len(line.text) * self._is_spare(line)
+        try:
+            if self._file is not None:
+                write_all(self._file, line.text)
+            if kind == "at" and self._spare_bytes > THINNED_ABOVE and self._thin() and self._file:
+                self._replace(Path(str(self.path)).resolve())
+        except InputError as error:
+            self.fail(error)
+        return line
+
+    def _thin(self) -> bool:
+        """Drop snapshots and positions evenly, down to half the budget; say whether any went."""
+        horizon, dropped = self.timeline.script.horizon, set()
+        for kind, budget in (("snapshot", THINNED_ABOVE * 0.45), ("at", THINNED_ABOVE * 0.05)):
+            spare = [(i, line) for i, line in enumerate(self._lines) if line.kind == kind]
+            if (size := sum(len(line.text) for _, line in spare)) > budget:
+                gap = (horizon + 1) / max(budget * len(spare) / size, 1)
+                kept = {line.step // gap: i for i, line in spare}
+                dropped |= {i for i, _ in spare[:-1]} - set(kept.values())
+        self._lines = [line for i, line in enumerate(self._lines) if i not in dropped]
+        self._spare_bytes = sum(len(line.text) for line in self._lines if self._is_spare(line))
+        return bool(dropped)
+
+    def note_position(self, view: Entry, urgent: bool) -> None:
+        """Say where the run stands: at once after a key, and every so often in play."""
+        now, position = time.monotonic(), (self.timeline.step, view)
+        if position != self._noted and (urgent or now - self._noted_at > POSITION_EVERY):
+            self._noted, self._noted_at = position, now
+            self._add("at", self.timeline.step, check=self.timeline.check(), view=view)
+
+    def changed(self, step: int, setup: Setup, earlier: Setup) -> None:
+        self._add("setup", step, **_setup_fields(setup, setup.world is not earlier.world))
+
+    def moved(self, step: int, move: Move) -> None:
+        fields = move._asdict().items()
+        self._add("move", step, **{k: v for k, v in fields if v is not None and v is not False})
+
+    def marked(self, step: int, note: str | None) -> None:
+        self._add("mark", step, note=note)
+
+    def forked(self, step: int) -> None:
+        self._add("fork", step)
+        if self._snapshot_step > step:
+            kept = [line.step for line in self._live_series() if line.step <= step]
+            self._rewind_series(max(kept, default=0))
+
+    def _live_series(self) -> list[Line]:
+        """The series lines that no fork has cancelled."""
+        live: list[Line] = []
+        for line in self._lines:
+            if line.kind == "fork":
+                live = [earlier for earlier in live if earlier.step <= line.step]
+            elif line.kind == "series":
+                live.append(line)
+        return live
+
+    def _rewind_series(self, step: int) -> None:
+        """Both series begin each row with its step, which tells what was written by `step`."""
+        self._snapshot_step = step
+        self._written = [
+            np.array([s.rows[:, 0].searchsorted(step, "right") for s in run.series.values()])
+            for run in self.timeline.runs
+        ]
+
+    def saved(self, step: int, runs: list[Saved]) -> None:
+        if step < self._snapshot_step + self._snapshot_gap:
+            return
+        grown = [
+            {"from": written}
+            | {
+                name: s.rows[at:].T
+                for (name, s), at in zip(run.series.items(), written, strict=True)
+            }
+            for run, written in zip(self.timeline.runs, self._written, strict=True)
+        ]
+        self._add("series", step, runs=[pack(arrays) for arrays in grown])
+        size = len(self._add("snapshot", step, runs=[pack(saved) for saved in runs]).text)
+        self._carry_on_from(step)
+        self._snapshot_gap = min(max(SNAPSHOT_EVERY[0], size // 3), SNAPSHOT_EVERY[1])

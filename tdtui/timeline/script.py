@@ -1,0 +1,106 @@
+"""All that decides a run: its settings and seed, and what people did, by step."""
+
+from dataclasses import dataclass, field, replace
+
+from tdtui.base.arrays import Floats
+from tdtui.base.checks import InputError
+from tdtui.learning.driver import Move
+from tdtui.learning.settings import SETTINGS, Given, Settings, check_fits, resolve
+from tdtui.worlds.world import World
+
+MAX_STEPS = 100_000_000
+MAX_NOTE = 120
+Check = tuple[tuple[int, float], ...]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A world with one learner, or two that are compared."""
+
+    world: World
+    learners: tuple[Settings, ...]
+
+    def __post_init__(self) -> None:
+        for settings in self.learners:
+            check_fits(self.world, settings)
+        first, last = self.learners[0], self.learners[-1]
+        if first.algorithm.control != last.algorithm.control:
+            raise InputError(
+                f"{first.algo} and {last.algo} cannot be compared: one learns V and the other Q; "
+                f"try {first.algorithm.rival}"
+            )
+        for key in self.shared_keys:
+            if first.applies(key) and first.value(key) != last.value(key):
+                raise InputError(f"compared learners share {key}, so it cannot differ between them")
+
+    @property
+    def shared_keys(self) -> tuple[str, ...]:
+        """What compared learners have in common, so that their transitions and truth do too."""
+        prediction = not self.learners[0].algorithm.control
+        return ("gamma", "seed", "max-steps") + ("policy", "epsilon") * prediction
+
+    def changed(self, index: int, given: Given) -> "Setup":
+        settings = resolve(self.world, given, self.learners[index])
+        common = {SETTINGS[key].field: settings.value(key) for key in self.shared_keys}
+        others = (replace(other, **common) for other in self.learners)
+        return Setup(self.world, tuple(settings if i == index else o for i, o in enumerate(others)))
+
+    def versus(self, given: Given | None = None) -> "Setup":
+        """The first learner beside another: by default, the one that it is best compared with."""
+        first = self.learners[0]
+        if given is None:
+            rival = first.changed({"algo": first.algorithm.rival})
+            if first.algo == "n-step":
+                given = {"n": 4 if first.n == 1 else 1}
+            elif (
+                rival.algorithm.credit == "episode"
+                and self.world.continuing
+                and not first.max_steps
+            ):
+                given = {"algo": "n-step"}
+            else:
+                given = {"algo": rival.algo}
+        return Setup(self.world, (first, resolve(self.world, given, first)))
+
+    def continues(self, earlier: "Setup") -> bool:
+        """Whether a run can go from `earlier` to this without starting afresh."""
+        fixed = [key for key, setting in SETTINGS.items() if not setting.live]
+        return (
+            (self.world.states, self.world.actions) == (earlier.world.states, earlier.world.actions)
+            and len(self.learners) == len(earlier.learners)
+            and all(
+                new.value(key) == old.value(key) or not old.applies(key)
+                for new, old in zip(self.learners, earlier.learners, strict=True)
+                for key in fixed
+            )
+        )
+
+
+@dataclass
+class Script:
+    setups: dict[int, Setup]
+    """The setup from each step on, in order of step. Step 0 is always there."""
+    initial: Floats | None = None
+    """Values to start from, in place of `init`."""
+    moves: dict[int, Move] = field(default_factory=dict)
+    """The move that is made from each step."""
+    marks: dict[int, str] = field(default_factory=dict)
+    checks: dict[int, Check] = field(default_factory=dict)
+    """What a journal says that the run should come to."""
+    horizon: int = 0
+    """The furthest step that has been reached."""
+
+    def setup_before(self, step: int) -> Setup:
+        """The setup under which `step` was reached."""
+        return self.setups[max((at for at in self.setups if at < step), default=0)]
+
+    def fork(self, step: int) -> None:
+        """Forget what came after `step`."""
+        self.setups = {at: setup for at, setup in self.setups.items() if at <= step}
+        self.moves = {at: move for at, move in self.moves.items() if at < step}
+        self.marks = {at: note for at, note in self.marks.items() if at <= step}
+        self.checks = {at: check for at, check in self.checks.items() if 0 < at <= step}
+        self.horizon = step
+
+    def copy(self) -> "Script":
+        return Script(dict(self.setups), self.initial, dict(self.moves), dict(self.marks))

@@ -1,0 +1,35 @@
+"""A table of numbers that grows by rows."""
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+
+
+class Series:
+    """Rewinding only lowers `length`: a replay writes the same rows again.
+
+    So checkpoints hold a length, and share the rows.
+    """
+
+    def __init__(self, columns: int) -> None:
+        self._buffer = np.zeros((0, columns))
+        self.length = 0
+
+    @property
+    def columns(self) -> int:
+        return int(self._buffer.shape[1])
+
+    @property
+    def rows(self) -> Floats:
+        return self._buffer[: self.length]
+
+    def resize(self, length: int) -> None:
+        if length > len(self._buffer):
+            grown = np.zeros((length + length // 2 + 16, self.columns))
+            grown[: len(self._buffer)] = self._buffer
+            self._buffer = grown
+        self.length = length
+
+    def write(self, start: int, rows: Floats) -> None:
+        self.resize(start + len(rows))
+        self._buffer[start : self.length] = rows
