@@ -1,6 +1,7 @@
 """Reading users' files within a size limit, and writing without overwriting."""
 
 import io
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tdtui.base.checks import InputError
+
+# Outside a string, a minus sign pasted from a PDF can mean nothing else.
+_STRING_OR_MINUS = re.compile(r"""("{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"[^"\n]*"|'[^'\n]*')|[−–]""")
 
 
 @contextmanager
@@ -40,7 +44,7 @@ def read_text(source: Path | BinaryIO, limit: int) -> str:
 
 def parse_toml(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(_STRING_OR_MINUS.sub(lambda match: match[1] or "-", text))
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
 

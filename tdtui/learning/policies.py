@@ -1,8 +1,11 @@
 """ε-greedy policies: sampled for acting, and as probabilities for exact values."""
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 
 from tdtui.base.arrays import Array, Bools, Floats, Ints
+from tdtui.worlds.world import World
 
 _ANY_ALLOWED = np.array(-np.finfo(float).max)
 
@@ -32,3 +35,21 @@ def epsilon_greedy(best: Bools, allowed: Bools, epsilon: float) -> Floats:
         return shares
 
     return (1 - epsilon) * uniform(best) + epsilon * uniform(allowed)
+
+
+class Path(NamedTuple):
+    states: tuple[int, ...]
+    ending: Literal["ends", "loops", "unexplored"]
+
+
+def greedy_path(world: World, q: Floats, known: Bools) -> Path:
+    """From the start, the first best action in each state, without slips or gusts."""
+    best = greedy(q, world.allowed).argmax(axis=1)
+    states = {int(world.start.argmax()): None}
+    while known[state := next(reversed(states))]:
+        place = state, best[state], 0
+        following = int(world.outcomes.next_state[place])
+        if world.outcomes.terminated[place] or following in states:
+            return Path((*states, following), "loops" if following in states else "ends")
+        states[following] = None
+    return Path(tuple(states), "unexplored")

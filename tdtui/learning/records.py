@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.base.arrays import Floats
+from tdtui.learning.credit.traces import Spread
 from tdtui.learning.settings import Settings
 from tdtui.learning.table import Updates
 from tdtui.learning.tape import Transitions
@@ -26,9 +27,12 @@ class StepRecord:
     before: Floats
     """The table, with shape (states, actions); V has one action."""
     after: Floats
-    traces: Floats | None
-    """As used, in the shape of the table."""
+    spread: Spread | None
     traces_cut: bool
+
+    @property
+    def traces(self) -> Floats | None:
+        return self.spread.traces if self.spread else None
 
     @property
     def place(self) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """The exact values that a learner is heading for, and how far from them it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from tdtui.base.arrays import Bools, Floats
 from tdtui.learning.exact import action_values, best_actions, evaluate, optimal_values
 from tdtui.learning.policies import epsilon_greedy
-from tdtui.learning.settings import Settings
+from tdtui.learning.settings import Given, Settings, check_fits, defaults
 from tdtui.worlds.world import World
 
 DIVERGED_AT = 1e6
@@ -80,6 +80,25 @@ def solve(question: Question) -> Reference:
 
 def reference(world: World, settings: Settings) -> Reference:
     return solve(Question.of(world, settings))
+
+
+@dataclass(frozen=True)
+class Solutions:
+    policy: Reference
+    optimal: Reference | None
+    """None on a chain, like `exploring`."""
+    exploring: Reference | None
+
+
+def solutions(world: World, given: Given) -> Solutions:
+    """All the exact values of a world. Only γ, ε and the policy matter."""
+    settings = replace(defaults(world).changed(given), algo="td0", summed=False)
+    check_fits(world, settings)
+    best = (
+        solve(Question(world, settings.gamma, "best", e)) if world.has_actions else None
+        for e in (0, settings.epsilon.limit)
+    )
+    return Solutions(reference(world, settings), *best)
 
 
 def rms_error(values: Floats, truth: Floats) -> Floats:

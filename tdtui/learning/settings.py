@@ -1,6 +1,7 @@
 """What can be set: one table gives the options, the settings panel and the journal's fields."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -203,3 +204,12 @@ def describe(settings: Settings, without: tuple[str, ...] = ()) -> list[tuple[st
 
 def summary(settings: Settings, without: tuple[str, ...] = ()) -> str:
     return "  ".join(f"{symbol} {value}" for symbol, value in describe(settings, without))
+
+
+def parse_pairs(text: str) -> dict[str, object]:
+    """Settings on one line: `n=4 alpha=0.2`. A word by itself names the algorithm."""
+    pairs: dict[str, object] = {}
+    for word in re.split(r"\s+|,(?=[\w-]+=)", re.sub(r"\s*=\s*", "=", text.strip())):
+        key, equals, value = word.rstrip(",").partition("=")
+        pairs[key.lower().lstrip("-") if equals else "algo"] = value if equals else key
+    return pairs

@@ -181,3 +181,9 @@ def read_journal(path: Path, snapshots: bool = True) -> Recording:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else "a field is malformed"
             raise InputError(f"line {reader.line}: the journal is damaged: {cause}") from None
     return Recording(path, timeline, lines, reader.position, reader.view, torn)
+
+
+def mismatch_error(step: int) -> InputError:
+    return InputError(
+        f"the checksum at step {step} differs from the journal's: this is not the run that was recorded"
+    )

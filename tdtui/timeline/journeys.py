@@ -24,6 +24,13 @@ def to_episode_end(timeline: Timeline, episode: int) -> Job:
             timeline.advance(STRIDE, episode)
 
 
+def to_episode_start(timeline: Timeline, episode: int) -> Job:
+    """Go to an episode's first transition."""
+    yield from to_episode_end(timeline, episode - 1)
+    ends = timeline.runs[0].series["episodes"].rows[:, 0]
+    yield from timeline.travel(int(ends[episode - 2]) + 1 if episode > 1 else 1)
+
+
 def episode_start(timeline: Timeline) -> int:
     """The step before the first transition of the episode on show."""
     ends = timeline.runs[0].series["episodes"].rows[:, 0]

@@ -1,14 +1,16 @@
 """One learner, with all that is kept about it for display."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints, Saved
+from tdtui.base.checks import InputError
 from tdtui.learning.credit.traces import Traces
-from tdtui.learning.driver import Driver, Move, Stretch
+from tdtui.learning.driver import Driver, Move, Stretch, endless_after
 from tdtui.learning.lanes import Lanes
 from tdtui.learning.ledger import close_episodes
 from tdtui.learning.noise import Model, td_noise
@@ -20,6 +22,7 @@ from tdtui.timeline.series import Series
 from tdtui.worlds.world import World
 
 RECENT_DELTAS = 200
+STRETCH = 1024
 
 
 def next_sample(step: int, states: int) -> int:
@@ -49,6 +52,7 @@ class RunView:
     noise: float
     alpha_sums: Floats
     """Σα and Σα² for each state."""
+    cut_offs: int
     diverged: bool
 
     @cached_property
@@ -83,6 +87,7 @@ class Run:
         self.return_so_far: Floats = np.zeros(1)
         self.checksum = np.zeros(1, dtype=np.uint32)
         """Of the states, actions and outcomes so far, which are the same on every machine."""
+        self.cut_offs = np.zeros(1, dtype=np.intp)
         self.diverged = np.zeros(1, dtype=bool)
         self.record: StepRecord | None = None
         self.largest_delta = 0.0
@@ -156,6 +161,7 @@ class Run:
             rows[: len(self._errors), 2] = self._errors
             self.series["episodes"].write(self.episodes, rows)
             self._errors.clear()
+            self.cut_offs += np.count_nonzero(taken.onward[taken.over] != self.world.end)
 
     def _note_updates(self, stretch: Stretch, before: Floats | None) -> None:
         if not self._log:
@@ -182,6 +188,21 @@ class Run:
         while self.step < target and (episodes is None or self.episodes < episodes):
             self.take(target - self.step, episodes)
 
+    def stretches(self, steps: int | None = None, episodes: int | None = None) -> Iterator[Stretch]:
+        """Learn until there have been `steps`, or `episodes` have ended; refuse to wait for ever."""
+        world, unbounded = self.world, steps is None and self.settings.max_steps is None
+        if unbounded and not world.continuing and world.warning:
+            raise InputError(f"{world.warning} Use --steps or --max-steps")
+        while (steps is None or self.step < steps) and (
+            episodes is None or self.episodes < episodes
+        ):
+            yield self.take(min(STRETCH, (steps or self.step + STRETCH) - self.step), episodes)
+            if unbounded and self.step - self.driver.began[0] > (limit := 5 * endless_after(world)):
+                raise InputError(
+                    f"episode {self.episodes + 1:,} has not ended in {limit:,} steps, and may never; "
+                    "cut episodes off with --max-steps, or run for a number of --steps"
+                )
+
     def step_once(self, move: Move | None = None) -> StepRecord:
         """Take one step, and keep its record."""
         learner = self.driver.learner
@@ -205,7 +226,7 @@ class Run:
             updates=Updates.joined(self._log),
             before=before,
             after=self.table.copy(),
-            traces=traced.traces[:, :, 0].T.copy() if traced else None,
+            spread=traced.spread() if traced else None,
             traces_cut=bool(traced and traced.cleared[0] and not stretch.transitions.over[0, 0]),
         )
         return self.record
@@ -226,6 +247,7 @@ class Run:
             history=self.series["history"].rows,
             noise=float(self.noise[0]),
             alpha_sums=self.alpha_sums.copy(),
+            cut_offs=int(self.cut_offs[0]),
             diverged=self.is_diverged,
         )
 
@@ -236,7 +258,7 @@ class Run:
 
     _OWN = (
         *("visits", "last_delta", "deltas", "alpha_sums"),
-        *("noise", "return_so_far", "checksum", "diverged"),
+        *("noise", "return_so_far", "checksum", "cut_offs", "diverged"),
     )
 
     def save(self) -> Saved:

@@ -41,9 +41,14 @@ class Setup:
 
     def changed(self, index: int, given: Given) -> "Setup":
         settings = resolve(self.world, given, self.learners[index])
-        common = {SETTINGS[key].field: settings.value(key) for key in self.shared_keys}
-        others = (replace(other, **common) for other in self.learners)
+        others = (self._sharing(other, settings) for other in self.learners)
         return Setup(self.world, tuple(settings if i == index else o for i, o in enumerate(others)))
+
+    def _sharing(self, settings: Settings, source: Settings) -> Settings:
+        return replace(settings, **{SETTINGS[k].field: source.value(k) for k in self.shared_keys})
+
+    def beside(self, rival: Settings) -> "Setup":
+        return Setup(self.world, (self.learners[0], self._sharing(rival, self.learners[0])))
 
     def versus(self, given: Given | None = None) -> "Setup":
         """The first learner beside another: by default, the one that it is best compared with."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tdtui.base.checks import InputError, located, quoted, table_of, typed
+from tdtui.base.checks import InputError, located, one_of, quoted, table_of, typed
 from tdtui.base.files import parse_toml, read_text
 from tdtui.worlds.chain import build_chain
 from tdtui.worlds.grid import GRID_KEYS, CellError, build_grid
@@ -22,7 +22,6 @@ _TOML = re.compile(
     rf"^[ \t]*(\[(chain|table)\]|({'|'.join(_COMMON_KEYS + GRID_KEYS)})[ \t]*=[ \t]*[^\s\[])",
     re.MULTILINE,
 )
-_TOML_TOKEN = re.compile(r'''("""[\s\S]*?"""|"[^"\n]*")|[−–]''')
 
 
 def build_world(spec: Spec) -> World:
@@ -52,9 +51,9 @@ def _place_in_toml(text: str, error: CellError) -> str:
 
 
 def parse_map(text: str, name: str = "map", map_format: str | None = None) -> World:
+    map_format = map_format and one_of(map_format, "map format", MAP_FORMATS)
     if map_format == "toml" or (map_format is None and _TOML.search(text)):
-        # A minus sign pasted from a PDF is fine outside strings, where it can mean nothing else.
-        spec, title = parse_toml(_TOML_TOKEN.sub(lambda match: match[1] or "-", text)), "TOML"
+        spec, title = parse_toml(text), "TOML"
         try:
             world = build_world({"name": name, **spec})
         except CellError as error:
@@ -70,6 +69,10 @@ def parse_map(text: str, name: str = "map", map_format: str | None = None) -> Wo
 @cache
 def _built_in_world(name: str) -> World:
     return build_world({"name": name, **parse_toml(read_text(built_in()[name], MAX_MAP_BYTES))})
+
+
+def about(name: str) -> str:
+    return str(parse_toml(read_text(built_in()[name], MAX_MAP_BYTES))["about"])
 
 
 def load_world(source: str, map_format: str | None = None) -> World:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tdtui.base.checks import InputError, as_number, located, number, quoted
 from tdtui.worlds.grid import cell_name
-from tdtui.worlds.world import MAX_STATES, Spec
+from tdtui.worlds.world import MAX_STATES, AmbiguousMap, Spec
 
 # Spaces, separators and the punctuation of a pasted Python list all lie between items.
 _ITEM = re.compile(
@@ -120,8 +120,7 @@ def _detect(items: list[Item]) -> DrawnFormat:
     fit = {name: sum(s in kind.symbols for s in symbols) for name, kind in DRAWN_FORMATS.items()}
     best = [name for name in fit if fit[name] == max(fit.values())]
     if len(best) > 1 and fit[best[0]] == len(items):
-        choices = " or ".join(f"--map-format {name}" for name in best)
-        raise InputError(f"the map is ambiguous: its symbols fit more than one kind; add {choices}")
+        raise AmbiguousMap(best)
     return DRAWN_FORMATS[best[0]]
 
 

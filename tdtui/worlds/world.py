@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
+from tdtui.base.checks import InputError
 from tdtui.worlds.graph import distances
 
 Spec = Mapping[str, Any]
@@ -15,6 +16,13 @@ Spec = Mapping[str, Any]
 
 MAX_STATES = 40_000
 END = "end"
+
+
+class AmbiguousMap(InputError):
+    def __init__(self, kinds: list[str]) -> None:
+        choices = " or ".join(f"--map-format {kind}" for kind in kinds)
+        super().__init__(f"the map is ambiguous: its symbols fit more than one kind; add {choices}")
+        self.kinds = kinds
 
 
 @dataclass(frozen=True, eq=False)

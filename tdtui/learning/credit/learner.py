@@ -25,6 +25,8 @@ class Learner(ABC):
         self.tape = Tape(lanes.count)
         self.epsilon = lanes.epsilon.scale
         """The exploration rate of the episode under way."""
+        self.applies_held = lanes.shared.summed
+        """Whether held changes are applied at each episode's end. Batch updating holds them on."""
         self.on_episode: Callable[[Ints], None] | None = None
         """Told which lanes have just made the last update of an episode."""
 
@@ -34,8 +36,8 @@ class Learner(ABC):
 
     def close(self, over: Bools, lanes: Ints) -> None:
         """End the episodes of those `lanes` whose last update was just made."""
-        if (self.table.summed or self.on_episode) and np.count_nonzero(over):
-            if self.table.summed:
+        if (self.applies_held or self.on_episode) and np.count_nonzero(over):
+            if self.applies_held:
                 self.table.apply_held(lanes[over])
             if self.on_episode:
                 self.on_episode(lanes[over])

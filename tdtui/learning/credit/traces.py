@@ -1,5 +1,7 @@
 """TD(λ), SARSA(λ) and Watkins's Q(λ)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Saved
@@ -10,6 +12,14 @@ from tdtui.learning.targets import max_value, sampled_value
 
 # Traces that fade below the smallest normal float slow every operation on them fiftyfold.
 FADED, SWEEP_EVERY = 1e-200, 64
+
+
+class Spread(NamedTuple):
+    """How one δ was spread over the table; each array has shape (states, actions)."""
+
+    traces: Floats
+    alphas: Floats
+    change: Floats
 
 
 class Traces(Learner):
@@ -69,6 +79,12 @@ class Traces(Learner):
                 traces[traces < FADED] = 0
             self.close(tape.over[t], lanes)
         self.tape.owed.fill(rows)
+
+    def spread(self) -> Spread:
+        """The last update of a learner with a single lane."""
+        alphas = self.lanes.alpha.scale if self._alphas is None else self._alphas
+        used = self.traces, np.broadcast_to(alphas, self.traces.shape), self._change
+        return Spread._make(array[:, :, 0].T.copy() for array in used)
 
     def save(self) -> Saved:
         own = {"traces": self.traces.copy(), "cleared": self.cleared.copy()}

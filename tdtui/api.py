@@ -1,0 +1,97 @@
+"""tdtui for notebooks: make a world, step a learner, run a sweep. Imports no Textual.
+
+Settings are the command line's, as keywords; λ is `lam`.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tdtui.base.checks import InputError, whole
+from tdtui.export.documents import run_document, solve_document, sweep_document
+from tdtui.lab.running import run_sweep
+from tdtui.lab.sweep import MAX_EPISODES, Sweep, expand
+from tdtui.learning.reference import solutions
+from tdtui.learning.settings import resolve
+from tdtui.timeline.run import Run
+from tdtui.worlds.catalog import load_world, parse_map
+from tdtui.worlds.world import World
+
+__all__ = ["InputError", "Learner", "Step", "World", "load_world", "parse_map", "solve", "sweep"]
+
+
+def _given(settings: dict[str, object]) -> dict[str, object]:
+    return {
+        "lambda" if key == "lam" else key.replace("_", "-"): value
+        for key, value in settings.items()
+    }
+
+
+def _world(world: World | str) -> World:
+    return load_world(world) if isinstance(world, str) else world
+
+
+@dataclass(frozen=True)
+class Step:
+    state: str
+    action: str | None
+    reward: float
+    next_state: str
+    terminated: bool
+    cut_off: bool
+    deltas: tuple[float, ...]
+    """The error of each update that this step brought; none while a method waits."""
+
+
+class Learner:
+    """One learner in one world. It takes the same steps as the screen does with the same seed."""
+
+    def __init__(self, world: World | str, **settings: object) -> None:
+        self.world = _world(world)
+        self._run = Run(self.world, resolve(self.world, _given(settings)))
+
+    def step(self) -> Step:
+        record, world = self._run.step_once(), self.world
+        return Step(
+            world.states[record.state],
+            world.actions[record.action] or None,
+            record.reward,
+            world.states[record.next_state],
+            record.terminated,
+            record.over and not record.terminated,
+            tuple(record.updates.delta[record.updates.alpha > 0].tolist()),
+        )
+
+    def run(self, episodes: int | None = None, steps: int | None = None) -> dict[str, Any]:
+        """Go on for more episodes or steps, and give the `result`."""
+        if (episodes is None) == (steps is None):
+            raise InputError("give either episodes or steps")
+        run = self._run
+        for _ in run.stretches(
+            None if steps is None else run.step + steps,
+            None if episodes is None else run.episodes + episodes,
+        ):
+            pass
+        return self.result()
+
+    def result(self) -> dict[str, Any]:
+        """The fields of `tdtui run --json`, with arrays for the lists."""
+        return run_document(self._run.view())
+
+
+def solve(world: World | str, **settings: object) -> dict[str, Any]:
+    """The fields of `tdtui solve --json`; NaN where there is no finite value."""
+    return solve_document(solutions(_world(world), _given(settings)))
+
+
+def sweep(
+    world: World | str, runs: int = 100, episodes: int = 100, **settings: object
+) -> list[dict[str, Any]]:
+    """The rows of `tdtui sweep --json`, each with its mean `curve` by episode. Lists are swept."""
+    made = _world(world)
+    sizes = whole(runs, "runs", 1, MAX_EPISODES), whole(episodes, "episodes", 1, MAX_EPISODES)
+    planned = Sweep(made, expand(made, _given(settings)), *sizes)
+    rows = run_sweep(planned)
+    return [
+        fields | {"curve": row.curve}
+        for fields, row in zip(sweep_document(planned, rows)["rows"], rows, strict=True)
+    ]

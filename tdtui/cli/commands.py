@@ -1,0 +1,216 @@
+"""The commands and their options. What they do is imported only when it is needed."""
+
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from tdtui import __version__
+from tdtui.base.checks import InputError
+from tdtui.cli.options import (
+    FILE,
+    Program,
+    force_option,
+    journal_option,
+    json_option,
+    look_options,
+    out_option,
+    record_option,
+    settings_options,
+)
+
+_COUNT = click.IntRange(1, 10**12)
+
+
+@click.group(
+    cls=Program,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@settings_options
+@click.option(
+    "--versus",
+    metavar="SETTINGS",
+    help="Compare with a second learner: an algorithm, or changes such as n=1.",
+)
+@record_option
+@journal_option
+@force_option
+@look_options
+@click.version_option(__version__, prog_name="tdtui", message="%(prog)s %(version)s")
+def tdtui(**options: Any) -> None:
+    """A debugger for temporal-difference learning.
+
+    With no command, opens the screen: on the cliff with Q-learning, unless told otherwise.
+    Each world brings its own defaults.
+    """
+    context = click.get_current_context()
+    if context.invoked_subcommand is None:
+        from tdtui.cli.screens import open_stepper
+
+        open_stepper(**options)
+    elif any(
+        context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in context.params
+    ):
+        raise InputError(
+            f"options go after the command: tdtui {context.invoked_subcommand} --option …"
+        )
+
+
+@tdtui.command()
+@settings_options
+@click.option(
+    "--episodes", type=_COUNT, metavar="N", help="Stop once this many episodes have ended."
+)
+@click.option(
+    "--steps", type=click.IntRange(0, 10**12), metavar="N", help="Stop after this many transitions."
+)
+@click.option("--log", type=FILE, metavar="F.csv", help="Write a row for each transition.")
+@out_option
+@json_option
+@force_option
+@look_options
+def run(**options: Any) -> None:
+    """Learn without a screen; print the grid and the curve."""
+    from tdtui.cli.learning import run
+
+    run(**options)
+
+
+@tdtui.command()
+@settings_options
+@json_option
+@look_options
+def solve(**options: Any) -> None:
+    """Exact values: of a policy, optimal, and best while exploring."""
+    from tdtui.cli.learning import solve_world
+
+    solve_world(**options)
+
+
+@tdtui.command()
+@settings_options
+@click.option(
+    "--runs", type=_COUNT, default=100, show_default=True, metavar="N", help="Runs to average."
+)
+@click.option(
+    "--episodes",
+    type=_COUNT,
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="Episodes in each run.",
+)
+@click.option("--curves", is_flag=True, help="Chart by episode, even if a setting has many values.")
+@out_option
+@json_option
+@force_option
+@look_options
+def sweep(**options: Any) -> None:
+    """Average many runs of many settings.
+
+    --algo, --alpha, --gamma, --n, --lambda and --epsilon take comma-separated lists.
+    """
+    from tdtui.cli.experiments import sweep
+
+    sweep(**options)
+
+
+def _figure_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    from tdtui.lab.figures import FIGURES
+
+    return [name for name in FIGURES if name.startswith(typed)]
+
+
+@tdtui.command()
+@click.argument("name", required=False, shell_complete=_figure_names)
+@click.option(
+    "--runs", type=_COUNT, metavar="N", help="Runs to average, in place of the lecture's."
+)
+@settings_options
+@out_option
+@json_option
+@force_option
+@look_options
+def figure(**options: Any) -> None:
+    """Draw a figure of the lecture; with no NAME, list them."""
+    from tdtui.cli.experiments import figure
+
+    figure(**options)
+
+
+@tdtui.command()
+@click.argument("source", metavar="TEXT|FILE|-")
+@settings_options
+@click.option("--actions", metavar="A,B,…", help="All the actions, for control with no world.")
+@click.option(
+    "--batch", is_flag=True, help="Give the fixed point of the updates summed over all episodes."
+)
+@click.option("--final", is_flag=True, help="Give only the final table.")
+@click.option(
+    "--format",
+    "table_format",
+    type=click.Choice(["text", "markdown", "latex", "csv", "json"]),
+    help="Default: text, or as --out is named.",
+)
+@click.option(
+    "--open", "in_stepper", is_flag=True, help="Open the episodes in the stepper; needs --world."
+)
+@click.option("--out", type=FILE, metavar="FILE", help="Write to a file, not to the terminal.")
+@json_option
+@force_option
+@look_options
+def explain(**options: Any) -> None:
+    """Work through given episodes, such as C,0,B,0,C,0,D,0,E,1.
+
+    An episode a line: state, reward, … or, for control, state, action, reward, …
+    Ending on a reward means terminated, and ending on a state means unfinished.
+    A log from run --log works too. --init takes values by state: 0.5,A=0.1,B=0.2.
+    """
+    from tdtui.cli.explaining import explain
+
+    explain(**options)
+
+
+@tdtui.command()
+@click.argument("path", metavar="JOURNAL", type=FILE)
+@click.option(
+    "--record", type=FILE, metavar="F.cast", help="Make a cast of the journal, with no screen."
+)
+@click.option(
+    "--size", default="100x30", show_default=True, metavar="COLUMNSxROWS", help="Of that cast."
+)
+@json_option
+@force_option
+@look_options
+def replay(**options: Any) -> None:
+    """Open a journal at its start. The file is never changed."""
+    from tdtui.cli.screens import replay
+
+    replay(**options)
+
+
+@tdtui.command()
+@click.argument("path", metavar="[JOURNAL]", type=FILE, required=False)
+@record_option
+@force_option
+@look_options
+def resume(**options: Any) -> None:
+    """Carry on where the latest journal, or JOURNAL, stopped."""
+    from tdtui.cli.screens import resume
+
+    resume(**options)
+
+
+@tdtui.command()
+@click.argument("path", metavar="[FILE|FOLDER]", type=FILE, required=False)
+@click.option("--scene", type=int, default=1, metavar="N", help="Start at this scene.")
+@record_option
+@journal_option
+@force_option
+@look_options
+def tour(**options: Any) -> None:
+    """The lecture, scene by scene; or a tour of your own."""
+    from tdtui.cli.screens import tour
+
+    tour(**options)

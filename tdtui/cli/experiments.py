@@ -1,0 +1,109 @@
+"""`tdtui sweep` and `tdtui figure`."""
+
+from pathlib import Path
+
+from tdtui.base.checks import InputError, one_of
+from tdtui.cli.options import Asked, Look, announce
+from tdtui.cli.printing import check_out, progress, show, write_out
+from tdtui.export.documents import figure_csv, figure_document, sweep_csv, sweep_document, to_json
+from tdtui.lab.charts import Chart, by_episode, sweep_chart
+from tdtui.lab.figures import FIGURES
+from tdtui.lab.results import Row
+from tdtui.lab.running import run_sweep, usable_cores
+from tdtui.lab.sweep import Sweep, expand
+
+
+def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[Row]]]:
+    total = sum(len(each.settings) * each.runs * each.episodes for each in sweeps)
+    with progress("Sweeping", total) as advance:
+        return [(each, run_sweep(each, advance, usable_cores())) for each in sweeps]
+
+
+def _picture(chart: Chart, kind: str) -> bytes:
+    from tdtui.export.pictures import chart_picture
+
+    return chart_picture(chart, kind)
+
+
+def sweep(
+    asked: Asked,
+    runs: int,
+    episodes: int,
+    curves: bool,
+    out: Path | None,
+    as_json: bool,
+    force: bool,
+    look: Look,
+) -> None:
+    world = asked.world()
+    planned = Sweep(world, expand(world, asked.given), runs, episodes)
+    check_out(out, force)
+    announce(world)
+    [(_, rows)] = _finish([planned])
+    draw = by_episode if curves else sweep_chart
+    if as_json:
+        print(to_json(sweep_document(planned, rows)))
+    else:
+        from tdtui.render.reports import chart_report, sweep_table
+
+        show(
+            look,
+            lambda *page: [
+                *chart_report(*page, draw(planned, rows)),
+                sweep_table(*page, planned, rows),
+            ],
+        )
+    write_out(
+        out,
+        force,
+        lambda: sweep_csv(planned, rows),
+        lambda kind: _picture(draw(planned, rows), kind),
+    )
+
+
+def _list_figures(as_json: bool) -> None:
+    if as_json:
+        print(
+            to_json(
+                {
+                    "figures": [
+                        {"name": n, "lecture": f.lecture, "title": f.title}
+                        for n, f in FIGURES.items()
+                    ]
+                }
+            )
+        )
+        return
+    for name, listed in FIGURES.items():
+        print(
+            f"{name:<13}figure {listed.lecture:<12}{listed.title.replace('λ', 'lambda').replace('α', 'alpha')}"
+        )
+
+
+def figure(
+    name: str | None,
+    asked: Asked,
+    runs: int | None,
+    out: Path | None,
+    as_json: bool,
+    force: bool,
+    look: Look,
+) -> None:
+    if name is None:
+        if out is not None:
+            raise InputError(f"--out needs the name of a figure; choose from {', '.join(FIGURES)}")
+        _list_figures(as_json)
+        return
+    chosen = FIGURES[one_of(name, "figure", FIGURES)]
+    world = asked.world(chosen.world)
+    sweeps = chosen.sweeps(world, runs, asked.given)
+    check_out(out, force)
+    announce(world)
+    chart = chosen.chart(_finish(sweeps))
+    if as_json:
+        print(to_json(figure_document(chart)))
+    else:
+        from tdtui.render.reports import figure_report
+
+        show(look, lambda width, palette: figure_report(width, palette, chart))
+    write_out(out, force, lambda: figure_csv(chart), lambda kind: _picture(chart, kind))

@@ -1,0 +1,70 @@
+"""`tdtui explain`."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from tdtui.base.checks import InputError
+from tdtui.base.files import check_output, create, read_text, write_all
+from tdtui.cli.options import Asked, Look, announce, speaks_unicode, tell
+from tdtui.cli.printing import check_distinct
+from tdtui.explain.problem import MAX_INPUT_BYTES, pose
+from tdtui.export.worked_tables import Solution, written
+
+_FORMATS = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+
+
+def _read(source: str) -> tuple[str, Path | None]:
+    if source == "-":
+        return read_text(sys.stdin.buffer, MAX_INPUT_BYTES), None
+    # One item by itself cannot be an episode, so it is taken for the name of a file.
+    if os.path.exists(source) or re.fullmatch(r"[^\s,;]+|[^,;\n]+\.(txt|csv)", source):  # noqa: PTH110
+        return read_text(Path(source), MAX_INPUT_BYTES), Path(source)
+    return source.replace("\r\n", "\n").removeprefix("\ufeff"), None
+
+
+def explain(
+    source: str, asked: Asked, actions: str | None, batch: bool, final: bool, table_format: str | None,
+    in_stepper: bool, out: Path | None, as_json: bool, force: bool, look: Look,
+) -> None:  # fmt: skip
+    if in_stepper and (batch or final or table_format or out or as_json):
+        raise InputError(
+            "--open shows the episodes on the screen; leave out the options for a table"
+        )
+    if as_json and table_format not in (None, "json"):
+        raise InputError(f"choose either --json or --format {table_format}")
+    world = None if asked.source is None else announce(asked.world())
+    if out is not None:
+        check_output(out, force)
+    text, path = _read(source)
+    check_distinct(path, out)
+    names = re.split(
+        r"\s*[,;]\s*" if re.search("[,;]", actions or "") else r"\s+", (actions or "").strip()
+    )
+    problem = pose(text, asked.given, world, [name for name in names if name], str(path or ""))
+    del text
+    if impossible := problem.impossible():
+        raise InputError("; ".join(impossible) + ". Mend the episode, or leave out --world")
+    if in_stepper:
+        from tdtui.cli.screens import open_episodes
+
+        open_episodes(problem, look)
+        return
+    table_format = (
+        "json"
+        if as_json
+        else table_format or _FORMATS.get(out.suffix.lower() if out else "", "text")
+    )
+    parts = written(Solution(problem, batch, listing=not final), table_format)
+    if look.ascii or not (out or speaks_unicode(sys.stdout)):
+        from tdtui.render.glyphs import in_ascii
+
+        parts = map(in_ascii, parts)
+    if out is None:
+        sys.stdout.writelines(parts)
+        return
+    with create(out, force) as file:
+        for part in parts:
+            write_all(file, part.encode())
+    tell(f"Wrote {out}")

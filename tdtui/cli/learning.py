@@ -1,0 +1,68 @@
+"""`tdtui run` and `tdtui solve`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from tdtui.base.checks import InputError
+from tdtui.base.files import create, write_all
+from tdtui.base.spreadsheets import plain_csv
+from tdtui.cli.options import Asked, Look, announce
+from tdtui.cli.printing import check_distinct, check_out, progress, show, write_out
+from tdtui.explain.log import COLUMNS, log_rows
+from tdtui.export.documents import run_csv, run_document, solve_document, to_json
+from tdtui.learning.reference import reference, solutions
+from tdtui.learning.settings import resolve
+from tdtui.timeline.run import Run, RunView
+
+
+def _picture(view: RunView, kind: str) -> bytes:
+    from tdtui.export.pictures import run_picture
+
+    return run_picture(view, kind)
+
+
+def run(
+    asked: Asked, episodes: int | None, steps: int | None, log: Path | None, out: Path | None,
+    as_json: bool, force: bool, look: Look,
+) -> None:  # fmt: skip
+    world = asked.world()
+    learner = Run(world, resolve(world, asked.given))
+    if (episodes is None) == (steps is None):
+        raise InputError("say how long to run, with either --episodes N or --steps N")
+    check_distinct(log, out)
+    check_out(out, force)
+    announce(world)
+    with ExitStack() as stack:
+        advance = stack.enter_context(progress("Learning", episodes or steps or 0))
+        file = stack.enter_context(create(log, force)) if log else None
+        if file:
+            write_all(file, plain_csv([COLUMNS]).encode())
+        for stretch in learner.stretches(steps, episodes):
+            advance(int(stretch.closes.sum()) if episodes else len(stretch.closes))
+            if file:
+                write_all(file, plain_csv(log_rows(learner.driver, stretch)).encode())
+    view = learner.view()
+    if as_json:
+        print(to_json(run_document(view)))
+    else:
+        from tdtui.render.reports import run_report
+
+        show(
+            look,
+            lambda width, palette: run_report(
+                width, palette, view, reference(world, view.settings)
+            ),
+        )
+    write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, kind))
+
+
+def solve_world(asked: Asked, as_json: bool, look: Look) -> None:
+    world = asked.world()
+    solved = solutions(world, asked.given)
+    announce(world)
+    if as_json:
+        print(to_json(solve_document(solved)))
+    else:
+        from tdtui.render.reports import solve_report
+
+        show(look, lambda width, palette: solve_report(width, palette, solved))

@@ -1,0 +1,203 @@
+"""Options that several commands share, and the way that all of them report errors."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from tdtui.base.checks import InputError, printable
+from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.settings import SETTINGS
+from tdtui.worlds.catalog import MAP_FORMATS, built_in, load_world
+from tdtui.worlds.world import World
+
+if TYPE_CHECKING:
+    from tdtui.render.palette import Palette
+
+Command = Callable[..., None]
+FILE = click.Path(path_type=Path, readable=False)
+_METAVARS = {
+    "alpha": "0.1|1/n|1/n^W",
+    "epsilon": "0.1|1/n|1/n^W",
+    "algo": "NAME",
+    "gamma": "0..1",
+    "lambda": "0..1",
+    "init": "VALUE",
+}
+_WORDY = ("algo", "policy", "trace", "visits")
+
+
+def speaks_unicode(stream: Any) -> bool:
+    return str(stream.encoding).lower().startswith("utf")
+
+
+def tell(text: str) -> None:
+    """A message for the person, apart from the output."""
+    if not speaks_unicode(sys.stderr):
+        from tdtui.render.glyphs import spelled
+
+        text = spelled(text, ascii=True)
+    click.echo(printable(text), err=True)
+
+
+@dataclass(frozen=True)
+class Look:
+    color: str = "auto"
+    ascii: bool = False
+    theme: str = "auto"
+
+    @property
+    def depth(self) -> str:
+        """ssh forwards TERM but not COLORTERM, so a terminal's name has to tell."""
+        term = os.environ.get("TERM", "")
+        if self.color != "auto":
+            return self.color
+        if os.environ.get("NO_COLOR") or term in ("dumb", "vt100", "vt220"):
+            return "none"
+        if os.environ.get("COLORTERM") in ("truecolor", "24bit") or "WT_SESSION" in os.environ:
+            return "truecolor"
+        modern = ("256color", "direct", "kitty", "ghostty", "alacritty", "foot", "wezterm")
+        return "256" if any(name in term for name in modern) else "16"
+
+    def palette(self, stream: Any, printed: bool = False) -> "Palette":
+        from tdtui.render.palette import make_palette
+
+        piped = printed and self.color == "auto" and not stream.isatty()
+        light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+        theme = self.theme if self.theme != "auto" else "light" if light else "dark"
+        return make_palette(
+            "none" if piped else self.depth,
+            theme,
+            self.ascii or not speaks_unicode(stream),
+            printed,
+        )
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The world and the settings that were typed."""
+
+    source: str | None
+    map_format: str | None
+    given: dict[str, object]
+
+    def world(self, default: str = "cliff") -> World:
+        return load_world(default if self.source is None else self.source, self.map_format)
+
+
+def announce(world: World) -> World:
+    if world.read_as:
+        tell(f"Read {world.name} as {world.read_as}: {world.rules}.")
+    if world.warning:
+        tell(world.warning)
+    return world
+
+
+def _complete_world(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+    names = [CompletionItem(name) for name in built_in() if name.startswith(typed)]
+    return names or [CompletionItem(typed, type="file")]
+
+
+def _setting_option(key: str) -> Callable[[Command], Command]:
+    setting = SETTINGS[key]
+    if key == "summed":
+        return click.option("--summed", is_flag=True, default=None, help=f"{setting.about}.")
+    words = setting.notches.split() * (key in _WORDY)
+    return click.option(
+        f"--{key}",
+        setting.field,
+        metavar=_METAVARS.get(key, "|".join(words) or "N"),
+        help=f"{setting.about}{': ' + ', '.join(ALGORITHMS) if key == 'algo' else ''}.",
+        shell_complete=lambda _, __, typed: [word for word in words if word.startswith(typed)],
+    )
+
+
+def _with(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def settings_options(command: Command) -> Command:
+    @wraps(command)
+    def gathered(world: str | None, map_format: str | None, **options: Any) -> None:
+        typed = {key: options.pop(setting.field) for key, setting in SETTINGS.items()}
+        command(
+            asked=Asked(world, map_format, {k: v for k, v in typed.items() if v is not None}),
+            **options,
+        )
+
+    worlds = f"{', '.join(built_in())}, a map file, or gym:ID."
+    return _with(
+        gathered,
+        click.option("--world", metavar="NAME|FILE", help=worlds, shell_complete=_complete_world),
+        click.option(
+            "--map-format",
+            type=click.Choice(MAP_FORMATS),
+            help="The kind of map, where that is ambiguous.",
+        ),
+        *map(_setting_option, SETTINGS),
+    )
+
+
+def look_options(command: Command) -> Command:
+    @wraps(command)
+    def gathered(color: str, ascii: bool, theme: str, **options: Any) -> None:
+        command(look=Look(color, ascii, theme), **options)
+
+    return _with(
+        gathered,
+        click.option(
+            "--color",
+            type=click.Choice(["auto", "truecolor", "256", "16", "none"]),
+            default="auto",
+            help="How many colours to use.",
+        ),
+        click.option(
+            "--theme",
+            type=click.Choice(["auto", "dark", "light"]),
+            default="auto",
+            help="Light suits a projector.",
+        ),
+        click.option("--ascii", is_flag=True, help="Write nothing but ASCII."),
+    )
+
+
+force_option = click.option("--force", is_flag=True, help="Allow output files to be overwritten.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+out_option = click.option(
+    "--out", type=FILE, metavar="FILE", help="Also write a .csv, .png, .svg or .pdf file."
+)
+record_option = click.option(
+    "--record", type=FILE, metavar="F.cast", help="Record the screen as asciicast v2."
+)
+journal_option = click.option(
+    "--journal", type=FILE, metavar="FILE", help="Keep the journal here, not in the state folder."
+)
+
+
+class Program(click.Group):
+    """Bad input exits 2 with one message, and Ctrl+C exits 130."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            tell(f"Error: {error}")
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            tell("Interrupted.")
+            ctx.exit(130)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            ctx.fail(
+                f"unknown command '{printable(args[0])}'; choose from {', '.join(self.commands)}"
+            )
+        return super().resolve_command(ctx, args)

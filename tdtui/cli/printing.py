@@ -1,0 +1,89 @@
+"""Printing, progress, and the files that `--out` writes."""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tdtui.base.checks import InputError, one_of
+from tdtui.base.files import check_output, write_new
+from tdtui.cli.options import Look, tell
+
+if TYPE_CHECKING:
+    from tdtui.render.canvas import Canvas
+    from tdtui.render.palette import Palette
+
+_PROGRESS_AFTER, _PROGRESS_EVERY = 0.4, 0.1
+
+
+def show(look: Look, report: "Callable[[int, Palette], Iterable[Canvas]]") -> None:
+    """Print a report, which is given the width and the palette."""
+    import numpy as np
+
+    from tdtui.render.output import printed
+
+    palette = look.palette(sys.stdout, printed=True)
+    width = min(max(shutil.get_terminal_size((100, 24)).columns, 60), 140)
+    with np.errstate(all="ignore"):
+        for canvas in report(width, palette):
+            if canvas.height:
+                print(printed(canvas, styled=palette.coloured))
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function to tell how much more is done. A bar appears only if the work is long."""
+    done, due = 0, time.monotonic() + _PROGRESS_AFTER
+    bar = None
+
+    def advance(amount: int) -> None:
+        nonlocal done, due, bar
+        done += amount
+        if time.monotonic() >= due and sys.stderr.isatty():
+            due = time.monotonic() + _PROGRESS_EVERY
+            if bar is None:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bar = stack.enter_context(
+                    Progress(
+                        console=Console(stderr=True),
+                        transient=True,
+                        auto_refresh=False,
+                        redirect_stdout=False,
+                    )
+                )
+                bar.add_task(label, total=total)
+            bar.update(bar.task_ids[0], completed=done, refresh=True)
+
+    with ExitStack() as stack:
+        yield advance
+
+
+def check_distinct(*paths: Path | None) -> None:
+    given = [path.resolve() for path in paths if path is not None]
+    if len(set(given)) < len(given):
+        raise InputError("two options name the same file; give each its own")
+
+
+def check_out(path: Path | None, force: bool) -> None:
+    if path is not None:
+        kind = one_of(path.suffix, "kind of file for --out:", (".csv", ".png", ".svg", ".pdf"))
+        if kind != ".csv" and find_spec("matplotlib") is None:
+            raise InputError(
+                f'{kind} needs matplotlib; in the tdtui folder, run pip install ".[plot]"'
+            )
+        check_output(path, force)
+
+
+def write_out(
+    path: Path | None, force: bool, table: Callable[[], str], picture: Callable[[str], bytes]
+) -> None:
+    if path is not None:
+        kind = path.suffix.lower()[1:]
+        write_new(path, table().encode() if kind == "csv" else picture(kind), force)
+        tell(f"Wrote {path}")

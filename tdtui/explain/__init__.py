@@ -1,0 +1,1 @@
+"""Working through given episodes, by the same rules as the screen."""

@@ -1,0 +1,121 @@
+"""The lecture's notation: an episode a line, as `C,0,B,0,C,0,D,0,E,1`."""
+
+import re
+from typing import NamedTuple
+
+from tdtui.base.checks import InputError, as_number, located, number, quoted
+from tdtui.explain.episodes import TERMINAL, Collector
+from tdtui.learning.tape import NO_ACTION
+
+_QUOTED = r'"(?P<quoted>[^"]+)"(?=[\s,;]|$)'
+_WORDS = re.compile(rf"{_QUOTED}|[^\s,;]+")
+_BETWEEN = {
+    mark: re.compile(rf"{_QUOTED}|[^\s{mark}](?:[^{mark}]*[^\s{mark}])?") for mark in ",;\t"
+}
+_GAP = re.compile(r"[,;]\s*[,;](?=\s*[^\s,;])")
+
+
+class Item(NamedTuple):
+    text: str
+    column: int
+
+
+def spreadsheet_number(text: str, name: str) -> float:
+    """A number from a field that commas do not delimit, where a comma may be the decimal point."""
+    if re.fullmatch(r"\D?[1-9]\d{0,2}(,\d{3})+", text):
+        raise InputError(f"{quoted(text)} is ambiguous: the comma may mark decimals or thousands")
+    return number(
+        text.replace(",", ".") if as_number(text.replace(",", ".")) is not None else text, name
+    )
+
+
+def _items(line: str, pattern: re.Pattern[str]) -> list[Item]:
+    return [
+        Item(match["quoted"] or match[0], match.start() + 1) for match in pattern.finditer(line)
+    ]
+
+
+def _fits(items: list[Item], stride: int) -> bool:
+    rewards = {item.text for item in items[stride - 1 :: stride]}
+    return bool(rewards) and all(as_number(text.replace(",", ".")) is not None for text in rewards)
+
+
+def _split(line: str, strides: tuple[int, ...]) -> tuple[list[Item], int]:
+    """The items of a line, and how many make a step. Names may hold spaces where that is clear."""
+    if gap := _GAP.search(line):
+        raise InputError(f"column {gap.end()}: an item is missing between two separators")
+    mark = next((mark for mark in ";,\t" if mark in line.strip().rstrip(",; \t")), None)
+    words = _items(line, _WORDS)
+    fields = _items(line.rstrip(",; \t"), _BETWEEN[mark]) if mark else words
+    for stride in strides:
+        if (
+            mark == ";"
+            and any("," in field.text for field in fields)
+            and not (_fits(fields, stride) and not any("," in f.text for f in fields[::stride]))
+        ):
+            continue
+        readings = [items for items in (words, fields) if _fits(items, stride)]
+        if len(readings) == 2 and len(words) != len(fields):
+            odd = next(f for f, w in zip(fields, words, strict=False) if f != w)
+            raise InputError(
+                f'column {odd.column}: {quoted(odd.text)} may be one item or several; quote it with " or separate all items alike'
+            )
+        if readings:
+            return readings[0], stride
+    if mark == ";" and "," in line.rstrip(",; \t"):
+        raise InputError(
+            f"column {line.index(';') + 1}: this line mixes commas and semicolons, so ; may end an "
+            "episode or only a step; use one separator, and give each episode a line"
+        )
+    return words, strides[0]
+
+
+def _read_episode(
+    collector: Collector, line: str, number_of_line: int, episode: int, control: bool
+) -> None:
+    # Prediction ignores actions, but may be given them where their names are known.
+    items, stride = _split(line, (3,) if control else (2, 3) if collector.actions else (2,))
+    shape = "state, action, reward" if stride == 3 else "state, reward"
+    values: list[float] = []
+    for place, item in enumerate(items):
+        try:
+            if place % stride == stride - 1:
+                with located(f"steps are {shape}"):
+                    values.append(spreadsheet_number(item.text, "the reward"))
+            elif place % stride:
+                values.append(collector.action(item.text))
+            else:
+                values.append(
+                    (collector.source if place < len(items) - 1 else collector.state)(item.text)
+                )
+        except InputError as error:
+            raise InputError(f"column {item.column}: {error}") from None
+    if len(items) < stride:
+        raise InputError(f"column {items[-1].column}: an episode needs at least one step: {shape}")
+    values += [TERMINAL, NO_ACTION][len(items) % stride :]
+    for start in range(0, len(items) - stride + 1, stride):
+        action, next_action = (
+            (values[start + 1], values[start + 4]) if stride == 3 else (NO_ACTION, NO_ACTION)
+        )
+        last = start + 2 * stride > len(items)
+        collector.add(
+            int(values[start]), int(action), values[start + stride - 1], int(values[start + stride]),
+            int(next_action), last, episode, number_of_line, items[start].column,
+        )  # fmt: skip
+
+
+def read_notation(text: str, collector: Collector, control: bool) -> None:
+    episode = 0
+    for number_of_line, line in enumerate(text.split("\n"), 1):
+        # A spreadsheet wraps a line that it took for one cell in quotes.
+        line = re.sub(r'^(\s*)"([^"]*[,; ][^"]*)"[\s,;]*$', r"\1 \2", line) if '"' in line else line
+        if (
+            line.strip(",; \t\u00a0")
+            and not re.match(r"\s*#(\s|$)|sep=.$", line)
+            and _WORDS.search(line)
+        ):
+            episode += 1
+            try:
+                _read_episode(collector, line, number_of_line, episode, control)
+            except InputError as error:
+                raise InputError(f"line {number_of_line}, {error}") from None

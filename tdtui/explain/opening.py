@@ -1,0 +1,27 @@
+"""Given episodes as a script for the stepper."""
+
+from tdtui.base.checks import InputError
+from tdtui.explain.problem import Problem
+from tdtui.learning.driver import Move
+from tdtui.learning.tape import NO_ACTION
+from tdtui.timeline.script import Script, Setup
+
+MAX_OPENED = 100_000
+
+
+def as_script(problem: Problem) -> Script:
+    world, taken = problem.world, problem.episodes.transitions
+    if world is None or problem.outcomes is None:
+        raise InputError("--open needs a --world to draw")
+    if len(taken.state) > MAX_OPENED:
+        raise InputError(f"--open takes up to {MAX_OPENED:,} transitions, not {len(taken.state):,}")
+    width = world.outcomes.reward.shape[2]
+    rows = zip(problem.outcomes.tolist(), *(column.tolist() for column in taken), strict=True)
+    moves = {}
+    for step, (outcome, state, _, _, onward, ahead, over) in enumerate(rows):
+        next_action = None if ahead == NO_ACTION else ahead
+        moves[step] = Move(
+            outcome // width, outcome % width, state, next_action, over and onward != world.end
+        )
+    initial = problem.initial if problem.own_values else None
+    return Script({0: Setup(world, (problem.settings,))}, initial, moves, horizon=len(moves))

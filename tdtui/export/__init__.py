@@ -1,0 +1,1 @@
+"""Results as JSON, tables and pictures. Users' text stays text in all of them."""

@@ -1,0 +1,183 @@
+"""Results as JSON objects and as CSV."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats, Ints
+from tdtui.base.spreadsheets import safe_csv
+from tdtui.lab.charts import Chart
+from tdtui.lab.results import Row, best_row
+from tdtui.lab.sweep import SWEPT, Sweep
+from tdtui.learning.reference import Solutions
+from tdtui.learning.settings import SETTINGS
+from tdtui.timeline.run import RunView
+from tdtui.worlds.world import World
+
+Document = dict[str, Any]
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return np.where(np.isfinite(value), value.astype(object), None).tolist()
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def to_json(document: Any) -> str:
+    """Strict JSON: a number that is not finite is null."""
+    return json.dumps(_strict(document), allow_nan=False)
+
+
+def by_name(
+    table: Floats, states: Sequence[str], listed: Ints, actions: Sequence[str], allowed: Bools
+) -> Document:
+    """{state: v} for one number a state, and {state: {action: q}} for a row of them."""
+    if table.ndim == 1:
+        return {states[state]: float(table[state]) for state in listed.tolist()}
+    return {
+        states[state]: {actions[a]: float(table[state, a]) for a in np.flatnonzero(allowed[state])}
+        for state in listed.tolist()
+    }
+
+
+def named(world: World, table: Floats) -> Document:
+    return by_name(table, world.states, np.flatnonzero(world.active), world.actions, world.allowed)
+
+
+def run_document(view: RunView) -> Document:
+    document: Document = {
+        "world": view.world.name,
+        "settings": view.settings.given(),
+        "steps": view.step,
+        "episodes": len(view.episodes),
+        "diverged": view.diverged,
+        "returns": view.episodes[:, 1].copy(),
+        "lengths": view.lengths,
+    }
+    if view.settings.algorithm.control:
+        return document | {"q": named(view.world, view.table)}
+    return document | {
+        "rms_errors": view.episodes[:, 2].copy(),
+        "values": named(view.world, view.values),
+    }
+
+
+def solve_document(solved: Solutions) -> Document:
+    question = solved.policy.question
+    world = question.world
+    document = {
+        "world": world.name,
+        "gamma": question.gamma,
+        "policy": question.policy,
+        "v_pi": named(world, solved.policy.v),
+    }
+    for name, best in (("star", solved.optimal), ("epsilon_greedy", solved.exploring)):
+        document |= {
+            f"v_{name}": best and named(world, best.v),
+            f"q_{name}": best and named(world, best.q),
+        }
+    return document | {"epsilon": solved.exploring and solved.exploring.question.epsilon}
+
+
+def run_csv(view: RunView) -> str:
+    document = run_document(view)
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        yield "series", "episode", "state", "action", "value"
+        for key, setting in {"world": view.world.name, **document["settings"]}.items():
+            yield key, "", "", "", setting
+        for state, value in document.get("values", {}).items():
+            yield "value", "", state, "", value
+        for state, row in document.get("q", {}).items():
+            yield from (("q", "", state, action, value) for action, value in row.items())
+        for series in ("returns", "lengths", "rms_errors"):
+            values = document[series].tolist() if series in document else []
+            yield from ((series[:-1], n, "", "", value) for n, value in enumerate(values, 1))
+
+    return safe_csv(rows())
+
+
+def _row_fields(row: Row, best: Row | None) -> Document:
+    fields = {key: row.settings.plain(key) for key in SWEPT}
+    outcome = {"mean": row.mean, "stderr": row.stderr, "status": row.status, "best": row is best}
+    return fields | outcome | {"diverged": row.status == "diverged", "note": row.trouble}
+
+
+def sweep_document(sweep: Sweep, rows: list[Row]) -> Document:
+    best = best_row(rows)
+    return {
+        "world": sweep.world.name,
+        "runs": sweep.runs,
+        "episodes": sweep.episodes,
+        "seed": sweep.settings[0].seed,
+        "measure": sweep.score_name,
+        "rows": [_row_fields(row, best) for row in rows],
+    }
+
+
+def sweep_csv(sweep: Sweep, rows: list[Row]) -> str:
+    document = sweep_document(sweep, rows)
+    others = [key for key in SETTINGS if key not in SWEPT]
+    records = [
+        fields | {key: row.settings.plain(key) for key in others}
+        | {key: document[key] for key in ("world", "runs", "episodes", "measure")}
+        for fields, row in zip(document["rows"], rows, strict=True)
+    ]  # fmt: skip
+    return safe_csv([records[0].keys(), *(record.values() for record in records)])
+
+
+def figure_document(chart: Chart) -> Document:
+    series = [
+        {
+            "label": ", ".join(filter(None, (curve.panel, curve.label))),
+            "algo": curve.rows[0].settings.algo if curve.rows else None,
+            "x": curve.x,
+            "y": curve.y,
+            "stderr": curve.stderr,
+        }
+        for curve in chart.curves
+    ]
+    paths = [
+        {
+            "label": label,
+            "states": [chart.world.states[s] for s in path.states],
+            "ending": path.ending,
+        }
+        for label, path in chart.paths
+    ]
+    first = chart.rows[0]
+    about = {
+        "title": chart.title,
+        "x_label": chart.x_label,
+        "y_label": chart.y_label,
+        "world": chart.world.name,
+    }
+    return about | {
+        "runs": first.runs,
+        "seed": first.settings.seed,
+        "series": series,
+        "paths": paths,
+    }
+
+
+def figure_csv(chart: Chart) -> str:
+    document = figure_document(chart)
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        yield "label", "x", "y", "stderr", *SETTINGS, "world", "runs"
+        for series, curve in zip(document["series"], chart.curves, strict=True):
+            for point, numbers in enumerate(
+                zip(curve.x.tolist(), curve.y.tolist(), curve.stderr.tolist(), strict=True)
+            ):
+                row = curve.row_at(point)
+                settings = (row and row.settings.plain(key) for key in SETTINGS)
+                yield series["label"], *numbers, *settings, chart.world.name, document["runs"]
+
+    return safe_csv(rows())

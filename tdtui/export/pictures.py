@@ -1,0 +1,226 @@
+"""PNG, SVG and PDF for a report. Needs the `plot` extra."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from tdtui.base.checks import printable
+from tdtui.lab.charts import Chart
+from tdtui.learning.settings import summary
+from tdtui.render.grid import action_symbol
+from tdtui.render.grid_views import GRID_VIEWS, scale_of
+from tdtui.render.numbers import fitted
+from tdtui.timeline.run import RunView
+from tdtui.worlds.world import World
+
+_STYLE: Any = {
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "font.size": 10,
+    "svg.fonttype": "none",
+}
+_COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#6a4cd0",
+    "#7a5230",
+    "#555555",
+    "#9aa800",
+)
+_DASHES = ("-", "--", "-.", ":")
+_KIND_COLOURS = {"wall": "#555555", "cliff": "#e9b0a8", "hole": "#e9b0a8", "goal": "#ffffff"}
+_LEGEND_ENTRIES = 24
+
+
+def _picture(
+    size: tuple[float, float], caption: str, kind: str, draw: Callable[[Figure], None]
+) -> bytes:
+    # A glyph that the font lacks is drawn as a box, which says as much as the warning would.
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+        figure = Figure(figsize=size, layout="constrained")
+        draw(figure)
+        caption = printable(caption).replace("  ", ", ")
+        figure.supxlabel(textwrap.fill(caption, int(size[0] * 15)), fontsize=8, color="#555555")
+        file = io.BytesIO()
+        figure.savefig(file, format=kind, dpi=200)
+    return file.getvalue()
+
+
+def _draw_map(axes: Any, world: World) -> None:
+    layout = world.layout
+    for state, kind in enumerate(layout.kinds):
+        row, column = divmod(state, layout.columns)
+        if kind in _KIND_COLOURS:
+            axes.add_patch(
+                Rectangle((column - 0.5, row - 0.5), 1, 1, color=_KIND_COLOURS[kind], linewidth=0)
+            )
+            if kind != "wall" and layout.columns <= 30:
+                axes.text(column, row, kind[0].upper(), ha="center", va="center", fontsize=8)
+    axes.set(
+        xlim=(-0.5, layout.columns - 0.5),
+        ylim=(layout.rows - 0.5, -0.5),
+        xticks=[],
+        yticks=[],
+        aspect="equal",
+    )
+    axes.spines[:].set_visible(True)
+    axes.grid(False)
+
+
+def _draw_paths(axes: Any, chart: Chart) -> None:
+    _draw_map(axes, chart.world)
+    for index, (label, path) in enumerate(chart.paths):
+        rows, columns = np.divmod(
+            [s for s in path.states if s != chart.world.end], chart.world.layout.columns
+        )
+        shift = 0.12 * (index - (len(chart.paths) - 1) / 2)
+        axes.plot(
+            columns + shift,
+            rows + shift,
+            color=_COLOURS[index % len(_COLOURS)],
+            label=label,
+            linewidth=2,
+        )
+    axes.set_title("The most common greedy path", fontsize=10)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
+
+
+def chart_picture(chart: Chart, kind: str) -> bytes:
+    labels = list(dict.fromkeys(curve.label for curve in chart.curves))
+    with_paths = bool(chart.paths) and chart.world.layout.shape == "grid"
+
+    def draw(figure: Figure) -> None:
+        grid = figure.add_gridspec(
+            1 + with_paths, len(chart.panels), height_ratios=[3, 1.2][: 1 + with_paths]
+        )
+        figure.suptitle(chart.title)
+        low, high = chart.y_range
+        margin = (high - low) * 0.06 or 0.5
+        for column, (name, curves) in enumerate(chart.panels.items()):
+            axes = figure.add_subplot(grid[0, column])
+            for curve in curves:
+                index = labels.index(curve.label)
+                colour, dashes = (
+                    _COLOURS[index % len(_COLOURS)],
+                    _DASHES[index // len(_COLOURS) % len(_DASHES)],
+                )
+                style = (
+                    {"color": colour, "linestyle": dashes}
+                    if curve.rows
+                    else {"color": "black", "linestyle": "--"}
+                )
+                label = curve.label if index < _LEGEND_ENTRIES else None
+                axes.plot(
+                    curve.x,
+                    curve.y,
+                    label=label,
+                    marker="." if len(curve.x) <= 20 else "",
+                    linewidth=1.3,
+                    **style,
+                )  # type: ignore[arg-type]
+                axes.fill_between(
+                    curve.x,
+                    curve.y - curve.stderr,
+                    curve.y + curve.stderr,
+                    color=colour,
+                    alpha=0.2,
+                    linewidth=0,
+                )
+            axes.set(
+                xlabel=chart.x_label,
+                ylabel=chart.y_label * (not column),
+                title=name,
+                ylim=(low - margin, high + margin),
+            )
+            if chart.log_x:
+                axes.set_xscale("log")
+            if 0 < len(chart.x_names) <= 30:
+                axes.set_xticks(np.arange(1, len(chart.x_names) + 1), chart.x_names)
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
+        if with_paths:
+            _draw_paths(figure.add_subplot(grid[1, :]), chart)
+
+    troubled = sum(bool(row.trouble) for row in dict.fromkeys(chart.rows))
+    caption = chart.caption + ". Bands are ± 1 standard error." * (chart.rows[0].runs > 1)
+    caption += f" {troubled} settings diverged or had no result, and are not drawn." * bool(
+        troubled
+    )
+    return _picture((4.5 + 3 * len(chart.panels), 4.6 + 1.6 * with_paths), caption, kind, draw)
+
+
+def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
+    world, layout = view.world, view.world.layout
+    shown = GRID_VIEWS["value"].field(view, None)
+    scale = scale_of(world, [shown])
+    cells = np.full(layout.rows * layout.columns, np.nan)
+    cells[: world.end] = np.where(
+        world.active, np.clip(view.values, scale.low, scale.high), np.nan
+    )[:-1]
+    image = axes.imshow(
+        cells.reshape(layout.rows, -1), cmap="viridis", vmin=scale.low, vmax=scale.high
+    )
+    figure.colorbar(image, ax=axes, shrink=0.8)
+    _draw_map(axes, world)
+    axes.set_title(shown.title)
+    if not world.has_actions and layout.columns <= 30:
+        axes.set_xticks(range(layout.columns), world.states[:-1])
+    for state in np.flatnonzero(world.active) if max(layout.rows, layout.columns) <= 20 else ():
+        best = np.flatnonzero(shown.arrows[state]) if shown.arrows is not None else ()
+        arrows = "".join(action_symbol(world.actions[action]) for action in best)
+        text = printable(fitted(float(view.values[state]), 5)) + f"\n{printable(arrows)}" * bool(
+            arrows
+        )
+        colour = "black" if scale.share(view.values[state]) > 0.55 else "white"
+        axes.text(
+            *divmod(state, layout.columns)[::-1],
+            text,
+            ha="center",
+            va="center",
+            color=colour,
+            fontsize=7,
+        )
+
+
+def run_picture(view: RunView, kind: str) -> bytes:
+    control = view.settings.algorithm.control
+
+    def draw(figure: Figure) -> None:
+        values, curve = figure.subplots(
+            2, height_ratios=[1.3 if view.world.has_actions else 0.5, 1]
+        )
+        figure.suptitle(
+            printable(
+                f"{view.settings.algorithm.title} on {view.world.name}{', diverged' * view.diverged}"
+            )
+        )
+        _draw_values(figure, values, view)
+        heights = view.episodes[:, 1 if control else 2]
+        curve.plot(
+            np.arange(1, len(heights) + 1),
+            np.where(np.abs(heights) < 1e100, heights, np.nan),
+            color=_COLOURS[0],
+            linewidth=1,
+        )
+        curve.set(xlabel="episode", ylabel="return" if control else "RMS error")
+
+    return _picture(
+        (7.5, 6),
+        f"{len(view.episodes):,} episodes  {view.step:,} steps  {summary(view.settings)}",
+        kind,
+        draw,
+    )

@@ -1,0 +1,130 @@
+"""The lecture's figures, as named sweeps. They are computed afresh every time."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from tdtui.base.checks import InputError
+from tdtui.lab.charts import Chart, Curve, by_episode, by_setting, caption_of, span_of, sweep_chart
+from tdtui.lab.results import Row
+from tdtui.lab.sweep import PACE_STEPS, Sweep, expand
+from tdtui.learning.reference import reference
+from tdtui.learning.settings import Given, Settings, defaults
+from tdtui.worlds.catalog import load_world
+from tdtui.worlds.world import World
+
+Finished = list[tuple[Sweep, list[Row]]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    world: str
+    groups: tuple[Mapping[str, object], ...]
+    """Lists of settings, as `tdtui sweep` takes them."""
+    episodes: tuple[int, ...]
+    draw: Callable[[str, Finished], Chart]
+    runs: int = 100
+    measure: Literal["score", "pace", "values"] = "score"
+    keeps_paths: bool = False
+    lecture: str = ""
+
+    def sweeps(
+        self, world: World | None = None, runs: int | None = None, given: Given | None = None
+    ) -> list[Sweep]:
+        """`given` changes settings for all curves, such as γ or the seed."""
+        world = world or load_world(self.world)
+        base = defaults(world)
+        settings: list[Settings] = []
+        for group in self.groups:
+            settings += expand(world, {**group, **(given or {})}, base)
+        if self.measure == "values" and len(settings) > 1:
+            raise InputError("this figure shows one setting at a time")
+        distinct = tuple(dict.fromkeys(settings))
+        return [
+            Sweep(world, distinct, runs or self.runs, episodes, self.measure, self.keeps_paths)
+            for episodes in self.episodes
+        ]
+
+    def chart(self, finished: Finished) -> Chart:
+        return self.draw(self.title, finished)
+
+
+def _values(title: str, finished: Finished) -> Chart:
+    sweep, rows = finished[-1]
+    world, settings = sweep.world, sweep.settings[0]
+    x = np.arange(1.0, sweep.columns + 1)
+    curves = [Curve("0 episodes", x, 0 * x + settings.init, np.nan * x, rows)]
+    for part, (row,) in finished:
+        label = f"{part.episodes} episode{'s' * (part.episodes > 1)}"
+        curves.append(Curve(label, x, row.curve, row.curve_stderr, [row]))
+    curves.append(Curve("true values", x, reference(world, settings).v[world.scored], np.nan * x))
+    span = span_of(np.concatenate([curve.y for curve in curves]))
+    names = [world.states[state] for state in world.scored]
+    return Chart(title, "state", "value", curves, span, caption_of(sweep, rows), world, names)
+
+
+def _curves(title: str, finished: Finished) -> Chart:
+    sweep, rows = finished[0]
+    chart = by_episode(sweep, rows, title)
+    for row in rows:
+        for path, count in row.paths.most_common(1):
+            chart.paths.append((f"{row.settings.algo}, in {count} of {row.runs} runs", path))
+    return chart
+
+
+def _against_alpha(title: str, finished: Finished) -> Chart:
+    return by_setting(*finished[0], "alpha", title)
+
+
+def _pace(title: str, finished: Finished) -> Chart:
+    chart = by_episode(*finished[0], title)
+    curves = [
+        Curve(c.label, np.r_[0, c.x * PACE_STEPS], np.r_[0, c.y], np.r_[0, c.stderr], c.rows)
+        for c in chart.curves
+    ]
+    span = span_of(np.concatenate([curve.y for curve in curves]))
+    return replace(
+        chart, x_label="time step", y_label="episodes ended", curves=curves, y_range=span
+    )
+
+
+def own_sweep(world: str, given: Given, episodes: int, runs: int) -> Figure:
+    """A user's sweep, in the form of a figure."""
+    return Figure("", world, (given,), (episodes,), lambda _, done: sweep_chart(*done[0]), runs)
+
+
+_ALPHAS = [0.01, 0.025, 0.05, *(tenths / 10 for tenths in range(1, 11))]
+FIGURES = {
+    "walk-values": Figure(
+        "TD(0) values after 0, 1, 10 and 100 episodes", "walk",
+        ({"algo": "td0", "alpha": 0.1},), (1, 10, 100), _values,
+        runs=1, measure="values", lecture="7.2, left",
+    ),
+    "td-vs-mc": Figure(
+        "TD(0) against Monte Carlo", "walk",
+        ({"algo": "td0", "alpha": [0.05, 0.1, 0.15]}, {"algo": "mc", "alpha": [0.01, 0.02, 0.03, 0.04]}),
+        (100,), _curves, lecture="7.2, right",
+    ),
+    "n-step": Figure(
+        "n-step TD, by n and α", "walk19",
+        ({"algo": "n-step", "alpha": _ALPHAS, "n": [2**k for k in range(10)]},),
+        (10,), _against_alpha, lecture="7.3",
+    ),
+    "lambda": Figure(
+        "TD(λ) against the λ-return", "walk19",
+        ({"algo": ["td-lambda", "lambda-return"], "alpha": sorted([*_ALPHAS, 0.075, 0.15]),
+          "lambda": [0, 0.4, 0.8, 0.9, 0.95, 0.975, 0.99, 1]},),
+        (10,), _against_alpha, lecture="7.4",
+    ),
+    "windy": Figure(
+        "SARSA ends episodes ever faster", "windy",
+        ({"algo": "sarsa"},), (8000 // PACE_STEPS,), _pace, measure="pace", lecture="7.6",
+    ),
+    "cliff": Figure(
+        "SARSA against Q-learning", "cliff",
+        ({"algo": ["sarsa", "q-learning"]},), (500,), _curves, keeps_paths=True, lecture="7.8",
+    ),
+}  # fmt: skip

@@ -1,0 +1,82 @@
+"""What a sweep has found so far."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+from tdtui.lab.batch import BatchResult
+from tdtui.lab.sweep import Sweep
+from tdtui.lab.tally import Tally
+from tdtui.learning.driver import endless_after
+from tdtui.learning.policies import Path
+from tdtui.learning.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One setting. A row with a `trouble` has NaN in place of every number."""
+
+    settings: Settings
+    runs: int
+    mean: float
+    stderr: float
+    curve: Floats
+    curve_stderr: Floats
+    paths: Counter[Path]
+    """The greedy path after the last episode, and in how many runs, if the sweep keeps them."""
+    status: str
+    trouble: str
+
+
+class Results:
+    def __init__(self, sweep: Sweep) -> None:
+        self.sweep = sweep
+        count = len(sweep.settings)
+        self._scores = Tally.empty(count, sweep.columns + 1)
+        self._paths: list[Counter[Path]] = [Counter() for _ in range(count)]
+        self._diverged, self._endless = np.zeros((2, count), dtype=np.intp)
+
+    def add(self, result: BatchResult) -> None:
+        self._scores.merge(result.rows, result.scores)
+        for row, path in result.paths:
+            self._paths[row][path] += 1
+        self._diverged[result.rows] += result.diverged
+        self._endless[result.rows] += result.endless
+
+    def _verdict(self, row: int) -> tuple[str, str]:
+        if self._endless[row]:
+            return (
+                "endless",
+                f"stopped: an episode passed {endless_after(self.sweep.world):,} steps",
+            )
+        if self._diverged[row]:
+            return "diverged", f"diverged in {self._diverged[row]} of {self._scores.runs[row]} runs"
+        if np.isnan(self._scores.mean[row, -1]):
+            return "no-truth", "no finite true value to measure against"
+        return ("ok", "") if self._scores.runs[row] else ("waiting", "not run yet")
+
+    def rows(self) -> list[Row]:
+        verdicts = [self._verdict(row) for row in range(len(self.sweep.settings))]
+        spoiled = np.array([[np.nan if trouble else 0] for _, trouble in verdicts])
+        mean, stderr = self._scores.mean + spoiled, self._scores.stderr + spoiled
+        return [
+            Row(
+                settings,
+                int(self._scores.runs[row]),
+                float(mean[row, -1]),
+                float(stderr[row, -1]),
+                mean[row, :-1],
+                stderr[row, :-1],
+                self._paths[row],
+                *verdicts[row],
+            )
+            for row, settings in enumerate(self.sweep.settings)
+        ]
+
+
+def best_row(rows: list[Row]) -> Row | None:
+    sound = [row for row in rows if not row.trouble]
+    sign = -1 if rows[0].settings.algorithm.control else 1
+    return min(sound, key=lambda row: sign * row.mean, default=None)

@@ -1,0 +1,41 @@
+"""Running means and standard errors, in memory that does not grow with the runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtui.base.arrays import Floats, Ints
+
+
+@dataclass
+class Tally:
+    """For each row: how many runs, and the mean and summed squared deviation of each column."""
+
+    runs: Ints
+    mean: Floats
+    squares: Floats
+
+    @classmethod
+    def empty(cls, rows: int, columns: int) -> "Tally":
+        return cls(np.zeros(rows, dtype=np.intp), *np.zeros((2, rows, columns)))
+
+    @classmethod
+    def of(cls, samples: Floats, first_of_row: Ints) -> "Tally":
+        """From one line of `samples` for each run, with the runs of a row together."""
+        runs = np.diff(first_of_row, append=len(samples))
+        mean = np.add.reduceat(samples, first_of_row) / runs[:, None]
+        squares = np.add.reduceat((samples - mean.repeat(runs, axis=0)) ** 2, first_of_row)
+        return cls(runs, mean, squares)
+
+    def merge(self, rows: Ints, other: "Tally") -> None:
+        share = (other.runs / (self.runs[rows] + other.runs))[:, None]
+        gap = other.mean - self.mean[rows]
+        self.squares[rows] += other.squares + gap**2 * self.runs[rows, None] * share
+        self.mean[rows] += gap * share
+        self.runs[rows] += other.runs
+
+    @property
+    def stderr(self) -> Floats:
+        """NaN where there are fewer than two runs."""
+        pairs = np.where(self.runs > 1, self.runs * (self.runs - 1.0), np.nan)
+        return np.sqrt(self.squares / pairs[:, None])

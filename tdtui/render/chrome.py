@@ -1,0 +1,128 @@
+"""The top line, the timeline bar and the footer."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.palette import Ink
+from tdtui.render.scene import Scene
+
+MIN_SIZE = 80, 24
+
+
+class Hint(NamedTuple):
+    key: str
+    label: str
+    command: str
+
+
+class Notice(NamedTuple):
+    text: str
+    bad: bool = False
+
+
+def draw_too_small(canvas: Canvas) -> None:
+    text = (
+        f"tdtui needs a terminal of at least {MIN_SIZE[0]}×{MIN_SIZE[1]}; this one is "
+        f"{canvas.width}×{canvas.height}. Make it larger, or press q to quit."
+    )
+    canvas.paragraph(canvas.area.inset(1).below(canvas.height // 3), text, canvas.palette.text)
+
+
+def draw_top_line(
+    canvas: Canvas, left: list[tuple[str, Ink, str]], right: Line, recording: bool
+) -> None:
+    """The left part gives way to the right. Its third items are the commands of clicks."""
+    palette = canvas.palette
+    right = [*right, ("  ● REC", palette.bad.strong)] if recording else right
+    start = canvas.width - canvas.measure(right) - 1
+    canvas.write(start, 0, right)
+    x = canvas.put(0, 0, " tdtui ", palette.selected) + 1
+    for text, ink, command in left:
+        end = canvas.put(x, 0, text, ink, start - 1)
+        canvas.on_click(Rect(x, 0, end - x, 1), "command" if command else "", command)
+        x = end
+
+
+def draw_header(canvas: Canvas, scene: Scene, recording: bool) -> None:
+    palette, view = canvas.palette, scene.views[0]
+    diverged = any(each.diverged for each in scene.views)
+    gap = "   " if canvas.width >= 100 else "  "
+    right = [
+        ("episode ", palette.dim),
+        (str(view.episode), palette.text.strong),
+        (f"{gap}step ", palette.dim),
+        (str(view.step), palette.text.strong),
+        (f"{gap}diverged" * diverged, palette.bad.strong),
+        (gap + scene.status, palette.dim if scene.status == "paused" else palette.good),
+        (f"{gap}{'same ' * scene.compared}seed {view.settings.seed}", palette.dim),
+    ]
+    titles = " vs ".join(
+        dict.fromkeys(settings.algorithm.title for settings in scene.setup.learners)
+    )
+    left = [
+        (scene.world.name, palette.text.strong, "world"),
+        (" · ", palette.dim, ""),
+        (titles, palette.text.strong, "algorithm"),
+    ]
+    draw_top_line(canvas, left, right, recording)
+
+
+def draw_timeline(canvas: Canvas, border: Rect, scene: Scene) -> None:
+    """On a bottom border: how far along the run is, with its changes ▲ and bookmarks ◆."""
+    palette, step, horizon = canvas.palette, scene.views[0].step, scene.horizon
+    if not horizon:
+        return
+    label = f" {horizon:,} "
+    bar = Rect(border.x + 2, border.y, border.width - 5 - len(label), 1)
+
+    def column(at: int) -> int:
+        return bar.x + (bar.width - 1) * at // horizon
+
+    canvas.fill(bar._replace(width=column(step) - bar.x), palette.accent._replace(bold=False), "━")
+    canvas.put(column(step), bar.y, "●", palette.accent)
+    for steps, symbol, ink in (
+        (scene.changes, "▲", palette.dim),
+        (scene.marks, "◆", palette.curve(1)),
+    ):
+        for x in set(map(column, steps)):
+            canvas.put(x, bar.y, symbol, ink)
+    canvas.put(bar.right, bar.y, label, palette.dim)
+    canvas.on_click(bar, "timeline", horizon)
+
+
+def draw_footer(canvas: Canvas, hints: Sequence[Hint], pressed: str) -> None:
+    """The last two hints, help and quit, always show; the rest as far as they fit."""
+    palette, y = canvas.palette, canvas.height - 1
+
+    def width(hint: Hint) -> int:
+        return canvas.measure(hint.key + hint.label) + 3
+
+    def draw(x: int, hint: Hint) -> int:
+        canvas.write(x, y, [(hint.key, palette.accent), (f" {hint.label}", palette.dim)])
+        canvas.on_click(Rect(x, y, width(hint) - 2, 1), "command", hint.command)
+        return x + width(hint)
+
+    x = limit = canvas.width + 1 - sum(map(width, hints[-2:]))
+    for hint in hints[-2:]:
+        x = draw(x, hint)
+    if pressed:
+        limit -= canvas.measure(pressed) + 4
+        canvas.put(limit, y, f" {pressed} ", palette.agent)
+    x = 1
+    for hint in hints[:-2]:
+        if x + width(hint) > limit:
+            break
+        x = draw(x, hint)
+
+
+def draw_notice(canvas: Canvas, notice: Notice) -> None:
+    """Just above the footer, until the next key."""
+    palette = canvas.palette
+    ink = (palette.cliff._replace(fg=palette.text.fg) if notice.bad else palette.selected).strong
+    ink = ink if palette.coloured and palette.depth != "16" else palette.selected
+    rows = canvas.wrap([(notice.text, ink)], canvas.width - 4)[:6]
+    width = max(map(canvas.measure, rows)) + 2
+    box = Rect(1, canvas.height - 1 - len(rows), width, len(rows))
+    canvas.fill(box, ink)
+    canvas.lines(box.inset(1), rows)

@@ -1,0 +1,159 @@
+"""The convergence view: TD(0) as stochastic approximation."""
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+from tdtui.lab.charts import span_of
+from tdtui.learning.reference import Reference, rms_error
+from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.frames import title
+from tdtui.render.grid_views import NO_FINITE_VALUE
+from tdtui.render.numbers import exact, signed, term, value
+from tdtui.render.palette import Palette
+from tdtui.render.plots import Plot, Trace, curve_trace
+from tdtui.render.run_charts import placeholder
+from tdtui.render.scales import round_up
+from tdtui.render.scene import Scene, inspected_state
+from tdtui.theory.convergence import Contraction, Split, unsuited
+from tdtui.timeline.run import RunView
+
+
+def _split_line(palette: Palette, view: RunView) -> Line:
+    if view.record is None:
+        return [("δ = expected (T_πV − V)(S) + noise", palette.dim)]
+    split = Split.of(view.record)
+    return [
+        ("δ ", palette.dim), (signed(split.delta), palette.accent),
+        (" = expected (T_πV − V)(S) ", palette.dim), (signed(round(split.expected, 12)), palette.text),
+        (" + noise ", palette.dim), (signed(round(split.noise, 12)), palette.text),
+    ]  # fmt: skip
+
+
+def _schedule_line(palette: Palette, view: RunView, state: int, index: int) -> Line:
+    alpha, (total, squares) = view.settings.alpha, view.alpha_sums[:, state]
+    fate = (
+        "stalls"
+        if not alpha.sum_diverges
+        else "settles"
+        if alpha.squares_converge
+        else "hovers"
+        if not alpha.power
+        else "no guarantee"
+    )
+
+    def condition(name: str, so_far: float, needs: str, met: bool) -> Line:
+        verdict = (f"{needs} {'met' if met else 'fails'}", palette.good if met else palette.bad)
+        return [(f"{name} ", palette.dim), (f"{so_far:.4g} ", palette.text), verdict]
+
+    return [
+        (f"α {alpha} ", palette.curve(index).strong), (f"at {view.world.states[state]}: ", palette.dim),
+        *condition("Σα", total, "(= ∞)", alpha.sum_diverges),
+        *condition(", Σα²", squares, "(< ∞)", alpha.squares_converge),
+        (f": {fate}", palette.text.strong),
+    ]  # fmt: skip
+
+
+def _contraction_lines(palette: Palette, view: RunView, truth: Reference) -> list[Line]:
+    norms, gamma = Contraction.of(truth.question, view.values, truth.v), view.settings.gamma
+    return [
+        [
+            ("‖T_πV − v_π‖∞ ", palette.dim), (value(norms.after), palette.text),
+            (" ≤ γ·‖V − v_π‖∞ = ", palette.dim),
+            (f"{exact(gamma)}·{term(value(norms.before))} = {value(gamma * norms.before)}", palette.text),
+            ("; at γ 1 it need not shrink" * (gamma == 1), palette.dim),
+        ],
+        [
+            ("Bellman residual ‖T_πV − V‖∞ ", palette.dim), (value(norms.residual), palette.text),
+            ("   mean noise ", palette.dim), (signed(round(view.noise / max(view.step, 1), 12)), palette.text),
+        ],
+    ]  # fmt: skip
+
+
+def _sampled(view: RunView) -> Floats:
+    """Rows of a step and the values then, up to now."""
+    return np.vstack((np.delete(view.history, 1, axis=1), np.r_[view.step, view.values]))
+
+
+def _phase_states(scene: Scene) -> tuple[int, int]:
+    world, held = scene.world, scene.display.held
+    across = inspected_state(world, scene.display)
+    if held is not None and held != across and world.active[held]:
+        return across, held
+    others = world.scored[world.scored != across]
+    return across, int(others[np.abs(others - across - 1).argmin()]) if len(others) else across
+
+
+def _draw_plots(canvas: Canvas, area: Rect, scene: Scene, truth: Floats) -> None:
+    palette, world, step = canvas.palette, scene.world, scene.views[0].step
+    odes = [
+        (i, path[path[:, 0] <= step]) for i, path in enumerate(scene.ode_paths) if path is not None
+    ]
+    paths = [(rows, index, True) for index, rows in odes]
+    paths += [(_sampled(view), index, False) for index, view in enumerate(scene.views)]
+    a, b = _phase_states(scene)
+    errors = [
+        rms_error(rows[:, 1 + world.scored].T, truth[world.scored, None]) for rows, _, _ in paths
+    ]
+    headings = (
+        "RMS error by step",
+        f"V({world.states[b]}) against V({world.states[a]})",
+        "Mean noise by step",
+    )
+    parts = area.columns(3, gap=1)
+    for part, heading in zip(parts, headings, strict=True):
+        canvas.centre(part, part.y, heading, palette.text.strong)
+    steps = 1, round_up(max(step, 10), (1, 3, 10))
+    error_plot = Plot(
+        canvas, parts[0].below(1), steps, (0, span_of(np.concatenate(errors))[1]), log_x=True
+    )
+    across, up = (
+        span_of(np.concatenate([truth[[s]], *(rows[:, 1 + s] for rows, _, _ in paths)]))
+        for s in (a, b)
+    )
+    margin = (across[1] - across[0]) / 10 or 0.1
+    plane = Plot(canvas, parts[1].below(1), (across[0] - margin, across[1] + margin), up)
+    for (rows, index, is_ode), error in zip(paths, errors, strict=True):
+        for plot, x, y in (
+            (error_plot, np.maximum(rows[:, 0], 1), error),
+            (plane, rows[:, 1 + a], rows[:, 1 + b]),
+        ):
+            plot.draw(
+                Trace(x, y, palette.text, ".", dotted=True)
+                if is_ode
+                else curve_trace(palette, index, x, y)
+            )
+        if not is_ode:
+            plane.point(rows[-1, 1 + a], rows[-1, 1 + b], "●", palette.curve(index).strong)
+    plane.point(truth[a], truth[b], "×", palette.goal)
+    means = [(v.history[1:, 0], v.history[1:, 1] / v.history[1:, 0]) for v in scene.views]
+    reach = round_up(span_of(np.abs(np.concatenate([mean for _, mean in means])))[1])
+    noise_plot = Plot(canvas, parts[2].below(1), steps, (-reach, reach), log_x=True)
+    noise_plot.draw(Trace(np.array(steps, float), np.zeros(2), palette.line, "-", dotted=True))
+    for index, (x, mean) in enumerate(means):
+        noise_plot.draw(curve_trace(palette, index, x, mean))
+
+
+def draw_convergence(canvas: Canvas, box: Rect, scene: Scene) -> None:
+    palette, area, truth = canvas.palette, box.inset(2, 1), scene.truth
+    key = [
+        ("━", palette.curve(0)),
+        (" sampled  ", palette.dim),
+        ("···", palette.text),
+        (" ODE  × v_π  ", palette.dim),
+        ("h", palette.accent),
+        (" hold a state", palette.dim),
+    ]
+    title(canvas, box, "Convergence", key)
+    if why := next(filter(None, (unsuited(view.settings) for view in scene.views)), ""):
+        placeholder(canvas, area, why)
+    elif truth is None or not np.isfinite(truth.v[scene.world.scored]).all():
+        placeholder(canvas, area, "Solving…" if truth is None else f"There is {NO_FINITE_VALUE}.")
+    else:
+        state = inspected_state(scene.world, scene.display)
+        lines = [
+            _schedule_line(palette, view, state, index) for index, view in enumerate(scene.views)
+        ]
+        lines += [_split_line(palette, scene.view), *_contraction_lines(palette, scene.view, truth)]
+        used = canvas.lines(area, lines)
+        if area.height - used >= 4:
+            _draw_plots(canvas, area.below(used + (area.height > 18)), scene, truth.v)

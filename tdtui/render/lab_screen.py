@@ -1,0 +1,86 @@
+"""The lab's whole screen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtui.lab.charts import Chart, Curve, label_of
+from tdtui.lab.results import best_row
+from tdtui.lab.sweep import SWEPT
+from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.chrome import draw_top_line
+from tdtui.render.frames import draw_boxes, stack, title
+from tdtui.render.lab_chart import draw_chart
+from tdtui.render.numbers import tick, value
+from tdtui.render.palette import Palette
+from tdtui.render.run_charts import placeholder
+
+
+@dataclass(frozen=True, eq=False)
+class LabScene:
+    names: list[str]
+    name: str
+    chart: Chart | None
+    runs_done: int
+    runs: int
+    error: str
+    chosen: tuple[Curve, int] | None
+
+
+def _reading(palette: Palette, chart: Chart, curve: Curve, point: int) -> Line:
+    row, x, error = curve.row_at(point), float(curve.x[point]), float(curve.stderr[point])
+    place = chart.x_names[point] if chart.x_names else tick(x)
+    label = ", ".join(filter(None, (curve.panel, curve.label)))
+    line = [
+        ("● ", palette.accent),
+        (label, palette.text.strong),
+        (f", {chart.x_label} {place}: ", palette.dim),
+    ]
+    if row is not None and row.trouble:
+        return [*line, (row.trouble, palette.bad)]
+    return [
+        *line,
+        (value(float(curve.y[point])), palette.accent),
+        (f" ± {error:.2g}" * bool(np.isfinite(error)), palette.dim),
+    ]
+
+
+def verdict(palette: Palette, chart: Chart) -> Line:
+    rows = list(dict.fromkeys(chart.rows))
+    troubled = sum(bool(row.trouble) for row in rows)
+    line: Line = []
+    if len({row.settings for row in rows}) > 1 and (best := best_row(rows)) is not None:
+        varied = [key for key in SWEPT if len({row.settings.plain(key) for row in rows}) > 1]
+        line = [
+            ("Best mean: ", palette.dim),
+            (f"{label_of(best.settings, varied)}: {value(best.mean)}.  ", palette.good),
+        ]
+    kinds = " or ".join(dict.fromkeys(row.status for row in rows if row.trouble))
+    return [*line, (f"{troubled} {kinds}, and not drawn." * bool(troubled), palette.bad)]
+
+
+def draw_lab(canvas: Canvas, scene: LabScene, recording: bool) -> None:
+    palette, chart = canvas.palette, scene.chart
+    done = scene.runs_done >= scene.runs
+    status = [
+        (f"{scene.runs_done:,} of {scene.runs:,} runs", palette.dim if done else palette.good)
+    ]
+    draw_top_line(canvas, [("lab", palette.text.strong, "")], status, recording)
+    x = 1
+    for name in scene.names:
+        end = canvas.put(x, 1, f" {name} ", palette.selected if name == scene.name else palette.dim)
+        canvas.on_click(Rect(x, 1, end - x, 1), "figure", name)
+        x = end + 1
+    area = Rect(0, 2, canvas.width, canvas.height - 3)
+    plot, reading = stack(area, [area.height - 5])
+    draw_boxes(canvas, [plot, reading])
+    if chart is None:
+        placeholder(canvas, plot.inset(2, 1), scene.error or "Running…")
+        return
+    title(canvas, plot, chart.title)
+    title(canvas, reading, [(chart.caption, palette.dim)])
+    draw_chart(canvas, plot.inset(2, 1), chart, scene.chosen)
+    if scene.chosen is not None:
+        canvas.lines(
+            reading.inset(2, 1), [_reading(palette, chart, *scene.chosen), verdict(palette, chart)]
+        )

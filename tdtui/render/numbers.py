@@ -1,0 +1,73 @@
+"""Numbers as text, with a true minus sign."""
+
+import math
+
+
+def _minus(text: str) -> str:
+    return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def _not_finite(x: float) -> str:
+    return "nan" if math.isnan(x) else "∞" if x > 0 else "−∞"
+
+
+def value(x: float) -> str:
+    """For arithmetic that a student will check: about four figures."""
+    if not math.isfinite(x):
+        return _not_finite(x)
+    size = abs(x)
+    if size >= 1e7 or 0 < size < 0.01:
+        return _minus(f"{x:.3g}")
+    return _minus(f"{x + 0.0:.{3 if size < 100 else 2 if size < 1e4 else 1}f}")
+
+
+def signed(x: float) -> str:
+    return ("+" if x > 0 else "") + value(x)
+
+
+def exact(x: float) -> str:
+    """For what a user set: rewards, γ and the like."""
+    return _minus(f"{x + 0.0:.6g}") if math.isfinite(x) else _not_finite(x)
+
+
+def paid(x: float) -> str:
+    return ("+" if x > 0 else "") + exact(x)
+
+
+def term(text: str) -> str:
+    """A number that follows an operator."""
+    return f"({text})" if text.startswith("−") else text
+
+
+def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
+    """As many figures as fit. A number that is not zero is never shown as a bare 0."""
+    if not math.isfinite(x):
+        return _not_finite(x)[:width]
+    if x == 0:
+        return "0"
+    sign, size = "−" if x < 0 else "+" * plus, abs(x)
+    room = width - len(sign)
+    if size < 1e9:
+        for places in range(min(decimals, max(room - 1, 0)), -1, -1):
+            text = f"{size:.{places}f}"
+            if len(text) > room and text.startswith("0."):
+                text = text[1:]
+            if len(text) <= room:
+                tiny = _minus(f"{size:.0e}")
+                return sign + (tiny if float(text) == 0 and len(tiny) <= room else text)
+    for text in (f"{size / 1e3:.0f}k", _minus(f"{size:.1e}"), _minus(f"{size:.0e}")):
+        if len(text) <= room and size >= 950:
+            return sign + text
+    return (sign + "…")[-width:]
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def tick(x: float) -> str:
+    """For an axis."""
+    for size, suffix in ((1e6, "M"), (1e3, "k")):
+        if 1e9 > abs(x) >= max(size, 1e4):
+            return _minus(f"{x / size:.4g}{suffix}")
+    return _minus(f"{x + 0.0:.4g}")

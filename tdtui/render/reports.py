@@ -1,0 +1,161 @@
+"""What the printing commands show, drawn with the screen's own panels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tdtui.lab.charts import Chart
+from tdtui.lab.results import Row, best_row
+from tdtui.lab.sweep import Sweep
+from tdtui.learning.reference import Reference, Solutions
+from tdtui.learning.settings import SETTINGS, summary
+from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.frames import draw_boxes
+from tdtui.render.grid import Marks, grid_height
+from tdtui.render.grid_views import GRID_VIEWS, NO_FINITE_VALUE, Field, scale_of, truth_field
+from tdtui.render.lab_chart import draw_chart, path_rows
+from tdtui.render.lab_screen import verdict
+from tdtui.render.numbers import count, value
+from tdtui.render.palette import Palette
+from tdtui.render.run_charts import draw_curves
+from tdtui.render.stepper import draw_world
+from tdtui.timeline.run import RunView
+from tdtui.worlds.world import World
+
+_LATEST = 100
+
+
+def text_block(width: int, palette: Palette, lines: list[Line]) -> Canvas:
+    ruler = Canvas(width, 0, palette)
+    rows = [row for line in lines for row in ruler.wrap(line, width, indent=2)]
+    canvas = Canvas(width, len(rows), palette)
+    canvas.lines(canvas.area, rows)
+    return canvas
+
+
+def _boxed(width: int, height: int, palette: Palette) -> Canvas:
+    canvas = Canvas(width, height + 2, palette)
+    draw_boxes(canvas, [canvas.area])
+    return canvas
+
+
+def _world_block(
+    width: int, palette: Palette, world: World, shown: Field, truth: Reference | None = None
+) -> Canvas:
+    layout = world.layout
+    rows = layout.rows * (2 if shown.arrows is not None else 1) + any(layout.wind)
+    height = grid_height(world, width - 2, rows) if world.has_actions else 2 + (truth is not None)
+    canvas = _boxed(width, height, palette)
+    draw_world(canvas, canvas.area, world, shown, scale_of(world, [shown]), Marks(), truth)
+    return canvas
+
+
+def run_report(
+    width: int, palette: Palette, view: RunView, truth: Reference | None
+) -> Iterator[Canvas]:
+    world, settings, control = view.world, view.settings, view.settings.algorithm.control
+    done = f": {count(len(view.episodes), 'episode')}, {count(view.step, 'step')}"
+    heading = [
+        (f"{settings.algorithm.title} on {world.name}", palette.text.strong),
+        (done, palette.text),
+    ]
+    yield text_block(width, palette, [heading, [(summary(settings), palette.dim)]])
+    yield _world_block(width, palette, world, GRID_VIEWS["value"].field(view, truth), truth)
+    canvas = _boxed(width, 10, palette)
+    draw_curves(canvas, canvas.area, [view])
+    yield canvas
+    facts = []
+    if len(latest := view.episodes[-_LATEST:]):
+        facts.append(
+            f"Last {count(len(latest), 'episode')}: mean return {value(latest[:, 1].mean())}, mean length {view.lengths[-_LATEST:].mean():,.1f}."
+        )
+        if not control and np.isfinite(latest[-1, 2]):
+            facts.append(f"RMS error {value(latest[-1, 2])}.")
+    if control and not view.diverged:
+        facts.append(f"Greedy {GRID_VIEWS['policy'].field(view, truth).note.removeprefix('the ')}.")
+    if view.cut_offs:
+        facts.append(
+            f"{count(view.cut_offs, 'episode')} cut off at max-steps; their targets bootstrap."
+        )
+    lines = [[(" ".join(facts), palette.text)]] * bool(facts)
+    yield text_block(
+        width, palette, lines + [[("This run has diverged.", palette.bad.strong)]] * view.diverged
+    )
+
+
+def solve_report(width: int, palette: Palette, solved: Solutions) -> Iterator[Canvas]:
+    world, gamma = solved.policy.question.world, solved.policy.question.gamma
+    solutions = [(solved.policy.question.label, solved.policy)]
+    if solved.optimal and solved.exploring:
+        solutions.append(("v*, with the optimal actions", solved.optimal))
+        if epsilon := solved.exploring.question.epsilon:
+            solutions.append((f"v of the best ε-greedy policy, ε {epsilon:g}", solved.exploring))
+    yield text_block(
+        width,
+        palette,
+        [[(f"{world.name}, γ {gamma:g}", palette.text.strong), (f": {world.rules}.", palette.dim)]],
+    )
+    start = int(world.start.argmax())
+    for name, truth in solutions:
+        shown = truth_field(truth, name)
+        yield _world_block(
+            width,
+            palette,
+            world,
+            Field(name, truth.v, shown.coloured, arrows=shown.arrows, note=shown.note),
+        )
+        number = (
+            f"{round(truth.v[start], 12) + 0.0:.8g}"
+            if np.isfinite(truth.v[start])
+            else NO_FINITE_VALUE
+        )
+        line = [(f"At {world.states[start]}: ", palette.dim), (number, palette.accent)]
+        if truth.question.policy == "best" and np.isfinite(truth.v[start]):
+            qs = [
+                (a, q)
+                for a, q in zip(world.actions, truth.q[start].tolist(), strict=True)
+                if np.isfinite(q)
+            ]
+            line.append(
+                ("   q: " + ", ".join(f"{action} {q:.6g}" for action, q in qs), palette.dim)
+            )
+        yield text_block(width, palette, [line])
+
+
+def chart_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:
+    lines = [[(chart.title, palette.text.strong)], [(chart.caption, palette.dim)]]
+    yield text_block(width, palette, lines)
+    canvas = Canvas(width, 21 + path_rows(chart), palette)
+    draw_chart(canvas, Rect(0, 0, width, canvas.height), chart)
+    yield canvas
+
+
+def figure_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:
+    yield from chart_report(width, palette, chart)
+    yield text_block(width, palette, [verdict(palette, chart)])
+
+
+def sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) -> Canvas:
+    keys, best = ["algo", *(key for key in sweep.varied if key != "algo")], best_row(rows)
+    ruler = Canvas(width, 0, palette)
+    cells = [[SETTINGS[key].symbol for key in keys] + [f"mean {sweep.score_name}", "± stderr"]]
+    for row in rows:
+        numbers = [
+            f"{row.mean:.5g}" if not row.trouble else "–",
+            f"{row.stderr:.2g}" if np.isfinite(row.stderr) else "–",
+        ]
+        cells.append(
+            [row.settings.text(key) if row.settings.applies(key) else "" for key in keys] + numbers
+        )
+    widths = [max(map(ruler.measure, column)) for column in zip(*cells, strict=True)]
+    texts = [
+        "".join(c + " " * (w + 2 - ruler.measure(c)) for c, w in zip(row, widths, strict=True))
+        for row in cells
+    ]
+    lines: list[Line] = [[], [(texts[0], palette.dim)]]
+    for text, row in zip(texts[1:], rows, strict=True):
+        ink = palette.accent if row is best and len(rows) > 1 else palette.text
+        lines.append(
+            [(text + "◀ best" * (row is best and len(rows) > 1), ink), (row.trouble, palette.bad)]
+        )
+    return text_block(max(width, *map(ruler.measure, lines)), palette, lines)

@@ -1,0 +1,99 @@
+"""From numbers to colours and to axis ticks."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtui.base.arrays import Floats, Ints
+from tdtui.render.canvas import Line
+from tdtui.render.numbers import tick
+from tdtui.render.palette import Ink, Palette
+
+SHADES = " ░▒▓█"
+
+
+def round_up(size: float, steps: tuple[float, ...] = (1, 1.5, 2, 3, 5, 7.5, 10)) -> float:
+    """The next round number, so that a scale stays still while the values move."""
+    if not 1e-300 < size < 1e300:
+        return 1
+    power = 10.0 ** math.floor(math.log10(size))
+    return power * next(step for step in steps if step * power >= size * (1 - 1e-9))
+
+
+def rounded_out(low: float, high: float, parts: int = 4) -> tuple[float, float, float]:
+    """A round range that holds both, and the distance between its ticks."""
+    low, high = max(low, -1e299), min(high, 1e299)
+    if high - low <= 1e-9 * max(abs(low), abs(high), 1e-290):
+        reach = abs(low) / 10 or 0.5
+        low, high = (0, 1) if low == 0 else (low - reach, high + reach)
+    step = round_up((high - low) / max(parts, 1), (1, 2, 2.5, 5, 10))
+    return math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step, step
+
+
+def without_outliers(values: Floats) -> tuple[float, float]:
+    """The range of the finite values, less a few that lie far from the rest."""
+    ordered = np.sort(values[np.abs(values) < 1e299])
+    if not len(ordered):
+        return 0, 0
+    low, high = ordered[len(ordered) // 8], ordered[-1 - len(ordered) // 8]
+    if high > low:
+        ordered = ordered[
+            (ordered >= low - 2 * (high - low)) & (ordered <= high + 2 * (high - low))
+        ]
+    return float(ordered[0]), float(ordered[-1])
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    signed: bool = False
+    clipped: tuple[bool, bool] = (False, False)
+
+    @classmethod
+    def of(cls, values: Floats, signed: bool = False, holding: Floats | None = None) -> "Scale":
+        """A scale for `values`, wide enough for `holding` too."""
+        low, high = without_outliers(values)
+        if holding is not None and len(holding):
+            low, high = (
+                (min(low, holding.min()), max(high, holding.max()))
+                if len(values)
+                else (holding.min(), holding.max())
+            )
+        if signed:
+            high = round_up(max(-low, high))
+            low = -high
+        else:
+            low, high, _ = rounded_out(low, high)
+        margin = 1e-9 * (high - low)
+        return cls(
+            low,
+            high,
+            signed,
+            (bool((values < low - margin).any()), bool((values > high + margin).any())),
+        )
+
+    def ramp(self, palette: Palette) -> tuple[Ink, ...]:
+        return palette.signed if self.signed else palette.values
+
+    def share(self, values: Floats) -> Floats:
+        inside = np.fmin(np.fmax(values, self.low), self.high)
+        return (inside - self.low) / (self.high - self.low)
+
+    def levels(self, values: Floats, palette: Palette) -> Ints:
+        return np.rint(self.share(values) * (len(self.ramp(palette)) - 1)).astype(np.intp)
+
+    def shade(self, level: int) -> str:
+        """What stands for a colour where there are none."""
+        return "=- +#"[level] if self.signed else SHADES[level]
+
+    def legend(self, palette: Palette) -> Line:
+        ramp = self.ramp(palette)
+        count = min(len(ramp), 9)
+        levels = [round(part * (len(ramp) - 1) / (count - 1)) for part in range(count)]
+        swatches = [
+            (" " if palette.coloured else self.shade(level), ramp[level]) for level in levels
+        ]
+        low, high = "≤" * self.clipped[0] + tick(self.low), "≥" * self.clipped[1] + tick(self.high)
+        return [(f"{low} ", palette.dim), *swatches, (f" {high}", palette.dim)]

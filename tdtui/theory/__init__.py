@@ -1,0 +1,1 @@
+"""The numbers behind the three views that show why TD works."""

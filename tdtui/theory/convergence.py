@@ -1,0 +1,125 @@
+"""TD(0) beside the ODE that it follows on average: dV/dt = D·(T_π V − V)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+from tdtui.learning.exact import solve_linear
+from tdtui.learning.noise import Model
+from tdtui.learning.records import StepRecord
+from tdtui.learning.reference import Question
+from tdtui.learning.schedules import Schedule
+from tdtui.learning.settings import Settings
+from tdtui.timeline.run import next_sample
+from tdtui.worlds.world import World
+
+_LONG_RUN = 1 - 1e-9
+_SUMMED_EXACTLY = 4096
+
+
+def unsuited(settings: Settings) -> str:
+    """Why the convergence view does not hold for these settings, if it does not."""
+    if settings.algo != "td0":
+        return "This view follows TD(0). Press a and choose td0."
+    if settings.summed:
+        return "This view follows updates that are made at once. Switch summed off."
+    if settings.applies("epsilon") and settings.epsilon.power:
+        return "This view needs a policy that stays the same. Choose a constant ε."
+    return ""
+
+
+def visit_frequencies(world: World, settings: Settings) -> Floats:
+    """D: the share of all steps that is spent in each state."""
+    model = Model.of(Question.of(world, settings))
+    tails, outcome = model.chance.nonzero()
+    heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
+    going = heads != world.end
+    tails, heads, chance = tails[going], heads[going], chance[going]
+    if settings.max_steps is None or settings.max_steps > _SUMMED_EXACTLY:
+        # Visits in one episode; the factor keeps them finite where episodes never end.
+        survival = 1 - 1 / settings.max_steps if settings.max_steps else _LONG_RUN
+        visits = solve_linear(heads, tails, survival * chance, world.start)
+    else:
+        visits, present = np.zeros(len(world.start)), world.start
+        for _ in range(settings.max_steps):
+            visits += present
+            present = np.bincount(heads, chance * present[tails], len(visits)).astype(float)
+    shares: Floats = np.maximum(visits, 0) / visits.sum()
+    return shares
+
+
+def _alpha_sum(alpha: Schedule, visits: Floats) -> Floats:
+    """α₁ + … + αₙ, for any n ≥ 0."""
+    if not alpha.power:
+        return alpha.scale * visits
+    counted = np.arange(_SUMMED_EXACTLY + 1.0)
+    head = np.interp(visits, counted, np.r_[0, (counted[1:] ** -alpha.power).cumsum()])
+    ratio = (np.maximum(visits, _SUMMED_EXACTLY) + 0.5) / (_SUMMED_EXACTLY + 0.5)
+    rise = 1 - alpha.power
+    tail = (_SUMMED_EXACTLY + 0.5) ** rise * (ratio**rise - 1) / rise if rise else np.log(ratio)
+    total: Floats = head + tail
+    return total
+
+
+def ode_path(setups: Mapping[int, tuple[World, Settings]], start: Floats, until: int) -> Floats:
+    """Rows of a step and the values then, at the steps that a run's history samples."""
+    values, visits, step = start, np.zeros(len(start)), 0
+    rows = [np.r_[0, values]]
+    pieces = 4 if len(start) <= 200 else 1
+    while step < until:
+        if step in setups:
+            world, settings = setups[step]
+            model, shares = (
+                Model.of(Question.of(world, settings)),
+                visit_frequencies(world, settings),
+            )
+            tails, outcome = model.chance.nonzero()
+            heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
+        stop = min([next_sample(step, len(start)), *(at for at in setups if at > step)])
+        later = visits + shares * (stop - step)
+        time = (_alpha_sum(settings.alpha, later) - _alpha_sum(settings.alpha, visits)) / pieces
+        # Implicit steps, which stay stable however much time one of them covers.
+        moved = time / (1 + time)
+        for _ in range(pieces):
+            weights = moved[tails] * model.gamma * chance
+            values = solve_linear(tails, heads, weights, values + moved * (model.reward - values))
+        visits, step = later, stop
+        rows.append(np.r_[step, values])
+    return np.array(rows)
+
+
+@dataclass(frozen=True)
+class Split:
+    """δ = expected + noise."""
+
+    delta: float
+    expected: float
+    noise: float
+
+    @classmethod
+    def of(cls, record: StepRecord) -> "Split":
+        model, values = Model.of(Question.of(record.world, record.settings)), record.before[:, 0]
+        at = slice(record.state, record.state + 1)
+        expected = float(model.backup(at, values[model.successors[at]])[0] - values[record.state])
+        delta = float(record.updates.delta[0])
+        return cls(delta, expected, delta - expected)
+
+
+@dataclass(frozen=True)
+class Contraction:
+    """Max norms over the states that can be reached."""
+
+    residual: float
+    """‖T_π V − V‖"""
+    after: float
+    """‖T_π V − v_π‖"""
+    before: float
+    """‖V − v_π‖"""
+
+    @classmethod
+    def of(cls, question: Question, values: Floats, truth: Floats) -> "Contraction":
+        backed_up = Model.of(question).bellman(values)
+        gaps = backed_up - values, backed_up - truth, values - truth
+        return cls(*(float(np.abs(gap[question.world.scored]).max()) for gap in gaps))

@@ -1,0 +1,1 @@
+"""Guided tours: scenes as small data files, and the one that follows the lecture."""

@@ -1,0 +1,99 @@
+"""Reading a tour: a folder of scene files, or one file with one scene or several."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tdtui.base.checks import InputError, located, one_of, table_of, typed, whole
+from tdtui.base.files import parse_toml, read_text
+from tdtui.learning.settings import resolve
+from tdtui.render.grid_views import views_for
+from tdtui.render.scene import LENSES
+from tdtui.timeline.script import MAX_STEPS, Setup
+from tdtui.worlds.catalog import built_in, load_world
+
+LECTURE = Path(__file__).with_name("lecture")
+MAX_TOUR_BYTES = 1_000_000
+MAX_SCENES = 200
+MAX_TEXT = 450
+"""Characters of text and advice: what fits above a run at 80×24."""
+_KEYS = (
+    "title",
+    "text",
+    "try",
+    "world",
+    "map_format",
+    "settings",
+    "versus",
+    "view",
+    "lens",
+    "cursor",
+    "steps",
+    "episodes",
+)
+
+
+@dataclass(frozen=True)
+class TourScene:
+    title: str
+    text: str
+    advice: str
+    setup: Setup
+    view: str
+    lens: str
+    cursor: int | None
+    steps: int
+    episodes: int
+
+
+def _scene(entry: object, folder: Path) -> TourScene:
+    table = table_of(entry, "the scene", _KEYS)
+    title, text, advice = (" ".join(typed(table.get(k, ""), k, str).split()) for k in _KEYS[:3])
+    if not title or not text:
+        raise InputError("a scene needs a title and a text")
+    if len(text + advice) > MAX_TEXT:
+        raise InputError(
+            f"text and try have {len(text + advice)} characters; {MAX_TEXT} fit on the screen"
+        )
+    source = typed(table.get("world", "cliff"), "world", str)
+    named = source.lower() in built_in() or source.startswith("gym:")
+    world = load_world(source if named else str(folder / source), table.get("map_format"))
+    setup = Setup(world, (resolve(world, typed(table.get("settings", {}), "settings", dict)),))
+    if "versus" in table:
+        setup = setup.versus(typed(table["versus"], "versus", dict))
+    cursor = table.get("cursor")
+    if "steps" in table and "episodes" in table:
+        raise InputError("a scene starts after some steps or after some episodes, not both")
+    return TourScene(
+        title,
+        text,
+        advice,
+        setup,
+        one_of(table.get("view", "value"), "view", views_for(setup)),
+        one_of(table.get("lens", "charts"), "lens", LENSES),
+        None if cursor is None else world.states.index(one_of(cursor, "cursor", world.states[:-1])),
+        whole(table.get("steps", 0), "steps", 0, MAX_STEPS),
+        whole(table.get("episodes", 0), "episodes", 0, MAX_STEPS),
+    )
+
+
+def load_tour(path: Path = LECTURE) -> list[TourScene]:
+    """A folder's scenes are its TOML files in order of name, apart from the maps among them."""
+    scenes: list[TourScene] = []
+    for file in sorted(path.glob("*.toml")) if path.is_dir() else [path]:
+        text = read_text(file, MAX_TOUR_BYTES)
+        with located(str(file)):
+            data = parse_toml(text)
+            if file != path and ("grid" in data or "chain" in data):
+                continue
+            entries = (
+                typed(table_of(data, "the tour", ("scene",))["scene"], "scene", list)
+                if "scene" in data
+                else [data]
+            )
+            whole(len(scenes) + len(entries), "the number of scenes", 1, MAX_SCENES)
+            for number, entry in enumerate(entries, 1):
+                with located(f"scene {number}"):
+                    scenes.append(_scene(entry, file.parent))
+    if not scenes:
+        raise InputError(f"{path} holds no scene files (*.toml)")
+    return scenes

@@ -1,0 +1,1 @@
+"""The screen. Only `app` and `terminal` import Textual; the rest also runs without a terminal."""

@@ -1,0 +1,1 @@
+"""What the commands do. Each takes the session, and raises `InputError` to refuse."""

@@ -1,0 +1,33 @@
+"""Recordings and screenshots."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tdtui.base.files import unused, write_new
+from tdtui.render.output import svg
+from tdtui.ui.cast import Cast
+
+if TYPE_CHECKING:
+    from tdtui.ui.session import Session
+
+
+def _new_file(suffix: str) -> Path:
+    return unused(Path(time.strftime("tdtui-%Y%m%d-%H%M%S") + suffix))
+
+
+def toggle_recording(session: Session) -> None:
+    if session.cast is None:
+        session.start_recording(Cast(_new_file(".cast")))
+    else:
+        session.say(f"Recorded. Play it with: asciinema play {session.cast.path}")
+        session.stop_recording()
+
+
+def screenshot(session: Session) -> None:
+    path, session.dialog = _new_file(".svg"), None
+    write_new(path, svg(session.draw(session.canvas.width, session.canvas.height)).encode())
+    session.saved.append(path)
+    session.say(f"Saved a screenshot as {path}")

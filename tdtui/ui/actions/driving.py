@@ -1,0 +1,65 @@
+"""The arrow keys move the agent, and the learner learns from those moves."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tdtui.base.checks import InputError
+from tdtui.learning.driver import Move
+from tdtui.worlds.chain import DIRECTIONS
+
+if TYPE_CHECKING:
+    from tdtui.ui.session import Session
+    from tdtui.worlds.world import World
+
+_KEYS_OF_ACTIONS = {
+    "up": "up", "north": "up", "right": "right", "east": "right",
+    "down": "down", "south": "down", "left": "left", "west": "left",
+    "up-left": "home", "up-right": "pageup", "down-left": "end", "down-right": "pagedown",
+}  # fmt: skip
+KEYS = (*dict.fromkeys(_KEYS_OF_ACTIONS.values()), *"123456789")
+
+
+def _controls(world: World) -> str:
+    if not world.has_actions:
+        return "← and → move the agent"
+    numbered = [
+        f"{n} {name}"
+        for n, name in enumerate(world.actions[:9], 1)
+        if name not in ("up", "right", "down", "left")
+    ]
+    arrows = ["the arrow keys move the agent"] * any(
+        name in _KEYS_OF_ACTIONS for name in world.actions
+    )
+    return ", ".join(arrows + numbered)
+
+
+def toggle(session: Session) -> None:
+    stepper = session.stepper
+    stepper.player.stop()
+    stepper.mode = "" if stepper.mode == "drive" else "drive"
+    stepper.display.focus, stepper.display.cursor = "", None
+    if stepper.mode:
+        session.say(f"You drive: {_controls(stepper.world)}. d hands back the wheel.")
+
+
+def _move(world: World, state: int, key: str) -> Move:
+    if not world.has_actions and key in DIRECTIONS:
+        if not world.outcomes.probability[state, 0, DIRECTIONS.index(key)]:
+            raise InputError(f"this chain never goes {key}")
+        return Move(0, DIRECTIONS.index(key))
+    allowed = world.allowed[state].nonzero()[0].tolist() * world.has_actions
+    for action in allowed:
+        if len(allowed) == 1 or key in (
+            _KEYS_OF_ACTIONS.get(world.actions[action]),
+            str(action + 1),
+        ):
+            return Move(action)
+    raise InputError(f"that is no move here; {_controls(world)}")
+
+
+def drive(session: Session, key: str) -> None:
+    stepper = session.stepper
+    stepper.player.stop()
+    move = _move(stepper.world, int(stepper.timeline.runs[0].driver.state[0]), key)
+    stepper.alter(lambda: stepper.timeline.drive(move))

@@ -1,0 +1,88 @@
+"""The map editor. An edit keeps what was learned, and goes on the timeline like any change."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tdtui.base.checks import InputError, number
+from tdtui.base.files import unused, write_new
+from tdtui.timeline.script import Setup
+from tdtui.ui.actions.looking import set_focus
+from tdtui.ui.dialogs import Prompt
+from tdtui.worlds import editing
+
+if TYPE_CHECKING:
+    from tdtui.ui.session import Session
+    from tdtui.worlds.world import World
+
+UNDO_DEPTH = 100
+
+
+def toggle(session: Session) -> None:
+    stepper = session.stepper
+    editing.check_editable(stepper.world)
+    stepper.mode = "" if stepper.mode == "edit" else "edit"
+    stepper.display.cursor = stepper.display.cursor if stepper.mode else None
+    set_focus(session, "grid" if stepper.mode else "")
+
+
+def _cursor(session: Session) -> int:
+    set_focus(session, "grid")
+    assert session.stepper.display.cursor is not None
+    return session.stepper.display.cursor
+
+
+def _use(session: Session, world: World) -> None:
+    stepper = session.stepper
+    stepper.change(Setup(world, stepper.setup.learners))
+    session.say(world.warning)
+
+
+def _edit(session: Session, world: World) -> None:
+    stepper, before = session.stepper, session.stepper.world
+    _use(session, world)
+    stepper.undo = [*stepper.undo[-UNDO_DEPTH:], before]
+
+
+def place(session: Session, kind: str) -> None:
+    _edit(session, editing.place(session.stepper.world, _cursor(session), kind))
+
+
+def change_wind(session: Session, by: int) -> None:
+    _edit(session, editing.change_wind(session.stepper.world, _cursor(session), by))
+
+
+def ask_reward(session: Session) -> None:
+    stepper, state = session.stepper, _cursor(session)
+
+    def pay(text: str) -> None:
+        _edit(session, editing.set_reward(stepper.world, state, number(text, "the reward")))
+
+    about = "What entering this cell pays, in place of the usual reward for a step."
+    session.dialog = Prompt(f"Reward at {stepper.world.states[state]}", pay, about)
+
+
+def undo(session: Session) -> None:
+    stepper = session.stepper
+    if not stepper.undo:
+        raise InputError("there is no edit to undo")
+    _use(session, stepper.undo[-1])
+    del stepper.undo[-1:]
+
+
+def ask_save(session: Session) -> None:
+    suggestion = unused(Path("my-map.toml"))
+
+    def save(text: str) -> None:
+        path = Path(os.path.expanduser(text)) if text else suggestion  # noqa: PTH111
+        if os.path.lexists(path):
+            raise InputError(f"{path} already exists; choose another name")
+        write_new(path, editing.map_text(session.stepper.world).encode())
+        session.saved.append(path)
+        session.say(f"Saved. Open it with: tdtui --world {path}")
+
+    session.dialog = Prompt(
+        "Save the map", save, "The name of a new TOML map file.", str(suggestion)
+    )

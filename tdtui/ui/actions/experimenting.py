@@ -1,0 +1,101 @@
+"""What the keys do in the lab."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tdtui.base.checks import InputError, whole
+from tdtui.lab.sweep import MAX_EPISODES
+from tdtui.lab.worker import Request
+from tdtui.learning.settings import SETTINGS, parse_pairs
+from tdtui.timeline.script import Setup
+from tdtui.ui.actions.choosing import ask_world
+from tdtui.ui.dialogs import Prompt
+from tdtui.ui.lab import OWN
+from tdtui.worlds.grid import MOVES
+
+if TYPE_CHECKING:
+    from tdtui.ui.session import Session
+
+
+def open_lab(session: Session) -> None:
+    lab, stepper = session.lab, session.stepper
+    stepper.player.stop()
+    settings = stepper.setup.learners[0]
+    if not lab.requests:
+        lab.seed = settings.seed
+    if OWN not in lab.requests:
+        lists = {"algo": settings.algo, "alpha": "0.05,0.1,0.2,0.4,0.6,0.8,1"}
+        given = {
+            key: value
+            for key, value in settings.given().items()
+            if key not in lists and value is not None
+        }
+        lab.requests[OWN] = Request(OWN, stepper.world, 20, {}, given | lists, 50)
+    lab.show(lab.name)
+
+
+def move_point(session: Session, key: str) -> None:
+    lab = session.lab
+    if (chosen := lab.chosen) is not None:
+        (curve, point), (down, across) = chosen, MOVES[key]
+        stride = max(len(curve.x) // 50, 1)
+        lab.at = lab.at[0] + down, min(max(point + across * stride, 0), len(curve.x) - 1)
+
+
+def open_point(session: Session) -> None:
+    lab = session.lab
+    row = lab.chosen[0].row_at(lab.chosen[1]) if lab.chosen else None
+    if row is None:
+        raise InputError("choose a point on a learner's curve first, with the arrow keys")
+    session.tour = session.stepper.banner = None
+    session.stepper.start(Setup(lab.request.world, (row.settings,)))
+    lab.leave()
+    session.say("This is the first of that setting's runs. l goes back to the lab.")
+
+
+def ask_setting(session: Session, key: str) -> None:
+    lab, setting = session.lab, SETTINGS[key]
+
+    def use(text: str) -> None:
+        lab.use(replace(lab.request, given={**lab.request.given, key: text}))
+
+    session.dialog = Prompt(setting.symbol, use, f"{setting.about}.")
+
+
+def ask_runs(session: Session) -> None:
+    lab = session.lab
+
+    def use(text: str) -> None:
+        lab.use(replace(lab.request, runs=whole(text, "runs", 1, MAX_EPISODES)))
+
+    session.dialog = Prompt("Runs", use, "How many runs to average.", f"now {lab.request.runs}")
+
+
+def choose_world(session: Session) -> None:
+    lab = session.lab
+    ask_world(
+        session, lambda world: lab.use(replace(lab.request, world=world)), lab.request.world.name
+    )
+
+
+def ask_sweep(session: Session) -> None:
+    lab = session.lab
+    own = lab.requests[OWN]
+
+    def use(text: str) -> None:
+        lists = parse_pairs(re.sub(r"\s*,\s*", ",", text))
+        episodes = whole(lists.pop("episodes", own.episodes), "episodes", 1, MAX_EPISODES)
+        runs = whole(lists.pop("runs", own.runs), "runs", 1, MAX_EPISODES)
+        lab.use(Request(OWN, own.world, runs, {}, {"seed": lab.seed, **lists}, episodes))
+
+    about = (
+        f"A sweep on {own.world.name}, such as: algo=td0,mc alpha=0.05,0.1,0.2 episodes=50. "
+        "algo, alpha, gamma, n, lambda and epsilon take lists. ctrl+u clears the line."
+    )
+    listed = " ".join(
+        f"{key}={value}" for key, value in own.lists.items() if key == "algo" or "," in str(value)
+    )
+    session.dialog = Prompt("Your sweep", use, about, typed=f"{listed} episodes={own.episodes}")

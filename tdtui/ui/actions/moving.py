@@ -1,0 +1,93 @@
+"""Moving along the timeline, and marking places on it."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from tdtui.base.checks import InputError, printable, quoted, whole
+from tdtui.timeline.journeys import episode_start, to_episode_start, to_surprise
+from tdtui.timeline.script import MAX_STEPS
+from tdtui.ui.dialogs import Prompt
+
+if TYPE_CHECKING:
+    from tdtui.ui.session import Session
+
+
+def step(session: Session) -> None:
+    player = session.stepper.player
+    player.stop() if player.on_a_journey else player.nudge(1)
+
+
+def back_to_episode_start(session: Session) -> None:
+    stepper = session.stepper
+    stepper.player.stop()
+    stepper.player.to_step(episode_start(stepper.timeline))
+
+
+def next_surprise(session: Session) -> None:
+    stepper = session.stepper
+    stepper.player.stop()
+    stepper.player.go(to_surprise(stepper.timeline))
+
+
+def change_speed(session: Session, by: int) -> None:
+    player = session.stepper.player
+    player.change_speed(by)
+    if not player.playing:
+        session.say(f"Speed: {player.speed_name}. Press p to play.")
+
+
+def ask_where(session: Session) -> None:
+    stepper = session.stepper
+
+    def go(text: str) -> None:
+        match = re.fullmatch(
+            r"(e|ep|episode|s|step|) *([0-9][0-9,_ ]*|[0-9.]+(?:e[0-9]|k|m))|end", text.lower()
+        )
+        if match is None:
+            raise InputError(f"{quoted(text)} is not a place; type 500, e 20 or end")
+        stepper.player.stop()
+        if match[0] == "end":
+            stepper.player.to_step(stepper.timeline.script.horizon)
+            return
+        amount = re.sub("[,_ ]", "", match[2]).replace("k", "e3").replace("m", "e6")
+        if match[1].startswith("e"):
+            episode = whole(amount, "the episode", 1, MAX_STEPS)
+            stepper.player.go(to_episode_start(stepper.timeline, episode), goal=episode)
+        else:
+            stepper.player.to_step(whole(amount, "the step", 0, MAX_STEPS))
+
+    about = "A step, such as 500 or 20k; an episode, such as e 20; or end, for the furthest step so far."
+    session.dialog = Prompt("Go to", go, about)
+
+
+def ask_bookmark(session: Session) -> None:
+    stepper = session.stepper
+    stepper.player.stop()
+    timeline = stepper.timeline
+
+    def mark(note: str) -> None:
+        timeline.mark(None if note == "-" else note)
+        stepper.logbook.take_over()
+        if note != "-":
+            session.say(f"◆ Step {timeline.step:,} is bookmarked. j and k jump between bookmarks.")
+            if session.cast is not None:
+                session.cast.mark(printable(note))
+
+    old = timeline.script.marks.get(timeline.step)
+    about = "A short note, or none." + " A single - removes the bookmark." * (old is not None)
+    session.dialog = Prompt(f"Bookmark step {timeline.step:,}", mark, about, typed=old or "")
+
+
+def to_bookmark(session: Session, direction: int) -> None:
+    stepper = session.stepper
+    stepper.player.stop()
+    ahead = [
+        at for at in stepper.timeline.script.marks if (at - stepper.timeline.step) * direction > 0
+    ]
+    if not ahead:
+        raise InputError(
+            f"there is no {'later' if direction > 0 else 'earlier'} bookmark; m makes one"
+        )
+    stepper.player.to_step(min(ahead, key=lambda at: at * direction))

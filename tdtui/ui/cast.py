@@ -1,0 +1,56 @@
+"""Recording the screen as asciicast v2. The file is playable after every frame."""
+
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from tdtui.base.files import create, write_all
+from tdtui.render.canvas import Canvas
+from tdtui.render.output import repaint
+
+_CLEAR = "\x1b[?25l\x1b[0m\x1b[2J"
+
+
+class Cast:
+    """Frames come from the canvas, so no terminal queries, modes or environment get in."""
+
+    def __init__(
+        self, path: Path, force: bool = False, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.path, self._clock = path, clock
+        self._file = create(path, force)
+        self._shown: Canvas | None = None
+        self._started = 0.0
+        self._markers: list[str] = []
+
+    def _event(self, code: str, data: str) -> str:
+        return json.dumps([round(self._clock() - self._started, 4), code, data]) + "\n"
+
+    def frame(self, canvas: Canvas) -> None:
+        lines, output = [], repaint(canvas, list(canvas.changes(self._shown)))
+        if self._shown is None:
+            self._started = self._clock()
+            header = {
+                "version": 2,
+                "width": canvas.width,
+                "height": canvas.height,
+                "timestamp": int(time.time()),
+            }
+            lines.append(json.dumps(header | {"title": "tdtui"}) + "\n")
+            output = _CLEAR + output
+        elif canvas.area != self._shown.area:
+            lines.append(self._event("r", f"{canvas.width}x{canvas.height}"))
+            output = _CLEAR + output
+        lines += [self._event("o", output)] * bool(output) + [
+            self._event("m", note) for note in self._markers
+        ]
+        self._shown, self._markers = canvas, []
+        write_all(self._file, "".join(lines).encode())
+
+    def mark(self, note: str) -> None:
+        """Put a marker after the next frame."""
+        self._markers.append(note)
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,31 @@
+"""Starting the app. Textual reads its environment when it is imported, so that comes last."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable
+
+from tdtui.ui.session import Session
+
+_COLOR_SYSTEMS = {"truecolor": "truecolor", "256": "256", "16": "standard", "none": "standard"}
+
+
+def run_app(session: Session, begin: Callable[[Session], None]) -> int:
+    """Gives the exit status."""
+    os.environ.update(
+        TEXTUAL_COLOR_SYSTEM=_COLOR_SYSTEMS[session.palette.depth],
+        TEXTUAL_FPS="500",
+        TEXTUAL_DISABLE_KITTY_KEY="1",
+    )
+    # The palette has honoured these already, or been told by --color not to; and the size is the pty's.
+    for name in ("NO_COLOR", "COLUMNS", "LINES"):
+        os.environ.pop(name, None)
+    # The thread that reads keys must not wait long for its turn.
+    sys.setswitchinterval(0.0005)
+    from tdtui.ui.app import TdtuiApp
+
+    app = TdtuiApp(session)
+    begin(session)
+    gc.freeze()
+    app.run()
+    return app.return_code or 0

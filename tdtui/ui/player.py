@@ -1,0 +1,134 @@
+"""Moving along the timeline in slices of a few milliseconds, between which keys are read."""
+
+import time
+from collections.abc import Callable
+
+from tdtui.timeline.journeys import to_episode_end
+from tdtui.timeline.logbook import Logbook
+from tdtui.timeline.timeline import STRIDE, Job, Timeline
+
+SPEEDS = (1, 2, 5, 10, 20, 50, 200, 1000, 5000, None)
+"""Steps a second; None is flat out."""
+SLICE = 0.003
+
+
+class Player:
+    def __init__(self, logbook: Logbook, clock: Callable[[], float] = time.monotonic) -> None:
+        self._logbook, self._clock = logbook, clock
+        self.speed = SPEEDS.index(5)
+        self.playing = False
+        self._due = 0.0
+        self._job: Job | None = None
+        self._goal: tuple[str, int] = ("", 0)
+        self._pace = 1e-4
+        """Seconds that a step takes."""
+
+    @property
+    def _timeline(self) -> Timeline:
+        return self._logbook.timeline
+
+    @property
+    def travelling(self) -> bool:
+        return self._job is not None
+
+    @property
+    def on_a_journey(self) -> bool:
+        return self._job is not None and self._goal[0] != "nudge"
+
+    @property
+    def speed_name(self) -> str:
+        return f"{SPEEDS[self.speed]}/s" if SPEEDS[self.speed] else "flat out"
+
+    @property
+    def status(self) -> str:
+        if self.on_a_journey:
+            return f"to {self._goal[1]:,}…" if self._goal[1] else "seeking…"
+        return f"playing {self.speed_name}" if self.playing else "paused"
+
+    def go(self, job: Job, kind: str = "", goal: int = 0) -> None:
+        self.playing, self._job, self._goal = False, job, (kind, goal)
+
+    def to_step(self, step: int) -> None:
+        self.go(self._timeline.travel(step), "step", step)
+
+    def to_episode(self, episode: int) -> None:
+        self.go(to_episode_end(self._timeline, episode), "episode", episode)
+
+    def _heading_for(self, kind: str, otherwise: int) -> int:
+        """Keys that come faster than they can be carried out add up."""
+        return self._goal[1] if self._job is not None and self._goal[0] == kind else otherwise
+
+    def nudge(self, steps: int) -> None:
+        goal = max(self._heading_for("nudge", self._timeline.step) + steps, 0)
+        self.go(self._timeline.travel(goal), "nudge", goal)
+
+    def skip(self, episodes: int) -> None:
+        self.to_episode(
+            max(self._heading_for("episode", self._timeline.runs[0].episodes) + episodes, 0)
+        )
+
+    def halt(self) -> None:
+        """End a journey where it is. Single steps were asked for one by one, and are finished."""
+        job, self._job = self._job, None
+        if job is not None and self._goal[0] == "nudge":
+            for _ in job:
+                pass
+        self.show()
+
+    def stop(self) -> None:
+        self.playing = False
+        self.halt()
+
+    def toggle(self) -> None:
+        was_moving = self.playing or self.on_a_journey
+        self.stop()
+        self.playing, self._due = not was_moving, self._clock()
+
+    def change_speed(self, by: int) -> None:
+        self.speed = min(max(self.speed + by, 0), len(SPEEDS) - 1)
+        self._due = min(self._due, self._clock() + 1 / (SPEEDS[self.speed] or 1e9))
+
+    def show(self) -> None:
+        """Make sure that the step on show has a record. Only the steps that are shown get one."""
+        if not self._timeline.has_record:
+            self._timeline.advance(1)
+
+    def delay(self) -> float | None:
+        """Seconds until there is work to do; None at rest."""
+        if self._job is not None:
+            return 0
+        return max(self._due - self._clock(), 0) if self.playing else None
+
+    def work(self, budget: float = SLICE) -> None:
+        started = self._clock()
+        try:
+            if self._job is not None:
+                for _ in self._job:
+                    if self._clock() - started >= budget:
+                        return
+                self._job = None
+            elif self.playing and started >= self._due:
+                self._play(started, budget)
+        except Exception:
+            self.playing, self._job = False, None
+            raise
+
+    def _play(self, now: float, budget: float) -> None:
+        timeline, speed, end = self._timeline, SPEEDS[self.speed], self._logbook.replay_end
+        origin, count = (
+            timeline.step,
+            STRIDE if self._pace * STRIDE < 2 * budget else int(budget / self._pace) + 1,
+        )
+        if speed is not None:
+            self._due = max(self._due, now - 0.1)
+            count = min(count, int((now - self._due) * speed) + 1)
+        if end is not None and origin < end:
+            count = max(min(count, end - origin - 1), 1)
+        timeline.advance(count)
+        taken = timeline.step - origin
+        if speed is not None:
+            self._due += taken / speed
+            self.show()
+        if taken > 4 or self._pace > budget / 5:
+            self._pace += ((self._clock() - now) / taken - self._pace) / 4
+        self.playing = timeline.step != end

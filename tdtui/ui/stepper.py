@@ -1,0 +1,162 @@
+"""The stepper page: a run, where it is heading, and what is being looked at."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from tdtui.base.checks import InputError, one_of, whole
+from tdtui.learning.reference import Question, Reference, solve
+from tdtui.learning.settings import SETTINGS
+from tdtui.render.grid_views import views_for
+from tdtui.render.numbers import count
+from tdtui.render.scene import LENSES, Banner, Display, Scene, shown_settings
+from tdtui.timeline.journal_reader import Entry
+from tdtui.timeline.logbook import Logbook
+from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.timeline import Timeline
+from tdtui.ui.background import Background
+from tdtui.ui.lenses import lens_numbers
+from tdtui.ui.player import SPEEDS, Player
+from tdtui.worlds.world import World
+
+SOLVED_AT_ONCE = 100
+"""States. A larger world is solved in the background."""
+
+
+def changes_between(earlier: Setup, later: Setup) -> str:
+    changes = dict.fromkeys(
+        f"{setting.symbol} {old.text(key)} → {new.text(key)}"
+        for old, new in zip(earlier.learners, later.learners, strict=True)
+        for key, setting in SETTINGS.items()
+        if new.applies(key) and old.value(key) != new.value(key)
+    )
+    return ", ".join([*changes, *["the map was edited"] * (earlier.world is not later.world)])
+
+
+class Stepper:
+    def __init__(
+        self, logbook: Logbook, say: Callable[[str], None], clock: Callable[[], float]
+    ) -> None:
+        self.logbook, self.say = logbook, say
+        self.player = Player(logbook, clock)
+        self.background = Background()
+        self.display = Display()
+        self.mode = ""
+        """Empty, `drive` or `edit`."""
+        self.undo: list[World] = []
+        self.banner: Banner | None = None
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.logbook.timeline
+
+    @property
+    def setup(self) -> Setup:
+        return self.timeline.setup
+
+    @property
+    def world(self) -> World:
+        return self.setup.world
+
+    @property
+    def setting_keys(self) -> list[str]:
+        return shown_settings(self.world, self.setup.learners[self.display.learner])
+
+    @property
+    def grid_views(self) -> list[str]:
+        return views_for(self.setup)
+
+    def start(self, setup: Setup | Script, in_same_file: bool = False) -> None:
+        """Begin a fresh run. The old one stays in its journal."""
+        self.player.stop()
+        self.note_position(urgent=True)
+        script = setup if isinstance(setup, Script) else Script({0: setup})
+        world, display = self.world, self.display
+        kept = self.logbook.start(script, in_same_file)
+        self.background.forget()
+        self.undo.clear()
+        if self.world.states != world.states:
+            self.mode, display.cursor, display.held = "", None, None
+            display.focus *= display.focus != "grid"
+        display.learner = min(display.learner, len(self.setup.learners) - 1)
+        if display.focus == "settings":
+            display.row = min(display.row, len(self.setting_keys) - 1)
+        if display.grid not in self.grid_views:
+            display.grid = "value"
+        self.say(f"A fresh run. The old one stays in {kept.name}." if kept else "")
+
+    def alter(self, act: Callable[[], None]) -> None:
+        """Do what may change the future, and say so if there was one."""
+        self.player.halt()
+        timeline = self.timeline
+        step, horizon, version = timeline.step, timeline.script.horizon, timeline.version
+        act()
+        self.logbook.take_over()
+        if timeline.version != version and horizon > step:
+            self.say(
+                f"A new future starts at step {step:,}, in place of {count(horizon - step, 'later step')}."
+            )
+
+    def change(self, setup: Setup) -> None:
+        """Carry on with what was learned if the change allows it, or else start afresh."""
+        if setup == self.setup:
+            return
+        if setup.continues(self.setup):
+            self.alter(lambda: self.timeline.change(setup))
+        else:
+            self.start(setup)
+
+    def truths(self) -> list[Reference | None]:
+        quick = len(self.world.states) <= SOLVED_AT_ONCE
+        questions = [Question.of(self.world, settings) for settings in self.setup.learners]
+        return [
+            self.background.get(
+                ("truth", index), question, partial(partial, solve, question), quick=quick
+            )
+            for index, question in enumerate(questions)
+        ]
+
+    @property
+    def ready(self) -> bool:
+        """Prediction needs exact values to step: for its error, and perhaps for its policy."""
+        return self.setup.learners[0].algorithm.control or None not in self.truths()
+
+    def scene(self) -> Scene:
+        self.player.show()
+        timeline, views = self.timeline, self.timeline.views()
+        status = self.player.status if self.ready else "solving…"
+        if status == "paused":
+            status = {"drive": "driving", "edit": "editing"}.get(self.mode, status)
+        return Scene(
+            self.setup,
+            views,
+            self.truths(),
+            self.display,
+            ("replay, " if self.logbook.replay_end is not None else "") + status,
+            timeline.script.horizon,
+            timeline.script.marks,
+            list(timeline.script.setups)[1:],
+            self.banner,
+            **(lens_numbers(timeline, views, self.display, self.background) if self.ready else {}),
+        )
+
+    def note_position(self, urgent: bool) -> None:
+        if self.logbook.replay_end is None:
+            display = self.display
+            view = {"grid": display.grid, "lens": display.lens, "cursor": display.cursor}
+            self.logbook.journal.note_position(view | {"speed": self.player.speed}, urgent)
+
+    def look(self, view: Entry) -> None:
+        """Restore the view that a journal noted. A damaged one costs nothing but itself."""
+        fields: dict[str, Any] = {
+            "grid": "value",
+            "lens": "charts",
+            "speed": self.player.speed,
+            **view,
+        }
+        with suppress(InputError):
+            self.display.grid = one_of(fields["grid"], "view", self.grid_views)
+            self.display.lens = one_of(fields["lens"], "view", LENSES)
+            self.player.speed = whole(fields["speed"], "speed", 0, len(SPEEDS) - 1)
+            self.display.cursor = whole(fields.get("cursor"), "cursor", 0, self.world.end - 1)
