@@ -11,3 +11,8 @@ Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 Saved = dict[str, Array]
 """Everything that an object must keep to carry on later, by name."""
+
+
+def any_along(array: Array, axis: int) -> Bools:
+    """`array.any(axis)`, which numpy's own types allow to be a single value."""
+    return np.asarray(array.any(axis))

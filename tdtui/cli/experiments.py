@@ -44,15 +44,10 @@ def sweep(
     if as_json:
         print(to_json(sweep_document(planned, rows)))
     else:
-        from tdtui.render.reports import chart_report, sweep_table
+        from tdtui.render.reports import sweep_report
 
-        show(
-            look,
-            lambda *page: [
-                *chart_report(*page, draw(planned, rows)),
-                sweep_table(*page, planned, rows),
-            ],
-        )
+        chart = draw(planned, rows)
+        show(look, lambda width, palette: sweep_report(width, palette, chart, planned, rows))
     write_out(
         out,
         force,

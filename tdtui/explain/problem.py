@@ -54,10 +54,10 @@ def _match_outcomes(world: World, episodes: Episodes) -> Ints:
     taken, found = episodes.transitions, []
     actions = np.arange(len(world.actions))[:, None]
     for start in range(0, len(taken.state), 10_000):
-        state, action, reward, onward = (
-            column[start : start + 10_000, None, None] for column in taken[:4]
+        action, reward, onward = (
+            column[start : start + 10_000, None, None] for column in taken[1:4]
         )
-        at = state[:, 0, 0]
+        at = taken.state[start : start + 10_000]
         fits = (
             world.possible[at]
             & (world.onward[at] == onward)

@@ -22,7 +22,7 @@ Document = dict[str, Any]
 
 def _strict(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return np.where(np.isfinite(value), value.astype(object), None).tolist()
+        return [item if math.isfinite(item) else None for item in value.tolist()]
     if isinstance(value, dict):
         return {key: _strict(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -42,7 +42,9 @@ def by_name(
     if table.ndim == 1:
         return {states[state]: float(table[state]) for state in listed.tolist()}
     return {
-        states[state]: {actions[a]: float(table[state, a]) for a in np.flatnonzero(allowed[state])}
+        states[state]: {
+            actions[a]: float(table[state, a]) for a in np.flatnonzero(allowed[state]).tolist()
+        }
         for state in listed.tolist()
     }
 

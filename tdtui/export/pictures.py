@@ -119,7 +119,7 @@ def chart_picture(chart: Chart, kind: str) -> bytes:
                     _COLOURS[index % len(_COLOURS)],
                     _DASHES[index // len(_COLOURS) % len(_DASHES)],
                 )
-                style = (
+                style: dict[str, Any] = (
                     {"color": colour, "linestyle": dashes}
                     if curve.rows
                     else {"color": "black", "linestyle": "--"}
@@ -132,7 +132,7 @@ def chart_picture(chart: Chart, kind: str) -> bytes:
                     marker="." if len(curve.x) <= 20 else "",
                     linewidth=1.3,
                     **style,
-                )  # type: ignore[arg-type]
+                )
                 axes.fill_between(
                     curve.x,
                     curve.y - curve.stderr,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdtui.base.arrays import Bools, Floats, Ints, Saved
+from tdtui.base.arrays import Bools, Floats, Ints, Saved, any_along
 from tdtui.lab.sweep import PACE_STEPS, Batch, Sweep
 from tdtui.lab.tally import Tally
 from tdtui.learning.driver import Driver, Stretch, endless_after
@@ -65,7 +65,7 @@ class _Runner:
         self.scored[lanes] = np.minimum(episode + 1, sweep.episodes)
         if sweep.keeps_paths:
             for lane in ended[episode == sweep.episodes - 1]:
-                q, known = table.values[..., lane].T, table.counts[..., lane].any(axis=0)
+                q, known = table.values[..., lane].T, any_along(table.counts[..., lane], 0)
                 self.paths.append(
                     (self.rows[0, self.live[lane]], greedy_path(sweep.world, q, known))
                 )
@@ -115,7 +115,7 @@ class _Runner:
 
     def run_for_episodes(self, report: Callable[[int], None]) -> None:
         episodes = self.sweep.episodes
-        waiting: list[tuple[Ints, Saved | None]] = [(self.lanes.index, None)]
+        waiting: list[tuple[Ints, Saved, any_along | None]] = [(self.lanes.index, None)]
         while waiting:
             self._connect(*waiting.pop())
             driver, kept, crowded = self.driver, self.live, False

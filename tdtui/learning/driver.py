@@ -49,7 +49,7 @@ class _Dynamics:
         table = world.outcomes
         _, actions, width = table.probability.shape
         self.first_pair = np.arange(len(world.states)) * actions
-        self.width = np.array(width)
+        self.width: Ints = np.array(width)
         self.certain = width == 1
         self.thresholds = table.probability.cumsum(axis=2).reshape(-1, width).T[:-1].copy()
         self.onward, self.reward = world.onward.ravel(), table.reward.ravel()
@@ -58,7 +58,7 @@ class _Dynamics:
         self.start_thresholds = world.start[self.starts].cumsum()[:-1]
 
     def outcome(self, state: Ints, action: Ints, draws: Draws, tick: int) -> Ints:
-        pair = self.first_pair[state] + action
+        pair: Ints = self.first_pair[state] + action
         if self.certain:
             return pair
         passed: Ints = np.add.reduce(self.thresholds.take(pair, 1) < draws.outcome[tick])
@@ -67,7 +67,8 @@ class _Dynamics:
     def start(self, draws: Draws, tick: int) -> Ints:
         if len(self.starts) == 1:
             return self.starts
-        return self.starts[self.start_thresholds.searchsorted(draws.start[tick])]
+        starts: Ints = self.starts[self.start_thresholds.searchsorted(draws.start[tick])]
+        return starts
 
 
 class Driver:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tdtui.base.arrays import Bools, Floats, Ints
+from tdtui.base.arrays import Bools, Floats, Ints, any_along
 from tdtui.learning.policies import epsilon_greedy, greedy
 from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
@@ -89,8 +89,8 @@ def _stays_within(world: World, states: Bools, actions: Bools) -> Bools:
 def _can_rest(world: World) -> Bools:
     """The states from which the agent can go on for ever, or end, with no reward at all."""
     free = world.allowed & ((world.outcomes.reward == 0) | ~world.possible).all(axis=2)
-    resting = np.ones(len(free), dtype=bool)
-    while ((fewer := _stays_within(world, resting, free).any(axis=1)) != resting).any():
+    resting: Bools = np.ones(len(free), dtype=bool)
+    while ((fewer := any_along(_stays_within(world, resting, free), 1)) != resting).any():
         resting = fewer
     return resting
 
@@ -107,7 +107,8 @@ def _heading_for(world: World, targets: Bools) -> Ints:
     onward = distance[world.onward]
     closer = safe & (world.possible & (onward < distance[:, None, None])).any(axis=2)
     expected = np.where(closer, (world.outcomes.probability * onward).sum(axis=2), np.inf)
-    return np.where(closer.any(axis=1), expected.argmin(axis=1), world.allowed.argmax(axis=1))
+    action: Ints = np.where(closer.any(axis=1), expected.argmin(1), world.allowed.argmax(1))
+    return action
 
 
 def _iterate(world: World, gamma: float, epsilon: float, action: Ints, resting: Bools) -> Floats:

@@ -62,7 +62,7 @@ class Tape:
 
     def save(self) -> Saved:
         columns = zip(Transitions._fields, self.pending(), _STORED_TYPES, strict=True)
-        saved = {f"tape.{name}": column.astype(kind) for name, column, kind in columns}
+        saved: Saved = {f"tape.{name}": column.astype(kind) for name, column, kind in columns}
         return saved | {"owed": self.owed - self.owed.min()}
 
     def load(self, saved: Saved) -> None:

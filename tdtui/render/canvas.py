@@ -5,10 +5,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.segment import Segment
 
 from tdtui.render.glyphs import spelled
-from tdtui.render.palette import Ink, Palette, style_of
+from tdtui.render.palette import Ink, Palette
 
 Span = tuple[str, Ink]
 Line = list[Span]
@@ -158,9 +157,6 @@ class Canvas:
             yield "".join(row[start : start + length]), ink
             start += length
 
-    def segments(self, y: int, start: int = 0, stop: int | None = None) -> list[Segment]:
-        return [Segment(text, style_of(ink)) for text, ink in self.spans(y, start, stop)]
-
     def changes(self, earlier: "Canvas | None") -> Iterator[tuple[int, int, int]]:
         """The row, first column and end column of each stretch that differs from `earlier`."""
         comparable = earlier is not None and earlier.area == self.area
@@ -182,7 +178,7 @@ class Canvas:
             start = last = differing[0]
             for x in differing:
                 # Moving the cursor and setting colours costs about as much as this many cells.
-                if x - last > 12:
+                if x - last > 6:
                     yield y, start, last + 1
                     start = x
                 last = x

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tdtui.base.arrays import Bools, Floats
+from tdtui.base.arrays import Bools, Floats, any_along
 from tdtui.learning.exact import best_actions
 from tdtui.learning.policies import greedy, greedy_path
 from tdtui.learning.reference import Reference
@@ -56,8 +56,7 @@ def scale_of(world: World, fields: list[Field]) -> Scale:
 
 
 def _visited(view: RunView) -> Bools:
-    visited: Bools = view.visits.any(axis=1)
-    return visited
+    return any_along(view.visits, 1)
 
 
 def _learned(

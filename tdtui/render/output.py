@@ -1,32 +1,56 @@
 """A canvas as a terminal's bytes, and as a picture."""
 
+from collections.abc import Iterable
+from functools import cache
 from html import escape
 
 from rich.cells import cell_len
-from rich.color import Color, ColorSystem
+from rich.color import Color
 
-from tdtui.render.canvas import Canvas
-from tdtui.render.palette import XTERM, Ink, style_of
+from tdtui.render.canvas import Canvas, Span
+from tdtui.render.palette import XTERM, Ink
 
 _CELL_WIDTH, _CELL_HEIGHT = 10, 20
 
 
-def painted(text: str, ink: Ink) -> str:
-    # A palette holds only colours that its depth has, so there is nothing to convert.
-    return style_of(ink).render(text, color_system=ColorSystem.TRUECOLOR)
+_PLAIN = Ink()
 
 
-def repaint(canvas: Canvas, changes: list[tuple[int, int, int]]) -> str:
-    return "".join(
-        f"\x1b[{y + 1};{start + 1}H"
-        + "".join(painted(*span) for span in canvas.spans(y, start, stop))
-        for y, start, stop in changes
+@cache
+def _switch(old: Ink, new: Ink) -> str:
+    """The shortest escape that turns one ink into another."""
+    codes = [("22", "1")[new.bold]] * (old.bold != new.bold)
+    codes += [("27", "7")[new.reverse]] * (old.reverse != new.reverse)
+    for was, colour, foreground in ((old.fg, new.fg, True), (old.bg, new.bg, False)):
+        if was != colour:
+            codes += Color.parse(colour or "default").get_ansi_codes(foreground)
+    return f"\x1b[{';'.join(codes)}m" if codes else ""
+
+
+def _painted(spans: Iterable[Span]) -> str:
+    parts, current = [], _PLAIN
+    for text, ink in spans:
+        # A move of the cursor needs no ink, and spaces look the same in any foreground.
+        blank = text.isspace() and ink.bg == current.bg and not ink.reverse and not current.reverse
+        if not blank and not text.startswith("\x1b"):
+            parts.append(_switch(current, ink))
+            current = ink
+        parts.append(text)
+    return "".join(parts) + "\x1b[0m" * (current != _PLAIN)
+
+
+def repaint(canvas: Canvas, earlier: Canvas | None) -> str:
+    """What turns a terminal that shows `earlier` into one that shows `canvas`."""
+    return _painted(
+        span
+        for y, start, stop in canvas.changes(earlier)
+        for span in ((f"\x1b[{y + 1};{start + 1}H", _PLAIN), *canvas.spans(y, start, stop))
     )
 
 
 def printed(canvas: Canvas, styled: bool) -> str:
     """For the command line, where a minus sign is one that other programs can read."""
-    rows = ("".join(painted(*span) for span in canvas.spans(y)) for y in range(canvas.height))
+    rows = (_painted(canvas.spans(y)) for y in range(canvas.height))
     return ("\n".join(rows) if styled else canvas.text()).replace("−", "-")
 
 

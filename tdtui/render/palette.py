@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 from rich.color import Color
-from rich.style import Style
 from rich.terminal_theme import TerminalTheme
 
 DEPTHS = ("truecolor", "256", "16", "none")
@@ -29,16 +28,6 @@ class Ink(NamedTuple):
     @property
     def strong(self) -> "Ink":
         return Ink(self.fg, self.bg, True, self.reverse)
-
-
-@cache
-def style_of(ink: Ink) -> Style:
-    return Style(
-        color=ink.fg or None,
-        bgcolor=ink.bg or None,
-        bold=ink.bold or None,
-        reverse=ink.reverse or None,
-    )
 
 
 def luminance(colour: str) -> float:

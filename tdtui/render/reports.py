@@ -122,7 +122,7 @@ def solve_report(width: int, palette: Palette, solved: Solutions) -> Iterator[Ca
         yield text_block(width, palette, [line])
 
 
-def chart_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:
+def _chart_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:
     lines = [[(chart.title, palette.text.strong)], [(chart.caption, palette.dim)]]
     yield text_block(width, palette, lines)
     canvas = Canvas(width, 21 + path_rows(chart), palette)
@@ -131,11 +131,11 @@ def chart_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]
 
 
 def figure_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:
-    yield from chart_report(width, palette, chart)
+    yield from _chart_report(width, palette, chart)
     yield text_block(width, palette, [verdict(palette, chart)])
 
 
-def sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) -> Canvas:
+def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) -> Canvas:
     keys, best = ["algo", *(key for key in sweep.varied if key != "algo")], best_row(rows)
     ruler = Canvas(width, 0, palette)
     cells = [[SETTINGS[key].symbol for key in keys] + [f"mean {sweep.score_name}", "± stderr"]]
@@ -159,3 +159,10 @@ def sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) -> 
             [(text + "◀ best" * (row is best and len(rows) > 1), ink), (row.trouble, palette.bad)]
         )
     return text_block(max(width, *map(ruler.measure, lines)), palette, lines)
+
+
+def sweep_report(
+    width: int, palette: Palette, chart: Chart, sweep: Sweep, rows: list[Row]
+) -> Iterator[Canvas]:
+    yield from _chart_report(width, palette, chart)
+    yield _sweep_table(width, palette, sweep, rows)

@@ -43,7 +43,8 @@ def draw_curves(canvas: Canvas, box: Rect, views: list[RunView], start: float = 
     palette, area, first = canvas.palette, box.inset(1, 1), views[0]
     control = first.settings.algorithm.control
     unit = "100 steps" if first.world.continuing and first.settings.max_steps is None else "episode"
-    points, size, latest = [], 1, []
+    points, size = [], 1
+    latest: Line = []
     for index, view in enumerate(views):
         y = view.episodes[:, 1 if control else 2]
         if len(y):

@@ -39,7 +39,7 @@ def without_outliers(values: Floats) -> tuple[float, float]:
     low, high = ordered[len(ordered) // 8], ordered[-1 - len(ordered) // 8]
     if high > low:
         ordered = ordered[
-            (ordered >= low - 2 * (high - low)) & (ordered <= high + 2 * (high - low))
+            (ordered >= low - 4 * (high - low)) & (ordered <= high + 4 * (high - low))
         ]
     return float(ordered[0]), float(ordered[-1])
 
@@ -86,7 +86,7 @@ class Scale:
 
     def shade(self, level: int) -> str:
         """What stands for a colour where there are none."""
-        return "=- +#"[level] if self.signed else SHADES[level]
+        return ("=- +#" if self.signed else SHADES)[level % len(SHADES)]
 
     def legend(self, palette: Palette) -> Line:
         ramp = self.ramp(palette)

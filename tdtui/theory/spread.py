@@ -41,7 +41,7 @@ def _episodes(world: World, settings: Settings, state: int) -> Transitions:
     runs = range(_FIRST_RUN, _FIRST_RUN + EPISODES)
     driver = Driver(world, Lanes([settings] * EPISODES, runs))
     driver.state = np.full(EPISODES, state)
-    parts = []
+    parts: list[Transitions] = []
     while not parts or (
         (driver.in_blocks or not driver.episodes.all())
         and driver.step < HORIZON
@@ -73,7 +73,7 @@ def sample_targets(world: World, settings: Settings, values: Floats, state: int)
             episodes.reward[near], values[episodes.onward[near]], over,
             np.array(settings.gamma), np.array(lam), min(n, int(lengths.max())),
         )  # fmt: skip
-        return returns[time[near] == 0]
+        return returns.compress(time[near] == 0)
 
     with np.errstate(all="ignore"):
         found = {

@@ -119,7 +119,7 @@ def look_ahead(
     timeline.seek(start)
     run = timeline.runs[learner]
     before, ended = run.save(), run.episodes
-    taken = []
+    taken: list[list[object]] = []
     while run.episodes == ended and len(taken) < MAX_LENGTH:
         timeline.advance(1)
         assert run.record is not None

@@ -158,7 +158,8 @@ def read_journal(path: Path, snapshots: bool = True) -> Recording:
     """Without `snapshots`, every step must be computed afresh, and so is checked."""
     data = read_bytes(path, MAX_JOURNAL_BYTES)
     numbered = [(n, text.strip()) for n, text in enumerate(data.splitlines(), 1) if text.strip()]
-    reader, lines, torn = _Reader(), [], False
+    reader, torn = _Reader(), False
+    lines: list[Line] = []
     with located(str(path)):
         _check_header(numbered[0][1] if numbered else b"")
         try:

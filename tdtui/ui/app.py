@@ -1,11 +1,15 @@
-"""The Textual app: it passes keys to the session, and paints the rows that changed."""
+"""The Textual app: it passes keys to the session, and paints the cells that changed."""
 
 import asyncio
 import signal
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 
+from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
 from textual.geometry import Region
@@ -20,29 +24,36 @@ from tdtui.ui.session import KEY_BUDGET, Session
 from tdtui.ui.terminal import Link, driver_class
 
 _BREATH = 0.001
-"""Seconds without learning, in which Textual can pass on a key or paint."""
+"""Seconds without learning, in which Textual can pass on a key."""
 
 
 class CanvasView(Widget):
-    """Textual sends whatever is refreshed, so this refreshes only what differs."""
+    """Gives Textual the whole canvas when it repaints, at the start and after a resize.
+
+    Between those, the app sends only the cells that changed. Textual would resend each changed
+    row from its left edge, which is three times the bytes.
+    """
 
     ALLOW_SELECT = False
+    canvas: Canvas | None = None
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.canvas: Canvas | None = None
-
-    def show(self, canvas: Canvas) -> list[tuple[int, int, int]]:
-        changes = list(canvas.changes(self.canvas))
-        self.canvas = canvas
-        if changes:
-            self.refresh(*(Region(start, y, stop - start, 1) for y, start, stop in changes))
-        return changes
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return [
+            self.render_line(y).crop_extend(crop.x, crop.right, Style()) for y in crop.line_range
+        ]
 
     def render_line(self, y: int) -> Strip:
         if self.canvas is None or y >= self.canvas.height:
-            return Strip.blank(self.size.width, self.rich_style)
-        return Strip(self.canvas.segments(y), self.canvas.width)
+            return Strip.blank(self.size.width, Style())
+        return Strip(
+            Segment(
+                text,
+                Style(
+                    color=ink.fg or None, bgcolor=ink.bg or None, bold=ink.bold, reverse=ink.reverse
+                ),
+            )
+            for text, ink in self.canvas.spans(y)
+        )
 
 
 class TdtuiApp(App[None], inherit_bindings=False):
@@ -52,6 +63,7 @@ class TdtuiApp(App[None], inherit_bindings=False):
         super().__init__(driver_class(), ansi_color=True)
         self.session = session
         self.view = CanvasView()
+        self.fault: Exception | None = None
         self._link, self._pacer = Link(self), Pacer()
         self._next_turn: asyncio.Handle | None = None
         self._stale = self._urgent = False
@@ -84,25 +96,32 @@ class TdtuiApp(App[None], inherit_bindings=False):
             self._outdate(urgent=True)
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.CursorPosition):
+            self._pacer.confirmed()
+            self._schedule(0)
+        elif isinstance(event, events.InputEvent | events.Paste):
+            with self._ending_on_error():
+                self._take_input(event)
+        else:
+            if isinstance(event, events.Resize) and any(self._extent):
+                self._resize(*event.size)
+            await super().on_event(event)
+
+    def _take_input(self, event: events.Event) -> None:
         session = self.session
+        if session.finished:
+            return
         if isinstance(event, events.Key):
             self._link.handled()
             character = event.character or ""
             session.press(character if character.isprintable() and character.strip() else event.key)
         elif isinstance(event, events.MouseDown):
-            session.click(event.screen_x, event.screen_y)
+            session.click(event.x, event.y)
         elif isinstance(event, events.MouseScrollUp | events.MouseScrollDown) and session.dialog:
             session.press("up" if isinstance(event, events.MouseScrollUp) else "down")
         elif isinstance(event, events.Paste):
             session.paste(event.text)
-        elif isinstance(event, events.CursorPosition):
-            self._pacer.confirmed()
-            self._schedule(0)
-            return
         else:
-            if isinstance(event, events.Resize) and any(self._extent):
-                self._resize(*event.size)
-            await super().on_event(event)
             return
         if session.finished:
             self._leave(time.monotonic() + 1)
@@ -128,16 +147,20 @@ class TdtuiApp(App[None], inherit_bindings=False):
             loop.call_later(delay, self._turn) if delay else loop.call_soon(self._turn)
         )
 
-    def _turn(self) -> None:
+    @contextmanager
+    def _ending_on_error(self) -> Iterator[None]:
+        """asyncio would only log a fault, and Textual takes seconds to print every local."""
         try:
-            if (
-                self.is_running
-                and not self.session.finished
-                and (delay := self._take_turn()) is not None
-            ):
-                self._schedule(delay)
-        except Exception as error:  # asyncio would only log it, and leave the screen frozen.
-            self._link.crash(error)
+            yield
+        except Exception as error:
+            self.fault, self.session.finished = error, True
+            self.exit(return_code=1)
+
+    def _turn(self) -> None:
+        with self._ending_on_error():
+            if self.is_running and not self.session.finished:
+                if (delay := self._take_turn()) is not None:
+                    self._schedule(delay)
 
     def _take_turn(self) -> float | None:
         """Paint or learn, whichever is due; give the seconds until either is due again."""
@@ -151,7 +174,7 @@ class TdtuiApp(App[None], inherit_bindings=False):
                 until_frame = max(until_frame, 5 * _BREATH)
             if not until_frame:
                 self._paint()
-                return None if session.delay() is None else 2 * _BREATH
+                return None if session.delay() is None else 0
         if (until_work := session.delay()) == 0:
             session.work(SLICE)
             self._stale, self._urgent = True, self._urgent or session.delay() is None
@@ -159,10 +182,12 @@ class TdtuiApp(App[None], inherit_bindings=False):
         return min((wait for wait in (until_frame, until_work) if wait is not None), default=None)
 
     def _paint(self) -> None:
-        canvas = self.session.draw(*self._extent)
-        changes = self.view.show(canvas)
+        earlier = self.view.canvas
+        canvas = self.view.canvas = self.session.draw(*self._extent)
         self._stale = self._urgent = False
-        if changes and self.session.delay() is not None:
-            self._pacer.sent(time.monotonic(), len(repaint(canvas, changes).encode()))
-            self._pacer.asked()
-            self.view.call_after_refresh(self._link.ask_for_receipt)
+        if earlier is None or earlier.area != canvas.area:
+            self.view.refresh()
+        elif output := repaint(canvas, earlier):
+            moving = self.session.delay() is not None
+            self._link.send(output, with_receipt=moving)
+            self._pacer.sent(time.monotonic(), len(output.encode()), with_receipt=moving)

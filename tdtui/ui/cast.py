@@ -28,7 +28,7 @@ class Cast:
         return json.dumps([round(self._clock() - self._started, 4), code, data]) + "\n"
 
     def frame(self, canvas: Canvas) -> None:
-        lines, output = [], repaint(canvas, list(canvas.changes(self._shown)))
+        lines, output = [], repaint(canvas, self._shown)
         if self._shown is None:
             self._started = self._clock()
             header = {

@@ -14,7 +14,6 @@ def run_app(session: Session, begin: Callable[[Session], None]) -> int:
     """Gives the exit status."""
     os.environ.update(
         TEXTUAL_COLOR_SYSTEM=_COLOR_SYSTEMS[session.palette.depth],
-        TEXTUAL_FPS="500",
         TEXTUAL_DISABLE_KITTY_KEY="1",
     )
     # The palette has honoured these already, or been told by --color not to; and the size is the pty's.
@@ -28,4 +27,6 @@ def run_app(session: Session, begin: Callable[[Session], None]) -> int:
     begin(session)
     gc.freeze()
     app.run()
+    if app.fault is not None:
+        raise app.fault
     return app.return_code or 0

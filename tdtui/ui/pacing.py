@@ -13,11 +13,9 @@ class Pacer:
         self._confirms = False
         self.unconfirmed = 0
 
-    def sent(self, now: float, size: int) -> None:
+    def sent(self, now: float, size: int, with_receipt: bool) -> None:
         self._sent_at, self._bytes = now, size
-
-    def asked(self) -> None:
-        self.unconfirmed += 1
+        self.unconfirmed += with_receipt
 
     def confirmed(self) -> None:
         self._confirms, self.unconfirmed = True, max(self.unconfirmed - 1, 0)

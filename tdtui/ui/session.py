@@ -30,8 +30,8 @@ class Session:
         self, logbook: Logbook, palette: Palette, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.palette = palette
-        self.stepper = Stepper(logbook, self.say, clock)
-        self.lab = Lab()
+        self.stepper: Stepper = Stepper(logbook, self.say, clock)
+        self.lab: Lab = Lab()
         self.tour: Tour | None = None
         self.dialog: Dialog | None = None
         self.notice: Notice | None = None

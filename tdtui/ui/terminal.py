@@ -31,10 +31,6 @@ class Link:
     def _driver(self) -> Any:
         return self._app._driver
 
-    def crash(self, error: Exception) -> None:
-        """Restore the terminal, show the error, and end with a failing status."""
-        self._app._handle_exception(error)
-
     @property
     def input_waiting(self) -> bool:
         """Whether a key is on its way from the input thread, and should go before more learning."""
@@ -51,10 +47,10 @@ class Link:
         writer = getattr(self._driver, "_writer_thread", None)
         return writer is not None and not writer._queue.empty()
 
-    def ask_for_receipt(self) -> None:
-        """A terminal reports its cursor once it has drawn everything that came before the question."""
-        if self._driver is not None and not self._driver.is_headless:
-            self._driver.write("\x1b[6n")
+    def send(self, output: str, with_receipt: bool) -> None:
+        """The receipt is a cursor report, which a terminal gives once it has drawn all before it."""
+        self._driver.write(output + "\x1b[6n" * with_receipt)
+        self._driver.flush()
 
 
 def driver_class() -> type[Driver] | None:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tdtui.base.arrays import any_along
 from tdtui.base.checks import InputError, number, quoted, table_of, typed, whole
 from tdtui.worlds.grid import KINDS, cell_name
 from tdtui.worlds.world import END, MAX_STATES, Layout, Outcomes, Spec, World
@@ -54,7 +55,7 @@ def build_listed(spec: Spec) -> World:
         allowed[state, action] = True
         for column, values in zip(columns, zip(*outcomes, strict=True), strict=True):
             column[state, action, : len(values)] = values
-    active = allowed.any(axis=1)
+    active = any_along(allowed, 1)
     allowed[~active] = True
     table.terminated[~active[table.next_state]] = True
     if not np.allclose(table.probability.sum(axis=2), 1) or not np.isclose(start[active].sum(), 1):

@@ -124,7 +124,7 @@ def ask_setting(session: Session) -> None:
     effect = "What was learned is kept." if setting.live else "A change starts a fresh run."
     session.dialog = Prompt(
         setting.symbol,
-        lambda text: text and _set(session, key, text),
+        lambda text: _set(session, key, text or settings.text(key)),
         f"{setting.about}. {effect}",
         f"now {settings.text(key)}",
     )
