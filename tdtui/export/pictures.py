@@ -14,9 +14,9 @@ from matplotlib.patches import Rectangle
 from tdtui.base.checks import printable
 from tdtui.lab.charts import Chart
 from tdtui.learning.settings import summary
-from tdtui.render.grid import action_symbol
 from tdtui.render.grid_views import GRID_VIEWS, scale_of
 from tdtui.render.numbers import fitted
+from tdtui.render.tiles import action_symbol
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 

@@ -35,7 +35,7 @@ class Question:
     @property
     def label(self) -> str:
         if self.policy == "best":
-            return f"q of the best ε-greedy policy, ε {self.epsilon:g}" if self.epsilon else "q*"
+            return f"best ε-greedy q, ε {self.epsilon:g}" if self.epsilon else "q*"
         if self.policy == "optimal":
             return f"v_π, ε-greedy on q*, ε {self.epsilon:g}"
         if self.policy == "map":

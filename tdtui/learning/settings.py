@@ -103,11 +103,11 @@ def _max_steps(value: object) -> int | None:
 SETTINGS = {
     "algo": Setting("algo", "algorithm", "The update rule",
                     lambda v: one_of(v, "algorithm", ALGORITHMS), " ".join(ALGORITHMS)),
-    "alpha": Setting("alpha", "α", "Step size: how far a value moves toward its target",
+    "alpha": Setting("alpha", "α", "How far a value moves toward its target",
                      lambda v: parse_schedule(v, "alpha", zero_allowed=False),
                      "1/n^2 1/n 1/n^0.7 0.001 0.01 0.02 0.05 0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9 1",
                      live=True),
-    "gamma": Setting("gamma", "γ", "Discount: what a reward one step later is worth",
+    "gamma": Setting("gamma", "γ", "What a reward one step later is worth",
                      lambda v: number(v, "gamma", 0, 1), "0 0.25 0.5 0.7 0.8 0.9 0.95 0.99 1",
                      live=True),
     "lambda": Setting("lam", "λ", "How far back credit reaches: 0 is TD, 1 is MC",

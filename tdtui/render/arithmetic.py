@@ -4,6 +4,7 @@ Every number here is read from the step's record; none is computed a second time
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ import numpy as np
 from tdtui.learning.records import StepRecord
 from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, Line
-from tdtui.render.grid import action_symbol
-from tdtui.render.numbers import count, exact, paid, signed, term, value
+from tdtui.render.numbers import count, decimals_to_show, exact, paid, signed, term, value
 from tdtui.render.palette import Palette
+from tdtui.render.tiles import action_symbol
 from tdtui.worlds.chain import DIRECTIONS
 
 _ONWARD = {"value": "V(S′)", "sampled": "Q(S′,A′)", "max": "max Q(S′,·)", "expected": "E[Q(S′,·)]"}
@@ -69,7 +70,9 @@ def rule_remarks(settings: Settings, palette: Palette) -> list[Remark]:
                 ("space", palette.accent),
                 (" to take a step, and ", palette.dim),
                 ("b", palette.accent),
-                (" to take it back.", palette.dim),
+                (" to take it back. ", palette.dim),
+                ("t", palette.accent),
+                (" starts a guided tour.", palette.dim),
             ],
         ),
     ]
@@ -81,6 +84,8 @@ class _Teller:
         self.world, self.settings, self.updates = record.world, record.settings, record.updates
         self.algorithm = record.settings.algorithm
         self.gamma = exact(record.settings.gamma)
+        change = np.abs(self.updates.alpha * self.updates.delta).max(initial=0)
+        self.value = partial(value, decimals=decimals_to_show(change))
 
     def name(self, state: int, action: int) -> str:
         if self.algorithm.control:
@@ -98,14 +103,8 @@ class _Teller:
         if record.driven:
             return f"Driven {action}"
         if not self.algorithm.control:
-            how = (
-                "explored"
-                if record.explored
-                else "random"
-                if self.settings.policy == "random"
-                else "by policy"
-            )
-            return f"Chose {action} ({how})"
+            usual = "random" if self.settings.policy == "random" else "by policy"
+            return f"Chose {action} ({'explored' if record.explored else usual})"
         row = record.before[record.state]
         ties = int((row == row.max()).sum()) * bool(row[record.action] == row.max())
         how = "explored" if record.explored else f"greedy, {ties} tied" if ties > 1 else "greedy"
@@ -142,12 +141,16 @@ class _Teller:
         return line
 
     def delta(self, index: int) -> Line:
-        updates, ended = self.updates, self.record.pending.onward[index] == self.world.end
-        onward = "0" if ended else term(value(updates.onward[index]))
-        numbers = f"{exact(self.record.pending.reward[index])} + {self.gamma}·{onward} − {term(value(updates.old[index]))}"
+        updates, pending = self.updates, self.record.pending
+        ended = pending.onward[index] == self.world.end
+        onward = "0" if ended else term(self.value(updates.onward[index]))
+        old = term(self.value(updates.old[index]))
         return [
             (f"{_target_rule(self.settings)} = ", self.palette.dim),
-            (f"{numbers} = ", self.palette.text),
+            (
+                f"{exact(pending.reward[index])} + {self.gamma}·{onward} − {old} = ",
+                self.palette.text,
+            ),
             (signed(updates.delta[index]), self.palette.accent),
         ]
 
@@ -155,33 +158,26 @@ class _Teller:
         """The row of Q that the target chose from."""
         record, palette, actions = self.record, self.palette, self.world.actions
         state, ahead = record.pending.onward[index], record.pending.next_action[index]
-        row, onward = record.before[state], value(self.updates.onward[index])
-        best = f"{actions[row.argmax()]} ({value(row.max())})"
+        row, allowed = record.before[state], self.world.allowed[state]
+        onward, best = self.value(self.updates.onward[index]), self.value(row.max())
         if self.algorithm.target == "sampled":
-            used = [("Uses A′ = ", palette.dim), (f"{actions[ahead]} ({onward})", palette.text)]
+            unused = f", not the max, {actions[row.argmax()]} ({best})"
             return [
-                *used,
-                (
-                    ", here also the max" if row[ahead] == row.max() else f", not the max, {best}",
-                    palette.dim,
-                ),
+                ("Uses A′ = ", palette.dim),
+                (f"{actions[ahead]} ({onward})", palette.text),
+                (", which is also the max" if row[ahead] == row.max() else unused, palette.dim),
             ]
         if self.algorithm.target == "expected":
-            mean = value(row[self.world.allowed[state]].mean())
-            weights = f"{exact(1 - record.epsilon)}·{term(value(row.max()))} + {exact(record.epsilon)}·{term(mean)}"
+            greedy = f"{exact(1 - record.epsilon)}·{term(best)}"
+            random = f"{exact(record.epsilon)}·{term(self.value(row[allowed].mean()))}"
             return [
                 ("E[Q(S′,·)] = (1−ε)·max + ε·mean = ", palette.dim),
-                (f"{weights} = {onward}", palette.text),
+                (f"{greedy} + {random} = {onward}", palette.text),
             ]
-        line = [(f"Q({self.world.states[state]},·) ", palette.dim)]
-        for action in np.flatnonzero(self.world.allowed[state]):
+        line = [(f"Q({self.world.states[state]},·):", palette.dim)]
+        for action in np.flatnonzero(allowed):
             ink = palette.text.strong if row[action] == row.max() else palette.dim
-            line.append(
-                (
-                    f" {action_symbol(actions[action])}{':' * (len(action_symbol(actions[action])) > 1)}{value(row[action])} ",
-                    ink,
-                )
-            )
+            line.append((f"  {action_symbol(actions[action])} {value(row[action])}", ink))
         return line
 
     def result(self, name: str, rule: str, numbers: str, new: float, change: float) -> Line:
@@ -193,15 +189,15 @@ class _Teller:
             (f"{name} ← ", palette.text.strong),
             (f"{name[0]} + {rule} = ", palette.dim),
             (f"{numbers} = ", palette.text),
-            (value(new), palette.accent),
+            (self.value(new), palette.accent),
         ]
 
     def old(self, old: float) -> str:
-        return "" if self.settings.summed else f"{value(old)} + "
+        return "" if self.settings.summed else f"{self.value(old)} + "
 
     def one_step(self, index: int) -> Iterator[Remark]:
         old, delta, alpha, new = (column[index] for column in self.updates[3:])
-        numbers = f"{self.old(old)}{alpha:.3g}·{term(value(delta))}"
+        numbers = f"{self.old(old)}{alpha:.4g}·{term(self.value(delta))}"
         yield Remark(
             ESSENTIAL, self.result(self.updated(index), "α·δ", numbers, new, alpha * delta)
         )
@@ -235,7 +231,7 @@ class _Teller:
             change, new = record.spread.change[cell], record.after[cell]
             # After two updates in one step, the second one did not start from `before`.
             old = new - change if index else record.before[cell]
-            numbers = f"{self.old(old)}{record.spread.alphas[cell]:.3g}·{term(value(delta))}·{traces[at]:.3g}"
+            numbers = f"{self.old(old)}{record.spread.alphas[cell]:.4g}·{term(self.value(delta))}·{traces[at]:.3g}"
             yield Remark(
                 EXTRA if place else ESSENTIAL,
                 self.result(self.name(*cell), "α·δ·e", numbers, new, change),
@@ -243,18 +239,18 @@ class _Teller:
 
     def return_terms(self, index: int) -> str:
         pending, updates, settings = self.record.pending, self.updates, self.settings
-        onward = term(value(updates.onward[index]))
+        onward = term(self.value(updates.onward[index]))
         if settings.applies("lambda"):
             reward, ended = exact(pending.reward[index]), pending.onward[index] == self.world.end
             if pending.over[index]:
                 return f"{reward} + {self.gamma}·{'0' if ended else onward}"
-            later = term(value(updates.target[index + 1]))
+            later = term(self.value(updates.target[index + 1]))
             return f"{reward} + {self.gamma}·({exact(1 - settings.lam)}·{onward} + {exact(settings.lam)}·{later})"
         stop = len(pending.reward)
         if self.algorithm.credit == "n-step":
             stop = min(stop, index + settings.n)
         else:
-            onward = term(value(updates.onward[-1]))
+            onward = term(self.value(updates.onward[-1]))
         length = stop - index
 
         def discounted(power: int, text: str) -> str:
@@ -283,18 +279,21 @@ class _Teller:
         )
         for place, index in enumerate(made[:_ROWS_LISTED].tolist()):
             _, _, target, old, delta, alpha, new = (column[index] for column in updates)
-            step = f"{self.old(old)}{alpha:.3g}·({value(target)} − {term(value(old))}) = "
+            step = f"{self.old(old)}{alpha:.4g}·(G − {term(self.value(old))}) = "
             name, verb = self.updated(index), "holds" if self.settings.summed else "←"
             terms = [
                 ("G = ", palette.dim),
-                (f"{self.return_terms(index)} = {value(target)}", palette.text),
+                (f"{self.return_terms(index)} = {self.value(target)}", palette.text),
             ]
             result = [
                 (f"{name} {verb} ", palette.text.strong),
                 (step, palette.text),
-                (signed(alpha * delta) if self.settings.summed else value(new), palette.accent),
+                (
+                    signed(alpha * delta) if self.settings.summed else self.value(new),
+                    palette.accent,
+                ),
             ]
-            yield Remark(EXTRA if place else ESSENTIAL, [*result, ("   ", palette.text), *terms])
+            yield Remark(EXTRA if place else ESSENTIAL, [*result, ("  ", palette.text), *terms])
 
     def waiting(self) -> str:
         record, first = self.record, len(self.updates.cell)

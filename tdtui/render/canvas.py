@@ -100,6 +100,15 @@ class Canvas:
         for y in range(max(area.y, 0), min(area.bottom, self.height)) if inks else ():
             self.characters[y][x:right], self.inks[y][x:right] = characters, inks
 
+    def is_blank(self, x: int, y: int, width: int) -> bool:
+        return y < self.height and not "".join(self.characters[y][x : x + width]).strip()
+
+    def underlay(self, x: int, y: int, width: int, character: str, over: Ink, ink: Ink) -> None:
+        """Draw in those cells of a stretch that hold only a space in the ink `over`."""
+        for at in range(x, min(x + width, self.width)) if y < self.height else ():
+            if self.characters[y][at] == " " and self.inks[y][at] == over:
+                self.characters[y][at], self.inks[y][at] = character, ink
+
     def wrap(self, line: Line, width: int, indent: int = 0) -> list[Line]:
         """Break at spaces. A word that is longer than a row is broken anywhere."""
         if self.measure(line) <= width:

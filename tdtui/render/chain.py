@@ -4,11 +4,12 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.grid import Marks, window
+from tdtui.render.grid import window
 from tdtui.render.grid_views import Field
 from tdtui.render.numbers import fitted, paid
 from tdtui.render.plots import level_bar, rising_bar
 from tdtui.render.scales import Scale
+from tdtui.render.tiles import Marks
 from tdtui.worlds.world import World
 
 _LABEL_WIDTH, _END_WIDTH, _MAX_CELL = 7, 8, 26
@@ -152,5 +153,5 @@ def draw_chain(
         for row, label in enumerate(labels, y + 1):
             canvas.put(cells.x - _LABEL_WIDTH, row, label.rjust(_LABEL_WIDTH - 1), palette.dim)
     elif labels:
-        notes.append("rows below: " + ", ".join(labels))
+        notes.append("then " + ", ".join(labels))
     return "; ".join(notes)

@@ -55,7 +55,10 @@ def draw_header(canvas: Canvas, scene: Scene, recording: bool) -> None:
         (str(view.step), palette.text.strong),
         (f"{gap}diverged" * diverged, palette.bad.strong),
         (gap + scene.status, palette.dim if scene.status == "paused" else palette.good),
-        (f"{gap}{'same ' * scene.compared}seed {view.settings.seed}", palette.dim),
+        (
+            f"{gap}{'same ' * (scene.compared and canvas.width >= 112)}seed {view.settings.seed}",
+            palette.dim,
+        ),
     ]
     titles = " vs ".join(
         dict.fromkeys(settings.algorithm.title for settings in scene.setup.learners)
@@ -91,8 +94,8 @@ def draw_timeline(canvas: Canvas, border: Rect, scene: Scene) -> None:
     canvas.on_click(bar, "timeline", horizon)
 
 
-def draw_footer(canvas: Canvas, hints: Sequence[Hint], pressed: str) -> None:
-    """The last two hints, help and quit, always show; the rest as far as they fit."""
+def draw_footer(canvas: Canvas, hints: Sequence[Hint], pressed: str, spill: bool) -> None:
+    """Help and quit, the last two hints, always show. With `spill`, the rest use the border above too."""
     palette, y = canvas.palette, canvas.height - 1
 
     def width(hint: Hint) -> int:
@@ -112,7 +115,11 @@ def draw_footer(canvas: Canvas, hints: Sequence[Hint], pressed: str) -> None:
     x = 1
     for hint in hints[:-2]:
         if x + width(hint) > limit:
-            break
+            if not spill or y < canvas.height - 1:
+                break
+            x, y, limit = 3, y - 1, canvas.width - 1
+        if y < canvas.height - 1:
+            canvas.put(x - 1, y, " " * width(hint), palette.text)
         x = draw(x, hint)
 
 

@@ -60,7 +60,7 @@ def _contraction_lines(palette: Palette, view: RunView, truth: Reference) -> lis
             ("‖T_πV − v_π‖∞ ", palette.dim), (value(norms.after), palette.text),
             (" ≤ γ·‖V − v_π‖∞ = ", palette.dim),
             (f"{exact(gamma)}·{term(value(norms.before))} = {value(gamma * norms.before)}", palette.text),
-            ("; at γ 1 it need not shrink" * (gamma == 1), palette.dim),
+            ("; γ 1 shrinks nothing" * (gamma == 1), palette.dim),
         ],
         [
             ("Bellman residual ‖T_πV − V‖∞ ", palette.dim), (value(norms.residual), palette.text),
@@ -83,54 +83,53 @@ def _phase_states(scene: Scene) -> tuple[int, int]:
     return across, int(others[np.abs(others - across - 1).argmin()]) if len(others) else across
 
 
+def _draw_noise(
+    canvas: Canvas, area: Rect, views: list[RunView], steps: tuple[float, float]
+) -> None:
+    means = [(view.history[1:, 0], view.history[1:, 1] / view.history[1:, 0]) for view in views]
+    reach = round_up(span_of(np.abs(np.concatenate([mean for _, mean in means])))[1])
+    plot = Plot(canvas, area, steps, (-reach, reach), log_x=True)
+    plot.draw(Trace(np.array(steps, float), np.zeros(2), canvas.palette.line, "-", dotted=True))
+    for index, (x, mean) in enumerate(means):
+        plot.draw(curve_trace(canvas.palette, index, x, mean))
+
+
 def _draw_plots(canvas: Canvas, area: Rect, scene: Scene, truth: Floats) -> None:
     palette, world, step = canvas.palette, scene.world, scene.views[0].step
-    odes = [
-        (i, path[path[:, 0] <= step]) for i, path in enumerate(scene.ode_paths) if path is not None
-    ]
-    paths = [(rows, index, True) for index, rows in odes]
-    paths += [(_sampled(view), index, False) for index, view in enumerate(scene.views)]
     a, b = _phase_states(scene)
-    errors = [
-        rms_error(rows[:, 1 + world.scored].T, truth[world.scored, None]) for rows, _, _ in paths
-    ]
-    headings = (
-        "RMS error by step",
-        f"V({world.states[b]}) against V({world.states[a]})",
-        "Mean noise by step",
-    )
     parts = area.columns(3, gap=1)
-    for part, heading in zip(parts, headings, strict=True):
+    plane_name = f"V({world.states[b]}) against V({world.states[a]})"
+    for part, heading in zip(
+        parts, ("RMS error by step", plane_name, "Mean noise by step"), strict=True
+    ):
         canvas.centre(part, part.y, heading, palette.text.strong)
+
+    # The ODE's paths come first, so that the sampled ones are drawn over them.
+    paths = [path[path[:, 0] <= step] for path in scene.ode_paths if path is not None]
+    odes = len(paths)
+    paths += [_sampled(view) for view in scene.views]
+    errors = [rms_error(rows[:, 1 + world.scored].T, truth[world.scored, None]) for rows in paths]
     steps = 1, round_up(max(step, 10), (1, 3, 10))
-    error_plot = Plot(
-        canvas, parts[0].below(1), steps, (0, span_of(np.concatenate(errors))[1]), log_x=True
+    span = span_of(np.concatenate(errors[odes:]))
+    by_step = Plot(
+        canvas, parts[0].below(1), steps, span, log_x=True, log_y=span[1] > 8 * span[0] > 0
     )
-    across, up = (
-        span_of(np.concatenate([truth[[s]], *(rows[:, 1 + s] for rows, _, _ in paths)]))
-        for s in (a, b)
+    (left, right), up = (
+        span_of(np.concatenate([truth[[s]], *(p[:, 1 + s] for p in paths)])) for s in (a, b)
     )
-    margin = (across[1] - across[0]) / 10 or 0.1
-    plane = Plot(canvas, parts[1].below(1), (across[0] - margin, across[1] + margin), up)
-    for (rows, index, is_ode), error in zip(paths, errors, strict=True):
+    margin = (right - left) / 10 or 0.1
+    plane = Plot(canvas, parts[1].below(1), (left - margin, right + margin), up)
+    for index, (rows, error) in enumerate(zip(paths, errors, strict=True), -odes):
         for plot, x, y in (
-            (error_plot, np.maximum(rows[:, 0], 1), error),
+            (by_step, np.maximum(rows[:, 0], 1), error),
             (plane, rows[:, 1 + a], rows[:, 1 + b]),
         ):
-            plot.draw(
-                Trace(x, y, palette.text, ".", dotted=True)
-                if is_ode
-                else curve_trace(palette, index, x, y)
-            )
-        if not is_ode:
-            plane.point(rows[-1, 1 + a], rows[-1, 1 + b], "●", palette.curve(index).strong)
+            ode = Trace(x, y, palette.text, ".", dotted=True)
+            plot.draw(ode if index < 0 else curve_trace(palette, index, x, y))
+    for index, view in enumerate(scene.views):
+        plane.point(view.values[a], view.values[b], "●", palette.curve(index).strong)
     plane.point(truth[a], truth[b], "×", palette.goal)
-    means = [(v.history[1:, 0], v.history[1:, 1] / v.history[1:, 0]) for v in scene.views]
-    reach = round_up(span_of(np.abs(np.concatenate([mean for _, mean in means])))[1])
-    noise_plot = Plot(canvas, parts[2].below(1), steps, (-reach, reach), log_x=True)
-    noise_plot.draw(Trace(np.array(steps, float), np.zeros(2), palette.line, "-", dotted=True))
-    for index, (x, mean) in enumerate(means):
-        noise_plot.draw(curve_trace(palette, index, x, mean))
+    _draw_noise(canvas, parts[2].below(1), scene.views, steps)
 
 
 def draw_convergence(canvas: Canvas, box: Rect, scene: Scene) -> None:

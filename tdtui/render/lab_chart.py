@@ -8,10 +8,10 @@ from tdtui.lab.charts import Chart, Curve, span_of
 from tdtui.learning.policies import Path
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.plots import Plot, averaged, curve_trace, key_of
+from tdtui.render.tiles import LETTERS
 from tdtui.worlds.world import World
 
 _PATH_CELLS = 30
-_SYMBOLS = {"wall": "#", "cliff": "C", "goal": "G", "hole": "H", "start": "S"}
 
 
 def _legend(canvas: Canvas, labels: list[str], width: int, most: int) -> list[Line]:
@@ -53,7 +53,7 @@ def _draw_path(
             if kind in ("cliff", "hole")
             else palette.line
         )
-        symbol = _SYMBOLS.get(kind, "●" if on_path else "." if palette.ascii else "·")
+        symbol = LETTERS.get(kind, "●" if on_path else "." if palette.ascii else "·")
         canvas.put(left + column * width, area.y + 1 + row, symbol.center(width), ink, area.right)
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from tdtui.render.canvas import Rect
 from tdtui.render.chain import chain_rows
+from tdtui.render.frames import stack
 from tdtui.render.grid import cell_size, grid_height
 from tdtui.render.scene import Scene
 from tdtui.render.settings_panel import settings_height, side_boxes
 
 SIDE_PANEL_FROM = 112, 28
-_LEAST_CHART = 3
 
 
 def has_side_panel(width: int, height: int) -> bool:
@@ -52,78 +52,97 @@ def _grids_abreast(scene: Scene, main: Rect, rows: int, lead: str) -> bool:
     return merit(main.width // 2 - 1, rows - 1) > merit(main.width - 2, rows // 2 - 1)
 
 
+@dataclass
+class _Tiers:
+    """Panels of one kind, one under another. Each costs its rows and one border."""
+
+    count: int
+    rows: int
+
+    @property
+    def cost(self) -> int:
+        return self.count * (self.rows + 1)
+
+
+def _step_panels(scene: Scene, width: int, height: int) -> tuple[_Tiers, int]:
+    """At their least, and the rows that they would like."""
+    count = len(scene.views) if width < 150 else 1
+    rows = 4 if count == 1 or height >= 44 else 3 if height >= 34 else 2
+    credits = {view.settings.algorithm.credit for view in scene.views}
+    wish = rows + ((credits != {"one-step"}) * (3 + height // 20) + (height >= 30)) // count
+    if credits == {"traces"}:
+        wish = min(wish, 3 + scene.world.end)
+    return _Tiers(count, rows), wish
+
+
+def _bottom_panel(scene: Scene, free: int, settings_open: bool) -> tuple[_Tiers, int]:
+    display = scene.display
+    if settings_open:
+        return _Tiers(1, settings_height(scene)), 0
+    if display.lens != "charts":
+        return _Tiers(1, {"curves": 7, "convergence": 13}.get(display.lens, 11)), free * 11 // 20
+    rows = 5 if display.cursor is not None and scene.view.settings.algorithm.control else 3
+    return _Tiers(1, rows), (free - 9) // 3
+
+
+def _share_rows(
+    scene: Scene, main: Rect, free: int, lead: str, settings_open: bool
+) -> dict[str, _Tiers]:
+    world, display, learners = scene.world, scene.display, len(scene.views)
+    steps, step_wish = _step_panels(scene, main.width, main.height + 2)
+    bottom, bottom_wish = _bottom_panel(scene, free, settings_open)
+    featured = settings_open or display.lens != "charts"
+    room = max(free - steps.cost - max(bottom.rows, bottom_wish) - 1, 10)
+    grids = _Tiers(1 if learners == 1 or _grids_abreast(scene, main, room, lead) else 2, 3)
+    grid_width = (main.width - 1) * grids.count // learners - 1
+    if world.has_actions:
+        whole = world.layout.rows * (3 if lead == "q" else 1) + any(world.layout.wind)
+        grids.rows = whole if whole <= (9 if featured or display.cursor is not None else 12) else 7
+
+    def spare() -> int:
+        return free - grids.cost - steps.cost - bottom.cost
+
+    def grow(tiers: _Tiers, wish: int) -> None:
+        rows = min(wish, tiers.rows + spare() // max(tiers.count, 1))
+        if tiers is grids and world.has_actions:
+            rows = grid_height(world, grid_width, rows, lead)
+        tiers.rows = max(tiers.rows, rows)
+
+    # What the viewer has asked to see is the last to go.
+    for tiers in (steps, grids) if featured or display.cursor is not None else (bottom, steps):
+        tiers.count *= spare() >= 0
+    if spare() < 0:
+        grids.rows += spare() // grids.count
+    if not world.has_actions:
+        grow(grids, chain_rows(any(v.settings.algorithm.credit == "traces" for v in scene.views)))
+    elif not featured:
+        grow(grids, 8)
+    grow(bottom, bottom_wish)
+    grow(steps, step_wish - 1)
+    grow(grids, free if world.has_actions else free * 2 // 5 // max(grids.count, 1))
+    grow(steps, step_wish if bottom.count else free)
+    return {"grids": grids, "steps": steps, "bottom": bottom}
+
+
 def arrange(width: int, height: int, scene: Scene, lead: str, banner_rows: int) -> Layout:
-    """Each panel costs its rows and one border. `free` is what is left of both."""
-    world, display, main = scene.world, scene.display, main_area(width, height)
-    learners, sided = len(scene.views), has_side_panel(width, height)
-    free = main.height - 1 - (banner_rows + 1 if banner_rows else 0)
-    lists_updates = any(v.settings.algorithm.credit != "one-step" for v in scene.views)
-    step_tiers = learners if main.width < 150 else 1
-    step_rows = 4 if step_tiers == 1 or height >= 44 else 3 if height >= 34 else 2
-    step_wish = step_rows + (lists_updates * (3 + height // 20) + (height >= 30)) // step_tiers
-    opened = display.focus == "settings" and not sided
-    large = opened or display.lens != "charts"
-    bottom = (
-        settings_height(scene)
-        if opened
-        else max(12, free // 2)
-        if large
-        else max(_LEAST_CHART, (height - 12) // 3)
+    display, main, sided = scene.display, main_area(width, height), has_side_panel(width, height)
+    banner, settings_open = (
+        _Tiers(bool(banner_rows), banner_rows),
+        display.focus == "settings" and not sided,
     )
-    if display.cursor is not None:
-        bottom = max(bottom, 5 if scene.view.settings.algorithm.control else _LEAST_CHART)
-
-    room = free - step_tiers * (step_rows + 1) - bottom - 1
-    grid_tiers = 1 if learners == 1 or _grids_abreast(scene, main, max(room, 10), lead) else 2
-    grid_width = (main.width - 1) * grid_tiers // learners - 1
-    traced = any(v.settings.algorithm.credit == "traces" for v in scene.views)
-    if world.has_actions:
-        least = min(world.layout.rows * (3 if lead == "q" else 1), 12 // grid_tiers + 1) + any(
-            world.layout.wind
-        )
-        if not large and learners == 1:
-            least = max(least, grid_height(world, grid_width, min(room, 8), lead))
-    else:
-        least = 3 if large or banner_rows else chain_rows(traced) - (grid_tiers - 1) * traced
-    if room < grid_tiers * (least + 1):
-        if large or display.cursor is not None:
-            room += step_tiers * (step_rows + 1) * large
-            step_tiers *= not large
-        else:
-            room, bottom = room + bottom + 1, 0
-    if room < grid_tiers * 3:
-        grid_tiers = 0
-
-    grid_rows = room // grid_tiers - 1 if grid_tiers else 0
-    if world.has_actions:
-        wanted = max(
-            grid_rows - (step_wish - step_rows) * lists_updates * step_tiers, min(least, grid_rows)
-        )
-        grid_rows = grid_height(world, grid_width, wanted, lead) if grid_tiers else 0
-    elif grid_tiers:
-        after_steps = grid_rows - (step_wish - step_rows) * step_tiers // grid_tiers - (height < 30)
-        grid_rows = min(
-            grid_rows, max(after_steps * 4 // 5 if after_steps > 9 else after_steps, least)
-        )
-    spare = room - grid_tiers * (grid_rows + 1)
-    if not bottom and spare > _LEAST_CHART:
-        bottom, spare = _LEAST_CHART, spare - _LEAST_CHART - 1
-    if step_tiers:
-        more = max(min(spare // step_tiers, step_wish - step_rows if bottom else spare), 0)
-        step_rows, spare = step_rows + more, spare - more * step_tiers
-
-    tiers = [("banner", banner_rows)] * bool(banner_rows) + [("grids", grid_rows)] * grid_tiers
-    tiers += [("steps", step_rows)] * step_tiers + [("bottom", bottom)] * bool(bottom)
-    boxes: dict[str, list[Rect]] = {"banner": [], "grids": [], "steps": [], "bottom": []}
-    y = main.y
-    for place, (name, rows) in enumerate(tiers, 1):
-        box = Rect(main.x, y, main.width, main.bottom - y if place == len(tiers) else rows + 2)
-        abreast = (name == "grids" and grid_tiers == 1) or (name == "steps" and step_tiers == 1)
-        boxes[name] += box.columns(learners if abreast else 1, gap=-1)
-        y = box.bottom - 1
-    if boxes["bottom"] and not large:
+    kinds = {"banner": banner} | _share_rows(
+        scene, main, main.height - 1 - banner.cost, lead, settings_open
+    )
+    boxes: dict[str, list[Rect]] = {name: [] for name in kinds}
+    names = [name for name, tiers in kinds.items() for _ in range(tiers.count)]
+    for name, box in zip(
+        names, stack(main, [kinds[name].rows for name in names[:-1]]), strict=True
+    ):
+        abreast = name in ("grids", "steps") and kinds[name].count == 1
+        boxes[name] += box.columns(len(scene.views) if abreast else 1, gap=-1)
+    if boxes["bottom"] and display.lens == "charts" and not settings_open:
         inspecting = display.cursor is not None
-        charts = 2 + inspecting if main.width >= 140 else 1 if inspecting and main.width < 90 else 2
+        charts = 2 + inspecting if main.width >= 140 else 2 - (inspecting and main.width < 90)
         boxes["bottom"] = boxes["bottom"][0].columns(charts, gap=-1)
     side = side_boxes(Rect(0, main.y, main.x + 1, main.height), scene) if sided else []
     return Layout(main, side, **boxes)

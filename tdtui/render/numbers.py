@@ -11,14 +11,20 @@ def _not_finite(x: float) -> str:
     return "nan" if math.isnan(x) else "∞" if x > 0 else "−∞"
 
 
-def value(x: float) -> str:
-    """For arithmetic that a student will check: about four figures."""
+def value(x: float, decimals: int = 0) -> str:
+    """For arithmetic that a student will check: four figures or so, and at least `decimals`."""
     if not math.isfinite(x):
         return _not_finite(x)
     size = abs(x)
     if size >= 1e7 or 0 < size < 0.01:
         return _minus(f"{x:.3g}")
-    return _minus(f"{x + 0.0:.{3 if size < 100 else 2 if size < 1e4 else 1}f}")
+    usual = 3 if size < 100 else 2 if size < 1e4 else 1
+    return _minus(f"{x + 0.0:.{max(usual, decimals)}f}")
+
+
+def decimals_to_show(change: float) -> int:
+    """How many decimals make a small change visible; none for one too small to matter."""
+    return math.ceil(-math.log10(abs(change))) + 1 if 1e-5 <= abs(change) < 1 else 0
 
 
 def signed(x: float) -> str:

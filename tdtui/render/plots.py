@@ -1,6 +1,7 @@
 """Line and bar charts in characters. Lines are braille, with 2×4 dots to a character."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,6 +52,24 @@ def averaged(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats, int]:
         return np.add.reduceat(x, starts) / counts, np.add.reduceat(y, starts) / counts, size
 
 
+def _round_ticks(low: float, high: float, parts: int) -> list[float]:
+    low, high, step = rounded_out(low, high, parts)
+    return [n * step for n in range(round(low / step), round(high / step) + 1)]
+
+
+def _decades(low: float, high: float) -> list[float]:
+    top = math.ceil(math.log10(high)) if 0 < high < 1e300 else 0
+    bottom = math.floor(math.log10(max(low, 10.0 ** (top - 4))))
+    return [10.0**power for power in range(min(bottom, top - 1), top + 1)]
+
+
+def _share(values: Floats, span: tuple[float, float], log: bool) -> Floats:
+    """How far along `span` the values lie. Those far outside it are brought nearer."""
+    low, high = span
+    share = np.log(values / low) / math.log(high / low) if log else (values - low) / (high - low)
+    return np.minimum(np.maximum(share, -2.0), 3.0)
+
+
 class Plot:
     """Draws its axes when made. Lines beyond the range of y leave the plot."""
 
@@ -62,23 +81,27 @@ class Plot:
         y_range: tuple[float, float],
         log_x: bool = False,
         x_names: Sequence[str] = (),
+        log_y: bool = False,
     ) -> None:
-        self.canvas, self.log_x = canvas, log_x
+        self.canvas, self.log_x, self.log_y = canvas, log_x, log_y
         ruled = area.height >= 7
         height = max(area.height - (area.height >= 3) - ruled, 1)
-        *self.y_range, step = rounded_out(*y_range, parts=min(max(height // 2, 3), 6))
-        low, high = self.y_range
-        ticks = [low + step * n for n in range(round((high - low) / step) + 1)]
-        ticks = [
-            0 if abs(y) < step / 1e6 else y
-            for y in (ticks if height >= len(ticks) + 1 else (low, high))
+        ticks = _decades(*y_range) if log_y else _round_ticks(*y_range, min(max(height // 2, 3), 6))
+        self.y_range = ticks[0], ticks[-1]
+        # Labels on neighbouring rows would look unevenly spaced.
+        gaps = len(ticks) - 1
+        ticks = ticks[
+            :: next(
+                n
+                for n in range(1, gaps + 1)
+                if n == gaps or (gaps % n == 0 and n * (height - 1) >= 2 * gaps)
+            )
         ]
         margin = max(len(tick(y)) for y in ticks) + 1
         self.area = Rect(area.x + margin, area.y, max(area.width - margin, 1), height)
         self.x_range = x_range if x_range[1] > x_range[0] else (x_range[0], x_range[0] + 1)
         canvas.fill(Rect(self.area.x - 1, area.y, 1, height), canvas.palette.line, "│")
-        for y in ticks:
-            row = self.cell(self.x_range[0], y)[1]
+        for y, row in zip(ticks, self.cells(np.zeros(len(ticks)), np.array(ticks))[1], strict=True):
             canvas.put(area.x, row, tick(y).rjust(margin - 1), canvas.palette.dim)
             canvas.put(self.area.x - 1, row, "┤", canvas.palette.line)
         if ruled:
@@ -94,7 +117,7 @@ class Plot:
             base = 10 if high / low > 600 or low < 1 else 2
             powers = range(math.floor(math.log(low, base)), math.ceil(math.log(high, base)) + 1)
             return [x for power in powers if low <= (x := float(base) ** power) <= high]
-        step = round_up((high - low) / max(self.area.width // 9, 2), (1, 2, 5, 10))
+        step = round_up((high - low) / max(self.area.width // 9, 3), (1, 2, 5, 10))
         if float(low).is_integer() and float(high).is_integer() and high > 1:
             step = max(step, 1)
         return [
@@ -103,10 +126,11 @@ class Plot:
         ]
 
     def _label_x(self, row: int, ruled: bool, names: Sequence[str]) -> None:
-        labelled = [(n + 1.0, name) for n, name in enumerate(names)]
+        xs = np.arange(1.0, len(names) + 1) if names else np.array(self._x_ticks(), float)
         free = self.area.x - 1
-        for x, label in labelled or [(x, tick(x)) for x in self._x_ticks()]:
-            column = self.cell(x, self.y_range[0])[0]
+        for column, label in zip(
+            self.cells(xs, xs)[0], names or map(tick, xs.tolist()), strict=True
+        ):
             start = min(column - len(label) // 2, self.area.right - len(label))
             if start >= free:
                 free = self.canvas.put(start, row, label, self.canvas.palette.dim) + 2
@@ -114,23 +138,16 @@ class Plot:
                     self.canvas.put(column, row - 1, "┬", self.canvas.palette.line)
 
     def _dots(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        (left, right), (low, high) = self.x_range, self.y_range
         with np.errstate(all="ignore"):
-            across = (
-                np.log(x / left) / math.log(right / left)
-                if self.log_x
-                else (x - left) / (right - left)
-            )
-            down = np.clip((high - y) / (high - low), -2, 3)
-        return np.clip(across, -2, 3) * (2 * self.area.width - 1), down * (4 * self.area.height - 1)
+            across = _share(x, self.x_range, self.log_x) * (2 * self.area.width - 1)
+            return across, (1 - _share(y, self.y_range, self.log_y)) * (4 * self.area.height - 1)
 
-    def cell(self, x: float, y: float) -> tuple[int, int]:
-        """The nearest character that is inside the plot."""
-        across, down = np.nan_to_num(self._dots(np.array(x, float), np.array(y, float))).tolist()
-        return (
-            self.area.x + min(max(round(across) // 2, 0), self.area.width - 1),
-            self.area.y + min(max(round(down) // 4, 0), self.area.height - 1),
-        )
+    def cells(self, x: Floats, y: Floats) -> tuple[list[int], list[int]]:
+        """The columns and rows of the nearest characters that are inside the plot."""
+        (across, down), area = self._dots(x, y), self.area
+        columns = np.fmin(np.fmax(np.rint(across) // 2, 0), area.width - 1) + area.x
+        rows = np.fmin(np.fmax(np.rint(down) // 4, 0), area.height - 1) + area.y
+        return columns.astype(int).tolist(), rows.astype(int).tolist()
 
     def distances(self, x: Floats, y: Floats, column: int, row: int) -> Floats:
         across, down = self._dots(x, y)
@@ -170,7 +187,8 @@ class Plot:
 
     def point(self, x: float, y: float, symbol: str, ink: Ink) -> None:
         if math.isfinite(x) and math.isfinite(y):
-            self.canvas.put(*self.cell(x, y), symbol, ink)
+            (column,), (row,) = self.cells(np.array([x]), np.array([y]))
+            self.canvas.put(column, row, symbol, ink)
 
 
 def rising_bar(rows: float) -> str:
@@ -189,38 +207,32 @@ def sparkline(values: Floats) -> str:
     return "".join(EIGHTHS[1 + round(7 * share)] for share in ((finite - low) / span).tolist())
 
 
+def _hanging_bar(rows: float) -> str:
+    return " ▔▀█"[bisect_left((0, 0.3, 0.75), rows)]
+
+
 def signed_bars(canvas: Canvas, area: Rect, values: Floats, limit: float) -> None:
     """One column for each value, up or down from a zero line; ▲ and ▼ mark those beyond `limit`."""
     palette = canvas.palette
     above = (area.height + 1) // 2
     below = area.height - above
-    labels = {0: "+" + tick(limit), area.height - 1: tick(-limit)} | (
-        {above - 1: "0"} if above > 1 else {}
-    )
+    labels = {above - 1: "0", 0: "+" + tick(limit), area.height - 1: tick(-limit)}
     margin = max(5, *map(len, labels.values())) + 1
-    with np.errstate(all="ignore"):
-        shares = np.clip(
-            np.nan_to_num(values[-max(area.width - margin, 1) :] / limit), -2, 2
-        ).tolist()
-    colours = palette.as_text(palette.signed[-1]), palette.as_text(palette.signed[0])
+    shares = np.clip(np.nan_to_num(values[-max(area.width - margin, 1) :] / limit), -2, 2).tolist()
     for row in range(area.height):
         if row < above:
-            foot = above - 1 - row
+            ink, foot = palette.as_text(palette.signed[-1]), above - 1 - row
             bars = [
-                "▲" if share > 1 and row == 0 else rising_bar(share * above - foot)
-                for share in shares
+                "▲" if s > 1 and not row else rising_bar(max(s * above, (s > 1e-3) / 8) - foot)
+                for s in shares
             ]
-            if foot == 0:
-                bars = [
-                    "▁" if bar == " " and share >= 0 else bar
-                    for bar, share in zip(bars, shares, strict=True)
-                ]
         else:
-            depths = [-share * below - (row - above) for share in shares]
+            ink, last = palette.as_text(palette.signed[0]), row == area.height - 1
             bars = [
-                "▼" if depth > 1 and row == area.height - 1
-                else "█" if depth > 0.75 else "▀" if depth > 0.3 else "▔" if depth > 0 else " "
-                for depth in depths
-            ]  # fmt: skip
+                "▼" if s < -1 and last else _hanging_bar(-s * below - (row - above) - 1e-3)
+                for s in shares
+            ]
         canvas.put(area.x, area.y + row, labels.get(row, "").rjust(margin - 1), palette.dim)
-        canvas.put(area.x + margin, area.y + row, "".join(bars), colours[row >= above], area.right)
+        canvas.put(area.x + margin, area.y + row, "".join(bars), ink, area.right)
+        if row == above - 1:
+            canvas.underlay(area.x + margin, area.y + row, len(bars), "▁", ink, palette.line)

@@ -11,7 +11,7 @@ from tdtui.learning.reference import Reference, Solutions
 from tdtui.learning.settings import SETTINGS, summary
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.frames import draw_boxes
-from tdtui.render.grid import Marks, grid_height
+from tdtui.render.grid import grid_height
 from tdtui.render.grid_views import GRID_VIEWS, NO_FINITE_VALUE, Field, scale_of, truth_field
 from tdtui.render.lab_chart import draw_chart, path_rows
 from tdtui.render.lab_screen import verdict
@@ -19,6 +19,7 @@ from tdtui.render.numbers import count, value
 from tdtui.render.palette import Palette
 from tdtui.render.run_charts import draw_curves
 from tdtui.render.stepper import draw_world
+from tdtui.render.tiles import Marks
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 

@@ -1,16 +1,18 @@
 """The charts under the grid: recent TD errors, the learning curve, and the inspector."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tdtui.lab.charts import returns_span, span_of
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.frames import title
-from tdtui.render.grid import action_symbol
 from tdtui.render.grid_views import NO_FINITE_VALUE
 from tdtui.render.numbers import count, fitted, signed, value
 from tdtui.render.plots import Plot, averaged, curve_trace, signed_bars, sparkline
 from tdtui.render.scales import round_up, without_outliers
 from tdtui.render.scene import Scene
+from tdtui.render.tiles import action_symbol
 from tdtui.timeline.run import RunView
 
 
@@ -38,7 +40,13 @@ def draw_deltas(canvas: Canvas, box: Rect, scene: Scene) -> None:
     signed_bars(canvas, area, deltas, round_up(without_outliers(np.abs(deltas[deltas != 0]))[1]))
 
 
-def draw_curves(canvas: Canvas, box: Rect, views: list[RunView], start: float = np.nan) -> None:
+def draw_curves(
+    canvas: Canvas,
+    box: Rect,
+    views: list[RunView],
+    start: float = np.nan,
+    names: Sequence[str] = (),
+) -> None:
     """`start` is the RMS error before any learning."""
     palette, area, first = canvas.palette, box.inset(1, 1), views[0]
     control = first.settings.algorithm.control
@@ -48,15 +56,20 @@ def draw_curves(canvas: Canvas, box: Rect, views: list[RunView], start: float = 
     for index, view in enumerate(views):
         y = view.episodes[:, 1 if control else 2]
         if len(y):
-            latest.append((f"{' ' * bool(latest)}{fitted(float(y[-1]), 6)}", palette.curve(index)))
+            latest.append(
+                (
+                    f" {names[index] + ': ' if names else ''}{fitted(float(y[-1]), 6)}",
+                    palette.curve(index),
+                )
+            )
         x, y, size = averaged(np.arange(1.0, len(y) + 1), y, area.width)
         points.append((x, y) if control or np.isnan(start) else (np.r_[0, x], np.r_[start, y]))
     name = f"{'Return' if control else 'RMS error'} by {unit}"
     title(
         canvas,
         box,
-        name + f", in {size:,}s" * (size > 1),
-        [("last ", palette.dim), *latest] if latest else None,
+        name + f", mean of {size:,}" * (size > 1),
+        [("last", palette.dim), *latest] if latest else None,
     )
     heights = np.concatenate([y for _, y in points])
     if not latest:

@@ -13,7 +13,7 @@ from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
 from tdtui.worlds.world import World
 
-LENSES = ("charts", "convergence", "two-views", "spread")
+LENSES = ("charts", "convergence", "two-views", "spread", "curves")
 
 
 @dataclass

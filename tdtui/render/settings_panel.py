@@ -16,6 +16,7 @@ _NAMES = {
     "epsilon": "exploration",
 }
 _ABOUT_ROWS = 2
+_INVITATION = "Choose one to read about it, or to change it."
 
 
 def _keys(scene: Scene) -> list[str]:
@@ -38,9 +39,15 @@ def draw_chips(canvas: Canvas, scene: Scene) -> None:
             )
             canvas.on_click(Rect(x, 1, end - x, 1), "setting", row)
             x = end + 3
-    if x <= canvas.width - 13:
-        canvas.write(canvas.width - 13, 1, [("tab", palette.accent), (" settings", palette.dim)])
-        canvas.on_click(Rect(canvas.width - 13, 1, 12, 1), "setting", 0)
+    common = "same seed" if settings.algorithm.control else "same transitions"
+    aside = (
+        [(common, palette.good)]
+        if scene.compared
+        else [("tab", palette.accent), (" settings", palette.dim)]
+    )
+    if x - 2 <= (start := canvas.width - 1 - canvas.measure(aside)):
+        canvas.write(start, 1, aside)
+        canvas.on_click(Rect(start, 1, canvas.width - start, 1), "setting", 0)
 
 
 def settings_height(scene: Scene) -> int:
@@ -71,7 +78,7 @@ def draw_settings(canvas: Canvas, box: Rect, scene: Scene) -> None:
             y,
             _NAMES.get(key, "") if not palette.ascii or wide else "",
             palette.dim,
-            value_x + 1,
+            value_x + 1 if chosen else area.right,
         )
         text = settings.text(key)
         text = f"◀{text:^12}▶" if chosen else f"{text:^14}" if wide else f"{text} "
@@ -96,7 +103,7 @@ def draw_settings(canvas: Canvas, box: Rect, scene: Scene) -> None:
                 area.right + 1,
             )
     if not wide:
-        about = SETTINGS[keys[display.row]].about if focused else settings.algorithm.about
+        about = SETTINGS[keys[display.row]].about if focused else _INVITATION
         canvas.paragraph(area.below(len(keys)), about, palette.good if focused else palette.dim)
 
 

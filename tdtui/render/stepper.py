@@ -9,7 +9,7 @@ from tdtui.render.chain import draw_chain
 from tdtui.render.chrome import draw_header, draw_timeline
 from tdtui.render.convergence import draw_convergence
 from tdtui.render.frames import draw_boxes, title
-from tdtui.render.grid import Marks, draw_grid
+from tdtui.render.grid import draw_grid
 from tdtui.render.grid_views import GRID_VIEWS, Field, scale_of
 from tdtui.render.layout import arrange, main_area
 from tdtui.render.run_charts import draw_curves, draw_deltas, draw_inspector
@@ -17,6 +17,7 @@ from tdtui.render.scales import Scale
 from tdtui.render.scene import Banner, Scene
 from tdtui.render.settings_panel import draw_chips, draw_settings, draw_side_panel
 from tdtui.render.spread import draw_spread
+from tdtui.render.tiles import Marks
 from tdtui.render.two_views import draw_two_views
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
@@ -83,7 +84,7 @@ def _draw_bottom(canvas: Canvas, boxes: list[Rect], scene: Scene, settings_open:
     elif display.lens in _LENSES:
         _LENSES[display.lens](canvas, boxes[0], scene)
     else:
-        if display.cursor is not None:
+        if display.cursor is not None and display.lens == "charts":
             draw_inspector(canvas, boxes.pop(0), scene, display.cursor)
         if len(boxes) > 1:
             draw_deltas(canvas, boxes.pop(0), scene)
@@ -93,7 +94,13 @@ def _draw_bottom(canvas: Canvas, boxes: list[Rect], scene: Scene, settings_open:
             same_start = len({view.settings.init for view in scene.views}) == 1
             if truth is not None and same_start and not scene.changes:
                 start = float(rms_error(first.history[:1, 2 + scored].T, truth.v[scored, None])[0])
-            draw_curves(canvas, box, scene.views, start)
+            draw_curves(
+                canvas,
+                box,
+                scene.views,
+                start,
+                scene.names if scene.compared and display.lens == "curves" else (),
+            )
 
 
 def draw_stepper(canvas: Canvas, scene: Scene, recording: bool) -> None:

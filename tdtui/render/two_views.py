@@ -63,14 +63,15 @@ def _draw_backward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t:
     strip = Rect(
         area.x + labels, area.y + 2, max(area.width - labels - 4 * _COLUMN, 1), area.height - 3
     )
-    width = max(min(strip.width // len(views.traces), 3), 1)
+    width = max(min(strip.width // len(views.traces), 6), 1)
     times = window(len(views.traces), strip.width // width, t)
     current = int(views.states.searchsorted(views.episode.state[t]))
     states = window(len(views.states), max(strip.height, 1), current)
+    tall = min(max(strip.height // len(states), 1), 3)
     scale = Scale(0, max(float(views.traces.max()), 1))
     canvas.put(area.x, area.y, "Backward: traces", palette.text.strong, strip.right + 2)
     canvas.put(strip.x + (t - times[0]) * width, area.y + 1, "▼", palette.accent)
-    for pair, heading in enumerate(("online change", "summed change")):
+    for pair, heading in enumerate(("Δ online", "Δ summed")):
         canvas.put(
             strip.right + 2 * pair * _COLUMN,
             area.y,
@@ -78,7 +79,9 @@ def _draw_backward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t:
             palette.text.strong,
         )
     canvas.put(strip.right, area.y + 1, "    fwd   back" * 2, palette.dim)
-    for y, row in enumerate(states, strip.y):
+    for place_down, row in enumerate(states):
+        top = strip.y + place_down * tall
+        y = top + (tall - 1) // 2
         canvas.put(
             area.x,
             y,
@@ -90,12 +93,8 @@ def _draw_backward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t:
             zip(traces.tolist(), scale.levels(traces, palette).tolist(), strict=True)
         ):
             ink = palette.values[level] if trace else palette.tile
-            canvas.put(
-                strip.x + place * width,
-                y,
-                (" " if palette.coloured else scale.shade(level)) * width,
-                ink,
-            )
+            cell = Rect(strip.x + place * width, top, width, tall)
+            canvas.fill(cell, ink, " " if palette.coloured else scale.shade(level))
         for column, changes in enumerate(
             (views.forward, views.backward, views.forward_summed, views.backward_summed)
         ):
@@ -111,10 +110,10 @@ def _draw_backward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t:
         :: 1 if area.width > 75 else 2
     ]:
         drift += [
-            (f" {fitted(alpha, 3, decimals=2).rstrip('0').rstrip('.')}: ", palette.dim),
+            (f"  {fitted(alpha, 3, decimals=2).rstrip('0').rstrip('.')}: ", palette.dim),
             (fitted(round(gap, 12), 5, decimals=4), palette.text),
         ]
-    canvas.write(area.x, min(strip.y + len(states) + 1, area.bottom - 1), drift, area.right)
+    canvas.write(area.x, min(strip.y + len(states) * tall + 1, area.bottom - 1), drift, area.right)
 
 
 def draw_two_views(canvas: Canvas, box: Rect, scene: Scene) -> None:

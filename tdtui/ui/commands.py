@@ -161,6 +161,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("convergence", "2", "Convergence: noise, step sizes, the ODE", lambda s: looking.open_lens(s, 1), "convergence"),
         _command("two-views", "3", "The forward and backward views of TD(λ)", lambda s: looking.open_lens(s, 2), "two views"),
         _command("spread", "4", "Bias and variance of the targets", lambda s: looking.open_lens(s, 3), "bias"),
+        _command("curves", "5", "The learning curve, large", lambda s: looking.open_lens(s, 4)),
         _command("hold", "h", "Hold this state for the phase plane", looking.hold_state),
         _command("focus", "tab", "Next panel: settings, lists, grid", lambda s: looking.move_focus(s, 1)),
         _command("focus-back", "shift+tab", "Previous panel", lambda s: looking.move_focus(s, -1)),

@@ -159,7 +159,12 @@ class Session:
                     self.lab.draw(canvas, self.cast is not None)
                 else:
                     draw_stepper(canvas, self.stepper.scene(), self.cast is not None)
-                draw_footer(canvas, commands.hints(self), self._keys_on_show())
+                draw_footer(
+                    canvas,
+                    commands.hints(self),
+                    self._keys_on_show(),
+                    spill=self.lab.open or self.stepper.mode == "edit",
+                )
                 if self.notice is not None:
                     draw_notice(canvas, self.notice)
                 if self.dialog is not None:
