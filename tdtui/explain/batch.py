@@ -64,7 +64,7 @@ def fixed_point(problem: Problem) -> Floats:
     summed, table = _Pass(problem), problem.initial.copy()
     summed(table)
     seen = summed.counts > 0
-    scale = max(np.abs(problem.episodes.transitions.reward).max(), np.abs(table).max(), 1e-300)
+    scale = max(np.abs(problem.episodes.transitions.reward).max(), np.abs(table).max()) or 1
     points: list[Floats] = []
     errors: list[Floats] = []
     for _ in range(MAX_PASSES):

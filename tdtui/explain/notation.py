@@ -47,12 +47,12 @@ def _split(line: str, strides: tuple[int, ...]) -> tuple[list[Item], int]:
     mark = next((mark for mark in ";,\t" if mark in line.strip().rstrip(",; \t")), None)
     words = _items(line, _WORDS)
     fields = _items(line.rstrip(",; \t"), _BETWEEN[mark]) if mark else words
+    mixed = mark == ";" and any("," in field.text for field in fields)
     for stride in strides:
-        if (
-            mark == ";"
-            and any("," in field.text for field in fields)
-            and not (_fits(fields, stride) and not any("," in f.text for f in fields[::stride]))
-        ):
+        if mixed:
+            # The commas can only be decimal points, in rewards.
+            if _fits(fields, stride) and not any("," in field.text for field in fields[::stride]):
+                return fields, stride
             continue
         readings = [items for items in (words, fields) if _fits(items, stride)]
         if len(readings) == 2 and len(words) != len(fields):
@@ -62,7 +62,7 @@ def _split(line: str, strides: tuple[int, ...]) -> tuple[list[Item], int]:
             )
         if readings:
             return readings[0], stride
-    if mark == ";" and "," in line.rstrip(",; \t"):
+    if mixed:
         raise InputError(
             f"column {line.index(';') + 1}: this line mixes commas and semicolons, so ; may end an "
             "episode or only a step; use one separator, and give each episode a line"

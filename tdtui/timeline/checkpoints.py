@@ -56,6 +56,8 @@ class Checkpoints:
         at = bisect_left(steps, cursor)
         needed = {steps[-1], *steps[max(at - _KEPT_NEAR_CURSOR + 1, 0) : at + 1]}
         gap = steps[-1] / max(0.75 * BUDGET / (self._bytes / len(steps)) - len(needed), 1)
+        # Powers of two nest, so that thinning again and again leaves no wide holes.
+        gap = 1 << int(gap).bit_length()
         kept = steps[:1]
         for step in steps[1:]:
             if step // gap > kept[-1] // gap or step in needed:

@@ -138,7 +138,7 @@ class Journal(Witness):
         for kind, budget in (("snapshot", THINNED_ABOVE * 0.45), ("at", THINNED_ABOVE * 0.05)):
             spare = [(i, line) for i, line in enumerate(self._lines) if line.kind == kind]
             if (size := sum(len(line.text) for _, line in spare)) > budget:
-                gap = (horizon + 1) / max(budget * len(spare) / size, 1)
+                gap = 1 << int(horizon / max(budget * len(spare) / size, 1)).bit_length()
                 kept = {line.step // gap: i for i, line in spare}
                 dropped |= {i for i, _ in spare[:-1]} - set(kept.values())
         self._lines = [line for i, line in enumerate(self._lines) if i not in dropped]

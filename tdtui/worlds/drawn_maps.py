@@ -11,7 +11,7 @@ from tdtui.worlds.world import MAX_STATES, AmbiguousMap, Spec
 
 # Spaces, separators and the punctuation of a pasted Python list all lie between items.
 _ITEM = re.compile(
-    r"""[+\-−–—]?(?:[0-9]+\.?[0-9]*|(?<![^\s,;\[+\-−–—])\.[0-9]+)|[^\s,;'"‘’“”\[\]]"""
+    r"""[+\-−–—]?(?:[0-9]+(?:\.[0-9]+)?|(?<![^\s,;\[+\-−–—])\.[0-9]+)|[^\s,;'"‘’“”\[\]]"""
 )
 _ROW_IN_LIST = re.compile(r"""\[[^\[\]]*\]|['"‘“][^\s,'"’”]{2,}['"’”]""")
 _ASSIGNMENT = re.compile(r"""^\s*(?:\w+\s*=|['"]\w+['"]\s*:)(?=\s*\[)""")

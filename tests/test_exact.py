@@ -1,0 +1,179 @@
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tdtui.api import Learner, load_world, parse_map, solve
+from tdtui.learning import exact
+from tdtui.learning.reference import reference, rms_error
+from tests.helpers import cli_json, setup_of
+
+
+@pytest.mark.parametrize(
+    ("options", "field", "state", "expected", "within"),
+    [
+        ("cliff", "q_star", "r3c0", {"up": -13, "right": -113, "down": -14, "left": -14}, 1e-9),
+        ("cliff", "v_epsilon_greedy", "r3c0", -20.708, 5e-4),
+        ("cliff", "v_pi", "r3c0", -65_375.13, 5e-3),
+        ("cliff --policy optimal --epsilon .1", "v_pi", "r3c0", -50.80, 5e-3),
+        ("windy", "v_pi", "r3c0", -6_146.307, 5e-4),
+        ("windy", "v_star", "r3c0", -15, 1e-9),
+        ("windy-king", "v_star", "r3c0", -7, 1e-9),
+        ("lake", "v_star", "r0c0", 0.542026, 5e-7),
+        ("lake --gamma 1", "v_star", "r0c0", 14 / 17, 1e-9),
+        ("grid4x3", "v_star", "r2c0", 0.490684, 5e-7),
+        ("maze", "v_star", "r2c0", 0.95**13, 1e-12),
+        ("walk", "v_pi", "B", 1 / 3, 1e-12),
+        ("walk19", "v_pi", "A", -0.9, 1e-12),
+    ],
+)
+def test_known_values(options, field, state, expected, within):
+    assert cli_json(f"solve --world {options}")[field][state] == pytest.approx(expected, abs=within)
+
+
+def test_teleport_top_row():
+    solved = solve("teleport")
+    assert list(solved["v_pi"].values())[:5] == pytest.approx(
+        [3.309, 8.789, 4.428, 5.322, 1.492], abs=5e-4
+    )
+    assert list(solved["v_star"].values())[:5] == pytest.approx(
+        [21.977, 24.419, 21.977, 19.419, 17.477], abs=5e-4
+    )
+
+
+def test_the_best_exploring_policy_takes_the_middle_row():
+    q = solve("cliff")["q_epsilon_greedy"]
+    best = {state: max(row, key=row.get) for state, row in q.items()}
+    assert [best[s] for s in ("r3c0", "r2c0", "r1c0", "r1c5")] == ["up", "up", "right", "right"]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("walk", 0.235702), ("walk19", 0.547723)])
+def test_error_before_learning(name, expected):
+    setup = setup_of(name)
+    truth = reference(setup.world, setup.learners[0]).v[setup.world.scored, None]
+    assert rms_error(0 * truth + setup.learners[0].init, truth)[0] == pytest.approx(
+        expected, abs=5e-7
+    )
+
+
+def test_a_chain_has_no_optimal_values():
+    solved = cli_json("solve --world walk")
+    assert (solved["v_star"], solved["q_star"], list(solved["v_pi"])) == (None, None, list("ABCDE"))
+
+
+def test_a_large_map_is_solved_without_a_dense_matrix(monkeypatch):
+    monkeypatch.setattr(np.linalg, "solve", None)
+    world = parse_map("S" + "." * 99 + "\n" + ("." * 100 + "\n") * 98 + "." * 99 + "G")
+    solved = solve(world, epsilon=0)
+    assert solved["v_pi"]["r0c0"] == pytest.approx(-118_816.6, abs=0.05)
+    assert solved["v_star"]["r0c0"] == pytest.approx(-198)
+
+
+def test_endless_rewards_have_no_finite_value():
+    solved = cli_json("solve --world teleport --gamma 1")
+    assert {*solved["v_pi"].values(), *solved["v_star"].values()} == {None}
+
+
+def test_only_the_walled_off_part_has_no_finite_value():
+    values = solve(parse_map("S.G#."))["v_star"]
+    assert (values["r0c0"], values["r0c1"]) == (-2, -1)
+    assert np.isnan(values["r0c4"])
+
+
+def test_staying_for_ever_beats_a_bad_exit():
+    solved = solve(parse_map("S _ -1"), gamma=1)
+    assert (solved["v_star"]["r0c0"], solved["v_pi"]["r0c0"]) == (0, pytest.approx(-1))
+
+
+def test_a_loop_that_gains_has_no_best_value():
+    solved = solve(parse_map('grid = "Sm.G"\nsymbols.m.reward = 5'))
+    assert np.isnan(solved["v_star"]["r0c0"])
+    assert np.isfinite(solved["v_pi"]["r0c0"])
+
+
+@given(
+    st.text("..._#CG", min_size=11, max_size=11),
+    st.sampled_from([0, 0.3]),
+    st.sampled_from([0, 0.2]),
+)
+def test_policy_iteration_agrees_with_value_iteration(cells, slip, epsilon):
+    cells = "S" + cells.replace("_", "m")
+    world = parse_map(
+        f'grid = "{cells[:4]}\\n{cells[4:8]}\\n{cells[8:]}"\nslip = {slip}\nsymbols.m.reward = 2'
+    )
+    values = np.zeros(len(world.states))
+    for _ in range(130):
+        q = exact.action_values(world, values, 0.8)
+        values = (1 - epsilon) * q.max(axis=1) + epsilon * q.mean(axis=1)
+    assert exact.optimal_values(world, 0.8, epsilon) == pytest.approx(values, abs=1e-8)
+
+
+def transitions(world, state, action):
+    at = state, world.actions.index(action)
+    table, found = world.outcomes, {}
+    for chance, *outcome in zip(
+        table.probability[at],
+        table.next_state[at],
+        table.reward[at],
+        table.terminated[at],
+        strict=True,
+    ):
+        if chance:
+            found[tuple(outcome)] = found.get(tuple(outcome), 0) + chance
+    return found
+
+
+@pytest.mark.parametrize(
+    ("name", "env", "actions"),
+    [
+        ("cliff", "CliffWalking-v1", "up right down left"),
+        ("lake", "FrozenLake-v1", "left down right up"),
+        ("lake8", "FrozenLake8x8-v1", "left down right up"),
+        ("gym:CliffWalking-v1", "CliffWalking-v1", "up right down left"),
+        ("gym:FrozenLake-v1", "FrozenLake-v1", "left down right up"),
+        ("gym:Taxi", "Taxi", "south north east west pickup dropoff"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_tables_equal_gymnasiums(name, env, actions):
+    world, theirs = load_world(name), gymnasium.make(env).unwrapped
+    assert world.start[:-1] == pytest.approx(theirs.initial_state_distrib)
+    for state in np.flatnonzero(world.active):
+        for number, action in enumerate(actions.split()):
+            expected = {}
+            for chance, *outcome in theirs.P[state][number]:
+                expected[tuple(outcome)] = expected.get(tuple(outcome), 0) + chance
+            assert transitions(world, state, action) == pytest.approx(expected)
+
+
+def test_taxi_pays_for_a_drop_off_once():
+    assert max(solve("gym:Taxi")["v_star"].values()) == 20
+
+
+def test_the_wind():
+    world = load_world("windy")
+    assert transitions(world, world.states.index("r3c8"), "left") == {
+        (world.states.index("r2c7"), -1, False): 1
+    }
+    assert transitions(world, world.states.index("r6c3"), "down") == {
+        (world.states.index("r6c3"), -1, False): 1
+    }
+    assert world.active.sum() - len(world.scored) == 7
+
+
+def test_gusts_blow_only_where_there_is_wind():
+    world = load_world("windy-stochastic")
+    assert sorted(to for to, *_ in transitions(world, 46, "right")) == [17, 27, 37]
+    assert list(transitions(world, 40, "right")) == [(41, -1, False)]
+
+
+@pytest.mark.parametrize(
+    ("world", "options"), [("grid4x3", {"policy": "optimal"}), ("teleport", {}), ("walk", {})]
+)
+def test_sampled_learning_arrives_at_the_exact_values(world, options):
+    result = Learner(world, algo="td0", alpha="1/n^0.7", seed=3, **options).run(steps=40_000)
+    start = load_world(world).states[load_world(world).start.argmax()]
+    assert result["values"][start] == pytest.approx(
+        solve(world, **options)["v_pi"][start], abs=0.1 if world == "teleport" else 0.03
+    )

@@ -1,0 +1,107 @@
+"""The layers, and the manual: its commands run, and its tables are the code's."""
+
+import ast
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT, cli, cli_json
+from tests.terminal import Terminal
+
+LAYERS = [
+    {"base"},
+    {"worlds"},
+    {"learning"},
+    {"timeline", "lab"},
+    {"explain", "theory"},
+    {"render"},
+    {"export", "tour"},
+    {"ui"},
+    {"cli", "api"},
+]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'```(\w+)(?: title="(.+?)")?\n(.*?)```', re.DOTALL)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (
+                [node.module]
+                if isinstance(node, ast.ImportFrom)
+                else (alias.name for alias in node.names)
+            )
+
+
+def test_imports_point_one_way():
+    textual = set()
+    for path in (ROOT / "tdtui").rglob("*.py"):
+        layer = path.relative_to(ROOT / "tdtui").parts[0].removesuffix(".py")
+        if layer.startswith("__"):
+            continue
+        level = next(index for index, names in enumerate(LAYERS) if layer in names)
+        for parts in (module.split(".") for module in imports(path)):
+            if parts[0] == "tdtui" and len(parts) > 1:
+                assert parts[1] in {layer}.union(*LAYERS[:level]), (
+                    f"{path} imports {'.'.join(parts)}"
+                )
+            if parts[0] == "textual":
+                textual.add(path.name)
+                assert path.name == "terminal.py" or not any(part.startswith("_") for part in parts)
+    assert textual == {"app.py", "terminal.py"}
+
+
+def run_shown(line):
+    program, *args = shlex.split(line.removeprefix("$ ").replace("python -m ", ""))
+    assert program == "tdtui"
+    with Terminal(*args) as terminal:
+        while terminal.process.poll() is None and "q quit" not in terminal.text:
+            terminal.read(0.1)
+        if terminal.process.poll() is None:
+            terminal.press("space q")
+        assert terminal.wait() == 0, f"{line}\n{terminal.text}"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if "```console" in page.read_text("utf-8")],
+    ids=lambda page: page.name,
+)
+def test_the_commands_in_the_manual_run(page):
+    for language, name, text in BLOCK.findall(page.read_text("utf-8")):
+        if name:
+            Path(name).write_text(text, "utf-8")
+        elif language == "python":
+            exec(text, {})
+        elif language == "console":
+            for line in text.splitlines():
+                run_shown(line)
+
+
+def test_the_manuals_worked_example_is_right():
+    rows = re.findall(
+        r"\| `(--algo .*?)` \| (.*) \|", (ROOT / "docs/algorithms.md").read_text("utf-8")
+    )
+    assert len(rows) == 7
+    for options, numbers in rows:
+        values = cli_json(f"explain C,0,B,0,C,0,D,0,E,1 --init 0.5 {options}")["values"]
+        assert [values[state] for state in "BCDE"] == pytest.approx(
+            [float(n) for n in numbers.split("|")]
+        )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_tables_are_current_and_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    assert runpy.run_path(str(ROOT / "docs/tables.py"))["refreshed"](text) == text, (
+        "run python docs/tables.py"
+    )
+    assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
+    assert "pip install tdtui" not in text
+
+
+def test_the_version_is_the_changelogs():
+    assert f"## {cli('--version').split()[1]}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")

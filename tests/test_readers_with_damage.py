@@ -1,0 +1,138 @@
+"""Whatever is done to a file, its reader accepts it or gives a clear error."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tdtui.api import InputError, Learner, load_world, parse_map, solve
+from tdtui.explain.problem import pose
+from tdtui.export.worked_tables import Solution, written
+from tdtui.render.palette import make_palette
+from tdtui.timeline.journal_reader import read_journal
+from tdtui.timeline.logbook import Logbook
+from tdtui.timeline.packing import pack, unpack
+from tdtui.tour.scenes import LECTURE, load_tour
+from tdtui.ui.session import Session
+from tdtui.worlds.catalog import built_in
+from tests.helpers import ROOT, press
+
+MAPS = [path.read_text("utf-8") for path in built_in().values()] + [
+    "S.#\n.CG",
+    "_ 1\nS -1",
+    '["SF", "HG"]',
+]
+LOG = "episode,step,state,action,reward,next_state,next_action,terminated\n1,1,r3c0,up,-1,r2c0,down,0\n1,2,r2c0,down,-1,r3c0,up,0\n"
+EPISODES = ["C,0,B,0,C,0,D,0,E,1\nx;2;y", "r3c0,up,-1,r2c0,down,-1,r3c0,up", LOG]
+JOURNAL = (ROOT / "tests/data/format-1.jsonl").read_text("utf-8")
+SCRAPS = st.sampled_from(
+    [*"\n\x00\x1b\"'[]{},;=#.-0 9SG界", "1e999", "nan", "true", "[]", "{}", '"x"', "-1", "0.5", ""]
+)
+VALUES = st.sampled_from(
+    [None, True, -1, 0, 7, 10**30, 0.5, float("nan"), "", "x", [], [[]], {}, {"a": 1}]
+)
+
+
+@st.composite
+def damaged(draw, texts):
+    text = draw(st.sampled_from(texts))
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.randoms()).randrange(len(text) + 1)
+        text = text[:start] + draw(SCRAPS) + text[start + draw(st.sampled_from([0, 1, 1, 3, 12])) :]
+    return text
+
+
+def replace_somewhere(data, rng, value):
+    key = rng.choice(list(data) if isinstance(data, dict) else range(len(data)))
+    if isinstance(data[key], dict | list) and data[key] and rng.random() < 0.8:
+        replace_somewhere(data[key], rng, value)
+    else:
+        data[key] = value
+
+
+@pytest.fixture
+def clear():
+    """Lets an input error pass, if its message is one line with something to say."""
+
+    class Clear(suppress):
+        def __exit__(self, kind, error, trace):
+            assert error is None or not isinstance(error, InputError) or len(str(error)) > 12
+            return super().__exit__(kind, error, trace)
+
+    return Clear(InputError)
+
+
+@settings(max_examples=400)
+@given(text=damaged(MAPS))
+def test_maps(text, clear):
+    with clear:
+        world = parse_map(text)
+        assert Learner(world).run(steps=5)["steps"] == 5
+        assert len(solve(world)["v_pi"]) == world.active.sum()
+
+
+@settings(max_examples=400)
+@given(
+    text=damaged(EPISODES),
+    algo=st.sampled_from(["td0", "mc", "sarsa", "q-lambda"]),
+    world=st.sampled_from([None, "cliff"]),
+)
+def test_episodes_and_logs(text, algo, world, clear):
+    with clear:
+        problem = pose(
+            text, {"algo": algo}, world and load_world(world), () if world else ("up", "down")
+        )
+        assert json.loads("".join(written(Solution(problem), "json")))["conventions"]
+
+
+@settings(max_examples=300)
+@given(text=damaged([path.read_text("utf-8") for path in sorted(LECTURE.iterdir())]))
+def test_tours(text, clear):
+    Path("scene.toml").write_text(text, "utf-8")
+    with clear:
+        assert load_tour(Path("scene.toml"))[0].title
+
+
+def open_journal(text):
+    Path("damaged.jsonl").write_text(text, "utf-8")
+    recording = read_journal(Path("damaged.jsonl"))
+    session = Session(Logbook(recording), make_palette("256"))
+    session.stepper.look(recording.view)
+    assert "episode" in press(
+        session,
+        "g '2060 enter b" if recording.timeline.checkpoints.before(2060) else "space*7",
+        (80, 24),
+    )
+
+
+@given(text=damaged([JOURNAL]))
+def test_journals_with_damaged_text(text, clear):
+    with clear:
+        open_journal(text)
+
+
+@settings(max_examples=150)
+@given(rng=st.randoms(), value=VALUES)
+def test_journals_with_a_wrong_field(rng, value, clear):
+    entries = [json.loads(line) for line in JOURNAL.splitlines()]
+    replace_somewhere(entries, rng, value)
+    with clear:
+        open_journal("\n".join(map(json.dumps, entries)))
+
+
+@given(rng=st.randoms(), value=st.sampled_from([-5, 99, 10**6]))
+def test_journals_with_a_forged_snapshot(rng, value, clear):
+    entries = [json.loads(line) for line in JOURNAL.splitlines()]
+    snapshot = next(entry for entry in entries if entry.get("kind") == "snapshot")
+    arrays = unpack(snapshot["runs"][0])
+    name = rng.choice(sorted(arrays))
+    arrays[name] = (
+        np.nan_to_num(arrays[name] + float(value), neginf=0).astype(int).astype(arrays[name].dtype)
+    )
+    snapshot["runs"][0] = pack(arrays)
+    with clear:
+        open_journal("\n".join(map(json.dumps, entries)))

@@ -1,0 +1,169 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tdtui.base.checks import InputError
+from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.driver import Move
+from tdtui.timeline import checkpoints
+from tdtui.timeline.journeys import episode_start, to_episode_end, to_episode_start, to_surprise
+from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.timeline import Timeline
+from tdtui.worlds import editing
+from tests.helpers import setup_of, state_of, timeline_of
+
+
+def change(timeline, **given):
+    timeline.change(timeline.setup.changed(0, given))
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+@settings(max_examples=5)
+@given(
+    seed=st.integers(0, 999),
+    visits=st.lists(st.integers(0, 300), min_size=3, max_size=6),
+    summed=st.booleans(),
+)
+def test_any_way_to_a_step_gives_the_same_bits_as_single_steps(algo, seed, visits, summed):
+    options = {"algo": algo, "seed": seed, "summed": summed, "alpha": "1/n^0.7", "max_steps": 40}
+    slow, fast = timeline_of("grid4x3", **options), timeline_of("grid4x3", **options)
+    expected = {}
+    for step in sorted(visits):
+        while slow.step < step:
+            slow.advance(1)
+        expected[step] = state_of(slow)
+    for step in visits:
+        fast.seek(step)
+        assert fast.has_record
+        assert state_of(fast) == expected[step]
+
+
+def test_going_back_across_a_change_restores_the_old_settings():
+    timeline = timeline_of()
+    timeline.seek(200)
+    learned = timeline.runs[0].table.copy()
+    change(timeline, alpha=0.1, gamma=0.9)
+    assert (timeline.runs[0].table == learned).all()
+    timeline.seek(400)
+    later = state_of(timeline)
+    timeline.seek(199)
+    assert timeline.setup.learners[0].gamma == 1
+    timeline.seek(400)
+    assert (timeline.setup.learners[0].gamma, state_of(timeline)) == (0.9, later)
+
+
+def test_a_change_in_the_past_starts_a_new_future():
+    changed, direct = timeline_of(), timeline_of()
+    changed.seek(600)
+    changed.mark("gone")
+    for timeline in (changed, direct):
+        timeline.seek(100)
+        change(timeline, epsilon=0.5)
+        assert (timeline.script.horizon, timeline.script.marks) == (100, {})
+        timeline.seek(500)
+    assert state_of(changed) == state_of(direct)
+
+
+def test_lowering_n_makes_the_updates_that_are_due():
+    timeline = timeline_of("walk19", n=8)
+    timeline.seek(7)
+    assert timeline.runs[0].record.waiting == 7
+    change(timeline, n=2)
+    timeline.advance(1)
+    assert (len(timeline.runs[0].record.updates.cell), timeline.runs[0].record.waiting) == (7, 1)
+
+
+def test_a_driven_sarsa_update_waits_for_the_next_key():
+    timeline = timeline_of(algo="sarsa", init=1)
+    timeline.drive(Move(0))
+    assert (timeline.runs[0].record.waiting, timeline.runs[0].table[36, 0]) == (1, 1)
+    timeline.drive(Move(1))
+    assert timeline.runs[0].table[36].tolist() == [0.5, 1, 1, 1]
+    assert timeline.runs[0].record.pending.next_action[0] == 1
+    timeline.seek(50)
+    later = state_of(timeline)
+    timeline.seek(0)
+    timeline.seek(50)
+    assert state_of(timeline) == later
+
+
+def test_an_edit_keeps_what_was_learned_and_changes_the_way():
+    timeline = timeline_of("maze")
+    for _ in to_episode_end(timeline, 2):
+        pass
+    learned, step = timeline.runs[0].table.copy(), timeline.step
+    timeline.change(
+        Setup(editing.place(timeline.setup.world, 7 + 9 * 3, "start"), timeline.setup.learners)
+    )
+    assert (timeline.runs[0].table == learned).all()
+    timeline.advance(1)
+    assert timeline.runs[0].record.state == 7 + 9 * 3
+    with pytest.raises(InputError, match="agent stands"):
+        agent = int(timeline.runs[0].driver.state[0])
+        timeline.change(
+            Setup(
+                editing.place(editing.place(timeline.setup.world, 0, "start"), agent, "wall"),
+                timeline.setup.learners,
+            )
+        )
+    timeline.seek(step - 1)
+    assert timeline.setup.world.start.argmax() == 18
+
+
+def test_episodes_advance_with_their_first_transition():
+    timeline = timeline_of("walk")
+    assert timeline.views()[0].episode == 1
+    list(to_episode_end(timeline, 3))
+    end = timeline.step
+    assert (timeline.views()[0].episode, timeline.runs[0].record.terminated) == (3, True)
+    assert episode_start(timeline) == end - timeline.views()[0].lengths[-1]
+    timeline.seek(0)
+    list(to_episode_start(timeline, 4))
+    assert (timeline.step, timeline.views()[0].episode, episode_start(timeline)) == (
+        end + 1,
+        4,
+        end,
+    )
+
+
+def test_the_next_surprise_is_the_first_large_delta():
+    timeline = timeline_of()
+    timeline.seek(1500)
+    threshold = sorted(abs(timeline.runs[0].deltas))[190]
+    list(to_surprise(timeline))
+    *between, found = abs(timeline.runs[0].deltas[1500 - timeline.step :])
+    assert found > threshold >= max(between, default=0)
+
+
+def test_without_a_surprise_the_run_stays_where_it_was(monkeypatch):
+    monkeypatch.setattr("tdtui.timeline.journeys.SURPRISE_SEARCH", 300)
+    timeline = timeline_of("maze", algo="td0", max_steps=3)
+    with pytest.raises(InputError, match="no"):
+        list(to_surprise(timeline))
+    assert timeline.step == 0
+
+
+def test_compared_predictions_see_the_same_transitions():
+    timeline = Timeline(Script({0: setup_of("lake", algo="mc", policy="optimal").versus()}))
+    timeline.seek(100)
+    timeline.change(timeline.setup.changed(1, {"gamma": 0.5, "epsilon": 0.4, "alpha": 0.7}))
+    timeline.seek(700)
+    first, second = timeline.runs
+    assert (first.settings.algo, second.settings.algo, first.settings.alpha.scale) == (
+        "mc",
+        "td0",
+        0.1,
+    )
+    assert first.checksum == second.checksum
+
+
+def test_checkpoints_keep_to_their_budget(monkeypatch):
+    monkeypatch.setattr(checkpoints, "BUDGET", 150_000)
+    timeline, direct = timeline_of(), timeline_of()
+    timeline.seek(9000)
+    kept = {timeline.checkpoints.before(step) for step in range(0, 9001, 50)}
+    assert sum(map(timeline.checkpoints.size, kept)) <= 150_000
+    assert max(step - timeline.checkpoints.before(step) for step in range(9000)) < 2000
+    for each in (timeline, direct):
+        each.seek(4321)
+    assert state_of(timeline) == state_of(direct)

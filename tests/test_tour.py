@@ -1,0 +1,158 @@
+"""Every scene makes a claim, which must hold on its own seed and on at least 18 of 20 others."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tdtui.api import InputError
+from tdtui.learning.policies import greedy_path
+from tdtui.learning.reference import reference, rms_error
+from tdtui.theory.convergence import ode_path
+from tdtui.theory.spread import sample_targets
+from tdtui.theory.two_views import look_ahead
+from tdtui.timeline.journeys import episode_start, to_episode_end
+from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.timeline import Timeline
+from tdtui.tour.scenes import LECTURE, load_tour
+from tests.helpers import press, session_of
+
+SCENES = dict(zip((path.stem[3:] for path in sorted(LECTURE.iterdir())), load_tour(), strict=True))
+
+
+def path_of(view):
+    return greedy_path(view.world, view.table, view.visits.any(axis=1))
+
+
+def mean_error(view, last):
+    return view.episodes[-last:, 2].mean()
+
+
+def waiting(_, mc, td):
+    return not mc.table.any() and ((td.values != 0) == td.visits.any(axis=1)).all()
+
+
+def bootstrapping(_, view):
+    return np.flatnonzero(view.values[:5] != 0.5).tolist() == [view.record.state]
+
+
+def bias_and_variance(_, view):
+    targets = sample_targets(view.world, view.settings, view.values, 3).targets
+    mc, td = targets["Monte Carlo"], targets["TD(0)"]
+    return abs(mc.mean() - 2 / 3) < 0.06 < abs(td.mean() - 2 / 3) and td.std() < mc.std() / 10
+
+
+def noise(_, view):
+    scored = view.world.scored
+    path = ode_path({0: (view.world, view.settings)}, view.history[0, 2:], view.step)
+    near = (
+        rms_error(view.values[scored, None], path[-1, 1 + scored, None])[0]
+        < np.std(reference(view.world, view.settings).v) / 6
+    )
+    return near and abs(view.noise / view.step) < np.abs(view.deltas).mean() / 15
+
+
+def traces(_, view):
+    change, trace = view.record.change[:, 0], view.record.traces[:, 0]
+    return ((trace > 0) == view.visits.any(axis=1)).all() and np.allclose(
+        change, 0.2 * view.record.reward * trace
+    )
+
+
+def two_views(timeline, view):
+    views = look_ahead(
+        timeline.script.copy(), timeline.checkpoints[0], episode_start(timeline), 0, view.settings
+    )
+    return (
+        np.allclose(views.forward_summed, views.backward_summed)
+        and views.drift[-1] > views.drift[0]
+    )
+
+
+def cliff(_, q, sarsa):
+    edge = slice(25, 35)
+    keeps_away = sarsa.visits[edge].sum() < q.visits[edge].sum() / 3
+    return (
+        len(path_of(q).states) == 14
+        and keeps_away
+        and sarsa.episodes[-200:, 1].mean() > q.episodes[-200:, 1].mean()
+    )
+
+
+CLAIMS = {
+    "waiting": waiting,
+    "bootstrapping": bootstrapping,
+    "td-against-mc": lambda _, td, mc: mean_error(td, 50) < mean_error(mc, 50),
+    "bias-and-variance": bias_and_variance,
+    "noise": noise,
+    "step-sizes": lambda _, constant, decaying: (
+        mean_error(decaying, 300) < mean_error(constant, 300)
+    ),
+    "n-steps": lambda _, one, four: mean_error(four, 10) < mean_error(one, 10),
+    "traces": traces,
+    "two-views": two_views,
+    "windy": lambda _, sarsa, mc: len(sarsa.episodes) > 100 and len(mc.episodes) < 20,
+    "cliff": cliff,
+    "exploring": lambda _, careful, daring: (
+        6 in path_of(careful).states and 30 in path_of(daring).states
+    ),
+}
+
+
+def holds(name, seed):
+    scene = SCENES[name]
+    timeline = Timeline(
+        Script(
+            {
+                0: Setup(
+                    scene.setup.world, tuple(replace(s, seed=seed) for s in scene.setup.learners)
+                )
+            }
+        )
+    )
+    list(
+        to_episode_end(timeline, scene.episodes) if scene.episodes else timeline.travel(scene.steps)
+    )
+    return bool(CLAIMS[name](timeline, *timeline.views()))
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_claim_holds(name):
+    assert holds(name, SCENES[name].setup.learners[0].seed)
+    assert sum(holds(name, seed) for seed in range(100, 120)) >= 18
+
+
+def test_the_tour_shows_every_scene_whole_at_80_by_24_and_stays_interactive():
+    session = session_of()
+    for number, scene in enumerate(SCENES.values(), 1):
+        screen = " ".join(
+            press(session, ">" if number > 1 else "t", (80, 24)).replace("│", "").split()
+        )
+        assert all(
+            text in screen for text in (scene.title, scene.text, scene.advice, f"{number} of 12")
+        )
+        step = session.stepper.timeline.step
+        assert f"step {step + 1} " in press(session, "space", (80, 24))
+    assert "last scene" in press(session, ">")
+    assert "11 of 12" in press(session, "<")
+    assert "of 12" not in press(session, "t")
+
+
+def test_a_lecturers_own_tour():
+    Path("week7").mkdir()
+    Path("week7/room.toml").write_text('grid = "S.G"')
+    Path("week7/scenes.toml").write_bytes(
+        '\ufeff[[scene]]\r\ntitle = "[b]One"\r\ntext = "a"\r\nworld = "room.toml"\r\nsettings.init = −2\r\n'
+        '[[scene]]\r\ntitle = "Two"\r\ntext = "b"\r\nview = "Q"\r\n'.encode()
+    )
+    one, two = load_tour(Path("week7"))
+    assert (one.title, one.setup.world.name, one.setup.learners[0].init, two.view) == (
+        "[b]One",
+        "room",
+        -2,
+        "q",
+    )
+    Path("week7/typo.toml").write_text('title = "x"\ntext = "y"\nsetings = {}')
+    with pytest.raises(InputError, match=r"typo.toml: scene 1: unknown key 'setings'"):
+        load_tour(Path("week7"))
