@@ -4,6 +4,7 @@ Settings are the command line's, as keywords; λ is `lam`.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tdtui.base.checks import InputError, whole
@@ -26,8 +27,8 @@ def _given(settings: dict[str, object]) -> dict[str, object]:
     }
 
 
-def _world(world: World | str) -> World:
-    return load_world(world) if isinstance(world, str) else world
+def _world(world: World | str | Path) -> World:
+    return world if isinstance(world, World) else load_world(world)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Step:
 class Learner:
     """One learner in one world. It takes the same steps as the screen does with the same seed."""
 
-    def __init__(self, world: World | str, **settings: object) -> None:
+    def __init__(self, world: World | str | Path, **settings: object) -> None:
         self.world = _world(world)
         self._run = Run(self.world, resolve(self.world, _given(settings)))
 
@@ -66,10 +67,11 @@ class Learner:
         if (episodes is None) == (steps is None):
             raise InputError("give either episodes or steps")
         run = self._run
-        for _ in run.stretches(
-            None if steps is None else run.step + steps,
-            None if episodes is None else run.episodes + episodes,
-        ):
+        more = whole(steps if episodes is None else episodes, "the length of a run", 0, 10**12)
+        if episodes:
+            run.check_ends()
+        limits = (run.step + more, None) if episodes is None else (None, run.episodes + more)
+        for _ in run.stretches(*limits):
             pass
         return self.result()
 
@@ -78,13 +80,13 @@ class Learner:
         return run_document(self._run.view())
 
 
-def solve(world: World | str, **settings: object) -> dict[str, Any]:
+def solve(world: World | str | Path, **settings: object) -> dict[str, Any]:
     """The fields of `tdtui solve --json`; NaN where there is no finite value."""
     return solve_document(solutions(_world(world), _given(settings)))
 
 
 def sweep(
-    world: World | str, runs: int = 100, episodes: int = 100, **settings: object
+    world: World | str | Path, runs: int = 100, episodes: int = 100, **settings: object
 ) -> list[dict[str, Any]]:
     """The rows of `tdtui sweep --json`, each with its mean `curve` by episode. Lists are swept."""
     made = _world(world)

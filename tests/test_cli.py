@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tdtui.api import InputError, Learner, sweep
@@ -41,6 +42,8 @@ from tests.helpers import cli, cli_json
         ("sweep --alpha .1,7", ["'7'"]),
         ("sweep --runs 1000000000", ["too large", "100,000,000,000 episodes"]),
         ("sweep --algo td0 --runs 100000", ["too large", "steps"]),
+        ("figure windy --algo q-learning", ["fixed", "tdtui sweep"]),
+        ("explain A,1 --out a.pdf", ["writes text", ".tex"]),
         ("figure pie", ["'pie'", "td-vs-mc"]),
         ("--world walk run --steps 1", ["after the command"]),
         ("--world walk --versus sarsa", ["--versus", "no actions"]),
@@ -79,6 +82,14 @@ def test_no_file_is_overwritten_without_force(command):
 def test_nor_by_the_screen(option):
     Path("old").write_text("mine")
     assert "--force" in cli(f"{option} old", status=2)
+
+
+def test_not_even_force_overwrites_an_input_or_writes_before_a_refusal():
+    Path("map.csv").write_text("S#G")
+    Path("old.csv").write_text("mine")
+    cli("run --world map.csv --steps 1 --log map.csv --force", status=2)
+    cli("run --world map.csv --episodes 1 --log old.csv --force", status=2)
+    assert (Path("map.csv").read_text(), Path("old.csv").read_text()) == ("S#G", "mine")
 
 
 def test_run_gives_its_fields_and_a_log_that_agrees():
@@ -191,6 +202,9 @@ def test_the_api_takes_the_steps_of_the_command_line():
         3,
         3,
     ]
+    assert len(sweep("walk", runs=1, episodes=1, alpha=np.linspace(0.1, 0.5, 3))) == 3
+    with pytest.raises(InputError, match="whole number"):
+        learner.run(episodes=2.5)
     with pytest.raises(InputError, match="unknown setting"):
         Learner("walk", beta=1)
 

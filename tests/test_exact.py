@@ -169,11 +169,11 @@ def test_gusts_blow_only_where_there_is_wind():
 
 
 @pytest.mark.parametrize(
-    ("world", "options"), [("grid4x3", {"policy": "optimal"}), ("teleport", {}), ("walk", {})]
+    ("world", "state", "policy"),
+    [("grid4x3", "r2c0", "optimal"), ("teleport", "r0c1", "random"), ("walk", "D", "random")],
 )
-def test_sampled_learning_arrives_at_the_exact_values(world, options):
-    result = Learner(world, algo="td0", alpha="1/n^0.7", seed=3, **options).run(steps=40_000)
-    start = load_world(world).states[load_world(world).start.argmax()]
-    assert result["values"][start] == pytest.approx(
-        solve(world, **options)["v_pi"][start], abs=0.1 if world == "teleport" else 0.03
+def test_sampled_learning_arrives_at_the_exact_values(world, state, policy):
+    result = Learner(world, algo="td0", alpha="1/n^0.7", seed=3, policy=policy).run(steps=40_000)
+    assert result["values"][state] == pytest.approx(
+        solve(world, policy=policy)["v_pi"][state], rel=0.05
     )

@@ -73,6 +73,24 @@ def test_at_the_batch_values_the_summed_updates_cancel(algo, episodes):
     assert abs(total).max() < 1e-8
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A,l,0,C,l,0,A,r,0,B,l,0,B,l,0,A,r,1",
+        "B,l,0,B,l,0,C,r,0,B,r,1\nA,l,0,C,r,0,B,r,0,A,l,0,A,r,0,C,r,0,C,l,0,C,r,0,B,l,0,A,l,1",
+    ],
+)
+def test_undiscounted_batch_q_learning_never_exceeds_the_only_reward(text):
+    q = cli_json("explain", text, "--actions", "l,r", "--batch")["q"]
+    assert {value for row in q.values() for value in row.values()} <= {0, 1}
+    assert q["A"]["l"] == 1
+
+
+def test_a_final_end_is_terminal():
+    assert cli_json("explain E,1,end --init .5")["values"] == {"E": 0.55}
+    assert cli_json("explain end,1,E --init .5")["values"] == {"end": 0.6, "E": 0.5}
+
+
 def test_batch_says_when_there_is_no_fixed_point():
     assert "settle nowhere" in cli("explain A,1,A --batch", status=2)
 
@@ -128,6 +146,7 @@ def test_names_may_hold_spaces_and_have_initial_values():
         ("A,0,B,0;B,1", "", "mixes commas and semicolons"),
         ("A;1,000", "", "ambiguous"),
         ("A,0,B 1", "", "may be one item or several"),
+        ("A,0,B,0 B,1", "", "give each episode a line"),
         ("A,nan", "", "must be a number"),
         ("\n ", "", "no episode"),
         ("missing.txt", "", "No such file"),

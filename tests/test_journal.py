@@ -53,7 +53,7 @@ def test_snapshots_stay_right_across_forks_and_resumes():
     recorded("g '7000 enter g '3000 enter tab left escape g '6000 enter", world="walk")
     recording = read_journal(Path("run.jsonl"))
     session = Session(Logbook(recording), make_palette("256"))
-    session.stepper.logbook.resume_in(recording.path)
+    session.stepper.resume(recording)
     press(session, "g '9000 enter g '2500 enter tab left escape g '8000 enter")
     session.close()
     assert state_of(reopened().timeline) == state_of(session.stepper.timeline)
@@ -176,8 +176,9 @@ def test_two_copies_do_not_disturb_each_other():
     press(one, "space*3"), press(other, "space*2")
     path = one.stepper.logbook.journal.path
     before = path.read_bytes()
-    third = Logbook(read_journal(path))
-    third.resume_in(path)
+    recording = read_journal(path)
+    third = Logbook(recording)
+    third.resume(recording)
     assert "in use" in third.news()
     assert len({path, other.stepper.logbook.journal.path, third.journal.path}) == 3
     with pytest.raises(InputError, match="in use"):

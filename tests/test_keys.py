@@ -1,6 +1,8 @@
 """What each key does, through Textual's Pilot and through the session alone."""
 
 import re
+from functools import partial
+from itertools import count
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,7 +16,7 @@ from tdtui.ui.app import TdtuiApp
 from tdtui.ui.commands import COMMANDS, GROUPS
 from tdtui.ui.pacing import Pacer
 from tdtui.ui.session import Session
-from tests.helpers import press, session_of, setup_of, state_of
+from tests.helpers import press, session_of, settle, setup_of, state_of
 
 
 async def until(pilot, pattern):
@@ -108,6 +110,44 @@ def test_keys_that_outrun_the_learner_add_up():
     assert "episode 103 " in press(session, "V")
 
 
+@pytest.mark.parametrize("keys", ["e e e b", "g 5 0 0 enter b m enter space", "f E d up up"])
+def test_keys_that_come_all_at_once_do_what_they_do_one_by_one(keys):
+    patient = session_of()
+    rushed = Session(
+        Logbook(Script({0: setup_of()})), make_palette("256"), partial(next, count(step=1e-3))
+    )
+    press(patient, keys)
+    for key in keys.split():
+        rushed.press(key)
+    settle(rushed)
+    assert state_of(rushed.stepper.timeline) == state_of(patient.stepper.timeline)
+
+
+def test_undo_belongs_to_the_step_on_show():
+    session = session_of()
+    press(session, "e*3 i up up right # right # i space*20 b*30 i")
+    assert "no edit to undo" in press(session, "u")
+    press(session, "space*30 u")
+    assert session.stepper.world.layout.kinds.count("wall") == 1
+
+
+def test_a_focused_panel_keeps_the_arrows_while_driving():
+    session = session_of()
+    press(session, "d tab right")
+    assert (session.stepper.timeline.step, session.stepper.setup.learners[0].alpha.scale) == (
+        0,
+        0.6,
+    )
+
+
+def test_leaving_the_tour_goes_back_to_the_run_before_it():
+    session = session_of("lake")
+    press(session, "e*5")
+    before = state_of(session.stepper.timeline)
+    assert "back in your own run" in press(session, "t > t")
+    assert state_of(session.stepper.timeline) == before
+
+
 def test_frames_wait_for_a_slow_link():
     pacer = Pacer()
     pacer.sent(10, 12_000, with_receipt=True)
@@ -163,7 +203,9 @@ def test_the_timeline_keys():
     start = session.stepper.timeline.step - 1
     assert f"step {start} " in press(session, "e E")
     assert "Step 20: ◆ here" in press(session, "k")
-    assert "A new future starts at step 20" in press(session, "tab right")
+    assert re.search(
+        "A new future starts at step 20, .* and 1 bookmark", press(session, "e m enter k tab right")
+    )
     assert "no later bookmark" in press(session, "j")
 
 

@@ -81,6 +81,10 @@ def test_the_cliff_figure():
     assert [path["states"][7] for path in result["paths"]] == ["r0c4", "r2c6"]
 
 
+def test_a_figure_against_alpha_with_a_schedule_is_by_episode():
+    assert cli_json("figure n-step --alpha 1/n --runs 2")["x_label"] == "episode"
+
+
 def test_figures_are_listed():
     assert [line.split()[0] for line in cli("figure").splitlines()] == list(FIGURES)
 

@@ -75,6 +75,19 @@ def test_a_pasted_python_list(text):
     assert same_table(parse_map(text), load_world("lake"))
 
 
+@pytest.mark.parametrize("text", ["_;0,5\nS;−1,5", "[[' ', .5],\n ['S', -1.5]]"])
+def test_decimal_commas_and_quoted_spaces(text):
+    assert same_table(parse_map(text), parse_map("_ 0.5\nS -1.5"))
+
+
+def test_a_reward_does_not_change_a_cells_kind():
+    world = parse_map('grid = "SCG"\nsymbols.C.reward = -10\ncells.r0c2.reward = 10')
+    assert (world.layout.kinds, world.layout.payments) == (
+        ("start", "cliff", "goal"),
+        {1: -10, 2: 10},
+    )
+
+
 def test_cs188_pays_on_exit():
     assert solve(parse_map(CS188))["v_star"]["r2c0"] == pytest.approx(0.490684, abs=5e-7)
 
@@ -100,6 +113,9 @@ def test_an_ambiguous_map_asks_for_its_format():
         ("S..\n\n.x.\n..G", "line 3, column 2: 'x' is not a symbol of a plain map"),
         ("S..\n.1.\n..G", "line 2, column 2: '1' .* TOML"),
         ("S..\n..\n..G", "line 2, column 2: this row has 2 cells"),
+        ("S,,1\n_,#,-1", "line 1, column 3: this cell is empty"),
+        ("####\n#S G\n####", "line 2, column 1: .* A space is not a cell"),
+        ('["SF",\n "HG"', "not a whole Python list"),
         ("...\n..G", "no start"),
         ("\n \n", "empty"),
         ('slip = 0\ngrid = """\n  S..\n  .?G\n"""', "line 4, column 4: unknown symbol"),
@@ -111,7 +127,7 @@ def test_an_ambiguous_map_asks_for_its_format():
         ("S" + "." * 40_000, "limit of 40,000"),
         ("[chain]\nlength = 0", "length must be"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_errors_give_the_place_and_the_cause(text, message):
     with pytest.raises(InputError, match=message):

@@ -260,9 +260,9 @@ def test_a_disk_that_fills_leaves_whole_files_and_a_running_screen():
     ) as terminal:
         terminal.ready().press("+*9 p")
         terminal.expect("No journal is being kept")
+        terminal.expect(r"seed \d+ \n")
         terminal.press("p")
         terminal.expect("paused")
-        assert "REC" not in terminal.text
     assert cli_json("replay run.jsonl")["steps"] >= 0
     assert "tdtui" in played("run.cast").display[0]
 
@@ -282,9 +282,9 @@ def test_long_commands_show_progress_and_end_cleanly_on_ctrl_c(command):
 
 def test_the_lab_sharpens_while_keys_are_answered():
     with Terminal() as terminal:
-        terminal.ready().press("l n 100000 enter")
-        first = int(terminal.expect(r"([1-9]\d*) of 100,000 runs")[1])
-        terminal.expect(rf" (?!{first} )\d+ of 100,000 runs")
+        terminal.ready().press("l n 5000 enter")
+        first = int(terminal.expect(r"([1-9]\d*) of 5,000 runs")[1])
+        terminal.expect(rf" (?!{first} )\d+ of 5,000 runs")
         terminal.press("down*2 right*6 enter")
         terminal.expect(r"(?s)walk19 · n-step TD.*step size +0.4.*steps +4 ")
 

@@ -97,7 +97,7 @@ def test_step_sizes_hover_settle_and_stall(alpha, fate, low, high):
         < high
     )
     session = session_of("walk", alpha=alpha)
-    assert re.search(rf"at C: Σα .*Σα² .*: {fate}", press(session, "e*3 2"))
+    assert re.search(rf"at C: Σα .* so far, .*Σα² .*: {fate}", press(session, "e*3 2"))
     view = session.stepper.timeline.views()[0]
     sizes = [view.settings.alpha.at(n + 1) for n in range(view.visits[2, 0])]
     assert view.alpha_sums[:, 2] == pytest.approx([sum(sizes), sum(a * a for a in sizes)])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.cli.options import Asked, Look, announce
-from tdtui.cli.printing import check_out, progress, show, write_out
+from tdtui.cli.printing import check_distinct, check_out, progress, show, write_out
 from tdtui.export.documents import figure_csv, figure_document, sweep_csv, sweep_document, to_json
 from tdtui.lab.charts import Chart, by_episode, sweep_chart
 from tdtui.lab.figures import FIGURES
@@ -37,6 +37,7 @@ def sweep(
 ) -> None:
     world = asked.world()
     planned = Sweep(world, expand(world, asked.given), runs, episodes)
+    check_distinct(out, asked.file)
     check_out(out, force)
     announce(world)
     [(_, rows)] = _finish([planned])
@@ -92,6 +93,7 @@ def figure(
     chosen = FIGURES[one_of(name, "figure", FIGURES)]
     world = asked.world(chosen.world)
     sweeps = chosen.sweeps(world, runs, asked.given)
+    check_distinct(out, asked.file)
     check_out(out, force)
     announce(world)
     chart = chosen.chart(_finish(sweeps))

@@ -36,9 +36,11 @@ def explain(
         raise InputError(f"choose either --json or --format {table_format}")
     world = None if asked.source is None else announce(asked.world())
     if out is not None:
+        if out.suffix.lower() in (".pdf", ".png", ".svg"):
+            raise InputError(f"explain writes text; name the file .txt or {', '.join(_FORMATS)}")
         check_output(out, force)
     text, path = _read(source)
-    check_distinct(path, out)
+    check_distinct(path, out, asked.file)
     names = re.split(
         r"\s*[,;]\s*" if re.search("[,;]", actions or "") else r"\s+", (actions or "").strip()
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from tdtui.base.checks import InputError
 from tdtui.base.files import create, write_all
 from tdtui.base.spreadsheets import plain_csv
-from tdtui.cli.options import Asked, Look, announce
+from tdtui.cli.options import Asked, Look, announce, tell
 from tdtui.cli.printing import check_distinct, check_out, progress, show, write_out
 from tdtui.explain.log import COLUMNS, log_rows
 from tdtui.export.documents import run_csv, run_document, solve_document, to_json
@@ -29,7 +29,9 @@ def run(
     learner = Run(world, resolve(world, asked.given))
     if (episodes is None) == (steps is None):
         raise InputError("say how long to run, with either --episodes N or --steps N")
-    check_distinct(log, out)
+    if episodes:
+        learner.check_ends()
+    check_distinct(log, out, asked.file)
     check_out(out, force)
     announce(world)
     with ExitStack() as stack:
@@ -60,6 +62,10 @@ def solve_world(asked: Asked, as_json: bool, look: Look) -> None:
     world = asked.world()
     solved = solutions(world, asked.given)
     announce(world)
+    if unused := [key for key in asked.given if key not in ("gamma", "epsilon", "policy")]:
+        tell(
+            f"Exact values depend on gamma, epsilon and the policy, and not on {', '.join(unused)}."
+        )
     if as_json:
         print(to_json(solve_document(solved)))
     else:

@@ -87,6 +87,10 @@ class Asked:
     map_format: str | None
     given: dict[str, object]
 
+    @property
+    def file(self) -> Path | None:
+        return None if self.source is None or self.source in built_in() else Path(self.source)
+
     def world(self, default: str = "cliff") -> World:
         return load_world(default if self.source is None else self.source, self.map_format)
 

@@ -67,7 +67,9 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 def check_distinct(*paths: Path | None) -> None:
     given = [path.resolve() for path in paths if path is not None]
     if len(set(given)) < len(given):
-        raise InputError("two options name the same file; give each its own")
+        raise InputError(
+            "the same file is named twice, and would be overwritten; give each its own name"
+        )
 
 
 def check_out(path: Path | None, force: bool) -> None:

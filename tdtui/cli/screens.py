@@ -25,7 +25,7 @@ _TORN = "The journal's last line was cut short, and is left out."
 
 
 def _open(
-    opening: Script | Recording, look: Look, begin: "Callable[[Session], None]",
+    opening: Script | Recording, look: Look, begin: "Callable[[Session], object]",
     record: Path | None = None, journal: Path | None = None, force: bool = False,
 ) -> None:  # fmt: skip
     check_distinct(record, journal, opening.path if isinstance(opening, Recording) else None)
@@ -75,6 +75,7 @@ def open_stepper(
 
         introduce(session)
 
+    check_distinct(record, journal, asked.file)
     _open(Script({0: setup}), look, begin, record, journal, force)
 
 
@@ -136,10 +137,7 @@ def resume(path: Path | None, record: Path | None, force: bool, look: Look) -> N
     recording = read_journal(path or store.latest())
 
     def begin(session: "Session") -> None:
-        stepper = session.stepper
-        stepper.logbook.resume_in(recording.path)
-        stepper.look(recording.view)
-        stepper.player.to_step(recording.position)
+        session.stepper.resume(recording)
         session.say(f"Resumed {recording.path.name}. {_TORN * recording.torn}".strip())
 
     _open(recording, look, begin, record, force=force)

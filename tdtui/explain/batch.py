@@ -12,7 +12,10 @@ from tdtui.learning.lanes import Lanes
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.tape import Transitions
 
-MAX_PASSES = 3000
+_PATIENCE = 500
+"""Passes without progress."""
+_DAMPING = 0.8
+"""Below 1, or values would chase each other round a loop."""
 _MEMORY = 60
 _LANE_CELLS = 2_000_000
 
@@ -61,27 +64,36 @@ class _Pass:
 
 def fixed_point(problem: Problem) -> Floats:
     """Repeats "move each entry by its mean error", sped up by Anderson mixing of recent passes."""
-    summed, table = _Pass(problem), problem.initial.copy()
+    settings, summed, table = problem.settings, _Pass(problem), problem.initial.copy()
+    # Undiscounted, a max over a loop that pays nothing holds any value that it is once given.
+    # Mixing overshoots, and would leave such a value behind.
+    mixing = settings.gamma < 1 or settings.algorithm.target in ("value", "sampled")
     summed(table)
     seen = summed.counts > 0
     scale = max(np.abs(problem.episodes.transitions.reward).max(), np.abs(table).max()) or 1
     points: list[Floats] = []
     errors: list[Floats] = []
-    for _ in range(MAX_PASSES):
+    smallest, patience = np.inf, 0
+    while patience < _PATIENCE + 2 * seen.sum() and np.abs(table).max() < 1e8 * scale:
         with np.errstate(all="ignore"):
             error = summed(table)[seen] / summed.counts[seen]
-        size, peak = np.abs(error).max(), np.abs(table).max()
-        if not peak < 1e8 * scale:
-            break
-        if size <= 4e-14 * max(scale, peak):
-            tidy = np.round(table, 12 - int(np.log10(max(scale, peak))))
-            return np.where(seen, tidy + 0.0, table)
-        if errors and np.linalg.norm(error) > 2 * np.linalg.norm(errors[-1]):
+        size, peak = np.abs(error).max(), max(scale, np.abs(table).max())
+        if size <= 4e-14 * peak:
+            return np.where(seen, np.round(table, 11 - int(np.log10(peak))) + 0.0, table)
+        smallest, patience = (size, 0) if size < 0.9 * smallest else (smallest, patience + 1)
+        if not mixing or (errors and np.linalg.norm(error) > 2 * np.linalg.norm(errors[-1])):
             points, errors = [], []
-        points, errors = [*points[-_MEMORY:], table[seen] + error], [*errors[-_MEMORY:], error]
+        points, errors = (
+            [*points[-_MEMORY:], table[seen] + _DAMPING * error],
+            [*errors[-_MEMORY:], error],
+        )
         weights = np.linalg.lstsq(np.diff(errors, axis=0).T, error, rcond=1e-12)[0]
         table[seen] = points[-1] - np.diff(points, axis=0).T @ weights
+    if settings.algorithm.cuts_traces:
+        raise InputError(
+            "these updates settle nowhere: which traces are cut keeps changing; try q-learning"
+        )
     raise InputError(
-        "these updates settle nowhere: at γ = 1, a loop that never terminates has no finite value; "
-        "finish the episodes, or lower --gamma"
+        "these updates settle nowhere: a loop that never terminates has no finite value unless it "
+        "is discounted; finish the episodes, or lower --gamma"
     )

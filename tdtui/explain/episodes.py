@@ -47,7 +47,11 @@ class Collector:
         self._actions: dict[str, int] = {}
         self._whole, self._rewards = array("q"), array("d")
 
-    def state(self, name: str) -> int:
+    def onward(self, name: str) -> int:
+        """With no world, `end` is terminal unless an episode has gone on from it."""
+        return TERMINAL if name.lower() == END and name not in self.states else self._state(name)
+
+    def _state(self, name: str) -> int:
         if (index := self.states.get(name)) is not None:
             return index
         if self.world is not None:
@@ -71,7 +75,7 @@ class Collector:
         return index
 
     def source(self, name: str) -> int:
-        if (index := self.state(name)) == TERMINAL:
+        if (index := self._state(name)) == TERMINAL:
             raise InputError(f"{name} is terminal, so nothing can follow it")
         return index
 

@@ -137,7 +137,7 @@ def _read_rows(
         if name in names
     ]
     onward_at, state_at = names.index("next_state"), names.index("state") + 1
-    onward_of = cache(lambda text: collector.state(from_text(text)))
+    onward_of = cache(lambda text: collector.onward(from_text(text)))
     width = max(onward_at, *(at for _, at, _ in fields)) + 1
     now: dict[str, float] = {
         "action": NO_ACTION,

@@ -54,14 +54,14 @@ def _split(line: str, strides: tuple[int, ...]) -> tuple[list[Item], int]:
             if _fits(fields, stride) and not any("," in field.text for field in fields[::stride]):
                 return fields, stride
             continue
-        readings = [items for items in (words, fields) if _fits(items, stride)]
-        if len(readings) == 2 and len(words) != len(fields):
+        if _fits(words, stride) and len(words) != len(fields):
             odd = next(f for f, w in zip(fields, words, strict=False) if f != w)
             raise InputError(
-                f'column {odd.column}: {quoted(odd.text)} may be one item or several; quote it with " or separate all items alike'
+                f"column {odd.column}: {quoted(odd.text)} may be one item or several, or end an "
+                "episode; part all items alike, and give each episode a line"
             )
-        if readings:
-            return readings[0], stride
+        if _fits(fields, stride):
+            return fields, stride
     if mixed:
         raise InputError(
             f"column {line.index(';') + 1}: this line mixes commas and semicolons, so ; may end an "
@@ -86,7 +86,7 @@ def _read_episode(
                 values.append(collector.action(item.text))
             else:
                 values.append(
-                    (collector.source if place < len(items) - 1 else collector.state)(item.text)
+                    (collector.source if place < len(items) - 1 else collector.onward)(item.text)
                 )
         except InputError as error:
             raise InputError(f"column {item.column}: {error}") from None

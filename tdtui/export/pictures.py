@@ -45,6 +45,8 @@ _COLOURS = (
 _DASHES = ("-", "--", "-.", ":")
 _KIND_COLOURS = {"wall": "#555555", "cliff": "#e9b0a8", "hole": "#e9b0a8", "goal": "#ffffff"}
 _LEGEND_ENTRIES = 24
+_LABELLED = 20
+"""The most rows or columns whose cells have room for text."""
 
 
 def _picture(
@@ -63,39 +65,32 @@ def _picture(
 
 def _draw_map(axes: Any, world: World) -> None:
     layout = world.layout
+    small = max(layout.rows, layout.columns) <= _LABELLED
     for state, kind in enumerate(layout.kinds):
         row, column = divmod(state, layout.columns)
+        corner = column - 0.5, row - 0.5
         if kind in _KIND_COLOURS:
-            axes.add_patch(
-                Rectangle((column - 0.5, row - 0.5), 1, 1, color=_KIND_COLOURS[kind], linewidth=0)
-            )
-            if kind != "wall" and layout.columns <= 30:
-                axes.text(column, row, kind[0].upper(), ha="center", va="center", fontsize=8)
+            axes.add_patch(Rectangle(corner, 1, 1, color=_KIND_COLOURS[kind], linewidth=0))
+        if small and kind not in ("wall", "floor"):
+            box = {"facecolor": _KIND_COLOURS.get(kind, "white"), "linewidth": 0, "pad": 0.5}
+            axes.text(column - 0.42, row - 0.42, kind[0].upper(), va="top", fontsize=7, bbox=box)
     axes.set(
-        xlim=(-0.5, layout.columns - 0.5),
-        ylim=(layout.rows - 0.5, -0.5),
-        xticks=[],
-        yticks=[],
-        aspect="equal",
+        xlim=(-0.5, layout.columns - 0.5), ylim=(layout.rows - 0.5, -0.5), xticks=[], yticks=[]
     )
+    if small and any(layout.wind):
+        axes.set_xticks(range(layout.columns), map(str, layout.wind))
+        axes.set_xlabel("wind")
     axes.spines[:].set_visible(True)
     axes.grid(False)
 
 
 def _draw_paths(axes: Any, chart: Chart) -> None:
-    _draw_map(axes, chart.world)
+    world = chart.world
+    _draw_map(axes, world)
     for index, (label, path) in enumerate(chart.paths):
-        rows, columns = np.divmod(
-            [s for s in path.states if s != chart.world.end], chart.world.layout.columns
-        )
-        shift = 0.12 * (index - (len(chart.paths) - 1) / 2)
-        axes.plot(
-            columns + shift,
-            rows + shift,
-            color=_COLOURS[index % len(_COLOURS)],
-            label=label,
-            linewidth=2,
-        )
+        rows, columns = np.divmod([s for s in path.states if s != world.end], world.layout.columns)
+        shift = 0.12 * (index + 0.5)
+        axes.plot(columns + shift, rows + shift, color=_COLOURS[index % len(_COLOURS)], label=label)
     axes.set_title("The most common greedy path", fontsize=10)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
 
@@ -166,34 +161,26 @@ def chart_picture(chart: Chart, kind: str) -> bytes:
 def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
     world, layout = view.world, view.world.layout
     shown = GRID_VIEWS["value"].field(view, None)
-    scale = scale_of(world, [shown])
-    cells = np.full(layout.rows * layout.columns, np.nan)
-    cells[: world.end] = np.where(
-        world.active, np.clip(view.values, scale.low, scale.high), np.nan
-    )[:-1]
-    image = axes.imshow(
-        cells.reshape(layout.rows, -1), cmap="viridis", vmin=scale.low, vmax=scale.high
-    )
-    figure.colorbar(image, ax=axes, shrink=0.8)
+    scale, coloured = scale_of(world, [shown]), np.flatnonzero(world.active & shown.coloured)
+    cells = np.full((layout.rows, layout.columns), np.nan)
+    cells.flat[coloured] = np.clip(view.values[coloured], scale.low, scale.high)
+    figure.colorbar(axes.imshow(cells, vmin=scale.low, vmax=scale.high, aspect="auto"), ax=axes)
     _draw_map(axes, world)
-    axes.set_title(shown.title)
-    if not world.has_actions and layout.columns <= 30:
+    axes.set(
+        title=shown.title + "; grey is unvisited" * (len(coloured) < world.active.sum()),
+        facecolor="#dddddd",
+    )
+    if max(layout.rows, layout.columns) > _LABELLED:
+        return
+    if not world.has_actions:
         axes.set_xticks(range(layout.columns), world.states[:-1])
-    for state in np.flatnonzero(world.active) if max(layout.rows, layout.columns) <= 20 else ():
+    for state in coloured:
         best = np.flatnonzero(shown.arrows[state]) if shown.arrows is not None else ()
-        arrows = "".join(action_symbol(world.actions[action]) for action in best)
-        text = printable(fitted(float(view.values[state]), 5)) + f"\n{printable(arrows)}" * bool(
-            arrows
-        )
+        arrows = printable("".join(action_symbol(world.actions[action]) for action in best))
+        text = f"{fitted(float(view.values[state]), 5)}\n{arrows}".strip()
         colour = "black" if scale.share(view.values[state]) > 0.55 else "white"
-        axes.text(
-            *divmod(state, layout.columns)[::-1],
-            text,
-            ha="center",
-            va="center",
-            color=colour,
-            fontsize=7,
-        )
+        row, column = divmod(state, layout.columns)
+        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=7)
 
 
 def run_picture(view: RunView, kind: str) -> bytes:

@@ -115,7 +115,7 @@ class _Runner:
 
     def run_for_episodes(self, report: Callable[[int], None]) -> None:
         episodes = self.sweep.episodes
-        waiting: list[tuple[Ints, Saved, any_along | None]] = [(self.lanes.index, None)]
+        waiting: list[tuple[Ints, Saved | None]] = [(self.lanes.index, None)]
         while waiting:
             self._connect(*waiting.pop())
             driver, kept, crowded = self.driver, self.live, False
@@ -127,7 +127,8 @@ class _Runner:
                 report(int((np.minimum(driver.episodes, episodes) - before).sum()) * len(self.rows))
                 kept = self._still_going().nonzero()[0]
                 crowded = driver.learner.tape.pending().state.size > MAX_TAPE and len(kept) > 1
-            saved = driver.save()
+            # The hook would keep this driver, and its tape, alive until the next collection.
+            saved, driver.learner.on_episode = driver.save(), None
             for part in np.array_split(kept, 1 + crowded) if len(kept) else ():
                 waiting.append((self.live[part], {k: v[..., part] for k, v in saved.items()}))
 

@@ -131,6 +131,8 @@ def by_setting(sweep: Sweep, rows: list[Row], key: str, title: str = "") -> Char
     split = len(algorithms) == 2 and len({label_of(row.settings, others) for row in rows}) > 10
     groups: dict[tuple[str, str], list[tuple[float, Row]]] = {}
     xs = [x for row in rows if (x := _number(row.settings, key)) is not None]
+    if not xs:
+        return by_episode(sweep, rows, title)
     for row in rows:
         x = _number(row.settings, key)
         keys = [k for k in (others if x is not None else sweep.varied) if not split or k != "algo"]

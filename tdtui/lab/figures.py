@@ -35,6 +35,8 @@ class Figure:
         self, world: World | None = None, runs: int | None = None, given: Given | None = None
     ) -> list[Sweep]:
         """`given` changes settings for all curves, such as γ or the seed."""
+        if "algo" in (given or {}):
+            raise InputError("a figure's algorithms are fixed; for others, use tdtui sweep")
         world = world or load_world(self.world)
         base = defaults(world)
         settings: list[Settings] = []

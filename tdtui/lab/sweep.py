@@ -1,6 +1,6 @@
 """What a sweep asks for, and how it divides into batches of lanes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil, prod
@@ -117,7 +117,7 @@ class Sweep:
 def split_list(value: object) -> list[object]:
     if isinstance(value, str):
         return [item for item in value.replace(";", ",").split(",") if item.strip()] or [value]
-    return list(value) if isinstance(value, Sequence) else [value]
+    return (list(value) if isinstance(value, Iterable) else []) or [value]
 
 
 def expand(world: World, given: Given, base: Settings | None = None) -> tuple[Settings, ...]:

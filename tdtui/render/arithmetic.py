@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdtui.learning.credit.traces import Spread
 from tdtui.learning.records import StepRecord
 from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, Line
@@ -175,7 +176,11 @@ class _Teller:
                 (f"{greedy} + {random} = {onward}", palette.text),
             ]
         line = [(f"Q({self.world.states[state]},·):", palette.dim)]
-        for action in np.flatnonzero(allowed):
+        listed = np.flatnonzero(allowed)
+        # A long row may be cut short, so its best actions go first.
+        for action in (
+            listed if len(listed) <= 4 else listed[np.argsort(-row[listed], kind="stable")]
+        ):
             ink = palette.text.strong if row[action] == row.max() else palette.dim
             line.append((f"  {action_symbol(actions[action])} {value(row[action])}", ink))
         return line
@@ -202,16 +207,10 @@ class _Teller:
             ESSENTIAL, self.result(self.updated(index), "α·δ", numbers, new, alpha * delta)
         )
 
-    def traced(self, index: int) -> Iterator[Remark]:
+    def traced(self, index: int, spread: Spread) -> Iterator[Remark]:
         record, palette, delta = self.record, self.palette, self.updates.delta[index]
-        if record.spread is None or index < len(self.updates.cell) - 1:
-            yield Remark(
-                USEFUL,
-                [("That δ was for the driven step before, which waited for this A′.", palette.dim)],
-            )
-            return
-        states, actions = record.spread.traces.nonzero()
-        traces = record.spread.traces[states, actions]
+        states, actions = spread.traces.nonzero()
+        traces = spread.traces[states, actions]
         what = count(len(traces), "pair" if self.algorithm.control else "state")
         rule = [(f"{_update_rule(self.settings)}, for the {what} with a trace", palette.dim)]
         if record.traces_cut:
@@ -228,10 +227,10 @@ class _Teller:
         )
         for place, at in enumerate(np.lexsort((-traces, ~current))[:_ROWS_LISTED]):
             cell = states[at], actions[at]
-            change, new = record.spread.change[cell], record.after[cell]
+            change, new = spread.change[cell], record.after[cell]
             # After two updates in one step, the second one did not start from `before`.
             old = new - change if index else record.before[cell]
-            numbers = f"{self.old(old)}{record.spread.alphas[cell]:.4g}·{term(self.value(delta))}·{traces[at]:.3g}"
+            numbers = f"{self.old(old)}{spread.alphas[cell]:.4g}·{term(self.value(delta))}·{traces[at]:.4g}"
             yield Remark(
                 EXTRA if place else ESSENTIAL,
                 self.result(self.name(*cell), "α·δ·e", numbers, new, change),
@@ -304,6 +303,26 @@ class _Teller:
             return f"Waiting: {name} needs {count(self.settings.n - record.waiting, 'more reward')}; {owed} owed."
         return f"Waiting: the update of {name} needs A′, which is your next move."
 
+    def online(self) -> Iterator[Remark]:
+        """A driven step's update waits for the next A′, so a step can bring two."""
+        record, made = self.record, len(self.updates.cell)
+        for index in range(made):
+            if index < len(record.pending.state) - 1:
+                late = f"The step before waited for its A′, {self.world.actions[record.action]}, and is updated now."
+                yield Remark(ESSENTIAL, [(late, self.palette.dim)])
+            elif self.algorithm.control and not record.terminated and made == 1:
+                yield Remark(USEFUL, self.looked_at(index))
+            if index < made - 1:
+                yield Remark(EXTRA, self.delta(index))
+                yield from (
+                    Remark(EXTRA, r.line) for r in self.one_step(index) if record.spread is None
+                )
+            else:
+                yield Remark(ESSENTIAL, self.delta(index))
+                yield from (
+                    self.traced(index, record.spread) if record.spread else self.one_step(index)
+                )
+
     def remarks(self) -> Iterator[Remark]:
         record, palette, made = self.record, self.palette, len(self.updates.cell)
         yield Remark(ESSENTIAL, self.transition())
@@ -312,37 +331,18 @@ class _Teller:
             yield Remark(
                 ESSENTIAL, [(f"All that was held is applied now, to {moved}.", palette.good)]
             )
-        if self.algorithm.credit in ("one-step", "traces"):
-            for index in range(made):
-                if (
-                    self.algorithm.control
-                    and record.pending.onward[index] != self.world.end
-                    and not index
-                ):
-                    yield Remark(USEFUL, self.looked_at(index))
-                yield Remark(ESSENTIAL, self.delta(index))
-                yield from (
-                    self.one_step(index)
-                    if self.algorithm.credit == "one-step"
-                    else self.traced(index)
-                )
-        elif made:
-            yield from self.returns()
+        if made:
+            yield from (
+                self.online() if self.algorithm.credit in ("one-step", "traces") else self.returns()
+            )
         if record.waiting:
             yield Remark(
                 USEFUL if made else ESSENTIAL,
                 [(self.waiting(), palette.dim if made else palette.text)],
             )
         if not made:
-            yield Remark(
-                USEFUL,
-                [
-                    (
-                        f"Then {_update_rule(self.settings)}, {_target_rule(self.settings)}",
-                        palette.dim,
-                    )
-                ],
-            )
+            rule = f"Then {_update_rule(self.settings)}, {_target_rule(self.settings)}"
+            yield Remark(USEFUL, [(rule, palette.dim)])
 
 
 def step_remarks(record: StepRecord, palette: Palette, limit: int = _ROWS_LISTED) -> list[Remark]:

@@ -107,7 +107,10 @@ class Canvas:
         """Draw in those cells of a stretch that hold only a space in the ink `over`."""
         for at in range(x, min(x + width, self.width)) if y < self.height else ():
             if self.characters[y][at] == " " and self.inks[y][at] == over:
-                self.characters[y][at], self.inks[y][at] = character, ink
+                self.characters[y][at], self.inks[y][at] = (
+                    spelled(character, self.palette.ascii),
+                    ink,
+                )
 
     def wrap(self, line: Line, width: int, indent: int = 0) -> list[Line]:
         """Break at spaces. A word that is longer than a row is broken anywhere."""

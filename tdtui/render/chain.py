@@ -139,7 +139,7 @@ def draw_chain(
                     palette.good if change > 0 else palette.bad,
                 )
             elif label == "true" and truth is not None:
-                true = round(float(truth[state]), 12)
+                true = float(truth[state])
                 canvas.centre(
                     cell,
                     row,
@@ -153,5 +153,5 @@ def draw_chain(
         for row, label in enumerate(labels, y + 1):
             canvas.put(cells.x - _LABEL_WIDTH, row, label.rjust(_LABEL_WIDTH - 1), palette.dim)
     elif labels:
-        notes.append("then " + ", ".join(labels))
+        notes.append("rows: V, " + ", ".join(labels))
     return "; ".join(notes)

@@ -129,7 +129,6 @@ def draw_notice(canvas: Canvas, notice: Notice) -> None:
     ink = (palette.cliff._replace(fg=palette.text.fg) if notice.bad else palette.selected).strong
     ink = ink if palette.coloured and palette.depth != "16" else palette.selected
     rows = canvas.wrap([(notice.text, ink)], canvas.width - 4)[:6]
-    width = max(map(canvas.measure, rows)) + 2
-    box = Rect(1, canvas.height - 1 - len(rows), width, len(rows))
+    box = Rect(0, canvas.height - 1 - len(rows), canvas.width, len(rows))
     canvas.fill(box, ink)
     canvas.lines(box.inset(1), rows)

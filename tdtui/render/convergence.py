@@ -5,10 +5,11 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.lab.charts import span_of
 from tdtui.learning.reference import Reference, rms_error
-from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.learning.schedules import Schedule
+from tdtui.render.canvas import Canvas, Line, Rect, Span
 from tdtui.render.frames import title
 from tdtui.render.grid_views import NO_FINITE_VALUE
-from tdtui.render.numbers import exact, signed, term, value
+from tdtui.render.numbers import exact, signed, term, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.plots import Plot, Trace, curve_trace
 from tdtui.render.run_charts import placeholder
@@ -24,33 +25,37 @@ def _split_line(palette: Palette, view: RunView) -> Line:
     split = Split.of(view.record)
     return [
         ("δ ", palette.dim), (signed(split.delta), palette.accent),
-        (" = expected (T_πV − V)(S) ", palette.dim), (signed(round(split.expected, 12)), palette.text),
-        (" + noise ", palette.dim), (signed(round(split.noise, 12)), palette.text),
+        (" = expected (T_πV − V)(S) ", palette.dim), (signed(split.expected), palette.text),
+        (" + noise ", palette.dim), (signed(split.noise), palette.text),
     ]  # fmt: skip
+
+
+def _fate(alpha: Schedule) -> str:
+    if not alpha.sum_diverges:
+        return "stalls"
+    if alpha.squares_converge:
+        return "settles"
+    return "may not settle" if alpha.power else "hovers"
 
 
 def _schedule_line(palette: Palette, view: RunView, state: int, index: int) -> Line:
+    """Robbins and Monro ask for Σα to grow without end, and for Σα² not to."""
     alpha, (total, squares) = view.settings.alpha, view.alpha_sums[:, state]
-    fate = (
-        "stalls"
-        if not alpha.sum_diverges
-        else "settles"
-        if alpha.squares_converge
-        else "hovers"
-        if not alpha.power
-        else "no guarantee"
-    )
 
-    def condition(name: str, so_far: float, needs: str, met: bool) -> Line:
-        verdict = (f"{needs} {'met' if met else 'fails'}", palette.good if met else palette.bad)
-        return [(f"{name} ", palette.dim), (f"{so_far:.4g} ", palette.text), verdict]
+    def growth(endless: bool, wanted: bool) -> Span:
+        verdict = ("→ ∞" if endless else "bounded") + ("" if endless == wanted else " (fails)")
+        return verdict, palette.good if endless == wanted else palette.bad
 
     return [
-        (f"α {alpha} ", palette.curve(index).strong), (f"at {view.world.states[state]}: ", palette.dim),
-        *condition("Σα", total, "(= ∞)", alpha.sum_diverges),
-        *condition(", Σα²", squares, "(< ∞)", alpha.squares_converge),
-        (f": {fate}", palette.text.strong),
-    ]  # fmt: skip
+        (f"α {alpha} ", palette.curve(index).strong),
+        (f"at {view.world.states[state]}: Σα ", palette.dim),
+        (f"{tick(total)} so far, ", palette.text),
+        growth(alpha.sum_diverges, wanted=True),
+        ("; Σα² ", palette.dim),
+        (f"{squares:.3g}, ", palette.text),
+        growth(not alpha.squares_converge, wanted=False),
+        (f": {_fate(alpha)}", palette.text.strong),
+    ]
 
 
 def _contraction_lines(palette: Palette, view: RunView, truth: Reference) -> list[Line]:
@@ -64,7 +69,7 @@ def _contraction_lines(palette: Palette, view: RunView, truth: Reference) -> lis
         ],
         [
             ("Bellman residual ‖T_πV − V‖∞ ", palette.dim), (value(norms.residual), palette.text),
-            ("   mean noise ", palette.dim), (signed(round(view.noise / max(view.step, 1), 12)), palette.text),
+            ("   mean noise ", palette.dim), (signed(view.noise / max(view.step, 1)), palette.text),
         ],
     ]  # fmt: skip
 

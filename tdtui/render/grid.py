@@ -3,7 +3,7 @@
 from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.grid_views import Field
 from tdtui.render.scales import Scale
-from tdtui.render.tiles import Marks, Tiles
+from tdtui.render.tiles import COMPASS_WIDTH, Marks, Tiles
 from tdtui.worlds.world import World
 
 MAX_CELL = 19, 8
@@ -16,9 +16,10 @@ def cell_size(world: World, width: int, height: int, lead: str = "value") -> tup
     down = min((height - any(layout.wind)) // layout.rows, MAX_CELL[1])
     down = max(down, 1)
     if lead == "q" and layout.shape == "grid":
-        diagonal = "up-left" in world.actions
-        across, down = max(across, 10 if diagonal else 6), max(down, 3)
-    elif across < 3:
+        if "up-left" in world.actions:
+            return max(across, 15), max(down, 3)
+        return max(across, 6), max(down, 3) if across >= COMPASS_WIDTH else min(max(down, 4), 5)
+    if across < 3:
         return 2 if across != 1 else 1, 1
     down = min(down, max(across // 2 + (across < 9), 1) if across >= 5 else 1)
     return min(across, 3 * down + 4), down

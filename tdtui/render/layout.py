@@ -96,8 +96,11 @@ def _share_rows(
     grids = _Tiers(1 if learners == 1 or _grids_abreast(scene, main, room, lead) else 2, 3)
     grid_width = (main.width - 1) * grids.count // learners - 1
     if world.has_actions:
-        whole = world.layout.rows * (3 if lead == "q" else 1) + any(world.layout.wind)
-        grids.rows = whole if whole <= (9 if featured or display.cursor is not None else 12) else 7
+        whole = world.layout.rows * cell_size(world, grid_width, 0, lead)[1] + any(
+            world.layout.wind
+        )
+        most = 9 if featured or display.cursor is not None else 12 + 4 * (lead == "q")
+        grids.rows = whole if whole <= most else most if lead == "q" else 7
 
     def spare() -> int:
         return free - grids.cost - steps.cost - bottom.cost
@@ -109,6 +112,8 @@ def _share_rows(
         tiers.rows = max(tiers.rows, rows)
 
     # What the viewer has asked to see is the last to go.
+    if lead == "q" and not featured:
+        grids.rows = max(min(grids.rows, (free - steps.cost) // grids.count - 1), 4)
     for tiers in (steps, grids) if featured or display.cursor is not None else (bottom, steps):
         tiers.count *= spare() >= 0
     if spare() < 0:

@@ -2,6 +2,9 @@
 
 import math
 
+NEGLIGIBLE = 1e-11
+"""Anything smaller is rounding, such as what is left of δ once a value has converged."""
+
 
 def _minus(text: str) -> str:
     return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
@@ -15,6 +18,7 @@ def value(x: float, decimals: int = 0) -> str:
     """For arithmetic that a student will check: four figures or so, and at least `decimals`."""
     if not math.isfinite(x):
         return _not_finite(x)
+    x *= abs(x) > NEGLIGIBLE
     size = abs(x)
     if size >= 1e7 or 0 < size < 0.01:
         return _minus(f"{x:.3g}")
@@ -28,7 +32,7 @@ def decimals_to_show(change: float) -> int:
 
 
 def signed(x: float) -> str:
-    return ("+" if x > 0 else "") + value(x)
+    return ("+" if x > NEGLIGIBLE else "") + value(x)
 
 
 def exact(x: float) -> str:
@@ -49,7 +53,7 @@ def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
     """As many figures as fit. A number that is not zero is never shown as a bare 0."""
     if not math.isfinite(x):
         return _not_finite(x)[:width]
-    if x == 0:
+    if abs(x) <= NEGLIGIBLE:
         return "0"
     sign, size = "−" if x < 0 else "+" * plus, abs(x)
     room = width - len(sign)
@@ -60,7 +64,7 @@ def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
                 text = text[1:]
             if len(text) <= room:
                 tiny = _minus(f"{size:.0e}")
-                return sign + (tiny if float(text) == 0 and len(tiny) <= room else text)
+                return sign + text if float(text) else sign + tiny if len(tiny) <= room else "≈0"
     for text in (f"{size / 1e3:.0f}k", _minus(f"{size:.1e}"), _minus(f"{size:.0e}")):
         if len(text) <= room and size >= 950:
             return sign + text

@@ -8,7 +8,7 @@ from tdtui.lab.charts import returns_span, span_of
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.frames import title
 from tdtui.render.grid_views import NO_FINITE_VALUE
-from tdtui.render.numbers import count, fitted, signed, value
+from tdtui.render.numbers import NEGLIGIBLE, count, fitted, signed, value
 from tdtui.render.plots import Plot, averaged, curve_trace, signed_bars, sparkline
 from tdtui.render.scales import round_up, without_outliers
 from tdtui.render.scene import Scene
@@ -27,17 +27,25 @@ def draw_deltas(canvas: Canvas, box: Rect, scene: Scene) -> None:
     deltas = scene.view.deltas[-area.width :]
     online = scene.view.settings.algorithm.credit in ("one-step", "traces")
     name = "TD error δ" if online else "Error G − estimate"
-    ink = palette.curve(scene.display.learner).strong if scene.compared else palette.text.strong
+    heading: str | Line = name
+    if scene.compared:
+        whose = scene.names[scene.display.learner]
+        heading = [
+            (f"{whose}: ", palette.curve(scene.display.learner).strong),
+            ("δ" if online else "error", palette.text.strong),
+        ]
     title(
-        canvas,
-        box,
-        [(name, ink)],
-        [(f"last {signed(deltas[-1])}", palette.dim)] if len(deltas) else None,
+        canvas, box, heading, [(f"last {signed(deltas[-1])}", palette.dim)] if len(deltas) else None
     )
     if not len(deltas):
         placeholder(canvas, area, "A bar for each update")
         return
-    signed_bars(canvas, area, deltas, round_up(without_outliers(np.abs(deltas[deltas != 0]))[1]))
+    signed_bars(
+        canvas,
+        area,
+        deltas,
+        round_up(without_outliers(np.abs(deltas[np.abs(deltas) > NEGLIGIBLE]))[1]),
+    )
 
 
 def draw_curves(
@@ -152,10 +160,10 @@ def draw_inspector(canvas: Canvas, box: Rect, scene: Scene, state: int) -> None:
     else:
         lines = [[("V ", palette.dim), (value(learned), palette.accent)]]
         if np.isfinite(true):
-            lines[0] += [("   true ", palette.dim), (value(round(true, 12)), palette.text)]
+            lines[0] += [("   true ", palette.dim), (value(true), palette.text)]
             lines[0] += [
                 ("   error ", palette.dim),
-                (signed(round(learned - true, 12)), palette.text),
+                (signed(learned - true), palette.text),
             ]
     if not world.reachable[state]:
         about_truth += "; this state cannot be reached"

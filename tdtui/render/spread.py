@@ -22,7 +22,7 @@ def draw_spread(canvas: Canvas, box: Rect, scene: Scene) -> None:
         title(canvas, box, "Bias and variance")
         placeholder(canvas, area, why or "Sampling episodes…")
         return
-    true = round(float(scene.truth.v[spread.state]), 12)
+    true = float(scene.truth.v[spread.state])
     about = f"{EPISODES} episodes from {scene.world.states[spread.state]}"
     about += (
         f"; {spread.unfinished} bootstrap at step {HORIZON:,}"
@@ -74,8 +74,7 @@ def draw_spread(canvas: Canvas, box: Rect, scene: Scene) -> None:
             (targets.std(ddof=1), False),
         )
         cells = (
-            fitted(round(float(x), 12), _COLUMN - 1, plus) if np.isfinite(x) else "–"
-            for x, plus in numbers
+            fitted(float(x), _COLUMN - 1, plus) if np.isfinite(x) else "–" for x, plus in numbers
         )
         canvas.put(plot.right, foot, "".join(cell.rjust(_COLUMN) for cell in cells), palette.text)
     canvas.put(plot.x, plot.bottom, tick(low), palette.dim)

@@ -7,7 +7,7 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect, Span
 from tdtui.render.grid_views import Field
-from tdtui.render.numbers import fitted, paid
+from tdtui.render.numbers import NEGLIGIBLE, fitted, paid
 from tdtui.render.palette import Ink
 from tdtui.render.plots import rising_bar
 from tdtui.render.scales import Scale
@@ -17,6 +17,8 @@ from tdtui.worlds.world import World
 
 ARROWS = dict(zip(MOVES, "↑→↓←↗↘↙↖", strict=True))
 LETTERS = {"start": "S", "goal": "G", "hole": "H", "cliff": "C", "wall": "#", "teleport": "T"}
+COMPASS_WIDTH = 10
+"""The narrowest cell in which Q-values stand on the sides that their actions lead to."""
 _ARROW_ORDER = ("left", "up-left", "down-left", "up", "down", "up-right", "down-right", "right")
 
 
@@ -42,7 +44,7 @@ class Marks:
         if record is None:
             return cls(view.agent, cursor=at)
         change = record.change
-        states = np.flatnonzero(change.any(axis=1) & learned)
+        states = np.flatnonzero((np.abs(change) > NEGLIGIBLE).any(axis=1) & learned)
         largest = change[states, np.abs(change[states]).argmax(axis=1)]
         traces = record.traces.max(axis=1) if learned and record.traces is not None else None
         changes = dict(zip(states.tolist(), largest.tolist(), strict=True))
@@ -125,49 +127,71 @@ class Tiles:
             decimals = 0 if payment.is_integer() else 2
             canvas.centre(tile, middle + 1, fitted(payment, tile.width, True, decimals), ink)
         if sign := self.signs.get(state):
-            canvas.centre(tile, middle + (tile.height > 1), f" {sign[0]} ", sign[1])
+            place = Rect(tile.x, middle + (tile.height > 1), tile.width, 1)
+            canvas.fill(place, ink)
+            canvas.centre(place, place.y, f" {sign[0]} ", sign[1])
 
-    def _draw_q(self, state: int, tile: Rect, q: Floats) -> None:
-        """Each action's value, on its side of the tile."""
-        canvas, shown, middle = self.canvas, self.shown, tile.y + (tile.height - 1) // 2
-        side = tile.width // 3 if self.diagonal else min(max((tile.width - 1) // 2, 3), 6)
-        levels = self.scale.levels(q, self.palette).tolist()
+    def _q_inks(self, state: int, q: Floats) -> dict[int, Ink]:
+        """For each allowed action. The best are bold, and in the Q view each has its own colour."""
+        shown, levels = self.shown, self.scale.levels(q, self.palette).tolist()
         own_colours = shown.lead == "q" and shown.coloured[state]
+        inks = {}
         for action in self.world.allowed[state].nonzero()[0].tolist():
-            down, across = MOVES.get(self.world.actions[action], (0, 0))
-            room = side if across or self.diagonal else min(tile.width, 6)
             ink = self.ramp[levels[action]] if own_colours else self.ink(state)
-            best = shown.arrows is not None and shown.arrows[state, action]
-            align = "^" if own_colours else "<^>"[across + 1]
+            inks[action] = (
+                ink.strong if shown.arrows is not None and shown.arrows[state, action] else ink
+            )
+        return inks
+
+    def _draw_q_list(self, state: int, tile: Rect, q: Floats) -> None:
+        """In a narrow tile, a row for each action. The agent's marks go in the gap beside it."""
+        for y, (action, ink) in enumerate(self._q_inks(state, q).items(), tile.y):
+            number = fitted(float(q[action]), tile.width - 1, decimals=2).rjust(tile.width - 1)
+            self.canvas.put(tile.x, y, action_symbol(self.world.actions[action])[0] + number, ink)
+        if sign := self.signs.get(state):
+            self.canvas.fill(Rect(tile.right, tile.y, 1, tile.height), sign[1], sign[0])
+
+    def _draw_q_compass(self, state: int, tile: Rect, q: Floats) -> None:
+        """Each action's value, on its side of the tile."""
+        canvas, middle = self.canvas, tile.y + (tile.height - 1) // 2
+        side = min((tile.width - 2) // 3 if self.diagonal else (tile.width - 1) // 2, 6)
+        for action, ink in self._q_inks(state, q).items():
+            down, across = MOVES.get(self.world.actions[action], (0, 0))
+            room = side if across or self.diagonal else 6
+            align = "^" if self.shown.lead == "q" else "<^>"[across + 1]
             canvas.put(
                 tile.x + (tile.width - room) * (across + 1) // 2,
                 tile.y + (tile.height - 1) * (down + 1) // 2,
                 format(fitted(float(q[action]), room, decimals=2), f"{align}{room}"),
-                ink.strong if best else ink,
+                ink,
             )
+        if not self.diagonal:
+            canvas.put(tile.x, tile.y, LETTERS.get(self.kinds[state], ""), self.ink(state).strong)
         if tile.height >= 5:
             canvas.centre(tile, middle - 1, self.arrows(state, tile.width), self.ink(state).strong)
             self._draw_change(state, tile, middle + 1)
-            canvas.put(
-                tile.x,
-                tile.y,
-                LETTERS.get(self.kinds[state], "") * (not self.diagonal),
-                self.ink(state).strong,
-            )
         elif sign := self.signs.get(state):
             canvas.put(
-                *((tile.x + tile.width // 2, middle) if self.diagonal else (tile.x, tile.y)), *sign
+                *(
+                    (tile.x + tile.width // 2, middle)
+                    if self.diagonal
+                    else (tile.right - 1, tile.y)
+                ),
+                *sign,
             )
 
     def _draw_change(self, state: int, tile: Rect, y: int) -> bool:
         """The agent's marks and the size of a change, on one row; say whether there were any."""
         sign, change = self.signs.get(state), self.marks.changes.get(state)
         line = [sign] if sign else []
-        if change is not None:
+        # Under arrows the value has this row, and a change must not be taken for it.
+        if change is not None and (self.shown.lead != "arrows" or tile.height > 2):
             ink = (
                 self.palette.text.strong if sign or len(self.marks.changes) < 3 else self.ink(state)
             )
-            line.append((fitted(change, min(tile.width - len(line), 6), plus=True), ink))
+            line.append(
+                ("▼▲"[change > 0] + fitted(abs(change), min(tile.width - len(line) - 1, 5)), ink)
+            )
         elif sign:
             line = [(f" {sign[0]} ", sign[1])]
         self.canvas.write(
@@ -233,8 +257,14 @@ class Tiles:
 
     def draw(self, state: int, cell: Rect) -> None:
         canvas, palette, shown, ink = self.canvas, self.palette, self.shown, self.ink(state)
-        gap = cell.width >= 5 and not (shown.lead == "q" and cell.width == 6)
-        tile = Rect(cell.x, cell.y, cell.width - gap, cell.height - (cell.height >= 4))
+        q = shown.q if self.world.layout.shape == "grid" else None
+        listed = shown.lead == "q" and q is not None and cell.width < COMPASS_WIDTH
+        tile = Rect(
+            cell.x,
+            cell.y,
+            cell.width - (cell.width >= 5),
+            cell.height - (cell.height >= 4 + listed),
+        )
         roomy = (
             tile.width >= 11 and tile.height >= 5 and not self.diagonal and shown.lead == "value"
         )
@@ -243,12 +273,8 @@ class Tiles:
             self._draw_special(state, tile)
         elif tile.height == 1:
             self._draw_flat(state, tile)
-        elif (
-            shown.q is not None
-            and self.world.layout.shape == "grid"
-            and (shown.lead == "q" or roomy)
-        ):
-            self._draw_q(state, tile, shown.q[state])
+        elif q is not None and (shown.lead == "q" or roomy):
+            (self._draw_q_list if listed else self._draw_q_compass)(state, tile, q[state])
         else:
             self._draw_tall(state, tile)
         if tile.height < cell.height and palette.coloured and not palette.ascii:

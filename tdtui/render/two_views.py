@@ -98,7 +98,7 @@ def _draw_backward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t:
         for column, changes in enumerate(
             (views.forward, views.backward, views.forward_summed, views.backward_summed)
         ):
-            text = fitted(round(float(changes[row]), 12), _COLUMN - 1, plus=True, decimals=4)
+            text = fitted(float(changes[row]), _COLUMN - 1, plus=True, decimals=4)
             canvas.put(
                 strip.right + column * _COLUMN,
                 y,
@@ -111,7 +111,7 @@ def _draw_backward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t:
     ]:
         drift += [
             (f"  {fitted(alpha, 3, decimals=2).rstrip('0').rstrip('.')}: ", palette.dim),
-            (fitted(round(gap, 12), 5, decimals=4), palette.text),
+            (fitted(gap, 5, decimals=4), palette.text),
         ]
     canvas.write(area.x, min(strip.y + len(states) * tall + 1, area.bottom - 1), drift, area.right)
 

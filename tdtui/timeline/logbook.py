@@ -51,7 +51,13 @@ class Logbook:
         except InputError as error:
             self.journal.fail(error)
 
-    def resume_in(self, path: Path) -> None:
+    def resume(self, recording: Recording) -> None:
+        if recording.timeline is not self.timeline:
+            self.close()
+            self.timeline, self.journal = recording.timeline, Journal(recording.timeline, recording)
+        self._resume_in(recording.path)
+
+    def _resume_in(self, path: Path) -> None:
         """Carry on in the journal that was read or, if that cannot be, in a copy."""
         try:
             self.journal.continue_in(path)
@@ -75,7 +81,7 @@ class Logbook:
         old.close()
         self.timeline, self.journal = timeline, Journal(timeline)
         if old.path is not None and not old.failure and (in_same_file or old.is_blank):
-            self.resume_in(old.path)
+            self._resume_in(old.path)
             return None
         self._open_file()
         return old.path

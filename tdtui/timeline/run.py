@@ -188,16 +188,20 @@ class Run:
         while self.step < target and (episodes is None or self.episodes < episodes):
             self.take(target - self.step, episodes)
 
+    def check_ends(self) -> None:
+        if self.settings.max_steps is None and not self.world.continuing and self.world.warning:
+            raise InputError(f"{self.world.warning} Use --steps or --max-steps")
+
     def stretches(self, steps: int | None = None, episodes: int | None = None) -> Iterator[Stretch]:
         """Learn until there have been `steps`, or `episodes` have ended; refuse to wait for ever."""
-        world, unbounded = self.world, steps is None and self.settings.max_steps is None
-        if unbounded and not world.continuing and world.warning:
-            raise InputError(f"{world.warning} Use --steps or --max-steps")
+        unbounded = steps is None and self.settings.max_steps is None
         while (steps is None or self.step < steps) and (
             episodes is None or self.episodes < episodes
         ):
             yield self.take(min(STRETCH, (steps or self.step + STRETCH) - self.step), episodes)
-            if unbounded and self.step - self.driver.began[0] > (limit := 5 * endless_after(world)):
+            if unbounded and self.step - self.driver.began[0] > (
+                limit := 5 * endless_after(self.world)
+            ):
                 raise InputError(
                     f"episode {self.episodes + 1:,} has not ended in {limit:,} steps, and may never; "
                     "cut episodes off with --max-steps, or run for a number of --steps"

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from rich.segment import Segment
 from rich.style import Style
@@ -83,9 +84,7 @@ class TdtuiApp(App[None], inherit_bindings=False):
         self._running_loop = loop = asyncio.get_running_loop()
         if sys.platform != "win32" and not self.is_headless:
             for number in (signal.SIGTERM, signal.SIGINT):
-                loop.add_signal_handler(
-                    number, lambda code=128 + number: self.exit(return_code=code)
-                )
+                loop.add_signal_handler(number, partial(self.exit, return_code=128 + number))
         self.session.work(KEY_BUDGET)
         self._resize(*self.size)
 
@@ -176,6 +175,8 @@ class TdtuiApp(App[None], inherit_bindings=False):
                 return None if session.delay() is None else 0
         if (until_work := session.delay()) == 0:
             session.work(SLICE)
+            if session.finished:
+                self._leave(time.monotonic() + 1)
             self._stale, self._urgent = True, self._urgent or session.delay() is None
             return 0
         return min((wait for wait in (until_frame, until_work) if wait is not None), default=None)

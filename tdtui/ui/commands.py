@@ -199,6 +199,30 @@ def _in(context: str) -> list[Command]:
     ]
 
 
+def waits_for_arrival(key: str, contexts: list[str]) -> bool:
+    """Whether a key means something else once a journey has ended, and is not meant to stop it."""
+    command = bound(key, contexts)
+    looks = (*GROUPS["stepper", "Looking"], *GROUPS["all", "Everywhere"])
+    at_once = (
+        "play",
+        "faster",
+        "slower",
+        "episode",
+        "forward",
+        "rewind",
+        "next-scene",
+        "previous-scene",
+    )
+    return (
+        command is not None
+        and command.name not in at_once
+        and (
+            command not in looks
+            or command.name in ("quit", "details", "screenshot", "focus", "enter")
+        )
+    )
+
+
 def bound(key: str, contexts: list[str]) -> Command | None:
     return next((c for context in contexts for c in _in(context) if key in c.keys), None)
 

@@ -10,7 +10,7 @@ from tdtui.ui.session import Session
 _COLOR_SYSTEMS = {"truecolor": "truecolor", "256": "256", "16": "standard", "none": "standard"}
 
 
-def run_app(session: Session, begin: Callable[[Session], None]) -> int:
+def run_app(session: Session, begin: Callable[[Session], object]) -> int:
     """Gives the exit status."""
     os.environ.update(
         TEXTUAL_COLOR_SYSTEM=_COLOR_SYSTEMS[session.palette.depth],

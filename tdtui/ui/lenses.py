@@ -4,12 +4,24 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from tdtui.learning.settings import Settings
 from tdtui.render.scene import Display, inspected_state
 from tdtui.theory import convergence, spread, two_views
 from tdtui.timeline.journeys import episode_start
 from tdtui.timeline.run import RunView
 from tdtui.timeline.timeline import Timeline
 from tdtui.ui.background import Background
+
+_OBJECTIONS = {
+    "convergence": convergence.unsuited,
+    "two-views": two_views.unsuited,
+    "spread": spread.unsuited,
+}
+
+
+def unsuited(lens: str, settings: Settings) -> str:
+    """Why a view does not hold for these settings, if it does not."""
+    return _OBJECTIONS[lens](settings) if lens in _OBJECTIONS else ""
 
 
 def _ode_paths(timeline: Timeline, views: list[RunView], background: Background) -> list[Any]:

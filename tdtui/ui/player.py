@@ -10,6 +10,7 @@ from tdtui.timeline.timeline import STRIDE, Job, Timeline
 SPEEDS = (1, 2, 5, 10, 20, 50, 200, 1000, 5000, None)
 """Steps a second; None is flat out."""
 SLICE = 0.003
+TYPED_AHEAD = 0.4
 
 
 class Player:
@@ -17,7 +18,7 @@ class Player:
         self._logbook, self._clock = logbook, clock
         self.speed = SPEEDS.index(5)
         self.playing = False
-        self._due = 0.0
+        self._due = self._set_out = 0.0
         self._job: Job | None = None
         self._goal: tuple[str, int] = ("", 0)
         self._pace = 1e-4
@@ -36,6 +37,11 @@ class Player:
         return self._job is not None and self._goal[0] != "nudge"
 
     @property
+    def just_set_out(self) -> bool:
+        """Whether a key that comes now was typed for after the journey, rather than to stop it."""
+        return self.on_a_journey and self._clock() - self._set_out < TYPED_AHEAD
+
+    @property
     def speed_name(self) -> str:
         return f"{SPEEDS[self.speed]}/s" if SPEEDS[self.speed] else "flat out"
 
@@ -47,6 +53,7 @@ class Player:
 
     def go(self, job: Job, kind: str = "", goal: int = 0) -> None:
         self.playing, self._job, self._goal = False, job, (kind, goal)
+        self._set_out = self._clock()
 
     def to_step(self, step: int) -> None:
         self.go(self._timeline.travel(step), "step", step)

@@ -1,7 +1,9 @@
 """One sitting at tdtui: keys and clicks come in, and canvases go out."""
 
 import time
+from collections import deque
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -12,13 +14,13 @@ from tdtui.render.canvas import Canvas
 from tdtui.render.chrome import MIN_SIZE, Notice, draw_footer, draw_notice, draw_too_small
 from tdtui.render.palette import Palette
 from tdtui.render.stepper import draw_stepper
-from tdtui.timeline.journal_reader import mismatch_error
 from tdtui.timeline.logbook import Logbook
 from tdtui.ui import clicks, commands
+from tdtui.ui.announcer import Announcer
 from tdtui.ui.cast import Cast
 from tdtui.ui.dialogs import Dialog
 from tdtui.ui.lab import Lab
-from tdtui.ui.stepper import Stepper, changes_between
+from tdtui.ui.stepper import Stepper
 from tdtui.ui.touring import Tour
 
 KEY_BUDGET = 0.008
@@ -42,14 +44,17 @@ class Session:
         """The files that keys have made, to be named on leaving."""
         self.finished = False
         self._pressed: list[str] = []
-        self._seen = logbook.timeline, logbook.timeline.step, False
+        self._typed_ahead: deque[str] = deque()
+        self._announcer = Announcer(logbook.timeline)
 
     @property
     def contexts(self) -> list[str]:
         """Whose keys are in force, the most particular first."""
         if self.lab.open:
             return ["lab", "all"]
-        return [*filter(None, (self.stepper.mode, "tour" * bool(self.tour))), "stepper", "all"]
+        # A panel that has the focus needs the arrow keys more than the agent does.
+        mode = self.stepper.mode * (self.stepper.mode != "drive" or not self.stepper.display.focus)
+        return [*filter(None, (mode, "tour" * bool(self.tour))), "stepper", "all"]
 
     def say(self, text: str) -> None:
         self.notice = Notice(text) if text else self.notice
@@ -64,16 +69,30 @@ class Session:
 
     def press(self, key: str) -> None:
         """`key` is a character, or a name such as `space` or `up`."""
-        dialog, self.notice = self.dialog, None
         if self.cast is not None:
             self._pressed = [*self._pressed[-98:], key]
         if key == "ctrl+c":
             self.finished = True
-        elif dialog is not None:
-            self.attempt(lambda: dialog.press(key))
-        elif (command := commands.bound(key, self.contexts)) is not None:
-            self.attempt(lambda: command.run(self, key))
-        self._after_input()
+        self._typed_ahead.append(key)
+        self._take_keys()
+
+    def _take_keys(self) -> None:
+        """After a stall, keys come all at once. Each must act on what the one before it led to."""
+        while self._typed_ahead and not self.finished:
+            key, dialog = self._typed_ahead[0], self.dialog
+            if (
+                dialog is None
+                and self.stepper.player.just_set_out
+                and commands.waits_for_arrival(key, self.contexts)
+            ):
+                return
+            self._typed_ahead.popleft()
+            self.notice = None
+            if dialog is not None:
+                self.attempt(partial(dialog.press, key))
+            elif (command := commands.bound(key, self.contexts)) is not None:
+                self.attempt(partial(command.run, self, key))
+            self._after_input()
 
     def paste(self, text: str) -> None:
         """Pasted text goes into a box that asks for text, and is never taken for keys."""
@@ -89,57 +108,32 @@ class Session:
     def _after_input(self) -> None:
         if self.dialog is not None and self.dialog.closed:
             self.dialog = None
-        self.work(KEY_BUDGET if self.stepper.player.travelling else 0, urgent=True)
+        self._learn(KEY_BUDGET if self.stepper.player.travelling else 0, urgent=True)
 
     def delay(self) -> float | None:
         """Seconds until `work` has something to do; None if it waits for a key or a wake-up."""
         delay = self.stepper.player.delay()
-        return delay if delay is not None and self.stepper.ready else None
+        return delay if delay is not None and (self._typed_ahead or self.stepper.ready) else None
 
-    def work(self, budget: float, urgent: bool = False) -> None:
-        stepper = self.stepper
+    def work(self, budget: float) -> None:
+        self._learn(budget, urgent=False)
+        self._take_keys()
+
+    def _learn(self, budget: float, urgent: bool) -> None:
+        stepper, player = self.stepper, self.stepper.player
+        was_playing = player.playing
         if budget and stepper.ready:
-            self.attempt(lambda: stepper.player.work(budget))
+            self.attempt(lambda: player.work(budget))
         if urgent:
-            self.attempt(stepper.player.show)
-        self._announce()
+            self.attempt(player.show)
+        if (news := self._announcer.news(stepper.timeline, was_playing)) is not None:
+            self.notice = news if news.bad or was_playing else self.notice or news
+            player.playing &= not news.bad
         end = stepper.logbook.replay_end
         if end is not None and stepper.timeline.step > end:
             stepper.logbook.take_over()
             self.say("Past the recording's end, this is your own run. The file stays as it was.")
-        player = stepper.player
         stepper.note_position(urgent or not (player.playing or player.travelling))
-
-    def _announce(self) -> None:
-        """Say what the run has just come to, or passed."""
-        timeline, (seen, origin, was_diverged) = self.stepper.timeline, self._seen
-        step, script, player = timeline.step, timeline.script, self.stepper.player
-        if timeline is seen and step != origin:
-            passed = range(origin + 1, step + 1) if player.playing else (step,)
-            for at in sorted(at for at in (*script.setups, *script.marks) if at in passed):
-                changes = (
-                    changes_between(script.setup_before(at), script.setups[at])
-                    if at in script.setups
-                    else ""
-                )
-                note = f"◆ {script.marks[at] or 'Bookmark'}" if at in script.marks else ""
-                if text := "; ".join(filter(None, (note, changes))):
-                    self.notice = (
-                        self.notice
-                        if self.notice and not player.playing
-                        else Notice(f"Step {at:,}: {text}")
-                    )
-        diverged = any(run.is_diverged for run in timeline.runs)
-        if diverged and not was_diverged:
-            player.playing = False
-            self.notice = Notice(
-                "Diverged: a value has passed a million times the scale of the rewards. Go back with b or E, and try a smaller α or λ.",
-                bad=True,
-            )
-        if timeline.mismatch is not None and timeline.mismatch >= 0:
-            self.notice = Notice(str(mismatch_error(timeline.mismatch)), bad=True)
-            timeline.mismatch, player.playing = -1, False
-        self._seen = timeline, step, diverged
 
     def _keys_on_show(self) -> str:
         runs = [(key, len(list(same))) for key, same in groupby(self._pressed)][-3:]

@@ -3,35 +3,25 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from tdtui.base.checks import InputError, one_of, whole
 from tdtui.learning.reference import Question, Reference, solve
-from tdtui.learning.settings import SETTINGS
 from tdtui.render.grid_views import views_for
 from tdtui.render.numbers import count
 from tdtui.render.scene import LENSES, Banner, Display, Scene, shown_settings
-from tdtui.timeline.journal_reader import Entry
+from tdtui.timeline.journal_reader import Entry, Recording
 from tdtui.timeline.logbook import Logbook
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.ui.background import Background
-from tdtui.ui.lenses import lens_numbers
+from tdtui.ui.lenses import lens_numbers, unsuited
 from tdtui.ui.player import SPEEDS, Player
 from tdtui.worlds.world import World
 
 SOLVED_AT_ONCE = 100
 """States. A larger world is solved in the background."""
-
-
-def changes_between(earlier: Setup, later: Setup) -> str:
-    changes = dict.fromkeys(
-        f"{setting.symbol} {old.text(key)} → {new.text(key)}"
-        for old, new in zip(earlier.learners, later.learners, strict=True)
-        for key, setting in SETTINGS.items()
-        if new.applies(key) and old.value(key) != new.value(key)
-    )
-    return ", ".join([*changes, *["the map was edited"] * (earlier.world is not later.world)])
 
 
 class Stepper:
@@ -44,7 +34,8 @@ class Stepper:
         self.display = Display()
         self.mode = ""
         """Empty, `drive` or `edit`."""
-        self.undo: list[World] = []
+        self.edits: dict[World, World] = {}
+        """For each edited world, the one before it: undo then works wherever the timeline stands."""
         self.banner: Banner | None = None
 
     @property
@@ -67,16 +58,34 @@ class Stepper:
     def grid_views(self) -> list[str]:
         return views_for(self.setup)
 
-    def start(self, setup: Setup | Script, in_same_file: bool = False) -> None:
-        """Begin a fresh run. The old one stays in its journal."""
+    def start(self, setup: Setup | Script, in_same_file: bool = False) -> Path | None:
+        """Begin a fresh run; give the journal that the old one stays in."""
         self.player.stop()
         self.note_position(urgent=True)
-        script = setup if isinstance(setup, Script) else Script({0: setup})
-        world, display = self.world, self.display
-        kept = self.logbook.start(script, in_same_file)
+        world = self.world
+        kept = self.logbook.start(
+            setup if isinstance(setup, Script) else Script({0: setup}), in_same_file
+        )
+        self._fit_display(world)
+        self.say(f"A fresh run. The old one is kept: tdtui resume {kept}" if kept else "")
+        return kept
+
+    def resume(self, recording: Recording) -> None:
+        """Carry on where a journal stopped."""
+        self.player.stop()
+        self.note_position(urgent=True)
+        world = self.world
+        self.logbook.resume(recording)
+        self._fit_display(world)
+        self.look(recording.view)
+        self.player.to_step(recording.position)
+
+    def _fit_display(self, earlier: World) -> None:
+        """Keep of the display what still makes sense for a new run."""
+        display = self.display
         self.background.forget()
-        self.undo.clear()
-        if self.world.states != world.states:
+        self.edits.clear()
+        if self.world.states != earlier.states:
             self.mode, display.cursor, display.held = "", None, None
             display.focus *= display.focus != "grid"
         display.learner = min(display.learner, len(self.setup.learners) - 1)
@@ -84,19 +93,27 @@ class Stepper:
             display.row = min(display.row, len(self.setting_keys) - 1)
         if display.grid not in self.grid_views:
             display.grid = "value"
-        self.say(f"A fresh run. The old one stays in {kept.name}." if kept else "")
+        if unsuited(display.lens, self.setup.learners[display.learner]):
+            display.lens = "charts"
 
     def alter(self, act: Callable[[], None]) -> None:
         """Do what may change the future, and say so if there was one."""
         self.player.halt()
-        timeline = self.timeline
-        step, horizon, version = timeline.step, timeline.script.horizon, timeline.version
+        timeline, script = self.timeline, self.timeline.script
+        step, horizon, version, marks = (
+            timeline.step,
+            script.horizon,
+            timeline.version,
+            len(script.marks),
+        )
         act()
         self.logbook.take_over()
         if timeline.version != version and horizon > step:
-            self.say(
-                f"A new future starts at step {step:,}, in place of {count(horizon - step, 'later step')}."
-            )
+            lost = marks - len(script.marks)
+            dropped = count(
+                horizon - step, "later step"
+            ) + f" and {count(lost, 'bookmark')}" * bool(lost)
+            self.say(f"A new future starts at step {step:,}, in place of {dropped}.")
 
     def change(self, setup: Setup) -> None:
         """Carry on with what was learned if the change allows it, or else start afresh."""

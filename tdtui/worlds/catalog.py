@@ -75,8 +75,9 @@ def about(name: str) -> str:
     return str(parse_toml(read_text(built_in()[name], MAX_MAP_BYTES))["about"])
 
 
-def load_world(source: str, map_format: str | None = None) -> World:
+def load_world(source: str | Path, map_format: str | None = None) -> World:
     """A built-in world by name, `gym:ID`, or a map file."""
+    source = os.fspath(source)
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser can raise)
     is_file = os.path.exists(path) and source != ""  # noqa: PTH110 (so can Path.exists)
     if source in built_in() or (source.lower() in built_in() and not is_file):

@@ -1,67 +1,12 @@
 """The three kinds of map that are only a drawing: plain, FrozenLake and Berkeley CS188."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tdtui.base.checks import InputError, as_number, located, number, quoted
+from tdtui.worlds.drawn_rows import Item, Rows, read_rows
 from tdtui.worlds.grid import cell_name
-from tdtui.worlds.world import MAX_STATES, AmbiguousMap, Spec
-
-# Spaces, separators and the punctuation of a pasted Python list all lie between items.
-_ITEM = re.compile(
-    r"""[+\-−–—]?(?:[0-9]+(?:\.[0-9]+)?|(?<![^\s,;\[+\-−–—])\.[0-9]+)|[^\s,;'"‘’“”\[\]]"""
-)
-_ROW_IN_LIST = re.compile(r"""\[[^\[\]]*\]|['"‘“][^\s,'"’”]{2,}['"’”]""")
-_ASSIGNMENT = re.compile(r"""^\s*(?:\w+\s*=|['"]\w+['"]\s*:)(?=\s*\[)""")
-
-
-class Item(NamedTuple):
-    text: str
-    line: int
-    column: int
-
-    @property
-    def place(self) -> str:
-        return f"line {self.line}, column {self.column}"
-
-    @property
-    def symbol(self) -> str:
-        """The item in capitals, with `1` for every number."""
-        return "1" if self.text[-1] in "0123456789" or len(self.text) > 1 else self.text.upper()
-
-
-Rows = list[list[Item]]
-
-
-def _row_spans(line: str) -> list[tuple[int, int]]:
-    """A line is one row, unless it is a Python list that holds several."""
-    spans = [match.span() for match in _ROW_IN_LIST.finditer(line)]
-    if len(spans) == 1 and line[spans[0][0]] == "[" and not re.search("[0-9]", line):
-        inside = _ROW_IN_LIST.finditer(line, spans[0][0] + 1, spans[0][1] - 1)
-        spans = [match.span() for match in inside]
-    return (
-        spans if len(spans) > 1 and not re.search(r"""['"][+-]?[0-9]""", line) else [(0, len(line))]
-    )
-
-
-def read_rows(text: str) -> Rows:
-    rows: Rows = []
-    cells = 0
-    for line_number, line in enumerate(text.split("\n"), 1):
-        line = _ASSIGNMENT.sub(lambda match: " " * len(match[0]), line)
-        for span in _row_spans(line):
-            row = []
-            for match in _ITEM.finditer(line, *span):
-                row.append(Item(match[0], line_number, match.start() + 1))
-                if (cells := cells + 1) > MAX_STATES:
-                    raise InputError(f"the map is past the limit of {MAX_STATES:,} cells")
-            if row:
-                rows.append(row)
-    if not rows:
-        raise InputError("the map is empty")
-    return rows
+from tdtui.worlds.world import AmbiguousMap, Spec
 
 
 def _drawing(rows: Rows, replace: dict[str, str]) -> str:

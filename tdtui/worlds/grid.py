@@ -62,18 +62,22 @@ def legend(spec: Spec) -> dict[str, Cell]:
     for symbol, entry in typed(spec.get("symbols", {}), "symbols", dict).items():
         if len(symbol) != 1 or symbol.isspace():
             raise InputError(f"a symbol is one character, not {quoted(symbol)}")
-        cells[symbol] = _read_cell(entry, f"symbol {quoted(symbol)}")
+        cells[symbol] = _read_cell(
+            entry, f"symbol {quoted(symbol)}", cells.get(symbol, Cell("floor"))
+        )
     return cells
 
 
-def _read_cell(entry: object, name: str) -> Cell:
+def _read_cell(entry: object, name: str, usual: Cell) -> Cell:
+    """An entry that gives no kind only changes the `usual` cell, as when a goal gets a reward."""
     table = table_of(entry, name, ("kind", "reward", "to"))
     with located(name):
-        kind = one_of(table.get("kind", "floor"), "kind", KINDS)
-        if (kind == "teleport") != ("to" in table):
+        cell = Cell(one_of(table["kind"], "kind", KINDS)) if "kind" in table else usual
+        reward = number(table["reward"], "reward") if "reward" in table else cell.reward
+        to = str(table["to"]).lower() if "to" in table else cell.to
+        if (cell.kind == "teleport") != (to is not None):
             raise InputError('a teleport, and only a teleport, needs a target such as to = "r0c1"')
-        reward = number(table["reward"], "reward") if "reward" in table else None
-        return Cell(kind, reward, str(table["to"]).lower() if "to" in table else None)
+        return Cell(cell.kind, reward, to)
 
 
 def _read_cells(spec: Spec, rows: list[str], index: dict[str, int]) -> list[Cell]:
@@ -88,7 +92,7 @@ def _read_cells(spec: Spec, rows: list[str], index: dict[str, int]) -> list[Cell
     for name, entry in typed(spec.get("cells", {}), "cells", dict).items():
         if name not in index:
             raise InputError(f"cells: there is no cell {quoted(name)}; the first is r0c0")
-        cells[index[name]] = _read_cell(entry, f"cell {name}")
+        cells[index[name]] = _read_cell(entry, f"cell {name}", cells[index[name]])
     return cells
 
 

@@ -43,7 +43,7 @@ def _use(session: Session, world: World) -> None:
 def _edit(session: Session, world: World) -> None:
     stepper, before = session.stepper, session.stepper.world
     _use(session, world)
-    stepper.undo = [*stepper.undo[-UNDO_DEPTH:], before]
+    stepper.edits = dict([*stepper.edits.items(), (world, before)][-UNDO_DEPTH:])
 
 
 def place(session: Session, kind: str) -> None:
@@ -66,10 +66,9 @@ def ask_reward(session: Session) -> None:
 
 def undo(session: Session) -> None:
     stepper = session.stepper
-    if not stepper.undo:
-        raise InputError("there is no edit to undo")
-    _use(session, stepper.undo[-1])
-    del stepper.undo[-1:]
+    if stepper.world not in stepper.edits:
+        raise InputError("there is no edit to undo at this step")
+    _use(session, stepper.edits[stepper.world])
 
 
 def ask_save(session: Session) -> None:

@@ -13,6 +13,7 @@ from tdtui.render.palette import THEMES, make_palette
 from tdtui.render.scene import LENSES
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Pager, Picker
+from tdtui.ui.lenses import unsuited
 from tdtui.worlds.catalog import built_in, load_world
 from tdtui.worlds.grid import MOVES
 
@@ -111,6 +112,10 @@ def next_view(session: Session) -> None:
 
 def open_lens(session: Session, number: int) -> None:
     display = session.stepper.display
+    if display.lens != LENSES[number] and (
+        why := unsuited(LENSES[number], session.stepper.setup.learners[display.learner])
+    ):
+        raise InputError(why)
     display.lens = LENSES[0] if display.lens == LENSES[number] else LENSES[number]
     display.focus *= display.focus == "grid"
 

@@ -1,0 +1,44 @@
+"""Runs the benchmarks, and prints each figure beside its target: python -m benchmarks [GROUP …]"""
+
+import argparse
+import os
+import tempfile
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+
+from benchmarks import files, screen, sweeps
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument(
+    "groups", nargs="*", help="screen, algorithms, million, sweeps, untuned, files; default: all"
+)
+parser.add_argument(
+    "--yardstick",
+    type=Path,
+    default=sweeps.PLAIN_PYTHON,
+    help="another script like plain_python.py",
+)
+options = parser.parse_args()
+GROUPS = {
+    "screen": screen.basics,
+    "algorithms": screen.algorithms,
+    "million": screen.a_million_steps_in,
+    "sweeps": partial(sweeps.against_plain_python, options.yardstick.resolve()),
+    "untuned": sweeps.untuned,
+    "files": files.large_input,
+}
+if unknown := set(options.groups) - set(GROUPS):
+    parser.error(f"unknown group {unknown.pop()}")
+
+missed = 0
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    # Users' installs have their bytecode compiled, and their journals are not ours to touch.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["XDG_STATE_HOME"] = folder
+    for name in options.groups or GROUPS:
+        print(f"\n### {name.capitalize()}\n\n| What | Measured | Target |\n|---|---|---|")
+        for figure in GROUPS[name]():
+            print(figure, flush=True)
+            missed += not figure.met
+print(f"\n{missed} missed")

@@ -1,0 +1,42 @@
+"""Large maps and long logs."""
+
+import random
+from pathlib import Path
+
+from benchmarks.measure import Figure, key_latency, timed
+from benchmarks.screen import first_frame, opened
+
+
+def write_map(name, size):
+    rng = random.Random(size)
+    cells = rng.choices(".#C", (90, 9, 1), k=size * size)
+    cells[:2], cells[-2:] = "S.", ".G"
+    Path(name).write_text(
+        "\n".join("".join(cells[row * size : (row + 1) * size]) for row in range(size))
+    )
+
+
+def large_input():
+    for size in (100, 200):
+        name, title = f"map{size}.txt", f"{size}×{size} map"
+        write_map(name, size)
+        yield Figure(f"{title}: first frame", first_frame("--world", name), " s", at_most=2)
+        yield Figure(f"{title}: `solve`", timed(f"solve --world {name} --json", 1)[0], " s")
+        with opened("--world", name, "--algo", "sarsa") as terminal:
+            yield key_latency(f"{title}, while it is solved", terminal, "space", 25)
+            terminal.press("v error enter")
+            terminal.expect("Error against")
+            yield key_latency(f"{title}, step", terminal, "space", 60)
+            yield key_latency(f"{title}, step back", terminal, "b", 60)
+    for rows in (10_000, 1_000_000):
+        options = "--world cliff --algo sarsa"
+        yield Figure(
+            f"`run --log`, {rows:,} rows",
+            timed(f"run {options} --seed 1 --steps {rows} --log {rows}.csv", 1)[0],
+            " s",
+        )
+        for form in ("--final", "--batch", "--json", "--format text"):
+            seconds, memory = timed(f"explain {rows}.csv {options} {form}", 1)
+            yield Figure(
+                f"`explain {form}`, {rows:,} rows", seconds, " s", beside=f"{memory:.0f} MB"
+            )

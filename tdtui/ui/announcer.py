@@ -1,0 +1,54 @@
+"""Saying what a run has just come to: a bookmark, a change, divergence, a bad checksum."""
+
+from tdtui.learning.settings import SETTINGS
+from tdtui.render.chrome import Notice
+from tdtui.timeline.journal_reader import mismatch_error
+from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.timeline import Timeline
+
+_DIVERGED = (
+    "Diverged: a value has passed a million times the scale of the rewards. "
+    "Go back with b or E, and try a smaller α or λ."
+)
+
+
+def _changes(earlier: Setup, later: Setup) -> list[str]:
+    changes = dict.fromkeys(
+        f"{setting.symbol} {old.text(key)} → {new.text(key)}"
+        for old, new in zip(earlier.learners, later.learners, strict=True)
+        for key, setting in SETTINGS.items()
+        if new.applies(key) and old.value(key) != new.value(key)
+    )
+    return [*changes, *["the map was edited"] * (earlier.world is not later.world)]
+
+
+def _happenings(script: Script, step: int) -> list[str]:
+    note = [f"◆ {script.marks[step] or 'Bookmark'}"] if step in script.marks else []
+    return note + (
+        _changes(script.setup_before(step), script.setups[step]) if step in script.setups else []
+    )
+
+
+class Announcer:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline, self._step = timeline, timeline.step
+        self._diverged, self._mismatch = False, timeline.mismatch
+
+    def news(self, timeline: Timeline, playing: bool) -> Notice | None:
+        """Bad news should pause play. Play announces what it passes; a jump only where it lands."""
+        origin = self._step if timeline is self._timeline else timeline.step
+        was_diverged, old_mismatch = self._diverged, self._mismatch
+        self._timeline, self._step, self._mismatch = timeline, timeline.step, timeline.mismatch
+        self._diverged = any(run.is_diverged for run in timeline.runs)
+        if timeline.mismatch is not None and timeline.mismatch != old_mismatch:
+            return Notice(str(mismatch_error(timeline.mismatch)), bad=True)
+        if self._diverged and not was_diverged:
+            return Notice(_DIVERGED, bad=True)
+        script, step = timeline.script, timeline.step
+        passed = range(origin + 1 if playing else step, step + (step != origin))
+        for at in sorted(
+            (at for at in (*script.setups, *script.marks) if at in passed), reverse=True
+        ):
+            if happenings := _happenings(script, at):
+                return Notice(f"Step {at:,}: {', '.join(happenings)}")
+        return None

@@ -1,0 +1,103 @@
+"""Splitting a drawn map into rows of cells, whether typed, from a spreadsheet or a Python list."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from tdtui.base.checks import MINUS_SIGNS, InputError, as_number, quoted
+from tdtui.worlds.world import MAX_STATES
+
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_TOO_LARGE = f"the map is past the limit of {MAX_STATES:,} cells"
+
+
+class Item(NamedTuple):
+    text: str
+    line: int
+    column: int
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}, column {self.column}"
+
+    @property
+    def symbol(self) -> str:
+        """The item in capitals, with `1` for every number."""
+        return "1" if self.text[-1] in "0123456789" else self.text.upper()
+
+
+Rows = list[list[Item]]
+
+
+def _characters(item: Item) -> Iterator[Item]:
+    return (Item(c, item.line, item.column + at) for at, c in enumerate(item.text))
+
+
+def _typed_row(line: str, number: int) -> Iterator[Item]:
+    line = line.rstrip(",; \t\u00a0")
+    mark = next((mark for mark in ";\t," if mark in line.strip()), None)
+    if mark and (gap := re.search(rf"^ *[,;]|(?<=\S) *{mark} *{mark}", line)):
+        raise InputError(
+            f"line {number}, column {gap.end()}: this cell is empty; write floor as . or _"
+        )
+    pattern = rf"""[^\s{mark or ""}'"]+"""
+    fields = [
+        Item(m[0], number, m.start() + 1)
+        for m in islice(re.finditer(pattern, line), MAX_STATES + 1)
+    ]
+    for field in fields:
+        if as_number(decimal := field.text.replace(",", ".")) is not None and decimal[-1] != ".":
+            yield field._replace(text=decimal)
+        elif len(fields) == 1 or len(field.text) == 1:
+            yield from _characters(field)
+        else:
+            raise InputError(
+                f"{field.place}: {quoted(field.text)} is several cells in a row whose other cells "
+                "are parted. A space is not a cell; write floor as . or _"
+            )
+
+
+def _listed_rows(text: str) -> Iterator[Iterator[Item]]:
+    """The list is parsed, never run. In it, a quoted space is a CS188 floor."""
+    start, stop = text.index("["), text.rfind("]") + 1 or None
+    if text.count(",") > 2 * MAX_STATES:
+        raise InputError(_TOO_LARGE)
+    source = re.sub(".", " ", text[:start]) + text[start:stop].translate(MINUS_SIGNS)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parsed = ast.parse(f"(\n{source})", mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        line, column = getattr(error, "lineno", None) or 2, getattr(error, "offset", None) or 1
+        raise InputError(
+            f"line {line - 1}, column {column}: this is not a whole Python list"
+        ) from None
+
+    def item(node: ast.expr) -> Item:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return Item(node.value.replace(" ", "_") or "_", node.lineno - 1, node.col_offset + 2)
+        return Item(ast.unparse(node), node.lineno - 1, node.col_offset + 1)
+
+    for row in getattr(parsed, "elts", ()):
+        yield (
+            map(item, row.elts) if isinstance(row, ast.List | ast.Tuple) else _characters(item(row))
+        )
+
+
+def read_rows(text: str) -> Rows:
+    text = text.translate(_QUOTES)
+    lines = (_typed_row(line, n) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+    rows: Rows = []
+    cells = 0
+    for items in (
+        _listed_rows(text) if re.match(r"""\s*(['"]?\w+['"]?\s*[=:]\s*)?\[""", text) else lines
+    ):
+        row = list(islice(items, MAX_STATES + 1))
+        if (cells := cells + len(row)) > MAX_STATES:
+            raise InputError(_TOO_LARGE)
+        rows += [row] * bool(row)
+    if not rows:
+        raise InputError("the map is empty")
+    return rows
