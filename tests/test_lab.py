@@ -214,7 +214,7 @@ def test_the_lab_screen_changes_and_opens_a_point():
     )
     press(session, "down right*2 enter")
     settings = session.stepper.setup.learners[0]
-    assert (session.lab.open, settings.algo, settings.alpha.scale, settings.epsilon.scale) == (
+    assert (session.in_lab, settings.algo, settings.alpha.scale, settings.epsilon.scale) == (
         False,
         "sarsa",
         0.4,

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from tdtui.lab.results import Row, best_row
 from tdtui.lab.sweep import SWEPT, Sweep
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import SETTINGS
-from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
+
+if TYPE_CHECKING:
+    from tdtui.timeline.run import RunView
 
 Document = dict[str, Any]
 
@@ -53,7 +55,7 @@ def named(world: World, table: Floats) -> Document:
     return by_name(table, world.states, np.flatnonzero(world.active), world.actions, world.allowed)
 
 
-def run_document(view: RunView) -> Document:
+def run_document(view: "RunView") -> Document:
     document: Document = {
         "world": view.world.name,
         "settings": view.settings.given(),
@@ -88,7 +90,7 @@ def solve_document(solved: Solutions) -> Document:
     return document | {"epsilon": solved.exploring and solved.exploring.question.epsilon}
 
 
-def run_csv(view: RunView) -> str:
+def run_csv(view: "RunView") -> str:
     document = run_document(view)
 
     def rows() -> Iterator[tuple[object, ...]]:

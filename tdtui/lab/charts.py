@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tdtui.base.arrays import Floats
+from tdtui.base.spans import returns_span, span_of
 from tdtui.lab.results import Row
 from tdtui.lab.sweep import Sweep
 from tdtui.learning.policies import Path
@@ -70,22 +71,6 @@ def caption_of(sweep: Sweep, rows: list[Row]) -> str:
         dict.fromkeys(part for parts in settings for part in parts), key=lambda p: "seed" in p
     )
     return "  ".join([sweep.world.name, f"{runs:,} run{'s' * (runs != 1)}", *fixed])
-
-
-def span_of(values: Floats) -> tuple[float, float]:
-    finite = values[np.isfinite(values)]
-    return (float(finite.min()), float(finite.max())) if len(finite) else (0, 1)
-
-
-def returns_span(values: Floats) -> tuple[float, float]:
-    """Leaves out the first, worst episodes, which would flatten all that follows."""
-    low, high = span_of(values)
-    finite = np.sort(values[np.isfinite(values)])
-    if len(finite) >= 8:
-        worst, lower, upper = (finite[int(share * len(finite))] for share in (0.04, 0.25, 0.75))
-        fence = float(min(worst, lower - 2 * (upper - lower)))
-        low = max(low, fence) if fence < high else low
-    return low, high
 
 
 def _y_range(sweep: Sweep, curves: list[Curve]) -> tuple[float, float]:

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from tdtui.base.checks import InputError
-from tdtui.lab.charts import Chart, Curve, by_episode, by_setting, caption_of, span_of, sweep_chart
+from tdtui.base.spans import span_of
+from tdtui.lab.charts import Chart, Curve, by_episode, by_setting, caption_of, sweep_chart
 from tdtui.lab.results import Row
 from tdtui.lab.sweep import PACE_STEPS, Sweep, expand
 from tdtui.learning.reference import reference

@@ -6,13 +6,14 @@ import numpy as np
 
 from tdtui.base.arrays import Array, Bools, Floats, Ints, Saved
 from tdtui.learning.credit import make_learner
-from tdtui.learning.lanes import Lanes
+from tdtui.learning.lanes import Lanes, of
 from tdtui.learning.policies import choose
 from tdtui.learning.reference import Question
 from tdtui.learning.streams import Draws, Streams
 from tdtui.learning.tape import NO_ACTION, Transitions
 from tdtui.worlds.world import World
 
+_ONE = np.array(1)
 BLOCK = 100
 """The steps that count as an episode in a continuing world."""
 
@@ -64,10 +65,10 @@ class _Dynamics:
         passed: Ints = np.add.reduce(self.thresholds.take(pair, 1) < draws.outcome[tick])
         return pair * self.width + passed
 
-    def start(self, draws: Draws, tick: int) -> Ints:
+    def start(self, draws: Draws, tick: int, lanes: Ints) -> Ints:
         if len(self.starts) == 1:
             return self.starts
-        starts: Ints = self.starts[self.start_thresholds.searchsorted(draws.start[tick])]
+        starts: Ints = self.starts[self.start_thresholds.searchsorted(draws.start[tick, lanes])]
         return starts
 
 
@@ -80,6 +81,7 @@ class Driver:
     def __init__(self, world: World, lanes: Lanes, streams: Streams | None = None) -> None:
         self.world, self.lanes = world, lanes
         self.algorithm = lanes.shared.algorithm
+        self._control = self.algorithm.control
         self.learner = make_learner(lanes, world.allowed)
         self.streams = streams or Streams(lanes.shared.seed, len(world.actions))
         self.in_blocks = world.continuing and lanes.shared.max_steps is None
@@ -91,21 +93,21 @@ class Driver:
         """How many have ended."""
         self.began = np.zeros(lanes.count, dtype=np.intp)
         """The step at which the episode under way began."""
-        first = self._dynamics.start(self.streams.draw(lanes.runs, 0, 1), 0)
+        first = self._dynamics.start(self.streams.draw(lanes.runs, 0, 1), 0, lanes.index)
         self.state: Ints = first + self.began
         self.next_action = np.full(lanes.count, NO_ACTION)
         """A′, once it has been chosen."""
         self.next_explores = np.zeros(lanes.count, dtype=bool)
         self.explored = np.zeros(lanes.count, dtype=bool)
         """Whether the last action came from an exploring draw."""
-        self._all_decided = False
+        self._undecided = lanes.index
         self._awaits_action = False
         """Whether the last update is held back until a person chooses A′."""
 
-    def _preferences(self, state: Ints) -> Floats:
+    def _preferences(self, state: Ints, lanes: Ints) -> Floats:
         """What the policy is greedy on, with shape (actions, lanes)."""
-        if self.algorithm.control:
-            return self.learner.table.action_values(state, self.lanes.index)
+        if self._control:
+            return self.learner.table.action_values(state, lanes)
         if self._fixed_policy is None:
             asked = [Question.of(self.world, settings) for settings in self.lanes.each]
             distinct = {question: index for index, question in enumerate(dict.fromkeys(asked))}
@@ -113,26 +115,31 @@ class Driver:
             offsets = np.array([distinct[question] for question in asked]) * len(self.world.states)
             self._fixed_policy = np.concatenate(scores).T.copy(), offsets
         scores_by_action, offsets = self._fixed_policy
-        return scores_by_action.take(offsets + state, 1)
+        return scores_by_action.take(offsets[lanes] + state, 1)
 
-    def _choose(self, state: Ints, draws: tuple[Floats, Array], tick: int) -> tuple[Ints, Bools]:
+    def _choose(self, draws: tuple[Floats, Array], tick: int) -> tuple[Ints, Bools]:
         explores = draws[0][tick] < self._epsilon
-        return choose(self._preferences(state), explores, draws[1][tick]), explores
+        return choose(
+            self._preferences(self.state, self.lanes.index), explores, draws[1][tick]
+        ), explores
 
     def _act(self, draws: Draws, tick: int) -> Ints:
-        if self._all_decided:
-            self.explored = self.next_explores
-            return self.next_action
-        action, self.explored = self._choose(self.state, draws.choice, tick)
-        if self.algorithm.looks_ahead:
-            undecided = self.next_action == NO_ACTION
-            self.explored = np.where(undecided, self.explored, self.next_explores)
-            return np.where(undecided, action, self.next_action)
+        """Lanes that have chosen A′ take it. The others choose now."""
+        lanes = self._undecided
+        if len(lanes) == self.lanes.count:
+            action, self.explored = self._choose(draws.choice, tick)
+            return action
+        action, self.explored = self.next_action, self.next_explores
+        if len(lanes):
+            chance, priority = draws.choice
+            self.explored[lanes] = explores = chance[tick][lanes] < of(self._epsilon, lanes)
+            q = self._preferences(self.state[lanes], lanes)
+            action[lanes] = choose(q, explores, priority[tick].T[lanes].T)
         return action
 
     def _set_epsilon(self) -> None:
         self.learner.epsilon = self.lanes.epsilon.at(self.episodes + 1, self.lanes.index)
-        self._epsilon = self.learner.epsilon * self.lanes.shared.applies("epsilon")
+        self._epsilon = np.asarray(self.learner.epsilon * self.lanes.shared.applies("epsilon"))
 
     def advance(self, count: int, episodes: int | None = None, move: Move | None = None) -> Stretch:
         """Take up to `count` steps, stopping early once every lane has ended `episodes`."""
@@ -185,60 +192,64 @@ class Driver:
                 over = over | (self.began <= self.step - max_steps)
             if move is not None:
                 over = over | move.cut_off
-            any_over = np.count_nonzero(over)
+            ended = over.nonzero()[0]
 
             states[row], actions[row], rewards[row] = state, action, dynamics.reward[outcome]
             onwards[row], overs[row] = self.state, over
             tape.length += 1
             if looks_ahead:
-                next_actions[row] = self._look_ahead(draws, tick, over if any_over else None, move)
+                next_actions[row] = self._look_ahead(draws, tick, ended, move)
             if control and not self._awaits_action:
                 learner.learn(tape.length)
 
-            if any_over:
-                self.state = np.where(over, dynamics.start(draws, tick), self.state)
-                self.began = np.where(over, self.step, self.began)
-                self.episodes = self.episodes + over
+            if len(ended):
+                self.state[ended] = dynamics.start(draws, tick, ended)
+                self.began[ended] = self.step
+                self.episodes[ended] = self.episodes[ended] + _ONE
                 if self.lanes.epsilon.decays:
                     self._set_epsilon()
                 if episodes is not None and self.episodes[self.episodes.argmin()] >= episodes:
                     break
         return outcomes
 
-    def _look_ahead(self, draws: Draws, tick: int, over: Bools | None, move: Move | None) -> Ints:
+    def _look_ahead(self, draws: Draws, tick: int, ended: Ints, move: Move | None) -> Ints:
         """Choose A′ for the target. It is also the next action, unless the episode is over."""
+        self._undecided = ended
         if move is not None and move.next_action is not None:
-            ahead = np.full(self.lanes.count, move.next_action)
-        elif move is not None and over is None:
-            ahead, self._awaits_action = np.full(self.lanes.count, NO_ACTION), True
+            self.next_action = np.full(self.lanes.count, move.next_action)
+        elif move is not None and not len(ended):
+            self.next_action = np.full(self.lanes.count, NO_ACTION)
+            self._undecided, self._awaits_action = self.lanes.index, True
         else:
-            ahead, self.next_explores = self._choose(self.state, draws.next_choice, tick)
-        self.next_action = ahead if over is None else np.where(over, NO_ACTION, ahead)
-        self._all_decided = over is None and not self._awaits_action
-        return ahead
+            self.next_action, self.next_explores = self._choose(draws.next_choice, tick)
+        return self.next_action
 
     _OWN = ("episodes", "began", "state", "next_action", "next_explores")
 
     def save(self) -> Saved:
         """Arrays with lanes on their last axis, so that any subset of lanes can be loaded."""
+        own: Saved = {name: getattr(self, name).copy() for name in self._OWN}
+        own["next_action"][self._undecided] = NO_ACTION
+        own["next_explores"][self._undecided] = False
         shared = {"step": self.step, "awaits_action": self._awaits_action}
         return (
             self.learner.save()
-            | {name: getattr(self, name) for name in self._OWN}
+            | own
             | {name: np.full(self.lanes.count, value) for name, value in shared.items()}
         )
 
     def load(self, saved: Saved) -> None:
         self.learner.load(saved)
         for name in self._OWN:
-            setattr(self, name, saved[name])
+            setattr(self, name, saved[name].copy())
         self.step, self._awaits_action = int(saved["step"][0]), bool(saved["awaits_action"][0])
-        self._all_decided = False
+        self._undecided = np.flatnonzero(self.next_action == NO_ACTION)
 
     def follow_edit(self) -> None:
         """After an edit of the map, start from its start, and drop an A′ that it forbids."""
-        if not self.in_blocks or self.step == 0:
-            start = self._dynamics.start(self.streams.draw(self.lanes.runs, self.step, 1), 0)
-            self.state = np.where(self.began == self.step, start, self.state)
-        allowed = self.world.allowed[self.state, self.next_action]
-        self.next_action = np.where(allowed, self.next_action, NO_ACTION)
+        if not self.in_blocks:
+            fresh = np.flatnonzero(self.began == self.step)
+            draws = self.streams.draw(self.lanes.runs, self.step, 1)
+            self.state[fresh] = self._dynamics.start(draws, 0, fresh)
+        forbidden = np.flatnonzero(~self.world.allowed[self.state, self.next_action])
+        self._undecided = np.array(sorted({*self._undecided, *forbidden}), dtype=np.intp)

@@ -41,6 +41,8 @@ class Table:
     def __init__(self, lanes: Lanes, allowed: Bools) -> None:
         self.lanes = lanes
         self.allowed = allowed.T[:, :, None]
+        self.action_count = np.array(allowed.shape[1], float) if allowed.all() else allowed.sum(1)
+        """For each state, or one number if all states allow every action."""
         self.shape = (*allowed.T.shape, lanes.count)
         self.values = np.zeros((*lanes.tables, *self.shape))
         self.counts = np.zeros(self.shape, dtype=np.intp)

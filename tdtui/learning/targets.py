@@ -10,6 +10,7 @@ import numpy as np
 from tdtui.base.arrays import Floats, Ints
 from tdtui.learning.algorithms import Target
 from tdtui.learning.lanes import of
+from tdtui.learning.policies import highest
 from tdtui.learning.table import Table
 
 Bootstrap = Callable[[Table, Ints, Ints, Ints, Floats], Floats]
@@ -27,17 +28,18 @@ def sampled_value(table: Table, state: Ints, action: Ints, lanes: Ints, epsilon:
 
 def max_value(table: Table, state: Ints, action: Ints, lanes: Ints, epsilon: Floats) -> Floats:
     """Q-learning: max over a of Q(S′, a)."""
-    best: Floats = np.maximum.reduce(table.action_values(state, lanes))
-    return best
+    return highest(table.action_values(state, lanes))
 
 
 def expected_value(table: Table, state: Ints, action: Ints, lanes: Ints, epsilon: Floats) -> Floats:
     """Expected SARSA: Σ π(a|S′)·Q(S′, a), which is (1 − ε)·max + ε·mean for an ε-greedy π."""
     q = table.action_values(state, lanes)
-    allowed = q > -np.inf
-    best = np.maximum.reduce(q)
+    best = highest(q)
+    gaps, count = best - q, table.action_count
+    if count.ndim:
+        gaps, count = np.where(q > -np.inf, gaps, 0), count[state]
     # A running sum adds in the same order for any number of lanes, which keeps ties the same.
-    shortfall = np.add.accumulate(np.where(allowed, best - q, 0))[-1] / np.add.reduce(allowed)
+    shortfall = np.add.accumulate(gaps)[-1] / count
     expected: Floats = best - of(epsilon, lanes) * shortfall
     return expected
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.lab.charts import span_of
+from tdtui.base.spans import span_of
 from tdtui.learning.reference import Reference, rms_error
 from tdtui.learning.schedules import Schedule
 from tdtui.render.canvas import Canvas, Line, Rect, Span

@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from tdtui.lab.charts import Chart, Curve, span_of
+from tdtui.base.spans import span_of
+from tdtui.lab.charts import Chart, Curve
 from tdtui.learning.policies import Path
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.plots import Plot, averaged, curve_trace, key_of

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tdtui.lab.charts import returns_span, span_of
+from tdtui.base.spans import returns_span, span_of
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.frames import title
 from tdtui.render.grid_views import NO_FINITE_VALUE

@@ -69,7 +69,7 @@ class TdtuiApp(App[None], inherit_bindings=False):
         self._stale = self._urgent = False
         self._extent = 0, 0
         self._running_loop: asyncio.AbstractEventLoop | None = None
-        session.stepper.background.wake = session.lab.wake = self._wake
+        session.stepper.background.wake = self._wake
 
     def _wake(self) -> None:
         """Called from other threads, when background work has something to show."""

@@ -174,7 +174,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("open-point", "enter", "Open that setting in the stepper", experimenting.open_point, "open"),
         _command("next-figure", "tab", "The next figure", lambda s: s.lab.turn(1), "figure"),
         _command("previous-figure", "shift+tab", "The previous figure", lambda s: s.lab.turn(-1)),
-        _command("leave-lab", "l escape", "Back to the stepper", lambda s: s.lab.leave(), "leave"),
+        _command("leave-lab", "l escape", "Back to the stepper", experimenting.leave_lab, "leave"),
         _command("lab-gamma", "g", "Change γ", lambda s: experimenting.ask_setting(s, "gamma"), "γ"),
         _command("lab-world", "w", "Change the world", experimenting.choose_world, "world"),
         _command("lab-runs", "n", "Change the number of runs", experimenting.ask_runs, "runs"),

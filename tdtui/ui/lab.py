@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from tdtui.lab.figures import FIGURES
 from tdtui.lab.worker import Progress, Request, Worker, sharpen
-from tdtui.learning.settings import fresh_seed
+from tdtui.learning.settings import Settings
 from tdtui.render.lab_screen import LabScene, draw_lab
 from tdtui.worlds.catalog import load_world
+from tdtui.worlds.world import World
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -20,12 +21,11 @@ OWN = "your sweep"
 
 
 class Lab:
-    def __init__(self) -> None:
-        self.open = False
-        self.wake: Callable[[], None] | None = None
+    def __init__(self, wake: Callable[[], None] | None) -> None:
+        self.wake = wake
         """Called from a thread when a chart has sharpened. Without it, work is done on the spot."""
         self.name = "n-step"
-        self.seed = fresh_seed()
+        self.seed = 0
         self.requests: dict[str, Request] = {}
         self.at = 0, 0
         """The chosen curve, and point on it."""
@@ -62,9 +62,20 @@ class Lab:
 
     def show(self, name: str) -> None:
         done = self.progress.runs == self.request.runs and name == self.name
-        self.open, self.at, self.name = True, self.at if name == self.name else (0, 0), name
+        self.at, self.name = self.at if name == self.name else (0, 0), name
         if not done:
             self._compute()
+
+    def offer_sweep(self, world: World, settings: Settings) -> None:
+        """Start the user's own sweep from the run on the screen, the first time."""
+        if OWN not in self.requests:
+            self.seed = settings.seed
+            lists = settings.given() | {"alpha": "0.05,0.1,0.2,0.4,0.6,0.8,1"}
+            self.requests[OWN] = Request(OWN, world, 20, {}, lists, 50)
+
+    @property
+    def own(self) -> Request:
+        return self.requests[OWN]
 
     def turn(self, by: int) -> None:
         names = [*FIGURES, OWN]
@@ -83,7 +94,6 @@ class Lab:
         self._compute()
 
     def leave(self) -> None:
-        self.open = False
         if self._worker is not None and self.progress.runs < self.request.runs:
             self._worker.ask(None)
 

@@ -3,9 +3,10 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,9 +20,11 @@ from tdtui.ui import clicks, commands
 from tdtui.ui.announcer import Announcer
 from tdtui.ui.cast import Cast
 from tdtui.ui.dialogs import Dialog
-from tdtui.ui.lab import Lab
 from tdtui.ui.stepper import Stepper
 from tdtui.ui.touring import Tour
+
+if TYPE_CHECKING:
+    from tdtui.ui.lab import Lab
 
 KEY_BUDGET = 0.008
 """Seconds of learning that a key may do before its frame is drawn."""
@@ -33,7 +36,7 @@ class Session:
     ) -> None:
         self.palette = palette
         self.stepper: Stepper = Stepper(logbook, self.say, clock)
-        self.lab: Lab = Lab()
+        self.in_lab = False
         self.tour: Tour | None = None
         self.dialog: Dialog | None = None
         self.notice: Notice | None = None
@@ -47,10 +50,17 @@ class Session:
         self._typed_ahead: deque[str] = deque()
         self._announcer = Announcer(logbook.timeline)
 
+    @cached_property
+    def lab(self) -> "Lab":
+        """Made, and imported, only when it is first opened: the first frame need not wait for it."""
+        from tdtui.ui.lab import Lab
+
+        return Lab(self.stepper.background.wake)
+
     @property
     def contexts(self) -> list[str]:
         """Whose keys are in force, the most particular first."""
-        if self.lab.open:
+        if self.in_lab:
             return ["lab", "all"]
         # A panel that has the focus needs the arrow keys more than the agent does.
         mode = self.stepper.mode * (self.stepper.mode != "drive" or not self.stepper.display.focus)
@@ -149,7 +159,7 @@ class Session:
             draw_too_small(canvas)
         else:
             with np.errstate(all="ignore"):
-                if self.lab.open:
+                if self.in_lab:
                     self.lab.draw(canvas, self.cast is not None)
                 else:
                     draw_stepper(canvas, self.stepper.scene(), self.cast is not None)
@@ -157,7 +167,7 @@ class Session:
                     canvas,
                     commands.hints(self),
                     self._keys_on_show(),
-                    spill=self.lab.open or self.stepper.mode == "edit",
+                    spill=self.in_lab or self.stepper.mode == "edit",
                 )
                 if self.notice is not None:
                     draw_notice(canvas, self.notice)
@@ -188,4 +198,5 @@ class Session:
         self.stepper.note_position(urgent=True)
         self.stepper.logbook.close()
         self.stop_recording()
-        self.lab.close()
+        if "lab" in vars(self):
+            self.lab.close()

@@ -8,10 +8,11 @@ from tdtui.base.arrays import Bools, Floats, Saved
 from tdtui.learning.credit.learner import Learner
 from tdtui.learning.lanes import Lanes
 from tdtui.learning.table import Updates
-from tdtui.learning.targets import max_value, sampled_value
+from tdtui.learning.targets import sampled_value
 
 # Traces that fade below the smallest normal float slow every operation on them fiftyfold.
 FADED, SWEEP_EVERY = 1e-200, 64
+_ONE = np.array(1.0)
 
 
 class Spread(NamedTuple):
@@ -56,11 +57,12 @@ class Traces(Learner):
             old = table.read(cells)
             delta = target - old
 
-            self.traces *= np.where(self.cleared, 0.0, self._decay)
-            traces[cells] = 1 if self._replacing else traces[cells] + 1
+            clearing = np.count_nonzero(self.cleared)
+            self.traces *= np.where(self.cleared, 0.0, self._decay) if clearing else self._decay
+            traces[cells] = _ONE if self._replacing else traces[cells] + _ONE
             self.cleared = tape.over[t]
             if self.algorithm.cuts_traces:
-                self.cleared = self.cleared | (sampled_value(*after) < max_value(*after))
+                self.cleared = self.cleared | (sampled_value(*after) < onward)
 
             alpha = table.step_size(cells, lanes)
             if self._alphas is None:

@@ -7,13 +7,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, whole
-from tdtui.lab.sweep import MAX_EPISODES
-from tdtui.lab.worker import Request
 from tdtui.learning.settings import SETTINGS, parse_pairs
 from tdtui.timeline.script import Setup
 from tdtui.ui.actions.choosing import ask_world
 from tdtui.ui.dialogs import Prompt
-from tdtui.ui.lab import OWN
 from tdtui.worlds.grid import MOVES
 
 if TYPE_CHECKING:
@@ -23,18 +20,14 @@ if TYPE_CHECKING:
 def open_lab(session: Session) -> None:
     lab, stepper = session.lab, session.stepper
     stepper.player.stop()
-    settings = stepper.setup.learners[0]
-    if not lab.requests:
-        lab.seed = settings.seed
-    if OWN not in lab.requests:
-        lists = {"algo": settings.algo, "alpha": "0.05,0.1,0.2,0.4,0.6,0.8,1"}
-        given = {
-            key: value
-            for key, value in settings.given().items()
-            if key not in lists and value is not None
-        }
-        lab.requests[OWN] = Request(OWN, stepper.world, 20, {}, given | lists, 50)
+    lab.offer_sweep(stepper.world, stepper.setup.learners[0])
     lab.show(lab.name)
+    session.in_lab = True
+
+
+def leave_lab(session: Session) -> None:
+    session.lab.leave()
+    session.in_lab = False
 
 
 def move_point(session: Session, key: str) -> None:
@@ -52,7 +45,7 @@ def open_point(session: Session) -> None:
         raise InputError("choose a point on a learner's curve first, with the arrow keys")
     session.tour = session.stepper.banner = None
     session.stepper.start(Setup(lab.request.world, (row.settings,)))
-    lab.leave()
+    leave_lab(session)
     session.say("This is the first of that setting's runs. l goes back to the lab.")
 
 
@@ -69,7 +62,7 @@ def ask_runs(session: Session) -> None:
     lab = session.lab
 
     def use(text: str) -> None:
-        lab.use(replace(lab.request, runs=whole(text, "runs", 1, MAX_EPISODES)))
+        lab.use(replace(lab.request, runs=whole(text, "runs", 1, 10**9)))
 
     session.dialog = Prompt("Runs", use, "How many runs to average.", f"now {lab.request.runs}")
 
@@ -83,13 +76,15 @@ def choose_world(session: Session) -> None:
 
 def ask_sweep(session: Session) -> None:
     lab = session.lab
-    own = lab.requests[OWN]
+    own = lab.own
 
     def use(text: str) -> None:
         lists = parse_pairs(re.sub(r"\s*,\s*", ",", text))
-        episodes = whole(lists.pop("episodes", own.episodes), "episodes", 1, MAX_EPISODES)
-        runs = whole(lists.pop("runs", own.runs), "runs", 1, MAX_EPISODES)
-        lab.use(Request(OWN, own.world, runs, {}, {"seed": lab.seed, **lists}, episodes))
+        episodes = whole(lists.pop("episodes", own.episodes), "episodes", 1, 10**9)
+        runs = whole(lists.pop("runs", own.runs), "runs", 1, 10**9)
+        lab.use(
+            replace(own, runs=runs, given={}, lists={"seed": lab.seed, **lists}, episodes=episodes)
+        )
 
     about = (
         f"A sweep on {own.world.name}, such as: algo=td0,mc alpha=0.05,0.1,0.2 episodes=50. "
