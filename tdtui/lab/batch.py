@@ -15,7 +15,7 @@ from tdtui.learning.reference import divergence_bound, reference, rms_error
 from tdtui.learning.streams import Streams
 
 STRETCH = 512
-MAX_TAPE = 2_000_000
+MAX_TAPE = 1_000_000
 """Transitions held for learners that wait. Beyond it a batch goes on in two halves."""
 REPACK_BELOW = 0.85
 
@@ -107,9 +107,9 @@ class _Runner:
         driver = self.driver
         going: Bools = driver.episodes < self.sweep.episodes
         stuck = going & (driver.step - driver.began > endless_after(self.sweep.world))
-        if self.lanes.shared.max_steps is None and stuck.any():
+        self.endless[self.live[stuck]] = self.lanes.shared.max_steps is None
+        if self.endless.any():
             # One endless run leaves its setting without a mean, so its other runs stop too.
-            self.endless[self.live[stuck]] = True
             going &= ~np.isin(self.rows[0, self.live], self.rows[0, self.endless])
         return going
 

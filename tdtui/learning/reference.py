@@ -1,7 +1,7 @@
 """The exact values that a learner is heading for, and how far from them it is."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class Reference:
     v: Floats
     q: Floats
 
-    @property
+    @cached_property
     def shown(self) -> Floats:
         """What a learner's V(s), or its max Q(s, ·), should come to."""
         if self.question.policy != "best":

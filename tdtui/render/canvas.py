@@ -83,6 +83,19 @@ class Canvas:
         self.inks[y][x:end] = [ink] * len(cells)
         return end
 
+    def put_each(self, x: int, y: int, spans: list[Span]) -> None:
+        """Like `write`, but quick for many short spans of plain symbols."""
+        ascii = self.palette.ascii
+        characters = [c for text, _ in spans for c in spelled(text, ascii)[: len(text)]][
+            : self.width - x
+        ]
+        inks = [ink for text, ink in spans for _ in text][: len(characters)]
+        if y < self.height:
+            self.characters[y][x : x + len(inks)], self.inks[y][x : x + len(inks)] = (
+                characters,
+                inks,
+            )
+
     def write(self, x: int, y: int, line: Iterable[Span], right: int | None = None) -> int:
         for text, ink in line:
             x = self.put(x, y, text, ink, right)
@@ -92,7 +105,7 @@ class Canvas:
         self.put(area.x + max(area.width - self.measure(text), 0) // 2, y, text, ink, area.right)
 
     def fill(self, area: Rect, ink: Ink, character: str = " ") -> None:
-        x, right = max(area.x, 0), min(area.right, self.width)
+        x, right = max(area.x, 0), min(area.x + area.width, self.width)
         characters, inks = (
             [spelled(character, self.palette.ascii)] * (right - x),
             [ink] * (right - x),

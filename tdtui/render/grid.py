@@ -61,15 +61,14 @@ def draw_grid(
     tiles, cursor = Tiles(canvas, world, shown, scale, marks), None
     for down, row in enumerate(rows):
         y = top + down * height
-        for across, column in enumerate(columns):
-            x, state = left + across * width, row * layout.columns + column
-            if state >= world.end:
-                break
-            if width < 3:
-                canvas.put(x, y, *tiles.dot(state, width))
-            else:
-                tiles.draw(state, cell := Rect(x, y, width, height))
-                cursor = cell if state == marks.cursor else cursor
+        first = row * layout.columns
+        states = range(first + columns.start, min(first + columns.stop, world.end))
+        if width < 3:
+            canvas.put_each(left, y, [tiles.dot(state, width) for state in states])
+            continue
+        for across, state in enumerate(states):
+            tiles.draw(state, cell := Rect(left + across * width, y, width, height))
+            cursor = cell if state == marks.cursor else cursor
     if cursor:
         _draw_cursor(canvas, cursor)
     drawn = Rect(left, top, len(columns) * width, len(rows) * height)

@@ -1,6 +1,7 @@
 """Numbers as text, with a true minus sign."""
 
 import math
+from functools import lru_cache
 
 NEGLIGIBLE = 1e-11
 """Anything smaller is rounding, such as what is left of δ once a value has converged."""
@@ -49,6 +50,7 @@ def term(text: str) -> str:
     return f"({text})" if text.startswith("−") else text
 
 
+@lru_cache(maxsize=4096)
 def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
     """As many figures as fit. A number that is not zero is never shown as a bare 0."""
     if not math.isfinite(x):

@@ -107,6 +107,7 @@ class Tiles:
             return self.signs[state][0].ljust(width), self.signs[state][1]
         if (
             self.shown.lead == "arrows"
+            and self.world.layout.shape == "grid"
             and self.world.active[state]
             and (arrows := self.arrows(state, width))
         ):

@@ -19,7 +19,7 @@ from tdtui.timeline.script import Setup
 from tdtui.timeline.store import lock
 from tdtui.timeline.timeline import Timeline, Witness
 
-SNAPSHOT_EVERY = (2048, 8192)
+SNAPSHOT_EVERY = (1280, 8192)
 """Steps, for small and for large snapshots. Resuming replays at most this many."""
 THINNED_ABOVE = 4_000_000
 """Bytes of snapshots and positions. These are the only lines that are ever dropped."""

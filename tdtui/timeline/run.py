@@ -79,7 +79,7 @@ class Run:
             self.driver.learner.table.fill(initial.T[:, :, None])
         states = len(world.states)
         self.series = {"episodes": Series(3), "history": Series(2 + states)}
-        self.visits = np.zeros(world.allowed.shape, dtype=np.uint32)
+        self.visits = np.zeros(world.allowed.shape, dtype=np.uint32, order="F")
         self.last_delta = np.full(states, np.nan)
         self.deltas: Floats = np.zeros(0)
         self.alpha_sums = np.zeros((2, states if settings.algo == "td0" else 0))
@@ -113,6 +113,7 @@ class Run:
 
     @property
     def table(self) -> Floats:
+        """Each action's column is contiguous. Copies keep that, so sums across actions are quick."""
         return self.driver.learner.table.values[:, :, 0].T
 
     def _has_diverged(self) -> bool:
@@ -214,7 +215,7 @@ class Run:
             # In a comparison, this learner's agent may stand where the action is not allowed.
             allowed = self.world.allowed[self.driver.state[0]]
             move = move if allowed[move.action] else Move(int(allowed.argmax()))
-        before, owed = self.table.copy(), learner.tape.length - int(learner.tape.owed[0])
+        before, owed = np.copy(self.table), learner.tape.length - int(learner.tape.owed[0])
         epsilon = self.settings.epsilon.at(self.episodes + 1)
         stretch = self.take(1, move=move)
         end = learner.tape.length
@@ -229,7 +230,7 @@ class Run:
             pending=learner.tape.rows.part((slice(end - owed - 1, end), 0)),
             updates=Updates.joined(self._log),
             before=before,
-            after=self.table.copy(),
+            after=np.copy(self.table),
             spread=traced.spread() if traced else None,
             traces_cut=bool(traced and traced.cleared[0] and not stretch.transitions.over[0, 0]),
         )
@@ -242,7 +243,7 @@ class Run:
             self.settings,
             self.step,
             agent=record.next_state if record and record.over else int(self.driver.state[0]),
-            table=self.table.copy(),
+            table=np.copy(self.table),
             visits=self.visits.astype(np.intp),
             last_delta=self.last_delta.copy(),
             deltas=self.deltas,
@@ -267,7 +268,7 @@ class Run:
 
     def save(self) -> Saved:
         lengths = np.array([series.length for series in self.series.values()])
-        own = {name: getattr(self, name).copy() for name in self._OWN}
+        own = {name: np.copy(getattr(self, name)) for name in self._OWN}
         return self.driver.save() | own | {"series": lengths}
 
     def load(self, saved: Saved, world: World, settings: Settings) -> None:
@@ -275,7 +276,7 @@ class Run:
             self._connect(world, settings)
         self.driver.load(saved)
         for name in self._OWN:
-            setattr(self, name, saved[name].copy())
+            setattr(self, name, np.copy(saved[name]))
         for series, length in zip(self.series.values(), saved["series"].tolist(), strict=True):
             series.resize(length)
         self.record = None

@@ -2,7 +2,7 @@
 
 FAST, SLOW = 80_000, 24_000
 """Bytes a second: when the terminal confirms each frame, and when nothing is known of the link."""
-SHORTEST_GAP = 1 / 20
+SHORTEST_GAP = 1 / 12
 PATIENCE = 3.0
 """Seconds to wait for a confirmation."""
 

@@ -124,7 +124,7 @@ class Player:
         timeline, speed, end = self._timeline, SPEEDS[self.speed], self._logbook.replay_end
         origin, count = (
             timeline.step,
-            STRIDE if self._pace * STRIDE < 2 * budget else int(budget / self._pace) + 1,
+            STRIDE if self._pace * STRIDE < 2.5 * budget else int(budget / self._pace) + 1,
         )
         if speed is not None:
             self._due = max(self._due, now - 0.1)

@@ -228,7 +228,8 @@ def build_grid(spec: Spec) -> World:
 
     kind_of = np.array([*kinds, END])
     active = np.isin(kind_of, ("floor", "start", "exit", "teleport"))
-    allowed = (kind_of == "exit")[:, None] == (np.array(actions) == "exit")
+    # Laid out like a learner's table, with each action's column contiguous.
+    allowed = ((kind_of == "exit") == (np.array(actions) == "exit")[:, None]).T
     _force(table, ~active, len(cells), 0, ends=True)
     for state in np.flatnonzero(np.isin(kind_of, ("exit", "teleport"))).tolist():
         to = len(cells) if kinds[state] == "exit" else index.get(str(cells[state].to))

@@ -86,7 +86,7 @@ class Traces(Learner):
         """The last update of a learner with a single lane."""
         alphas = self.lanes.alpha.scale if self._alphas is None else self._alphas
         used = self.traces, np.broadcast_to(alphas, self.traces.shape), self._change
-        return Spread._make(array[:, :, 0].T.copy() for array in used)
+        return Spread._make(np.copy(array[:, :, 0].T) for array in used)
 
     def save(self) -> Saved:
         own = {"traces": self.traces.copy(), "cleared": self.cleared.copy()}

@@ -1,0 +1,107 @@
+"""Remakes the gallery from the real program on a pty. Needs the `test` extra.
+
+python screenshots/make.py
+"""
+
+import os
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+import matplotlib
+from PIL import Image, ImageDraw, ImageFont
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent))
+
+from tests.terminal import Terminal  # noqa: E402
+
+WIDTH, HEIGHT = 10, 20
+FONTS = Path(matplotlib.get_data_path()) / "fonts/ttf"
+REGULAR, BOLD = (
+    ImageFont.truetype(FONTS / f"DejaVuSansMono{style}.ttf", 16.6) for style in ("", "-Bold")
+)
+# Terminals fill these themselves, from edge to edge; a font leaves seams. Each is left, top, right, bottom.
+BLOCKS = {"▀": (0, 0, 1, 0.5), "▔": (0, 0, 1, 0.125)}
+BLOCKS |= {block: (0, 1 - n / 8, 1, 1) for n, block in enumerate("▁▂▃▄▅▆▇█", 1)}
+BLOCKS |= {block: (0, 0, n / 8, 1) for n, block in enumerate("▏▎▍▌▋▊▉", 1)}
+BRAILLE = {
+    1: (0, 0),
+    2: (0, 1),
+    4: (0, 2),
+    64: (0, 3),
+    8: (1, 0),
+    16: (1, 1),
+    32: (1, 2),
+    128: (1, 3),
+}
+
+# Name, caption, size, arguments, keys, and what to wait for.
+GALLERY = [
+    ("cliff", "Q-learning on the cliff", (120, 40), "", "g 2400 enter space*3", "step 2403"),
+    ("compare", "Q-learning's path beside SARSA's, at 80×24", (80, 24), "--versus sarsa", "V g 9000 enter", "step 9000"),
+    ("traces", "TD(λ) on the random walk, in the light theme", (80, 24), "--world walk --algo td-lambda --lambda 0.5 --theme light", "d left right*4 d", "step 5"),
+    ("convergence", "A constant step size hovers, and a shrinking one settles", (140, 44), "--world walk --init 0 --versus alpha=1/n^0.7", "2 g 30000 enter", "step 30000"),
+    ("two-views", "The forward view beside the backward view", (120, 40), "--world walk --algo td-lambda --lambda 0.7", "3 g 43 enter", "Forward from"),
+    ("lab", "The lab", (120, 40), "", "l", "100 of 100 runs"),
+]  # fmt: skip
+DEMO = ["space"] * 6 + ["b"] * 2 + ["e"] * 5 + ["f"] * 2 + ["space"] * 4 + ["V"]
+
+
+def draw_cell(draw, x, y, cell):
+    ink, paper = (f"#{colour}" if colour != "default" else "gray" for colour in (cell.fg, cell.bg))
+    draw.rectangle((x, y, x + WIDTH - 1, y + HEIGHT - 1), paper)
+    if cell.data in BLOCKS:
+        left, top, right, bottom = BLOCKS[cell.data]
+        draw.rectangle(
+            (x + left * WIDTH, y + top * HEIGHT, x + right * WIDTH - 1, y + bottom * HEIGHT - 1),
+            ink,
+        )
+    elif "⠀" <= cell.data <= "⣿":
+        for across, down in (dot for bit, dot in BRAILLE.items() if ord(cell.data) & bit):
+            draw.circle((x + 2 + 5 * across, y + 2 + 5 * down), 1.5, ink)
+    else:
+        draw.text((x, y), cell.data, ink, BOLD if cell.bold else REGULAR)
+
+
+def photograph(terminal):
+    terminal.drain(0.6)
+    assert terminal.text
+    screen = terminal.screen
+    image = Image.new("RGB", (screen.columns * WIDTH, screen.lines * HEIGHT))
+    draw = ImageDraw.Draw(image)
+    for row in range(screen.lines):
+        for column in range(screen.columns):
+            draw_cell(draw, column * WIDTH, row * HEIGHT, screen.buffer[row][column])
+    return image.quantize(255, dither=Image.Dither.NONE)
+
+
+def opened(size, arguments):
+    return Terminal("--seed", 1, "--color", "truecolor", *arguments.split(), size=size).ready()
+
+
+def main():
+    page = ["# Screenshots", "", "`python screenshots/make.py` takes these from the real program."]
+    for name, caption, size, arguments, keys, awaited in GALLERY:
+        with opened(size, arguments) as terminal:
+            terminal.press(keys)
+            terminal.expect(awaited)
+            photograph(terminal).save(HERE / f"{name}.png", optimize=True)
+        page += ["", f"{caption}:", "", f"![{caption}]({name}.png)"]
+    (HERE / "README.md").write_text("\n".join(page) + "\n", "utf-8")
+    with opened((80, 24), "") as terminal:
+        frames = [photograph(terminal)]
+        for key in DEMO:
+            terminal.press(key)
+            frames.append(photograph(terminal))
+    durations = [1500, *[800] * (len(frames) - 2), 4000]
+    frames[0].save(
+        HERE / "demo.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        os.environ["XDG_STATE_HOME"] = folder
+        main()

@@ -1,0 +1,40 @@
+"""Checks a tdtui that was installed outside the checkout: python -m tests.check_install PROGRAM"""
+
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+
+from tdtui.worlds.catalog import built_in
+from tests.terminal import Terminal
+
+
+def check(program, folder):
+    for args, keys, shown in [
+        ([], "space", "step 1 "),
+        (["tour"], ">", "2 of 12"),
+        ([], "l", "Best mean"),
+    ]:
+        with Terminal(*args, command=[program], env={"XDG_STATE_HOME": folder}) as terminal:
+            terminal.ready().press(keys)
+            terminal.expect(shown)
+            terminal.press("q")
+            assert terminal.wait() == 0
+    for args in [
+        ["figure", "td-vs-mc"],
+        ["--version"],
+        *(["solve", "--world", name] for name in built_in()),
+    ]:
+        subprocess.run([program, *args], check=True, stdout=subprocess.DEVNULL)
+    for args, extra in [
+        ("figure walk-values --out a.png", "plot"),
+        ("solve --world gym:Taxi", "gym"),
+    ]:
+        refused = subprocess.run([program, *args.split()], capture_output=True, text=True)
+        assert (refused.returncode, f".[{extra}]" in refused.stderr) == (2, True), refused.stderr
+    print("The installed program opens the screen, the tour, the lab and a figure.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        check(sys.argv[1], scratch)
