@@ -43,7 +43,8 @@ def untuned():
         + ",".join(f"1/n^{w / 10}" for w in range(1, 11)),
         "Cliff, ten times the runs": f"{cliff} --runs 1000",
         "Cliff, a single run": f"{cliff} --runs 1",
-        "Lake, five predictions × 3 α × 100 episodes": "sweep --world lake --algo mc,td0,n-step,lambda-return,td-lambda --alpha 0.1,0.3,1/n",
+        "Lake, five predictions × 3 α × 100 episodes": "sweep --world lake --alpha 0.1,0.3,1/n "
+        "--algo mc,td0,n-step,lambda-return,td-lambda",
         "Windy, sarsa-lambda, 3 λ × 100 episodes": "sweep --world windy --algo sarsa-lambda --lambda 0,0.5,0.9",
         "Windy, n-step-sarsa, 3 n × 100 episodes": "sweep --world windy --algo n-step-sarsa --n 1,4,16",
         "Windy, mc-control, stopped as endless": "sweep --world windy --algo mc-control",

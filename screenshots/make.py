@@ -40,12 +40,40 @@ BRAILLE = {
 # Name, caption, size, arguments, keys, and what to wait for.
 GALLERY = [
     ("cliff", "Q-learning on the cliff", (120, 40), "", "g 2400 enter space*3", "step 2403"),
-    ("compare", "Q-learning's path beside SARSA's, at 80×24", (80, 24), "--versus sarsa", "V g 9000 enter", "step 9000"),
-    ("traces", "TD(λ) on the random walk, in the light theme", (80, 24), "--world walk --algo td-lambda --lambda 0.5 --theme light", "d left right*4 d", "step 5"),
-    ("convergence", "A constant step size hovers, and a shrinking one settles", (140, 44), "--world walk --init 0 --versus alpha=1/n^0.7", "2 g 30000 enter", "step 30000"),
-    ("two-views", "The forward view beside the backward view", (120, 40), "--world walk --algo td-lambda --lambda 0.7", "3 g 43 enter", "Forward from"),
+    (
+        "compare",
+        "Q-learning's path beside SARSA's, at 80×24",
+        (80, 24),
+        "--versus sarsa",
+        "V f*5",
+        r"episode 500 .* paused",
+    ),
+    (
+        "traces",
+        "TD(λ) on the random walk, in the light theme",
+        (80, 24),
+        "--world walk --algo td-lambda --lambda 0.5 --theme light",
+        "d left right*4 d",
+        "step 5",
+    ),
+    (
+        "convergence",
+        "A constant step size hovers, and a shrinking one settles",
+        (140, 44),
+        "--world walk --init 0 --versus alpha=1/n^0.7",
+        "2 g 30000 enter",
+        "step 30000",
+    ),
+    (
+        "two-views",
+        "The forward view beside the backward view",
+        (120, 40),
+        "--world walk --algo td-lambda --lambda 0.7",
+        "3 g 43 enter",
+        "Forward from",
+    ),
     ("lab", "The lab", (120, 40), "", "l", "100 of 100 runs"),
-]  # fmt: skip
+]
 DEMO = ["space"] * 6 + ["b"] * 2 + ["e"] * 5 + ["f"] * 2 + ["space"] * 4 + ["V"]
 
 

@@ -112,6 +112,7 @@ def test_every_update_is_listed():
     "typed",
     [
         "A,-1,B,1.5\nB,1",
+        "```text\nA,-1,B,1.500\nB,1\n```",
         "\ufeffA,-1,B,1.5  \r\n\r\nB,1\r\n",
         "A, −1, B, +1.5\n# a note\nB, +1.",
         "A -1 B 1.5\nB\t1",
@@ -145,6 +146,7 @@ def test_names_may_hold_spaces_and_have_initial_values():
         ("A,0,,B,1", "", "column 5: an item is missing"),
         ("A,0,B,0;B,1", "", "mixes commas and semicolons"),
         ("A;1,000", "", "ambiguous"),
+        ("A;0,5;B;1.000", "", "'1.000' is ambiguous"),
         ("A,0,B 1", "", "may be one item or several"),
         ("A,0,B,0 B,1", "", "give each episode a line"),
         ("A,nan", "", "must be a number"),
@@ -195,7 +197,7 @@ def resaved(rows, delimiter=",", cell=lambda name, text: text, quoting=csv.QUOTE
             "\t",
             lambda name, text: ("FALSE", "TRUE")[int(text)] if name == "terminated" else text,
         ),
-        lambda rows: "My run,,\n,,\n" + resaved([row[::-1] + [""] for row in rows]) + ",,,,\n",
+        lambda rows: "My run,,\n,,\n" + resaved([[*row[::-1], ""] for row in rows]) + ",,,,\n",
         lambda rows: resaved(
             [
                 [name.replace("_", " ").title() for name in rows[0][:8]],

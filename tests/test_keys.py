@@ -10,6 +10,7 @@ import pytest
 
 from tdtui.api import load_world
 from tdtui.render.palette import make_palette
+from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.logbook import Logbook
 from tdtui.timeline.script import Script
 from tdtui.ui.app import TdtuiApp
@@ -156,6 +157,9 @@ def test_frames_wait_for_a_slow_link():
     assert pacer.wait(10) == pytest.approx(0.15)
     pacer.sent(11, 100, with_receipt=True)
     assert pacer.wait(12) == 2
+    pacer.sent(14, 100, with_receipt=True)
+    pacer.confirmed()
+    assert not pacer.awaiting
 
 
 def test_only_settings_that_apply_are_shown_each_with_its_line():
@@ -250,6 +254,12 @@ def test_a_second_learner_catches_up_and_shares_the_journal():
     assert "TD(0) vs Monte Carlo" in screen
     assert "very same transitions" in screen
     assert not Path("run-2.jsonl").exists()
+
+
+def test_a_comparison_that_starts_in_the_past_can_start_a_new_future():
+    session = session_of("walk", journal="run.jsonl")
+    assert "A new future" in press(session, "space*9 tab right b*5 c right")
+    assert list(read_journal(Path("run.jsonl")).timeline.script.setups) == [0, 4]
 
 
 def test_recording_and_screenshots_make_new_files():

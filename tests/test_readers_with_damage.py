@@ -26,7 +26,8 @@ MAPS = [path.read_text("utf-8") for path in built_in().values()] + [
     "_ 1\nS -1",
     '["SF", "HG"]',
 ]
-LOG = "episode,step,state,action,reward,next_state,next_action,terminated\n1,1,r3c0,up,-1,r2c0,down,0\n1,2,r2c0,down,-1,r3c0,up,0\n"
+LOG = "episode,step,state,action,reward,next_state,next_action,terminated\n"
+LOG += "1,1,r3c0,up,-1,r2c0,down,0\n1,2,r2c0,down,-1,r3c0,up,0\n"
 EPISODES = ["C,0,B,0,C,0,D,0,E,1\nx;2;y", "r3c0,up,-1,r2c0,down,-1,r3c0,up", LOG]
 JOURNAL = (ROOT / "tests/data/format-1.jsonl").read_text("utf-8")
 SCRAPS = st.sampled_from(

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.arithmetic import step_remarks
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import THEMES, luminance, make_palette
 from tdtui.render.scales import Scale
+from tdtui.render.step import step_remarks
 from tdtui.worlds.catalog import built_in
 from tests.helpers import ROOT, press, session_of, timeline_of
 

@@ -210,8 +210,9 @@ def test_tables_that_share_a_lane_equal_runs_alone(algo):
     shared = Driver(setup.world, Lanes(setup.learners * 2, [0, 1], schedules))
     shared.advance(150)
     for table, alpha in zip(shared.learner.table.values, schedules, strict=True):
-        assert table[:, :, 0].T == pytest.approx(
-            table_after("walk", algo=algo, alpha=alpha), abs=1e-12
+        assert (
+            pytest.approx(table_after("walk", algo=algo, alpha=alpha), abs=1e-12)
+            == table[:, :, 0].T
         )
 
 

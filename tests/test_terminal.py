@@ -246,7 +246,8 @@ def test_a_cast_after_the_fact():
 
 
 def test_a_disk_that_fills_leaves_whole_files_and_a_running_screen():
-    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2); from tdtui.cli import main; main()"
+    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2)"
+    limited += "; from tdtui.cli import main; main()"
     with Terminal(
         "-B",
         "-c",

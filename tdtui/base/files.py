@@ -13,6 +13,8 @@ from tdtui.base.checks import InputError
 
 # Outside a string, a minus sign pasted from a PDF can mean nothing else.
 _STRING_OR_MINUS = re.compile(r"""("{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"[^"\n]*"|'[^'\n]*')|[−–]""")
+# A spreadsheet's first line, and the fence round text that was copied from a chat or a web page.
+_WRAPPING = re.compile(r"^(?:sep=.|```\w*) *$", re.MULTILINE)
 
 
 @contextmanager
@@ -35,11 +37,12 @@ def read_bytes(source: Path | BinaryIO, limit: int) -> bytes:
 def read_text(source: Path | BinaryIO, limit: int) -> str:
     """UTF-8 text with plain line ends and no byte-order mark."""
     try:
-        return io.TextIOWrapper(io.BytesIO(read_bytes(source, limit)), "utf-8-sig").read()
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(source, limit)), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         name = source if isinstance(source, Path) else "the input"
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}: line {line} is not UTF-8 text; save it as UTF-8") from None
+    return _WRAPPING.sub("", text)
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -13,7 +13,8 @@ _TIMING = {
     "one-step": "Each update is made at once, and later targets see it.",
     "n-step": "An update is made n steps late; those owed at an episode's end are made then, in time order.",
     "episode": "All targets are computed at the episode's end from the table as it stands, then applied in time order.",
-    "traces": "Traces decay by γλ, the current entry's is {}, then every entry moves by α·δ·e. They are cleared between episodes.",
+    "traces": "Traces decay by γλ, the current entry's is {}, then every entry moves by α·δ·e. "
+    "They are cleared between episodes.",
 }
 
 

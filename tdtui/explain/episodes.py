@@ -1,5 +1,6 @@
 """Given episodes, with names turned into indexes."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.base.arrays import Bools, Ints
-from tdtui.base.checks import InputError, one_of, quoted
+from tdtui.base.checks import InputError, as_number, number, one_of, quoted
 from tdtui.learning.tape import Transitions
 from tdtui.worlds.world import END, World
 
 MAX_ROWS = 2_000_000
 MAX_STATES = 100_000
 MAX_NAME = 80
+_THOUSANDS = re.compile(r"\D?[1-9]\d{0,2}(?:([,.])\d{3})+")
 TERMINAL = -1
 """Stands for `end`, whose index is known only when all states are."""
 
@@ -45,6 +47,7 @@ class Collector:
         self.states: dict[str, int] = {}
         self._in_world = {name.lower(): i for i, name in enumerate(world.states)} if world else {}
         self._actions: dict[str, int] = {}
+        self._decimal_commas, self._pointed = False, ""
         self._whole, self._rewards = array("q"), array("d")
 
     def onward(self, name: str) -> int:
@@ -85,11 +88,32 @@ class Collector:
             self._actions[name] = self.actions.index(exact)
         return self._actions[name]
 
+    def reward(self, text: str) -> float:
+        """A comma that is inside a field can only be a decimal point, or part thousands."""
+        text = text.strip()
+        grouped = _THOUSANDS.fullmatch(text)
+        self._decimal_commas |= "," in text
+        self._pointed = text if grouped and grouped[1] == "." else self._pointed
+        if (grouped and grouped[1] == ",") or (self._decimal_commas and self._pointed):
+            doubtful = quoted(self._pointed or text)
+            raise InputError(
+                f"{doubtful} is ambiguous here: its mark may part decimals or thousands"
+            )
+        decimal = text.replace(",", ".")
+        return number(decimal if as_number(decimal) is not None else text, "the reward")
+
     def add(
-        self, state: int, action: int, reward: float, onward: int, next_action: int, over: bool,
-        episode: int, line: int, column: int,
-    ) -> None:  # fmt: skip
-        self._whole.extend((state, action, onward, next_action, over, episode, line, column))
+        self,
+        state: int,
+        action: int,
+        reward: float,
+        onward: int,
+        next_action: int,
+        over: bool,
+        place: tuple[int, int, int],
+    ) -> None:
+        """`place` is the episode, the line and the column."""
+        self._whole.extend((state, action, onward, next_action, over, *place))
         self._rewards.append(reward)
         if len(self._rewards) > MAX_ROWS:
             raise InputError(f"there are more transitions than the limit of {MAX_ROWS:,}")

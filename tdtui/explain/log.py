@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from tdtui.base.checks import InputError, one_of, quoted, whole
 from tdtui.base.spreadsheets import as_text, from_text
 from tdtui.explain.episodes import MAX_ROWS, TERMINAL, Collector
-from tdtui.explain.notation import spreadsheet_number
 from tdtui.learning.driver import Driver, Stretch
 from tdtui.learning.tape import NO_ACTION
 
@@ -78,34 +77,105 @@ def _flag(text: str) -> bool:
 
 
 def _counter(text: str) -> int:
-    return (
-        int(text)
-        if text.isascii() and text.isdigit() and len(text) < 16
-        else whole(re.sub(r"[,.\s](?=\d{3}\b)|[.,]0+$", "", text), "a count", 0, 10**15)
-    )
+    if text.isascii() and text.isdigit() and len(text) < 16:
+        return int(text)
+    return whole(re.sub(r"[,.\s](?=\d{3}\b)|[.,]0+$", "", text), "a count", 0, 10**15)
 
 
-def _readers(collector: Collector, control: bool) -> dict[str, Callable[[str], float]]:
-    def action(text: str) -> int:
-        return (
-            collector.action(from_text(text)) if text.strip() and collector.actions else NO_ACTION
-        )
+class _Row(NamedTuple):
+    episode: int
+    step: int | None
+    state: int
+    action: int
+    reward: float
+    next_action: int
+    terminated: bool
+    truncated: bool | None
+    onward: int
 
-    def needed_action(text: str) -> int:
-        if control and not text.strip():
-            raise InputError("control needs the action of every step")
-        return action(text)
 
-    return {
-        "episode": cache(_counter),
-        "step": _counter,
-        "state": cache(lambda text: collector.source(from_text(text))),
-        "action": cache(needed_action),
-        "reward": cache(lambda text: spreadsheet_number(text.strip(), "the reward")),
-        "next_action": cache(action),
-        "terminated": cache(_flag),
-        "truncated": cache(_flag),
-    }
+class _Columns:
+    """Reads rows by the header's names. `at` is the column that an error is about."""
+
+    def __init__(self, header: list[str], collector: Collector, control: bool) -> None:
+        names = [_column_name(name) for name in header]
+        for name in (*_NEEDED, *["action"] * control):
+            if (found := names.count(name)) != 1:
+                raise InputError(f"a log needs one column named {name}; this has {found}")
+
+        def action(text: str) -> int:
+            given = text.strip() and collector.actions
+            return collector.action(from_text(text)) if given else NO_ACTION
+
+        # How each field of a row is read, and what it is if the log has no such column.
+        readers: dict[str, tuple[Callable[[str], object], object]] = {
+            "episode": (_counter, None),
+            "step": (_counter, None),
+            "state": (cache(lambda text: collector.source(from_text(text))), None),
+            "action": (cache(action), NO_ACTION),
+            "reward": (cache(collector.reward), None),
+            "next_action": (cache(action), NO_ACTION),
+            "terminated": (cache(_flag), None),
+            "truncated": (cache(_flag), None),
+        }
+        self.place = {name: names.index(name) for name in COLUMNS if name in names}
+        self._readers = [(self.place.get(name), *reader) for name, reader in readers.items()]
+        self._onward = cache(lambda text: collector.onward(from_text(text)))
+        self._least, self._most, self._control = max(self.place.values()) + 1, len(names), control
+        self.at = 0
+
+    def refuse(self, name: str, why: str) -> InputError:
+        self.at = self.place[name]
+        return InputError(why)
+
+    def read(self, cells: list[str]) -> _Row:
+        if len(cells) < self._least or "".join(cells[self._most :]).strip():
+            self.at = min(len(cells), self._most)
+            raise InputError(f"the header has {self._most} fields, but this row has {len(cells)}")
+        fields: list[Any] = []
+        for at, read, default in self._readers:
+            self.at = at or 0
+            fields.append(default if at is None else read(cells[at]))
+        self.at, terminated = self.place["next_state"], fields[6]
+        row = _Row._make([*fields, TERMINAL if terminated else self._onward(cells[self.at])])
+        if row.onward == TERMINAL and not terminated:
+            raise InputError(f"{quoted(cells[self.at])} is terminal, but terminated is 0")
+        if self._control and row.action == NO_ACTION:
+            raise self.refuse("action", "control needs the action of every step")
+        return row
+
+    def check_follows(self, row: _Row, last: _Row, over: bool) -> None:
+        skips = row.episode == last.episode and last.step is not None and row.step != last.step + 1
+        if skips or row.episode < last.episode:
+            why = "this row does not follow the one before; were rows sorted or removed?"
+            raise self.refuse("step" if skips else "episode", why)
+        if not over and row.state != last.onward:
+            raise self.refuse("state", "this state is not the next_state of the row before")
+
+
+def _collect(
+    rows: "Reader", skipped: int, columns: _Columns, collector: Collector, in_blocks: bool
+) -> None:
+    """A row is added when the next one is read, which tells whether its episode went on."""
+    last, line, episode = None, 0, 1
+
+    def add(row: _Row, over: bool, next_action: int) -> None:
+        place = episode, line, columns.place["state"] + 1
+        collector.add(row.state, row.action, row.reward, row.onward, next_action, over, place)
+
+    for cells in rows:
+        if "".join(cells).strip():
+            row = columns.read(cells)
+            if last is not None:
+                renumbered = row.episode != last.episode
+                cut_off = renumbered and not in_blocks if last.truncated is None else last.truncated
+                columns.check_follows(row, last, over := last.terminated or cut_off)
+                add(last, over, last.next_action if over else row.action)
+                episode += renumbered or over
+            last, line = row, skipped + rows.line_num
+    if last is not None:
+        # A run that was stopped in mid-episode still owed its waiting updates, and so does its log.
+        add(last, last.terminated or last.truncated is not False, last.next_action)
 
 
 def read_log(
@@ -114,85 +184,15 @@ def read_log(
     """`in_blocks` says that a new episode number is only a new block, if no column tells."""
     if text.count("\n") > MAX_ROWS + _HEADER_WITHIN:
         raise InputError(f"the log has more rows than the limit of {MAX_ROWS:,}")
-    lines = io.StringIO(text)
-    rows = csv.reader(islice(lines, header[0], None), delimiter=header[1], skipinitialspace=True)
+    skipped, delimiter = header
+    lines = (match[0] for match in re.finditer(".*\n|.+", text))
+    rows, columns = (
+        csv.reader(islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=True),
+        None,
+    )
     try:
-        _read_rows(rows, header[0], collector, control, in_blocks)
-    except csv.Error as error:
-        raise InputError(f"line {header[0] + rows.line_num}: {error}") from None
-
-
-def _read_rows(
-    rows: "Reader", skipped: int, collector: Collector, control: bool, in_blocks: bool
-) -> None:
-    names = [_column_name(name) for name in next(rows)]
-    for name in (*_NEEDED, *["action"] * control):
-        if names.count(name) != 1:
-            raise InputError(
-                f"line {skipped + 1}: a log needs one column named {name}; this has {names.count(name)}"
-            )
-    fields = [
-        (name, names.index(name), read)
-        for name, read in _readers(collector, control).items()
-        if name in names
-    ]
-    onward_at, state_at = names.index("next_state"), names.index("state") + 1
-    onward_of = cache(lambda text: collector.onward(from_text(text)))
-    width = max(onward_at, *(at for _, at, _ in fields)) + 1
-    now: dict[str, float] = {
-        "action": NO_ACTION,
-        "next_action": NO_ACTION,
-        "truncated": False,
-        "step": 0,
-    }
-    last: dict[str, float] | None = None
-    count = 1
-
-    def add(row: dict[str, float], over: bool, next_action: float) -> None:
-        collector.add(
-            int(row["state"]), int(row["action"]), row["reward"], int(row["onward"]), int(next_action),
-            over, count, int(row["line"]), state_at,
-        )  # fmt: skip
-
-    for row in rows:
-        if not "".join(row).strip():
-            continue
-        now = dict(now, line=skipped + rows.line_num)
-        at = len(row)
-        try:
-            if len(row) < width or "".join(row[len(names) :]).strip():
-                raise InputError(f"this row has {len(row)} fields, but the header has {len(names)}")
-            for name, at, read in fields:  # noqa: B007 (`at` names the column in errors)
-                now[name] = read(row[at])
-            at = onward_at
-            now["onward"] = TERMINAL if now["terminated"] else onward_of(row[at])
-            if now["onward"] == TERMINAL and not now["terminated"]:
-                raise InputError(f"{quoted(row[at])} is terminal, but terminated is 0")
-            at = state_at - 1
-            if last is not None:
-                renumbered = now["episode"] != last["episode"]
-                over = bool(
-                    last["terminated"]
-                    or last["truncated"]
-                    or (renumbered and "truncated" not in names and not in_blocks)
-                )
-                if now["episode"] < last["episode"] or (
-                    "step" in names and not renumbered and now["step"] != last["step"] + 1
-                ):
-                    raise InputError(
-                        "this row does not follow the one before; were rows sorted or removed?"
-                    )
-                if not over and now["state"] != last["onward"]:
-                    raise InputError("this state is not the next_state of the row before")
-                add(last, over, last["next_action"] if over else now["action"])
-                count += renumbered or over
-        except InputError as error:
-            raise InputError(f"line {now['line']}, column {at + 1}: {error}") from None
-        last = now
-    if last is not None:
-        # A run that was stopped in mid-episode still owed its waiting updates, and so does its log.
-        add(
-            last,
-            bool(last["terminated"] or last["truncated"] or "truncated" not in names),
-            last["next_action"],
-        )
+        columns = _Columns(next(rows), collector, control)
+        _collect(rows, skipped, columns, collector, in_blocks)
+    except (InputError, csv.Error) as error:
+        column = columns.at + 1 if columns else 1
+        raise InputError(f"line {skipped + rows.line_num}, column {column}: {error}") from None

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from tdtui.base.checks import InputError, as_number, located, number, quoted
+from tdtui.base.checks import InputError, as_number, located, quoted
 from tdtui.explain.episodes import TERMINAL, Collector
 from tdtui.learning.tape import NO_ACTION
 
@@ -18,15 +18,6 @@ _GAP = re.compile(r"[,;]\s*[,;](?=\s*[^\s,;])")
 class Item(NamedTuple):
     text: str
     column: int
-
-
-def spreadsheet_number(text: str, name: str) -> float:
-    """A number from a field that commas do not delimit, where a comma may be the decimal point."""
-    if re.fullmatch(r"\D?[1-9]\d{0,2}(,\d{3})+", text):
-        raise InputError(f"{quoted(text)} is ambiguous: the comma may mark decimals or thousands")
-    return number(
-        text.replace(",", ".") if as_number(text.replace(",", ".")) is not None else text, name
-    )
 
 
 def _items(line: str, pattern: re.Pattern[str]) -> list[Item]:
@@ -81,7 +72,7 @@ def _read_episode(
         try:
             if place % stride == stride - 1:
                 with located(f"steps are {shape}"):
-                    values.append(spreadsheet_number(item.text, "the reward"))
+                    values.append(collector.reward(item.text))
             elif place % stride:
                 values.append(collector.action(item.text))
             else:
@@ -94,14 +85,24 @@ def _read_episode(
         raise InputError(f"column {items[-1].column}: an episode needs at least one step: {shape}")
     values += [TERMINAL, NO_ACTION][len(items) % stride :]
     for start in range(0, len(items) - stride + 1, stride):
-        action, next_action = (
-            (values[start + 1], values[start + 4]) if stride == 3 else (NO_ACTION, NO_ACTION)
+        state, onward, reward = (
+            int(values[start]),
+            int(values[start + stride]),
+            values[start + stride - 1],
+        )
+        action, ahead = (
+            int(values[at]) if stride == 3 else NO_ACTION for at in (start + 1, start + 4)
         )
         last = start + 2 * stride > len(items)
         collector.add(
-            int(values[start]), int(action), values[start + stride - 1], int(values[start + stride]),
-            int(next_action), last, episode, number_of_line, items[start].column,
-        )  # fmt: skip
+            state,
+            action,
+            reward,
+            onward,
+            ahead,
+            last,
+            (episode, number_of_line, items[start].column),
+        )
 
 
 def read_notation(text: str, collector: Collector, control: bool) -> None:
@@ -109,11 +110,7 @@ def read_notation(text: str, collector: Collector, control: bool) -> None:
     for number_of_line, line in enumerate(text.split("\n"), 1):
         # A spreadsheet wraps a line that it took for one cell in quotes.
         line = re.sub(r'^(\s*)"([^"]*[,; ][^"]*)"[\s,;]*$', r"\1 \2", line) if '"' in line else line
-        if (
-            line.strip(",; \t\u00a0")
-            and not re.match(r"\s*#(\s|$)|sep=.$", line)
-            and _WORDS.search(line)
-        ):
+        if line.strip(",; \t\u00a0") and not re.match(r"\s*#(\s|$)", line) and _WORDS.search(line):
             episode += 1
             try:
                 _read_episode(collector, line, number_of_line, episode, control)

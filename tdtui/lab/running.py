@@ -40,10 +40,24 @@ def _work(
         pipe.send(None)
 
 
+def _receive(arrived: "dict[Connection, list[BatchResult | None]]", report: Report) -> None:
+    """A worker sends its progress, its results, and None at its end."""
+    from multiprocessing.connection import wait
+
+    # A worker that is two results ahead is left to wait, which bounds memory.
+    ready = wait([pipe for pipe, queue in arrived.items() if len(queue) < 2 and None not in queue])
+    for pipe, queue in arrived.items():
+        if pipe in ready:
+            message = pipe.recv()
+            if isinstance(message, int):
+                report(message)
+            else:
+                queue.append(message)
+
+
 def _in_parallel(sweep: Sweep, shares: int, report: Report) -> Iterator[BatchResult]:
     """Results in the order of their batches, so that sums round alike every time."""
     import multiprocessing
-    from multiprocessing.connection import wait
 
     context = multiprocessing.get_context("fork")
     workers = []
@@ -59,13 +73,7 @@ def _in_parallel(sweep: Sweep, shares: int, report: Report) -> Iterator[BatchRes
         while True:
             for queue in arrived.values():
                 while not queue:
-                    # A worker that is two results ahead waits, which bounds memory.
-                    ready = wait([p for p, q in arrived.items() if len(q) < 2 and None not in q])
-                    for source in (p for p in arrived if p in ready):
-                        message = source.recv()
-                        report(message) if isinstance(message, int) else arrived[source].append(
-                            message
-                        )
+                    _receive(arrived, report)
                 if (result := queue.pop(0)) is None:
                     return
                 yield result

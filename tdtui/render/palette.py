@@ -1,4 +1,4 @@
-"""Colours, chosen by hand for each depth: a ramp that is rounded to fewer colours loses its order."""
+"""Colours, for each depth apart: a ramp that is rounded to fewer colours loses its order."""
 
 from dataclasses import dataclass
 from functools import cache

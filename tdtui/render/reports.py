@@ -67,9 +67,8 @@ def run_report(
     yield canvas
     facts = []
     if len(latest := view.episodes[-_LATEST:]):
-        facts.append(
-            f"Last {count(len(latest), 'episode')}: mean return {value(latest[:, 1].mean())}, mean length {view.lengths[-_LATEST:].mean():,.1f}."
-        )
+        means = f"mean return {value(latest[:, 1].mean())}, mean length {view.lengths[-_LATEST:].mean():,.1f}"
+        facts.append(f"Last {count(len(latest), 'episode')}: {means}.")
         if not control and np.isfinite(latest[-1, 2]):
             facts.append(f"RMS error {value(latest[-1, 2])}.")
     if control and not view.diverged:

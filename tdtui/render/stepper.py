@@ -3,7 +3,6 @@
 import numpy as np
 
 from tdtui.learning.reference import Reference, rms_error
-from tdtui.render.arithmetic import fit_remarks, rule_remarks, step_remarks
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.chain import draw_chain
 from tdtui.render.chrome import draw_header, draw_timeline
@@ -17,6 +16,8 @@ from tdtui.render.scales import Scale
 from tdtui.render.scene import Banner, Scene
 from tdtui.render.settings_panel import draw_chips, draw_settings, draw_side_panel
 from tdtui.render.spread import draw_spread
+from tdtui.render.step import rule_remarks, step_remarks
+from tdtui.render.step.remarks import fit_remarks
 from tdtui.render.tiles import Marks
 from tdtui.render.two_views import draw_two_views
 from tdtui.timeline.run import RunView

@@ -14,7 +14,7 @@ from tdtui.base.checks import InputError
 from tdtui.base.files import create, file_errors, unused, write_all
 from tdtui.learning.driver import Move
 from tdtui.timeline.journal_reader import FORMAT, VERSION, Entry, Line, Recording
-from tdtui.timeline.packing import pack
+from tdtui.timeline.packing import pack, series_since
 from tdtui.timeline.script import Setup
 from tdtui.timeline.store import lock
 from tdtui.timeline.timeline import Timeline, Witness
@@ -189,14 +189,7 @@ class Journal(Witness):
     def saved(self, step: int, runs: list[Saved]) -> None:
         if step < self._snapshot_step + self._snapshot_gap:
             return
-        grown = [
-            {"from": written}
-            | {
-                name: s.rows[at:].T
-                for (name, s), at in zip(run.series.items(), written, strict=True)
-            }
-            for run, written in zip(self.timeline.runs, self._written, strict=True)
-        ]
+        grown = map(series_since, self.timeline.runs, self._written)
         self._add("series", step, runs=[pack(arrays) for arrays in grown])
         size = len(self._add("snapshot", step, runs=[pack(saved) for saved in runs]).text)
         self._carry_on_from(step)

@@ -13,7 +13,7 @@ from tdtui.base.checks import InputError, located, one_of, typed, whole
 from tdtui.base.files import read_bytes
 from tdtui.learning.driver import Move
 from tdtui.learning.settings import Settings
-from tdtui.timeline.packing import check_snapshot, unpack
+from tdtui.timeline.packing import check_snapshot, extend_series, unpack
 from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds.catalog import build_world
@@ -118,22 +118,13 @@ class _Reader:
         self.packed.append((self.line, step, entry))
 
     def open_packed(self, timeline: Timeline) -> None:
-        fresh = timeline.checkpoints[0]
-        for self.line, step, entry in self.packed:  # noqa: B020 (errors name self.line)
-            runs = [unpack(text) for text in entry["runs"]]
-            for index, (run, saved) in enumerate(zip(timeline.runs, runs, strict=True)):
-                if entry["kind"] == "snapshot":
-                    check_snapshot(saved, fresh[index], run, step)
-                    known = [series.length for series in run.series.values()]
-                    if not (
-                        (fresh[index]["series"] <= saved["series"]) & (saved["series"] <= known)
-                    ).all():
-                        raise InputError("the curves before this snapshot are missing")
-                    continue
-                for (name, series), start in zip(run.series.items(), saved["from"], strict=True):
-                    if not 0 <= start <= series.length:
-                        raise InputError("a part of the curves is missing")
-                    series.write(int(start), saved[name].T.reshape(-1, series.columns))
+        for line, step, entry in self.packed:
+            self.line, runs = line, [unpack(text) for text in entry["runs"]]
+            for run, saved, fresh in zip(timeline.runs, runs, timeline.checkpoints[0], strict=True):
+                if entry["kind"] == "series":
+                    extend_series(run, saved)
+                else:
+                    check_snapshot(saved, fresh, run, step)
             if entry["kind"] == "snapshot":
                 timeline.checkpoints.add(step, runs)
         timeline.restore(0)
@@ -163,7 +154,8 @@ def read_journal(path: Path, snapshots: bool = True) -> Recording:
     with located(str(path)):
         _check_header(numbered[0][1] if numbered else b"")
         try:
-            for reader.line, text in numbered[1:]:  # noqa: B020
+            for number, text in numbered[1:]:
+                reader.line = number
                 try:
                     entry = json.loads(text)
                 except ValueError:

@@ -7,7 +7,7 @@ import zlib
 
 import numpy as np
 
-from tdtui.base.arrays import Saved
+from tdtui.base.arrays import Array, Saved
 from tdtui.base.checks import InputError
 from tdtui.timeline.run import RECENT_DELTAS, Run
 
@@ -57,3 +57,19 @@ def check_snapshot(saved: Saved, fresh: Saved, run: Run, step: int) -> None:
     for name, (low, high) in ranges.items():
         if saved[name].size and not low <= saved[name].min() <= saved[name].max() <= high:
             raise InputError(f"the snapshot's {name} is out of range")
+    known = [series.length for series in run.series.values()]
+    if (saved["series"] < fresh["series"]).any() or (saved["series"] > known).any():
+        raise InputError("the curves before this snapshot are missing")
+
+
+def series_since(run: Run, lengths: Array) -> Saved:
+    """The rows that a run's series have gained. They go by column, which compresses better."""
+    pairs = zip(run.series.items(), lengths, strict=True)
+    return {"from": lengths} | {name: series.rows[start:].T for (name, series), start in pairs}
+
+
+def extend_series(run: Run, gained: Saved) -> None:
+    for (name, series), start in zip(run.series.items(), gained["from"], strict=True):
+        if not 0 <= start <= series.length:
+            raise InputError("a part of the curves is missing")
+        series.write(int(start), gained[name].T.reshape(-1, series.columns))

@@ -108,4 +108,10 @@ class Script:
         self.horizon = step
 
     def copy(self) -> "Script":
-        return Script(dict(self.setups), self.initial, dict(self.moves), dict(self.marks))
+        return Script(
+            dict(self.setups),
+            self.initial,
+            dict(self.moves),
+            dict(self.marks),
+            horizon=self.horizon,
+        )

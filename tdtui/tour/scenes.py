@@ -1,5 +1,6 @@
 """Reading a tour: a folder of scene files, or one file with one scene or several."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def _scene(entry: object, folder: Path) -> TourScene:
             f"text and try have {len(text + advice)} characters; {MAX_TEXT} fit on the screen"
         )
     source = typed(table.get("world", "cliff"), "world", str)
-    named = source.lower() in built_in() or source.startswith("gym:")
+    named = source.lower() in built_in() or not os.path.lexists(folder / source)
     world = load_world(source if named else str(folder / source), table.get("map_format"))
     setup = Setup(world, (resolve(world, typed(table.get("settings", {}), "settings", dict)),))
     if "versus" in table:

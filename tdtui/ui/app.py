@@ -156,13 +156,14 @@ class TdtuiApp(App[None], inherit_bindings=False):
 
     def _turn(self) -> None:
         with self._ending_on_error():
-            if self.is_running and not self.session.finished:
-                if (delay := self._take_turn()) is not None:
-                    self._schedule(delay)
+            if self.is_running and (delay := self._take_turn()) is not None:
+                self._schedule(delay)
 
     def _take_turn(self) -> float | None:
         """Paint or learn, whichever is due; give the seconds until either is due again."""
         session = self.session
+        if session.finished:
+            return None
         if self._link.input_waiting:
             return _BREATH
         until_frame = None

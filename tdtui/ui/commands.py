@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from tdtui.base.checks import one_of
 from tdtui.render.chrome import Hint
+from tdtui.render.help import help_lines
 from tdtui.ui import touring
 from tdtui.ui.actions import capturing, choosing, driving, editing, experimenting, looking, moving
 from tdtui.ui.dialogs import Choice, Pager, Picker
 
 if TYPE_CHECKING:
-    from tdtui.render.canvas import Canvas, Line
     from tdtui.ui.session import Session
 
 _ARROWS = ("up", "down", "left", "right")
@@ -47,48 +47,27 @@ def _command(
     return Command(name, tuple(keys.split()), about, action, hint)
 
 
+def _lens(name: str) -> Callable[[Session], None]:
+    return lambda session: looking.open_lens(session, name)
+
+
 def _quit(session: Session) -> None:
     session.finished = True
 
 
 def _open_help(session: Session) -> None:
-    def lines(canvas: Canvas, width: int) -> list[Line]:
-        palette, rows = canvas.palette, []
-        for (context, heading), group in GROUPS.items():
-            if context in session.contexts:
-                rows.append([(heading, palette.text.strong)])
-                rows += [
-                    [(f"  {c.key_names:<10}", palette.accent), (c.about, palette.text)]
-                    for c in group
-                ]
-        if width >= 112:
-            half = min(
-                (i for i, row in enumerate(rows) if len(row) == 1),
-                key=lambda i: abs(2 * i - len(rows)),
-            )
-            left, right = rows[:half], rows[half:]
-            left += [[]] * (len(right) - len(left))
-            rows = [
-                [
-                    *row,
-                    (" " * (57 - canvas.measure(row)), palette.text),
-                    *(right[i] if i < len(right) else ()),
-                ]
-                for i, row in enumerate(left)
-            ]
-        world, journal = session.stepper.world, session.stepper.logbook.journal
-        notes = (
-            "● the agent   ○ where it came from   ▲▼ or ±number: what just changed   ◆ a bookmark",
-            f"{world.name}{f', read as {world.read_as}' * bool(world.read_as)}: {world.rules}.",
-            f"Journal: {journal.failure or journal.path or 'none until you take over'}",
-        )
-        return [
-            *rows,
-            [],
-            *(row for note in notes for row in canvas.wrap([(note, palette.dim)], min(width, 112))),
-        ]
-
-    session.dialog = Pager("Help", lines)
+    groups = {
+        heading: [(command.key_names, command.about) for command in group]
+        for (context, heading), group in GROUPS.items()
+        if context in session.contexts
+    }
+    world, journal = session.stepper.world, session.stepper.logbook.journal
+    notes = [
+        "● the agent   ○ where it came from   ▲▼ what just changed   ◆ a bookmark",
+        f"{world.name}{f', read as {world.read_as}' * bool(world.read_as)}: {world.rules}.",
+        f"Journal: {journal.failure or journal.path or 'none until you take over'}",
+    ]
+    session.dialog = Pager("Help", lambda canvas, width: help_lines(canvas, width, groups, notes))
 
 
 def _open_palette(session: Session) -> None:
@@ -157,11 +136,11 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("view", "v", "Choose the grid view", looking.choose_view, "view"),
         _command("next-view", "V", "The next grid view", looking.next_view),
         _command("details", "z", "Every update of this step", looking.details),
-        _command("charts", "1", "TD errors and the learning curve", lambda s: looking.open_lens(s, 0)),
-        _command("convergence", "2", "Convergence: noise, step sizes, the ODE", lambda s: looking.open_lens(s, 1), "convergence"),
-        _command("two-views", "3", "The forward and backward views of TD(λ)", lambda s: looking.open_lens(s, 2), "two views"),
-        _command("spread", "4", "Bias and variance of the targets", lambda s: looking.open_lens(s, 3), "bias"),
-        _command("curves", "5", "The learning curve, large", lambda s: looking.open_lens(s, 4)),
+        _command("charts", "1", "TD errors and the learning curve", _lens("charts")),
+        _command("convergence", "2", "Convergence: noise, step sizes, the ODE", _lens("convergence"), "convergence"),
+        _command("two-views", "3", "The forward and backward views of TD(λ)", _lens("two-views"), "two views"),
+        _command("spread", "4", "Bias and variance of the targets", _lens("spread"), "bias"),
+        _command("curves", "5", "The learning curve, large", _lens("curves")),
         _command("hold", "h", "Hold this state for the phase plane", looking.hold_state),
         _command("focus", "tab", "Next panel: settings, lists, grid", lambda s: looking.move_focus(s, 1)),
         _command("focus-back", "shift+tab", "Previous panel", lambda s: looking.move_focus(s, -1)),
@@ -199,28 +178,16 @@ def _in(context: str) -> list[Command]:
     ]
 
 
+# These stop a journey, add to it or only look, so they need not wait for it to end.
+_AT_ONCE = {
+    *("play", "escape", "faster", "slower", "episode", "forward", "rewind"),
+    *("next-scene", "previous-scene", "arrows", "view", "next-view", "help", "theme", "record"),
+}
+
+
 def waits_for_arrival(key: str, contexts: list[str]) -> bool:
-    """Whether a key means something else once a journey has ended, and is not meant to stop it."""
     command = bound(key, contexts)
-    looks = (*GROUPS["stepper", "Looking"], *GROUPS["all", "Everywhere"])
-    at_once = (
-        "play",
-        "faster",
-        "slower",
-        "episode",
-        "forward",
-        "rewind",
-        "next-scene",
-        "previous-scene",
-    )
-    return (
-        command is not None
-        and command.name not in at_once
-        and (
-            command not in looks
-            or command.name in ("quit", "details", "screenshot", "focus", "enter")
-        )
-    )
+    return command is not None and command.name not in _AT_ONCE
 
 
 def bound(key: str, contexts: list[str]) -> Command | None:

@@ -14,6 +14,8 @@ class Pacer:
         self.unconfirmed = 0
 
     def sent(self, now: float, size: int, with_receipt: bool) -> None:
+        if now - self._sent_at >= PATIENCE:
+            self.unconfirmed = 0  # Those confirmations were lost.
         self._sent_at, self._bytes = now, size
         self.unconfirmed += with_receipt
 

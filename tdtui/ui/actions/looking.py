@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.arithmetic import rule_remarks, step_remarks
 from tdtui.render.grid_views import GRID_VIEWS
 from tdtui.render.layout import has_side_panel
 from tdtui.render.palette import THEMES, make_palette
-from tdtui.render.scene import LENSES
+from tdtui.render.step import MOST_LISTED, rule_remarks, step_remarks
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Pager, Picker
 from tdtui.ui.lenses import unsuited
@@ -110,13 +109,12 @@ def next_view(session: Session) -> None:
     stepper.display.grid = views[(views.index(stepper.display.grid) + 1) % len(views)]
 
 
-def open_lens(session: Session, number: int) -> None:
-    display = session.stepper.display
-    if display.lens != LENSES[number] and (
-        why := unsuited(LENSES[number], session.stepper.setup.learners[display.learner])
-    ):
+def open_lens(session: Session, name: str) -> None:
+    """The key of a view that is open closes it."""
+    stepper, display = session.stepper, session.stepper.display
+    if display.lens != name and (why := unsuited(name, stepper.setup.learners[display.learner])):
         raise InputError(why)
-    display.lens = LENSES[0] if display.lens == LENSES[number] else LENSES[number]
+    display.lens = "charts" if display.lens == name else name
     display.focus *= display.focus == "grid"
 
 
@@ -147,6 +145,15 @@ def details(session: Session) -> None:
                 else rule_remarks(view.settings, palette)
             )
             page += [row for remark in remarks for row in canvas.wrap(remark.line, width, indent=2)]
+            if len(remarks) == MOST_LISTED:
+                page.append(
+                    [
+                        (
+                            "The list stops here; tdtui explain lists every update of a log.",
+                            palette.dim,
+                        )
+                    ]
+                )
         return page
 
     session.dialog = Pager(f"Step {stepper.timeline.step:,}", lines)
