@@ -167,7 +167,7 @@ def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
     figure.colorbar(axes.imshow(cells, vmin=scale.low, vmax=scale.high, aspect="auto"), ax=axes)
     _draw_map(axes, world)
     axes.set(
-        title=shown.title + "; grey is unvisited" * (len(coloured) < world.active.sum()),
+        title=shown.title + "; grey is unvisited" * (len(coloured) < int(world.active.sum())),
         facecolor="#dddddd",
     )
     if max(layout.rows, layout.columns) > _LABELLED:

@@ -17,18 +17,25 @@ def cell_size(world: World, width: int, height: int, lead: str = "value") -> tup
     down = max(down, 1)
     if lead == "q" and layout.shape == "grid":
         if "up-left" in world.actions:
-            return max(across, 15), max(down, 3)
-        return max(across, 6), max(down, 3) if across >= COMPASS_WIDTH else min(max(down, 4), 5)
+            return max(across, 15), max(down, 4)
+        return max(across, 6), max(down, 4) if across >= COMPASS_WIDTH else 5
     if across < 3:
         return 2 if across != 1 else 1, 1
     down = min(down, max(across // 2 + (across < 9), 1) if across >= 5 else 1)
     return min(across, 3 * down + 4), down
 
 
+def _rows_that_fit(world: World, height: int, down: int, lead: str) -> int:
+    """Tiles of Q-values are tall, so the last row of them may do without the gap below it."""
+    wind = any(world.layout.wind)
+    return max((height - wind + (lead == "q" and down >= 4 and not wind)) // down, 1)
+
+
 def grid_height(world: World, width: int, height: int, lead: str = "value") -> int:
     """The rows that the grid would use, of `height`."""
-    down, wind = cell_size(world, width, height, lead)[1], any(world.layout.wind)
-    return min(world.layout.rows, max((height - wind) // down, 1)) * down + wind
+    down = cell_size(world, width, height, lead)[1]
+    rows = min(world.layout.rows, _rows_that_fit(world, height, down, lead))
+    return min(rows * down + any(world.layout.wind), max(height, down))
 
 
 def window(total: int, shown: int, focus: int) -> range:
@@ -54,7 +61,9 @@ def draw_grid(
     layout, windy = world.layout, any(world.layout.wind)
     width, height = cell_size(world, area.width, area.height, shown.lead)
     focus = next((s for s in (marks.cursor, marks.agent, marks.previous) if 0 <= s < world.end), 0)
-    rows = window(layout.rows, max((area.height - windy) // height, 1), focus // layout.columns)
+    rows = window(
+        layout.rows, _rows_that_fit(world, area.height, height, shown.lead), focus // layout.columns
+    )
     columns = window(layout.columns, max(area.width // width, 1), focus % layout.columns)
     left = area.x + (area.width - len(columns) * width + (width >= 5)) // 2
     top = area.y + max(area.height - windy - len(rows) * height, 0) // 2
@@ -67,7 +76,7 @@ def draw_grid(
             canvas.put_each(left, y, [tiles.dot(state, width) for state in states])
             continue
         for across, state in enumerate(states):
-            tiles.draw(state, cell := Rect(left + across * width, y, width, height))
+            tiles.draw(state, cell := Rect(left + across * width, y, width, height), area.bottom)
             cursor = cell if state == marks.cursor else cursor
     if cursor:
         _draw_cursor(canvas, cursor)

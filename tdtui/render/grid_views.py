@@ -19,6 +19,8 @@ from tdtui.worlds.world import World
 NO_FINITE_VALUE = "no finite value: γ is 1 and it may never end"
 _TRUTH_IN_SCALE = 20
 """Times the largest reward. A truth far beyond it would flatten all that is learned for hours."""
+_QUICKLY_LEARNED = 200
+"""States. In a larger world, any truth would."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ def _learned(
 ) -> Field:
     world, control = view.world, view.settings.algorithm.control
     holding = np.array([view.settings.init])
-    if truth is not None:
+    if truth is not None and len(world.states) <= _QUICKLY_LEARNED:
         true = truth.shown[world.scored]
         if np.abs(true).max() <= _TRUTH_IN_SCALE * world.reward_scale:
             holding = np.append(true, view.settings.init)

@@ -81,7 +81,7 @@ def _bottom_panel(scene: Scene, free: int, settings_open: bool) -> tuple[_Tiers,
         return _Tiers(1, settings_height(scene)), 0
     if display.lens != "charts":
         return _Tiers(1, {"curves": 7, "convergence": 13}.get(display.lens, 11)), free * 11 // 20
-    rows = 5 if display.cursor is not None and scene.view.settings.algorithm.control else 3
+    rows = 4 if display.cursor is not None and scene.view.settings.algorithm.control else 3
     return _Tiers(1, rows), (free - 9) // 3
 
 
@@ -113,7 +113,7 @@ def _share_rows(
 
     # What the viewer has asked to see is the last to go.
     if lead == "q" and not featured:
-        grids.rows = max(min(grids.rows, (free - steps.cost) // grids.count - 1), 4)
+        grids.rows = max(min(grids.rows, (free - steps.cost) // grids.count - 1), 5)
     for tiers in (steps, grids) if featured or display.cursor is not None else (bottom, steps):
         tiers.count *= spare() >= 0
     if spare() < 0:

@@ -148,7 +148,7 @@ class Tiles:
         """In a narrow tile, a row for each action. The agent's marks go in the gap beside it."""
         for y, (action, ink) in enumerate(self._q_inks(state, q).items(), tile.y):
             number = fitted(float(q[action]), tile.width - 1, decimals=2).rjust(tile.width - 1)
-            self.canvas.put(tile.x, y, action_symbol(self.world.actions[action])[0] + number, ink)
+            self.canvas.put(tile.x, y, number + action_symbol(self.world.actions[action])[0], ink)
         if sign := self.signs.get(state):
             self.canvas.fill(Rect(tile.right, tile.y, 1, tile.height), sign[1], sign[0])
 
@@ -256,7 +256,7 @@ class Tiles:
                 ink._replace(fg=self.palette.agent.bg),
             )
 
-    def draw(self, state: int, cell: Rect) -> None:
+    def draw(self, state: int, cell: Rect, bottom: int) -> None:
         canvas, palette, shown, ink = self.canvas, self.palette, self.shown, self.ink(state)
         q = shown.q if self.world.layout.shape == "grid" else None
         listed = shown.lead == "q" and q is not None and cell.width < COMPASS_WIDTH
@@ -264,7 +264,7 @@ class Tiles:
             cell.x,
             cell.y,
             cell.width - (cell.width >= 5),
-            cell.height - (cell.height >= 4 + listed),
+            cell.height - (cell.height >= 4),
         )
         roomy = (
             tile.width >= 11 and tile.height >= 5 and not self.diagonal and shown.lead == "value"
@@ -278,5 +278,5 @@ class Tiles:
             (self._draw_q_list if listed else self._draw_q_compass)(state, tile, q[state])
         else:
             self._draw_tall(state, tile)
-        if tile.height < cell.height and palette.coloured and not palette.ascii:
+        if tile.bottom < min(cell.bottom, bottom) and palette.coloured and not palette.ascii:
             canvas.fill(Rect(tile.x, tile.bottom, tile.width, 1), palette.as_text(ink), "▀")
