@@ -28,6 +28,15 @@ def large_input():
             terminal.expect("Error against")
             yield key_latency(f"{title}, step", terminal, "space", 60)
             yield key_latency(f"{title}, step back", terminal, "b", 60)
+    with opened("--world", "map100.txt") as terminal:
+        terminal.press("i down")
+        terminal.drain(0.3)
+        yield key_latency("100×100 map, editing", terminal, "right #", 30)
+    with opened("--world", "map100.txt", "--algo", "sarsa-lambda") as terminal:
+        terminal.press("g 3000 enter")
+        terminal.expect("step 3000 ")
+        yield key_latency("100×100 map with traces, step", terminal, "space", 60)
+        yield key_latency("100×100 map with traces, step back", terminal, "b", 60)
     for rows in (10_000, 1_000_000):
         options = "--world cliff --algo sarsa"
         yield Figure(

@@ -73,7 +73,7 @@ def test_every_world_alone_and_compared_shows_whole_with_its_arithmetic(world, s
     session = session_of(world)
     for keys, count in (("space*30", 1), ("c space", 2)):
         screen = press(session, keys, size)
-        assert not re.search(r"rows \d|columns \d", screen)
+        assert not re.search(r"rows? \d|columns? \d", screen)
         assert screen.count("reward ") >= count
         assert re.search(r"episode \d+ +step 3\d", screen)
         assert screen.endswith("? help  q quit")

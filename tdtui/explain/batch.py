@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdtui.base.arrays import Floats
+from tdtui.base.arrays import Array, Floats
 from tdtui.base.checks import InputError
 from tdtui.explain.problem import Problem
 from tdtui.learning.credit import make_learner
@@ -41,7 +41,7 @@ class _Pass:
         time = np.arange(lengths.max())[:, None]
         real, rows = time < lengths, np.minimum(firsts + time, len(over) - 1)
         # Lanes are padded with steps from `end` to `end`, which change nothing.
-        padding = (end, 0, 0.0, end, 0, time == len(time) - 1)
+        padding: tuple[Array | float, ...] = (end, 0, 0.0, end, 0, time == len(time) - 1)
         columns = (*taken[:5], over)
         self._tape = Transitions._make(
             np.where(real, c[rows], pad) for c, pad in zip(columns, padding, strict=True)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from tdtui.base.checks import InputError, as_number, located, quoted
-from tdtui.explain.episodes import TERMINAL, Collector
+from tdtui.explain.episodes import MAX_ROWS, TERMINAL, Collector
 from tdtui.learning.tape import NO_ACTION
 
 _QUOTED = r'"(?P<quoted>[^"]+)"(?=[\s,;]|$)'
@@ -106,6 +106,9 @@ def _read_episode(
 
 
 def read_notation(text: str, collector: Collector, control: bool) -> None:
+    separators = max(map(text.count, ",;\t")) or text.count(" ")
+    if max(separators // (3 if collector.actions else 2), text.count("\n") // 2) > MAX_ROWS:
+        raise InputError(f"there are more transitions than the limit of {MAX_ROWS:,}")
     episode = 0
     for number_of_line, line in enumerate(text.split("\n"), 1):
         # A spreadsheet wraps a line that it took for one cell in quotes.

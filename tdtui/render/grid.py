@@ -89,7 +89,9 @@ def draw_grid(
         canvas.centre(place, place.y, label, canvas.palette.accent if wind else canvas.palette.dim)
     if windy and left - area.x >= 4:
         canvas.put(left - 4, drawn.bottom, "wind", canvas.palette.dim)
-    parts = (("rows", rows, layout.rows), ("columns", columns, layout.columns))
+    parts = (("row", rows, layout.rows), ("column", columns, layout.columns))
     return ", ".join(
-        f"{name} {part[0]}–{part[-1]}" for name, part, total in parts if len(part) < total
+        f"{name}s {part[0]}–{part[-1]}" if len(part) > 1 else f"{name} {part[0]}"
+        for name, part, total in parts
+        if len(part) < total
     )

@@ -44,10 +44,10 @@ def _grids_abreast(scene: Scene, main: Rect, rows: int, lead: str) -> bool:
     if not world.has_actions:
         return main.width // 2 >= 7 * world.end + 4 and (rows < 14 or main.width > 140)
 
-    def merit(width: int, height: int) -> tuple[bool, bool, int]:
+    def merit(width: int, height: int) -> tuple[int, bool, int]:
         across, down = cell_size(world, width, height, lead)
-        fits = across * world.layout.columns <= width and down * world.layout.rows <= height
-        return fits, across >= 5, min(across, 8) * min(down, 3)
+        shown = min(width // across, world.layout.columns) * min(height // down, world.layout.rows)
+        return shown, across >= 5, min(across, 8) * min(down, 3)
 
     return merit(main.width // 2 - 1, rows - 1) > merit(main.width - 2, rows // 2 - 1)
 
