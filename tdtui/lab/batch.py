@@ -44,6 +44,9 @@ class _Runner:
         self.scored = np.zeros(count, dtype=np.intp)
         self.diverged = np.zeros(self.rows.shape, dtype=bool)
         self.endless = np.zeros(count, dtype=bool)
+        # Rows that wait for their n-th reward are planned again in each stretch.
+        waited = int(self.lanes.n.max()) * self.lanes.shared.applies("n")
+        self.stretch = min(max(STRETCH, 2 * waited), 2 * STRETCH)
         self.watched = not sweep.control or self.lanes.shared.can_diverge
         if self.watched:
             truths = {s: reference(world, s).v for s in dict.fromkeys(self.lanes.each)}
@@ -121,7 +124,7 @@ class _Runner:
             driver, kept, crowded = self.driver, self.live, False
             while not crowded and len(kept) >= REPACK_BELOW * len(self.live):
                 before = np.minimum(driver.episodes, episodes)
-                stretch = driver.advance(STRETCH, episodes)
+                stretch = driver.advance(self.stretch, episodes)
                 if self.sweep.control:
                     self._note_returns(stretch, before)
                 report(int((np.minimum(driver.episodes, episodes) - before).sum()) * len(self.rows))
@@ -149,6 +152,8 @@ class _Runner:
 
 def run_batch(sweep: Sweep, batch: Batch, report: Callable[[int], None]) -> BatchResult:
     """`report` is told often how many more episodes have ended, and may raise to stop the work."""
+    # Once it has freed a block this large, glibc reuses memory where it would map fresh pages.
+    np.empty(30_000_000, np.uint8)
     runner = _Runner(sweep, batch)
     (runner.run_for_steps if sweep.measure == "pace" else runner.run_for_episodes)(report)
     return runner.result()

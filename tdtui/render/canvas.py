@@ -211,3 +211,11 @@ class Canvas:
 
     def text(self) -> str:
         return "\n".join("".join(self._whole_characters(y)).rstrip() for y in range(self.height))
+
+
+def text_block(width: int, palette: Palette, lines: list[Line]) -> Canvas:
+    ruler = Canvas(width, 0, palette)
+    rows = [row for line in lines for row in ruler.wrap(line, width, indent=2)]
+    canvas = Canvas(width, len(rows), palette)
+    canvas.lines(canvas.area, rows)
+    return canvas

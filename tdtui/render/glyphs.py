@@ -1,9 +1,11 @@
-"""Every symbol in use, spelled in ASCII."""
+"""Symbols, and how each is spelled in ASCII."""
 
 from functools import lru_cache
 
 from tdtui.base.checks import printable
 
+LETTERS = {"start": "S", "goal": "G", "hole": "H", "cliff": "C", "wall": "#", "teleport": "T"}
+"""For the kinds of cell."""
 _PHRASES = {" → ": " -> ", " ← ": " <- ", " · ": " | ", ",·)": ",.)", "Σα": "sum α", "_π": "_pi"}
 _WORDS = {
     "α": "alpha", "γ": "gamma", "λ": "lambda", "ε": "eps", "δ": "delta", "π": "pi", "Σ": "sum",

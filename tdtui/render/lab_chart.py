@@ -5,11 +5,15 @@ from functools import partial
 import numpy as np
 
 from tdtui.base.spans import span_of
-from tdtui.lab.charts import Chart, Curve
+from tdtui.lab.charts import Chart, Curve, label_of
+from tdtui.lab.results import best_row
+from tdtui.lab.sweep import SWEPT
 from tdtui.learning.policies import Path
 from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.glyphs import LETTERS
+from tdtui.render.numbers import value
+from tdtui.render.palette import Palette
 from tdtui.render.plots import Plot, averaged, curve_trace, key_of
-from tdtui.render.tiles import LETTERS
 from tdtui.worlds.world import World
 
 _PATH_CELLS = 30
@@ -102,3 +106,17 @@ def draw_chart(
             curve, point = chosen
             height = float(np.nan_to_num(curve.y[point], nan=plot.y_range[1]))
             plot.point(float(curve.x[point]), height, "●", palette.agent)
+
+
+def verdict(palette: Palette, chart: Chart) -> Line:
+    rows = list(dict.fromkeys(chart.rows))
+    troubled = sum(bool(row.trouble) for row in rows)
+    line: Line = []
+    if len({row.settings for row in rows}) > 1 and (best := best_row(rows)) is not None:
+        varied = [key for key in SWEPT if len({row.settings.plain(key) for row in rows}) > 1]
+        line = [
+            ("Best mean: ", palette.dim),
+            (f"{label_of(best.settings, varied)}: {value(best.mean)}.  ", palette.good),
+        ]
+    kinds = " or ".join(dict.fromkeys(row.status for row in rows if row.trouble))
+    return [*line, (f"{troubled} {kinds}, and not drawn." * bool(troubled), palette.bad)]

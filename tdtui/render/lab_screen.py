@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdtui.lab.charts import Chart, Curve, label_of
-from tdtui.lab.results import best_row
-from tdtui.lab.sweep import SWEPT
+from tdtui.lab.charts import Chart, Curve
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.chrome import draw_top_line
 from tdtui.render.frames import draw_boxes, stack, title
-from tdtui.render.lab_chart import draw_chart
+from tdtui.render.lab_chart import draw_chart, verdict
 from tdtui.render.numbers import tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.run_charts import placeholder
@@ -43,20 +41,6 @@ def _reading(palette: Palette, chart: Chart, curve: Curve, point: int) -> Line:
         (value(float(curve.y[point])), palette.accent),
         (f" ± {error:.2g}" * bool(np.isfinite(error)), palette.dim),
     ]
-
-
-def verdict(palette: Palette, chart: Chart) -> Line:
-    rows = list(dict.fromkeys(chart.rows))
-    troubled = sum(bool(row.trouble) for row in rows)
-    line: Line = []
-    if len({row.settings for row in rows}) > 1 and (best := best_row(rows)) is not None:
-        varied = [key for key in SWEPT if len({row.settings.plain(key) for row in rows}) > 1]
-        line = [
-            ("Best mean: ", palette.dim),
-            (f"{label_of(best.settings, varied)}: {value(best.mean)}.  ", palette.good),
-        ]
-    kinds = " or ".join(dict.fromkeys(row.status for row in rows if row.trouble))
-    return [*line, (f"{troubled} {kinds}, and not drawn." * bool(troubled), palette.bad)]
 
 
 def draw_lab(canvas: Canvas, scene: LabScene, recording: bool) -> None:

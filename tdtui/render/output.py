@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cache
-from html import escape
 
 from rich.cells import cell_len
 from rich.color import Color
@@ -56,6 +55,7 @@ def printed(canvas: Canvas, styled: bool) -> str:
 
 def svg(canvas: Canvas) -> str:
     """Self-contained, unlike Rich's export, which links a web font."""
+    from html import escape
 
     def hex_of(colour: str, foreground: bool) -> str:
         return Color.parse(colour or "default").get_truecolor(XTERM, foreground).hex

@@ -1,20 +1,15 @@
-"""What the printing commands show, drawn with the screen's own panels."""
+"""What `run` and `solve` print, drawn with the screen's own panels."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from tdtui.lab.charts import Chart
-from tdtui.lab.results import Row, best_row
-from tdtui.lab.sweep import Sweep
 from tdtui.learning.reference import Reference, Solutions
-from tdtui.learning.settings import SETTINGS, summary
-from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.learning.settings import summary
+from tdtui.render.canvas import Canvas, text_block
 from tdtui.render.frames import draw_boxes
 from tdtui.render.grid import grid_height
 from tdtui.render.grid_views import GRID_VIEWS, NO_FINITE_VALUE, Field, scale_of, truth_field
-from tdtui.render.lab_chart import draw_chart, path_rows
-from tdtui.render.lab_screen import verdict
 from tdtui.render.numbers import count, value
 from tdtui.render.palette import Palette
 from tdtui.render.run_charts import draw_curves
@@ -24,14 +19,6 @@ from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 
 _LATEST = 100
-
-
-def text_block(width: int, palette: Palette, lines: list[Line]) -> Canvas:
-    ruler = Canvas(width, 0, palette)
-    rows = [row for line in lines for row in ruler.wrap(line, width, indent=2)]
-    canvas = Canvas(width, len(rows), palette)
-    canvas.lines(canvas.area, rows)
-    return canvas
 
 
 def _boxed(width: int, height: int, palette: Palette) -> Canvas:
@@ -120,49 +107,3 @@ def solve_report(width: int, palette: Palette, solved: Solutions) -> Iterator[Ca
                 ("   q: " + ", ".join(f"{action} {q:.6g}" for action, q in qs), palette.dim)
             )
         yield text_block(width, palette, [line])
-
-
-def _chart_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:
-    lines = [[(chart.title, palette.text.strong)], [(chart.caption, palette.dim)]]
-    yield text_block(width, palette, lines)
-    canvas = Canvas(width, 21 + path_rows(chart), palette)
-    draw_chart(canvas, Rect(0, 0, width, canvas.height), chart)
-    yield canvas
-
-
-def figure_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:
-    yield from _chart_report(width, palette, chart)
-    yield text_block(width, palette, [verdict(palette, chart)])
-
-
-def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) -> Canvas:
-    keys, best = ["algo", *(key for key in sweep.varied if key != "algo")], best_row(rows)
-    ruler = Canvas(width, 0, palette)
-    cells = [[SETTINGS[key].symbol for key in keys] + [f"mean {sweep.score_name}", "± stderr"]]
-    for row in rows:
-        numbers = [
-            f"{row.mean:.5g}" if not row.trouble else "–",
-            f"{row.stderr:.2g}" if np.isfinite(row.stderr) else "–",
-        ]
-        cells.append(
-            [row.settings.text(key) if row.settings.applies(key) else "" for key in keys] + numbers
-        )
-    widths = [max(map(ruler.measure, column)) for column in zip(*cells, strict=True)]
-    texts = [
-        "".join(c + " " * (w + 2 - ruler.measure(c)) for c, w in zip(row, widths, strict=True))
-        for row in cells
-    ]
-    lines: list[Line] = [[], [(texts[0], palette.dim)]]
-    for text, row in zip(texts[1:], rows, strict=True):
-        ink = palette.accent if row is best and len(rows) > 1 else palette.text
-        lines.append(
-            [(text + "◀ best" * (row is best and len(rows) > 1), ink), (row.trouble, palette.bad)]
-        )
-    return text_block(max(width, *map(ruler.measure, lines)), palette, lines)
-
-
-def sweep_report(
-    width: int, palette: Palette, chart: Chart, sweep: Sweep, rows: list[Row]
-) -> Iterator[Canvas]:
-    yield from _chart_report(width, palette, chart)
-    yield _sweep_table(width, palette, sweep, rows)

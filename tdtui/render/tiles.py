@@ -6,6 +6,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect, Span
+from tdtui.render.glyphs import LETTERS
 from tdtui.render.grid_views import Field
 from tdtui.render.numbers import NEGLIGIBLE, fitted, paid
 from tdtui.render.palette import Ink
@@ -16,7 +17,6 @@ from tdtui.worlds.grid import MOVES
 from tdtui.worlds.world import World
 
 ARROWS = dict(zip(MOVES, "↑→↓←↗↘↙↖", strict=True))
-LETTERS = {"start": "S", "goal": "G", "hole": "H", "cliff": "C", "wall": "#", "teleport": "T"}
 COMPASS_WIDTH = 10
 """The narrowest cell in which Q-values stand on the sides that their actions lead to."""
 _ARROW_ORDER = ("left", "up-left", "down-left", "up", "down", "up-right", "down-right", "right")
@@ -209,7 +209,7 @@ class Tiles:
             if self.shown.lead == "arrows"
             else self.number(state, min(room, 5))
         )
-        mark = "▼▲"[change > 0] if change else LETTERS.get(self.kinds[state], " ")
+        mark = "▼▲"[change > 0] if change else LETTERS.get(self.kinds[state], "")
         if state == self.marks.agent:
             ink = self.palette.agent
         self.canvas.put(
@@ -217,8 +217,8 @@ class Tiles:
         )
         if state in self.shown.path and state != self.marks.agent:
             self.canvas.centre(tile, tile.y, f" {text} "[: tile.width], self.palette.goal)
-        if len(text) < tile.width:
-            self.canvas.put(tile.x, tile.y, *self.signs.get(state, (mark.strip(), ink.strong)))
+        if len(text) < tile.width and (mark or state in self.signs):
+            self.canvas.put(tile.x, tile.y, *self.signs.get(state, (mark, ink.strong)))
 
     def _draw_tall(self, state: int, tile: Rect) -> None:
         canvas, shown, ink = self.canvas, self.shown, self.ink(state)
@@ -269,11 +269,12 @@ class Tiles:
         roomy = (
             tile.width >= 11 and tile.height >= 5 and not self.diagonal and shown.lead == "value"
         )
+        if tile.height == 1 and self.world.active[state]:
+            self._draw_flat(state, tile)
+            return
         canvas.fill(tile, ink)
         if not self.world.active[state]:
             self._draw_special(state, tile)
-        elif tile.height == 1:
-            self._draw_flat(state, tile)
         elif q is not None and (shown.lead == "q" or roomy):
             (self._draw_q_list if listed else self._draw_q_compass)(state, tile, q[state])
         else:
