@@ -52,6 +52,19 @@ def test_going_back_across_a_change_restores_the_old_settings():
     assert (timeline.setup.learners[0].gamma, state_of(timeline)) == (0.9, later)
 
 
+def test_stepping_back_one_by_one_across_a_change_passes_through_the_same_states():
+    timeline, states = timeline_of(algo="sarsa-lambda"), []
+    for step in range(150):
+        timeline.seek(step)
+        if step == 96:
+            change(timeline, alpha=0.2)
+        states.append(state_of(timeline))
+    for step in reversed(range(149)):
+        timeline.seek(step)
+        assert state_of(timeline) == states[step]
+    assert timeline.checkpoints.before(90) == 80
+
+
 def test_a_change_in_the_past_starts_a_new_future():
     changed, direct = timeline_of(), timeline_of()
     changed.seek(600)

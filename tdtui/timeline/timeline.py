@@ -13,6 +13,8 @@ from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Check, Script, Setup
 
 STRIDE = 128
 """Steps between checkpoints, and so the most that a step back replays."""
+CRUMB, CRUMB_BYTES = 16, 4_000_000
+"""A step back leaves checkpoints this close on its way, if they are small, for the next ones."""
 BYTES_A_STEP = 8_000
 """Large checkpoints are taken less often, so that copying them never outweighs the learning."""
 
@@ -143,11 +145,17 @@ class Timeline:
 
     def travel(self, step: int) -> Job:
         """Go to `step`, and arrive with its record."""
-        checkpoint = self.checkpoints.before(step)
+        checkpoint, stepping_back = self.checkpoints.before(step), step == self.step - 1
         if not checkpoint <= self.step <= step or (self.step == step and not self.has_record):
             self.restore(checkpoint)
+        crumbs = stepping_back and self.checkpoints.size(checkpoint) <= CRUMB_BYTES
         while self.step < step:
-            self.advance(max(step - self.step - 1, 1))
+            near = crumbs and step - self.step <= STRIDE
+            count = max(step - self.step - 1, 1)
+            self.advance(min(count, CRUMB - self.step % CRUMB) if near else count)
+            # At a change, the state before it is gone by now.
+            if near and self.step % CRUMB == 0 and self.step not in self.script.setups:
+                self.checkpoints.add(self.step, self._save())
             if step - self.step > STRIDE // 2:
                 yield
 
