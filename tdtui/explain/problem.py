@@ -171,7 +171,7 @@ def pose(
                 header,
                 collector,
                 control,
-                bool(world and world.continuing and not settings.max_steps),
+                world is not None and settings.in_blocks(world),
             )
         else:
             read_notation(text, collector, control)

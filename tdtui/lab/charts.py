@@ -92,7 +92,7 @@ def by_episode(sweep: Sweep, rows: list[Row], title: str = "") -> Chart:
         Curve(label_of(row.settings, sweep.varied), x, row.curve, row.curve_stderr, [row])
         for row in rows
     ]
-    blocks = sweep.world.continuing and sweep.settings[0].max_steps is None
+    blocks = sweep.settings[0].in_blocks(sweep.world)
     return Chart(
         title or f"{sweep.score_name[0].upper()}{sweep.score_name[1:]} by episode",
         "block of 100 steps" if blocks else "episode",

@@ -27,6 +27,11 @@ class Algorithm:
         return self.target != "value"
 
     @property
+    def online(self) -> bool:
+        """Whether each transition brings its own update, with no wait for later rewards."""
+        return self.credit in ("one-step", "traces")
+
+    @property
     def cuts_traces(self) -> bool:
         """Traces of a greedy target hold only while the agent acts greedily (Watkins)."""
         return self.target == "max" and self.credit == "traces"

@@ -84,7 +84,7 @@ class Driver:
         self._control = self.algorithm.control
         self.learner = make_learner(lanes, world.allowed)
         self.streams = streams or Streams(lanes.shared.seed, len(world.actions))
-        self.in_blocks = world.continuing and lanes.shared.max_steps is None
+        self.in_blocks = lanes.shared.in_blocks(world)
         self._dynamics = _Dynamics(world)
         self._fixed_policy: tuple[Floats, Ints] | None = None
 

@@ -40,6 +40,10 @@ class Settings:
         """Any other update only moves a value part of the way to its target."""
         return self.summed or self.algorithm.credit == "traces"
 
+    def in_blocks(self, world: World) -> bool:
+        """Whether no episode ever ends, so that blocks of steps count as episodes."""
+        return world.continuing and self.max_steps is None
+
     def applies(self, key: str) -> bool:
         if key in ("lambda", "n", "trace", "visits"):
             return key in self.algorithm.own_settings
@@ -171,7 +175,7 @@ def check_fits(world: World, settings: Settings) -> None:
             f"choose from {', '.join(policies_of(world))}"
         )
     waits = algorithm.credit == "episode" or settings.summed
-    if waits and world.continuing and settings.max_steps is None:
+    if waits and settings.in_blocks(world):
         others = ", ".join(name for name, other in ALGORITHMS.items() if other.credit != "episode")
         raise InputError(
             f"{'summed' if settings.summed else algorithm.name} waits for the end of an episode, "

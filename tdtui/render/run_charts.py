@@ -25,7 +25,7 @@ def placeholder(canvas: Canvas, area: Rect, text: str) -> None:
 def draw_deltas(canvas: Canvas, box: Rect, scene: Scene) -> None:
     palette, area = canvas.palette, box.inset(1, 1)
     deltas = scene.view.deltas[-area.width :]
-    online = scene.view.settings.algorithm.credit in ("one-step", "traces")
+    online = scene.view.settings.algorithm.online
     name = "TD error δ" if online else "Error G − estimate"
     heading: str | Line = name
     if scene.compared:
@@ -58,7 +58,7 @@ def draw_curves(
     """`start` is the RMS error before any learning."""
     palette, area, first = canvas.palette, box.inset(1, 1), views[0]
     control = first.settings.algorithm.control
-    unit = "100 steps" if first.world.continuing and first.settings.max_steps is None else "episode"
+    unit = "100 steps" if first.settings.in_blocks(first.world) else "episode"
     points, size = [], 1
     latest: Line = []
     for index, view in enumerate(views):

@@ -57,11 +57,7 @@ class Setup:
             rival = first.changed({"algo": first.algorithm.rival})
             if first.algo == "n-step":
                 given = {"n": 4 if first.n == 1 else 1}
-            elif (
-                rival.algorithm.credit == "episode"
-                and self.world.continuing
-                and not first.max_steps
-            ):
+            elif rival.algorithm.credit == "episode" and first.in_blocks(self.world):
                 given = {"algo": "n-step"}
             else:
                 given = {"algo": rival.algo}

@@ -57,8 +57,7 @@ def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
             USEFUL, [(f"Then {update_rule(settings)}, {target_rule(settings)}", palette.dim)]
         )
         return
-    online = settings.algorithm.credit in ("one-step", "traces")
-    yield from online_remarks(writer) if online else return_remarks(writer)
+    yield from online_remarks(writer) if settings.algorithm.online else return_remarks(writer)
     if record.waiting:
         yield Remark(USEFUL, [(_waiting(writer), palette.dim)])
 
