@@ -1,12 +1,17 @@
+from fractions import Fraction
+
 import gymnasium
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtui.api import Learner, load_world, parse_map, solve
-from tdtui.learning import exact
-from tdtui.learning.reference import reference, rms_error
+from tdtui.exact import linear
+from tdtui.exact.evaluation import action_values, evaluate
+from tdtui.exact.optimal import optimal_values
+from tdtui.exact.reference import Question
+from tdtui.learning.reference import reference, rms_error, solutions
 from tests.helpers import cli_json, setup_of
 
 
@@ -104,9 +109,120 @@ def test_policy_iteration_agrees_with_value_iteration(cells, slip, epsilon):
     )
     values = np.zeros(len(world.states))
     for _ in range(130):
-        q = exact.action_values(world, values, 0.8)
+        q = action_values(world, values, 0.8)
         values = (1 - epsilon) * q.max(axis=1) + epsilon * q.mean(axis=1)
-    assert exact.optimal_values(world, 0.8, epsilon) == pytest.approx(values, abs=1e-8)
+    assert optimal_values(world, 0.8, epsilon) == pytest.approx(values, abs=1e-8)
+
+
+def finite(named):
+    return [value for value in named.values() if np.isfinite(value)]
+
+
+def room(size, more=""):
+    rows = ["S" + "." * (size - 1), *["." * size] * (size - 2), "." * (size - 1) + "G"]
+    return parse_map(
+        f'grid = """\n{chr(10).join(rows)}"""\nstep_reward = 0\nsymbols.G.reward = 1\n{more}'
+    )
+
+
+@pytest.mark.parametrize("epsilon", [0.001, 0.1, 0.3])
+@pytest.mark.parametrize(
+    "world", [load_world("maze"), room(15), room(40)], ids=["maze", "15", "40"]
+)
+def test_where_only_the_goal_pays_every_undiscounted_value_is_1(world, epsilon):
+    solved = solve(world, gamma=1, epsilon=epsilon, policy="optimal")
+    for name in ("v_star", "v_epsilon_greedy", "v_pi"):
+        assert list(solved[name].values()) == pytest.approx([1] * world.active.sum(), abs=1e-10)
+        assert max(solved[name].values()) <= 1
+
+
+@pytest.mark.parametrize("size", [15, 30])
+def test_a_policy_that_almost_never_ends_is_still_worth_the_goal(size):
+    away = "\\n".join(["^" * size] * (size - 1) + ["^" * (size - 1) + "G"])
+    world = room(size, f'slip = 0.02\npolicy = "{away.replace("^", "<", size)}"')
+    policy = Question(world, 1, "map", 0.05).probabilities()
+    assert evaluate(world, policy, 1)[world.active] == pytest.approx(1, abs=1e-12)
+
+
+def test_a_chain_that_almost_never_ends_by_exact_fractions():
+    """From state k the next is k + 1 with chance 1/100, or else k − 1; the last one stops."""
+    size, up = 12, Fraction(1, 100)
+    states = np.arange(size)
+    tails, heads = np.r_[states, states[:-1]], np.r_[np.maximum(states - 1, 0), states[1:]]
+    chances = np.r_[[0.99] * size, [0.01] * (size - 1)]
+    climbs = [1 / up]
+    for _ in range(size - 1):
+        climbs.append((1 + (1 - up) * climbs[-1]) / up)
+    steps = linear.expected_total(tails, heads, chances, np.ones(size), 0.01 * (states == size - 1))
+    assert steps == pytest.approx([float(sum(climbs[k:])) for k in states], rel=1e-12)
+
+
+def test_a_loop_that_gains_is_the_best_action_and_not_the_worst():
+    world = parse_map('grid = "Sa.G"\nstep_reward = 0\nsymbols.a.reward = 1')
+    solved = solve(world, policy="optimal", epsilon=0)
+    assert finite(solved["v_pi"]) == finite(solved["v_star"]) == []
+
+
+def test_a_gain_that_can_never_be_left_counts_too():
+    symbols = 'symbols.T = { kind = "teleport", to = "r0c4" }\nsymbols.a.reward = 5'
+    assert finite(solve(parse_map(f'grid = "GST#.a"\n{symbols}'))["v_star"]) == []
+
+
+def test_a_solution_that_misses_its_equation_is_not_shown(monkeypatch):
+    monkeypatch.setattr("tdtui.exact.evaluation.expected_total", lambda *system: 0.123)
+    assert finite(solve(parse_map("S..G"), gamma=0.5)["v_pi"]) == []
+
+
+@st.composite
+def random_worlds(draw):
+    rows, columns = draw(st.integers(1, 9)), draw(st.integers(2, 9))
+    symbols = draw(st.sampled_from([".", "....#", ".......#GH", "........#CGHaT", ".....aG"]))
+    cells = draw(
+        st.lists(st.sampled_from(symbols), min_size=rows * columns, max_size=rows * columns)
+    )
+    cells[0], cells[-1] = "S", "G"
+    grid = "\\n".join("".join(cells[at : at + columns]) for at in range(0, len(cells), columns))
+    return parse_map(f"""
+        grid = "{grid}"
+        step_reward = {draw(st.sampled_from([0, 0, 0, -1, 0.1]))}
+        slip = {draw(st.sampled_from([0, 0, 0.02, 0.4]))}
+        wind = {draw(st.lists(st.sampled_from([0, 0, 0, 0, 1]), min_size=columns, max_size=columns))}
+        symbols.G.reward = {draw(st.sampled_from([1, -1]))}
+        symbols.H = {{ kind = "hole", reward = {draw(st.sampled_from([0, -2]))} }}
+        symbols.a.reward = {draw(st.sampled_from([1, -1]))}
+        symbols.T = {{ kind = "teleport", to = "r0c0" }}
+    """)
+
+
+@settings(max_examples=200)
+@given(random_worlds(), st.sampled_from([0, 0.01, 0.3]))
+def test_undiscounted_values_meet_their_equations_and_bounds(world, epsilon):
+    solved = solutions(world, {"gamma": 1, "epsilon": epsilon, "policy": "optimal"})
+    random = solutions(world, {"gamma": 1}).policy
+    table, best = world.outcomes, solved.optimal.v
+    on_the_way = table.reward[world.possible & ~table.terminated]
+    last = table.reward[world.possible & table.terminated]
+    for truth in (solved.optimal, solved.exploring, solved.policy, random):
+        v, question = truth.v, truth.question
+        known = np.isfinite(v)
+        slack = 1e-9 * max(np.abs(v[known]).max(), 1)
+        onward = np.where(table.probability > 0, v[world.onward], 0)
+        q = (table.probability * (table.reward + onward)).sum(axis=2)
+        if question.policy == "best":
+            backed_up = np.fmax.reduce(q, axis=1)
+            if question.epsilon:
+                backed_up = (1 - epsilon) * backed_up + epsilon * q.mean(axis=1)
+        else:
+            policy = question.probabilities()
+            backed_up = np.where(policy > 0, policy * q, 0).sum(axis=1)
+        assert backed_up[known] == pytest.approx(v[known], abs=slack)
+        assert not (v > best + slack).any()
+        assert (on_the_way > 0).any() or not (v > last.max()).any()
+        assert (on_the_way < 0).any() or not (v < last.min()).any()
+        # "Not finite" is no way out: where rewards come only at the end, every value is finite.
+        assert on_the_way.any() or known.all()
+    assert np.isfinite(solved.exploring.v[np.isfinite(random.v)]).all() or not epsilon
+    assert not (random.v > solved.exploring.v + 1e-9 * np.fmax(np.abs(random.v), 1)).any()
 
 
 def transitions(world, state, action):

@@ -14,6 +14,7 @@ from tests.terminal import Terminal
 LAYERS = [
     {"base"},
     {"worlds"},
+    {"exact"},
     {"learning"},
     {"timeline", "lab"},
     {"explain", "theory"},

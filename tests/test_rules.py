@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tdtui.exact.policies import greedy, probabilities
 from tdtui.explain.problem import pose
 from tdtui.explain.working import Working
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.credit.recurrence import chain_sums, window_sums
 from tdtui.learning.driver import Driver
 from tdtui.learning.lanes import Lanes
-from tdtui.learning.policies import choose, epsilon_greedy, greedy
+from tdtui.learning.policies import choose
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
 from tdtui.timeline.run import Run
@@ -218,10 +219,10 @@ def test_tables_that_share_a_lane_equal_runs_alone(algo):
 
 def test_greedy_ties_split_equally_and_exploring_may_be_greedy():
     allowed = np.ones((1, 4), dtype=bool)
-    assert epsilon_greedy(greedy(np.array([[1.0, 0, 1, 0]]), allowed), allowed, 0).tolist() == [
+    assert probabilities(greedy(np.array([[1.0, 0, 1, 0]]), allowed), allowed, 0).tolist() == [
         [0.5, 0, 0.5, 0]
     ]
-    assert epsilon_greedy(greedy(np.array([[1.0, 0, 0, 0]]), allowed), allowed, 0.1)[
+    assert probabilities(greedy(np.array([[1.0, 0, 0, 0]]), allowed), allowed, 0.1)[
         0
     ] == pytest.approx([0.925, 0.025, 0.025, 0.025])
 

@@ -10,7 +10,7 @@ from tdtui.explain.problem import pose
 from tdtui.learning.credit import make_learner
 from tdtui.learning.driver import Driver
 from tdtui.learning.lanes import Lanes
-from tdtui.learning.reference import Question, reference
+from tdtui.learning.reference import question_of, reference
 from tdtui.theory.convergence import Contraction, Split, ode_path, visit_frequencies
 from tdtui.theory.spread import sample_targets
 from tdtui.theory.two_views import analyse
@@ -75,7 +75,7 @@ def test_the_split_by_literal_numbers():
 def test_the_bellman_operator_contracts(values):
     setup = setup_of("teleport")
     truth = reference(setup.world, setup.learners[0])
-    norms = Contraction.of(Question.of(setup.world, setup.learners[0]), np.r_[values, 0], truth.v)
+    norms = Contraction.of(question_of(setup.world, setup.learners[0]), np.r_[values, 0], truth.v)
     assert norms.after <= 0.9 * norms.before + 1e-9
     assert Contraction.of(truth.question, truth.v, truth.v).residual < 1e-12
 

@@ -6,10 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from tdtui.base.checks import InputError
+from tdtui.exact.evaluation import evaluate
+from tdtui.exact.reference import Question
 from tdtui.lab.sweep import PACE_STEPS, Sweep
 from tdtui.learning.driver import BLOCK, endless_after
-from tdtui.learning.exact import evaluate
-from tdtui.learning.reference import Question
+from tdtui.learning.reference import question_of
 from tdtui.learning.settings import Settings
 from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
@@ -45,7 +46,7 @@ def _steps_in_a_run(sweep: Sweep, settings: Settings) -> float:
     if world.continuing:
         return sweep.episodes * (settings.max_steps or BLOCK)
     length = (
-        _shortest_length(world) if sweep.control else _mean_length(Question.of(world, settings))
+        _shortest_length(world) if sweep.control else _mean_length(question_of(world, settings))
     )
     if settings.max_steps is not None:
         return sweep.episodes * float(np.fmin(length, settings.max_steps))

@@ -8,7 +8,7 @@ from tdtui.base.arrays import Array, Bools, Floats, Ints, Saved
 from tdtui.learning.credit import make_learner
 from tdtui.learning.lanes import Lanes, of
 from tdtui.learning.policies import choose
-from tdtui.learning.reference import Question
+from tdtui.learning.reference import question_of
 from tdtui.learning.streams import Draws, Streams
 from tdtui.learning.tape import NO_ACTION, Transitions
 from tdtui.worlds.world import World
@@ -109,7 +109,7 @@ class Driver:
         if self._control:
             return self.learner.table.action_values(state, lanes)
         if self._fixed_policy is None:
-            asked = [Question.of(self.world, settings) for settings in self.lanes.each]
+            asked = [question_of(self.world, settings) for settings in self.lanes.each]
             distinct = {question: index for index, question in enumerate(dict.fromkeys(asked))}
             scores = [np.where(self.world.allowed, q.preferred(), -np.inf) for q in distinct]
             offsets = np.array([distinct[question] for question in asked]) * len(self.world.states)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Array, Bools, Floats, Ints
+from tdtui.exact.policies import greedy
 from tdtui.worlds.world import World
 
 _ANY_ALLOWED = np.array(-np.finfo(float).max)
@@ -24,23 +25,6 @@ def choose(q: Floats, explores: Bools, priority: Array) -> Ints:
     good_enough = np.where(explores, _ANY_ALLOWED, highest(q))
     action: Ints = ((q >= good_enough) * priority).argmax(0)
     return action
-
-
-def greedy(q: Floats, allowed: Bools, tolerance: Floats | float = 0) -> Bools:
-    """The best actions of each state, for `q` of shape (states, actions). Ties are all marked."""
-    ranked = np.where(allowed & ~np.isnan(q), q, -np.inf)
-    best: Bools = allowed & (ranked >= ranked.max(axis=1, keepdims=True) - tolerance)
-    return best
-
-
-def epsilon_greedy(best: Bools, allowed: Bools, epsilon: float) -> Floats:
-    """Probabilities that split 1 − ε among the best actions, and ε among all of them."""
-
-    def uniform(actions: Bools) -> Floats:
-        shares: Floats = actions / np.maximum(actions.sum(axis=1, keepdims=True), 1)
-        return shares
-
-    return (1 - epsilon) * uniform(best) + epsilon * uniform(allowed)
 
 
 class Path(NamedTuple):

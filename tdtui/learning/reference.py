@@ -1,13 +1,11 @@
 """The exact values that a learner is heading for, and how far from them it is."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
 
 import numpy as np
 
-from tdtui.base.arrays import Bools, Floats
-from tdtui.learning.exact import action_values, best_actions, evaluate, optimal_values
-from tdtui.learning.policies import epsilon_greedy
+from tdtui.base.arrays import Floats
+from tdtui.exact.reference import Question, Reference, solve
 from tdtui.learning.settings import Given, Settings, check_fits, defaults
 from tdtui.worlds.world import World
 
@@ -15,71 +13,15 @@ DIVERGED_AT = 1e6
 """Times the scale of the rewards, the true values and the initial values."""
 
 
-@dataclass(frozen=True)
-class Question:
-    """The few settings that exact values depend on."""
-
-    world: World
-    gamma: float
-    policy: str
-    """`random`, `map` or `optimal` in prediction; `best` in control."""
-    epsilon: float
-
-    @classmethod
-    def of(cls, world: World, settings: Settings) -> "Question":
-        algorithm = settings.algorithm
-        explores = settings.applies("epsilon") and algorithm.target != "max"
-        policy = "best" if algorithm.control else settings.policy
-        return cls(world, settings.gamma, policy, settings.epsilon.limit if explores else 0)
-
-    @property
-    def label(self) -> str:
-        if self.policy == "best":
-            return f"best ε-greedy q, ε {self.epsilon:g}" if self.epsilon else "q*"
-        if self.policy == "optimal":
-            return f"v_π, ε-greedy on q*, ε {self.epsilon:g}"
-        if self.policy == "map":
-            return "v_π of the map's policy"
-        return "v_π of the random policy" if self.world.has_actions else "v_π"
-
-    def preferred(self) -> Bools:
-        """The actions that a fixed policy takes when it does not explore."""
-        world = self.world
-        if self.policy == "optimal":
-            return best_actions(world, solve(Question(world, self.gamma, "best", 0)).q)
-        return world.policy if self.policy == "map" and world.policy is not None else world.allowed
-
-    def probabilities(self) -> Floats:
-        return epsilon_greedy(self.preferred(), self.world.allowed, self.epsilon)
-
-
-@dataclass(frozen=True, eq=False)
-class Reference:
-    question: Question
-    v: Floats
-    q: Floats
-
-    @cached_property
-    def shown(self) -> Floats:
-        """What a learner's V(s), or its max Q(s, ·), should come to."""
-        if self.question.policy != "best":
-            return self.v
-        best: Floats = np.where(np.isnan(self.v), np.nan, np.fmax.reduce(self.q, axis=1))
-        return best
-
-
-@lru_cache(maxsize=32)
-def solve(question: Question) -> Reference:
-    world, gamma = question.world, question.gamma
-    if question.policy == "best":
-        values = optimal_values(world, gamma, question.epsilon)
-    else:
-        values = evaluate(world, question.probabilities(), gamma)
-    return Reference(question, values, action_values(world, values, gamma))
+def question_of(world: World, settings: Settings) -> Question:
+    algorithm = settings.algorithm
+    explores = settings.applies("epsilon") and algorithm.target != "max"
+    policy = "best" if algorithm.control else settings.policy
+    return Question(world, settings.gamma, policy, settings.epsilon.limit if explores else 0)
 
 
 def reference(world: World, settings: Settings) -> Reference:
-    return solve(Question.of(world, settings))
+    return solve(question_of(world, settings))
 
 
 @dataclass(frozen=True)

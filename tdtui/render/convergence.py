@@ -4,7 +4,8 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.base.spans import span_of
-from tdtui.learning.reference import Reference, rms_error
+from tdtui.exact.reference import Reference
+from tdtui.learning.reference import rms_error
 from tdtui.learning.schedules import Schedule
 from tdtui.render.canvas import Canvas, Line, Rect, Span
 from tdtui.render.frames import title

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, any_along
-from tdtui.learning.exact import best_actions
-from tdtui.learning.policies import greedy, greedy_path
-from tdtui.learning.reference import Reference
+from tdtui.exact.optimal import best_actions
+from tdtui.exact.policies import greedy
+from tdtui.exact.reference import Reference
+from tdtui.learning.policies import greedy_path
 from tdtui.learning.settings import Settings
 from tdtui.render.numbers import count
 from tdtui.render.scales import Scale

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tdtui.learning.reference import Reference, Solutions
+from tdtui.exact.reference import Reference
+from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import summary
 from tdtui.render.canvas import Canvas, text_block
 from tdtui.render.frames import draw_boxes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tdtui.base.arrays import Floats
-from tdtui.learning.reference import Reference
+from tdtui.exact.reference import Reference
 from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.theory.spread import TargetSpread
 from tdtui.theory.two_views import TwoViews

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tdtui.learning.reference import Reference, rms_error
+from tdtui.exact.reference import Reference
+from tdtui.learning.reference import rms_error
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.chain import draw_chain
 from tdtui.render.chrome import draw_header, draw_timeline

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.learning.exact import solve_linear
-from tdtui.learning.noise import Model
+from tdtui.exact.linear import solve_linear
+from tdtui.exact.model import model_of
+from tdtui.exact.reference import Question
 from tdtui.learning.records import StepRecord
-from tdtui.learning.reference import Question
+from tdtui.learning.reference import question_of
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
 from tdtui.timeline.run import next_sample
@@ -32,7 +33,7 @@ def unsuited(settings: Settings) -> str:
 
 def visit_frequencies(world: World, settings: Settings) -> Floats:
     """D: the share of all steps that is spent in each state."""
-    model = Model.of(Question.of(world, settings))
+    model = model_of(question_of(world, settings))
     tails, outcome = model.chance.nonzero()
     heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
     going = heads != world.end
@@ -72,7 +73,7 @@ def ode_path(setups: Mapping[int, tuple[World, Settings]], start: Floats, until:
         if step in setups:
             world, settings = setups[step]
             model, shares = (
-                Model.of(Question.of(world, settings)),
+                model_of(question_of(world, settings)),
                 visit_frequencies(world, settings),
             )
             tails, outcome = model.chance.nonzero()
@@ -100,9 +101,9 @@ class Split:
 
     @classmethod
     def of(cls, record: StepRecord) -> "Split":
-        model, values = Model.of(Question.of(record.world, record.settings)), record.before[:, 0]
+        model, values = model_of(question_of(record.world, record.settings)), record.before[:, 0]
         at = slice(record.state, record.state + 1)
-        expected = float(model.backup(at, values[model.successors[at]])[0] - values[record.state])
+        expected = float(model.bellman(values, at)[0] - values[record.state])
         delta = float(record.updates.delta[0])
         return cls(delta, expected, delta - expected)
 
@@ -120,6 +121,6 @@ class Contraction:
 
     @classmethod
     def of(cls, question: Question, values: Floats, truth: Floats) -> "Contraction":
-        backed_up = Model.of(question).bellman(values)
+        backed_up = model_of(question).bellman(values)
         gaps = backed_up - values, backed_up - truth, values - truth
         return cls(*(float(np.abs(gap[question.world.scored]).max()) for gap in gaps))

@@ -9,13 +9,14 @@ import numpy as np
 
 from tdtui.base.arrays import Floats, Ints, Saved
 from tdtui.base.checks import InputError
+from tdtui.exact.model import model_of
 from tdtui.learning.credit.traces import Traces
 from tdtui.learning.driver import Driver, Move, Stretch, endless_after
 from tdtui.learning.lanes import Lanes
 from tdtui.learning.ledger import close_episodes
-from tdtui.learning.noise import Model, td_noise
+from tdtui.learning.noise import td_noise
 from tdtui.learning.records import StepRecord
-from tdtui.learning.reference import Question, has_diverged, reference, rms_error
+from tdtui.learning.reference import has_diverged, question_of, reference, rms_error
 from tdtui.learning.settings import Settings
 from tdtui.learning.table import Updates
 from tdtui.timeline.series import Series
@@ -180,7 +181,7 @@ class Run:
             np.add.at(self.alpha_sums[0], cells, updates.alpha)
             np.add.at(self.alpha_sums[1], cells, updates.alpha * updates.alpha)
             if not (self.settings.applies("epsilon") and self.settings.epsilon.power):
-                noise = td_noise(Model.of(Question.of(self.world, self.settings)), before, updates)
+                noise = td_noise(model_of(question_of(self.world, self.settings)), before, updates)
                 self.noise = np.concatenate((self.noise, noise)).cumsum()[-1:].copy()
 
     def advance(self, count: int, episodes: int | None = None) -> None:

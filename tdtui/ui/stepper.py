@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tdtui.base.checks import InputError, one_of, whole
-from tdtui.learning.reference import Question, Reference, solve
+from tdtui.exact.reference import Reference, solve
+from tdtui.learning.reference import question_of
 from tdtui.render.grid_views import views_for
 from tdtui.render.numbers import count
 from tdtui.render.scene import LENSES, Banner, Display, Scene, shown_settings
@@ -126,7 +127,7 @@ class Stepper:
 
     def truths(self) -> list[Reference | None]:
         quick = len(self.world.states) <= SOLVED_AT_ONCE
-        questions = [Question.of(self.world, settings) for settings in self.setup.learners]
+        questions = [question_of(self.world, settings) for settings in self.setup.learners]
         return [
             self.background.get(
                 ("truth", index), question, partial(partial, solve, question), quick=quick

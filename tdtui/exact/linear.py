@@ -1,0 +1,84 @@
+"""The linear systems of Markov chains: x[tail] = constant[tail] + Σ weight·x[head]."""
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats, Ints
+
+DENSE_UP_TO = 700
+"""States. Above this a sparse solve wins, even with the time that scipy takes to import."""
+LONGEST_STAY = 1e6
+"""Expected steps. An ordinary solve loses about as many digits as this number has."""
+
+
+def solve_linear(tails: Ints, heads: Ints, weights: Floats, constant: Floats) -> Floats:
+    """By LU decomposition. `constant` may have a column for each of several systems."""
+    size = len(constant)
+    if size <= DENSE_UP_TO:
+        matrix = np.bincount(tails * size + heads, weights, size * size).reshape(size, size)
+        try:
+            return np.linalg.solve(np.eye(size) - matrix, constant).astype(float)
+        except np.linalg.LinAlgError:
+            return np.full(constant.shape, np.nan)
+    from scipy.sparse import csc_array, eye_array
+    from scipy.sparse.linalg import splu
+
+    system = eye_array(size, format="csc") - csc_array((weights, (tails, heads)), (size, size))
+    try:
+        return np.asarray(splu(system).solve(constant))
+    except RuntimeError:
+        return np.full(constant.shape, np.nan)
+
+
+def expected_total(
+    tails: Ints, heads: Ints, chances: Floats, reward: Floats, stopping: Floats
+) -> Floats:
+    """All that a chain collects before it stops. A state's `chances` and `stopping` sum to 1."""
+    both = np.column_stack((reward, np.ones(len(reward))))
+    total, stay = solve_linear(tails, heads, chances, both).T
+    if ((stay > 0.5) & (stay < LONGEST_STAY)).all():
+        return np.asarray(total)
+    with np.errstate(all="ignore"):
+        return _by_elimination(tails, heads, chances, reward, stopping)
+
+
+def _by_elimination(
+    tails: Ints, heads: Ints, chances: Floats, reward: Floats, stopping: Floats
+) -> Floats:
+    """Takes states out of the chain, and passes their moves on to the states that lead to them.
+
+    In a chain that almost never stops, 1 − P(stay) rounds to nothing. This adds up the ways to
+    leave instead (Grassmann, Taksar and Heyman, 1985), so it never subtracts and loses no digits.
+    """
+    from scipy.sparse import csr_array
+
+    total = np.zeros(len(reward))
+    states = np.arange(len(reward))
+    taken_out = []
+    while size := len(states):
+        moving = tails != heads
+        tails, heads, chances = tails[moving], heads[moving], chances[moving]
+        leaving = np.bincount(tails, chances, size) + stopping
+        moves = csr_array((chances / leaving[tails], (tails, heads)), (size, size))
+        reward, stopping = reward / leaving, stopping / leaving
+
+        out = _unconnected(tails, heads, size)
+        kept = ~out
+        into, onward = moves[kept][:, out], moves[out][:, kept]
+        taken_out.append((states[out], reward[out], onward, states[kept]))
+        rest = (moves[kept][:, kept] + into @ onward).tocoo()
+        tails, heads, chances = rest.row, rest.col, rest.data
+        reward, stopping = (each[kept] + into @ each[out] for each in (reward, stopping))
+        states = states[kept]
+    for gone, own_reward, onward, later in reversed(taken_out):
+        total[gone] = own_reward + onward @ total[later]
+    return total
+
+
+def _unconnected(tails: Ints, heads: Ints, size: int) -> Bools:
+    """States with no move between them. Those with few neighbours go first, to add few moves."""
+    neighbours = np.bincount(tails, minlength=size) + np.bincount(heads, minlength=size)
+    # Ties are broken by a scrambled order: in reading order, a grid would lose one state a round.
+    rank = neighbours + np.arange(size) * 0.6180339887498949 % 1
+    chosen = np.ones(size, dtype=bool)
+    chosen[np.where(rank[tails] > rank[heads], tails, heads)] = False
+    return chosen
