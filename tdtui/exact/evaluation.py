@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tdtui.base.arrays import Bools, Floats, Ints
+from tdtui.base.arrays import Bools, Floats, Ints, any_along
 from tdtui.exact.linear import expected_total
 from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
@@ -25,7 +25,7 @@ def evaluate(world: World, policy: Floats, gamma: float) -> Floats:
     """v_π, for probabilities of shape (states, actions). A state with none is worth 0."""
     chance = policy[:, :, None] * world.outcomes.probability
     edges = chance > 0
-    solved = edges.any(axis=(1, 2))
+    solved = any_along(policy, 1)
     values = np.zeros(len(policy))
     if gamma == 1:
         # A sum without discount is finite only if the rewards are sure to stop.

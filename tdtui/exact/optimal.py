@@ -21,6 +21,12 @@ def _rounding(q: Floats) -> Floats:
     return tolerance
 
 
+def _worth_a_switch(world: World, q: Floats) -> Floats:
+    """Huge values come from very many steps, and even a slight gain is then made very often."""
+    rounding = _rounding(q)[:, 0]
+    return np.minimum(rounding, np.maximum(1e-9 * world.reward_scale, 1e-4 * rounding))
+
+
 def best_actions(world: World, q: Floats) -> Bools:
     return greedy(q, world.allowed, _rounding(q))
 
@@ -59,7 +65,7 @@ def _iterate(world: World, gamma: float, epsilon: float, action: Ints, resting: 
     """Policy iteration among ε-greedy policies. A resting state is worth 0 until it does better."""
     states = np.arange(len(action))
     gaining = np.zeros(len(action), dtype=bool)
-    endless = None
+    best, endless = np.full(len(action), np.nan), None
     tried = set()
     while True:
         chosen = (action[:, None] == np.arange(len(world.actions))) & ~resting[:, None]
@@ -73,9 +79,13 @@ def _iterate(world: World, gamma: float, epsilon: float, action: Ints, resting: 
         q = action_values(world, values, gamma)
         ranked = np.where(np.isnan(q), -np.inf, q)
         current = np.where(resting, 0, ranked[states, action])
-        better = (ranked.max(axis=1) > current + _rounding(q)[:, 0]) & ~np.isnan(values)
-        if not better.any() or (key := hash((action.tobytes(), resting.tobytes()))) in tried:
+        better = (ranked.max(axis=1) > current + _worth_a_switch(world, q)) & ~np.isnan(values)
+        if not better.any():
             return np.where(gaining, np.inf, values)
+        best = np.fmax(best, values)
+        if (key := hash((action.tobytes(), resting.tobytes()))) in tried:
+            # Only rounding makes it go round in a circle.
+            return np.where(gaining, np.inf, best)
         tried.add(key)
         action, resting = np.where(better, ranked.argmax(axis=1), action), resting & ~better
 

@@ -13,6 +13,8 @@ from tdtui.worlds.world import World
 
 TOLERANCE = 1e-8
 """Of a Bellman equation or a bound, as a share of the largest number in it."""
+LARGEST_BEST = 1e11
+"""Times the rewards. Beyond it, rounding hides which action is best, and so the best value."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,8 @@ def _checked(question: Question, values: Floats) -> Floats:
     bounded = np.clip(values, *_bounds(question))
     slack = TOLERANCE * np.fmax.reduce(np.abs(values), initial=world.reward_scale)
     sound = (np.abs(backed_up - values) <= slack) & (np.abs(bounded - values) <= slack)
+    if question.policy == "best":
+        sound &= np.abs(values) <= LARGEST_BEST * world.reward_scale
     return np.where(sound, bounded + 0.0, np.nan)
 
 
