@@ -1,0 +1,223 @@
+"""The one module that knows of numba. It turns a function and its rule into an object file.
+
+Numba passes a named tuple by value, every array's shape and strides included. For an agent that
+takes twenty seconds to compile. Here a tuple is the address of its row (see `arguments.py`), and
+`agent.gamma` is one load from it.
+"""
+
+import ctypes
+import gc
+import hashlib
+import itertools
+import operator
+import os
+import pickle
+import sys
+from functools import reduce
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import pack_array
+from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    models,
+    overload,
+    register_jitable,
+    register_model,
+)
+
+from tdtui.learning.compiled import cache
+from tdtui.learning.compiled.arguments import Layout
+from tdtui.learning.compiled.jobs import Job, functions_used
+from tdtui.learning.compiled.machine import ENTRY, FAILED, target_machine
+
+# Python's check for division by zero would make the loops five times slower. There is no fastmath,
+# so the bits are the interpreter's. Without numba's runtime, the code needs no numba to run.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_INLINED = {"forceinline": True, "no_cfunc_wrapper": True, **_OPTIONS}
+_SLOT = ir.IntType(64)
+_PLAIN = {int: types.int64, bool: types.boolean, float: types.float64, type(None): types.none}
+_registered: set[object] = set()
+
+
+class Row(types.Type):
+    """A named tuple or a list."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        super().__init__(
+            f"{layout.kind.__name__}_{hashlib.sha256(repr(layout).encode()).hexdigest()[:8]}"
+        )
+
+
+@register_model(Row)
+class _RowModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, row: Row) -> None:
+        super().__init__(manager, row, _SLOT.as_pointer())
+
+
+def _type_of(layout: Layout) -> Any:
+    if layout.kind is np.ndarray:
+        return types.Array(numba.from_dtype(layout.parts[0]), layout.parts[1], "C")
+    if issubclass(layout.kind, ctypes.Structure):
+        return numba.from_dtype(np.dtype(layout.kind))
+    return _PLAIN.get(layout.kind) or Row(layout)
+
+
+def _load(context: Any, builder: Any, layout: Layout, start: Any) -> Any:
+    """The value whose slots begin at `start`."""
+    kind = _type_of(layout)
+    slots = [builder.load(builder.gep(start, [_SLOT(i)])) for i in range(layout.slots)]
+    for slot in slots:
+        # No rule can change a slot, so LLVM may keep it in a register.
+        slot.set_metadata("invariant.load", builder.module.add_metadata([]))
+    if layout.kind is np.ndarray:
+        shape, strides = slots[1:], [_SLOT(layout.parts[0].itemsize)]
+        for length in reversed(shape[1:]):
+            strides.insert(0, builder.mul(strides[0], length))
+        array, place = (
+            context.get_constant_null(kind),
+            context.data_model_manager[kind].get_field_position,
+        )
+        fields = {
+            "data": builder.inttoptr(slots[0], array.type.elements[place("data")]),
+            "nitems": reduce(builder.mul, shape),
+            "itemsize": strides[-1],
+            "shape": pack_array(builder, shape),
+            "strides": pack_array(builder, strides),
+        }
+        for name, value in fields.items():
+            array = builder.insert_value(array, value, place(name))
+        return array
+    if layout.kind is float:
+        return builder.bitcast(slots[0], ir.DoubleType())
+    if layout.kind is type(None):
+        return context.get_dummy_value()
+    if layout.kind in (int, bool):
+        return context.cast(builder, slots[0], types.int64, kind)
+    return builder.inttoptr(slots[0], context.get_value_type(kind))
+
+
+def _field(context: Any, builder: Any, row: Row, address: Any, place: int) -> Any:
+    parts = row.layout.parts
+    start = builder.gep(address, [_SLOT(sum(part.slots for part in parts[:place]))])
+    return _load(context, builder, parts[place], start)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = Row
+
+    def generic_resolve(self, row: Row, name: str) -> Any:
+        fields = getattr(row.layout.kind, "_fields", ())
+        return _type_of(row.layout.parts[fields.index(name)]) if name in fields else None
+
+
+@lower_getattr_generic(Row)
+def _read_field(context: Any, builder: Any, row: Any, address: Any, name: str) -> Any:
+    return _field(context, builder, row, address, row.layout.kind._fields.index(name))
+
+
+@intrinsic
+def _slot(_: Any, row: Any, place: Any) -> Any:
+    """Of a list: its length at place 0, and then its items."""
+    layout = row.layout.parts[0] if place == types.int64 else Layout(int)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        at = arguments[1] if place == types.int64 else _SLOT(0)
+        return _load(context, builder, layout, builder.gep(arguments[0], [at]))
+
+    return _type_of(layout)(row, place), generate
+
+
+@overload(len, jit_options=_INLINED, strict=False)
+def _length(row: Any) -> Any:
+    return (lambda row: _slot(row, None)) if isinstance(row, Row) else None
+
+
+@overload(operator.getitem, jit_options=_INLINED, strict=False)
+def _item(row: Any, index: Any) -> Any:
+    return (lambda row, index: _slot(row, index + 1)) if isinstance(row, Row) else None
+
+
+def _entry(job: Job) -> Any:
+    """A C function that takes the address of the row of arguments."""
+    function, row = job.function, Row(job.layout)
+
+    @intrinsic
+    def unpack(typing: Any, address: Any) -> Any:
+        parts = job.layout.parts
+        kind = types.Tuple([typing.resolve_value_type(job.rule), *map(_type_of, parts)])
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            fields = (_field(context, builder, row, arguments[0], i) for i in range(len(parts)))
+            return context.make_tuple(builder, kind, [context.get_dummy_value(), *fields])
+
+        return kind(address), generate
+
+    def entry(address: Any) -> int:
+        arguments = unpack(address)
+        try:
+            return function(*arguments)
+        except Exception:
+            return FAILED
+
+    return numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
+
+
+def build(job: Job) -> bytes:
+    """Compile `job.function(job.rule, …)`, and keep the result in the cache."""
+    for function in functions_used(job.function, job.rule):
+        if function not in _registered:
+            register_jitable(**_INLINED)(function)
+            _registered.add(function)
+    entry = _entry(job)
+    module, machine = llvm.parse_assembly(entry.inspect_llvm()), target_machine()
+    for function in module.functions:
+        if function.name == entry.native_name:
+            function.name = ENTRY
+        elif not function.is_declaration:
+            function.linkage = "internal"
+    # The inner loops are a few turns long, and only lose by being unrolled or vectorised.
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    called = [function.name for function in module.functions if function.is_declaration]
+    if lacking := [name for name in called if name.startswith(("numba_", "NRT_", "Py"))]:
+        raise TypeError(f"it needs {', '.join(lacking)}, which only numba's own runtime has")
+    code: bytes = machine.emit_object(module)
+    cache.save(job, code)
+    return code
+
+
+def _only_compile() -> None:
+    """Leave out all that a process which never runs the code has no use for: a third of the time."""
+    gc.disable()
+    sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
+    # Numba would turn every helper into machine code of its own, on top of the whole.
+    addresses = itertools.count(1)
+    JITCodeLibrary._finalize_specific = lambda _: None
+    JITCodeLibrary.get_pointer_to_function = lambda library, _: (
+        library._ensure_finalized() or next(addresses)
+    )
+    JITCPUCodegen.set_env = lambda *_: None
+
+
+def serve() -> None:
+    """As a process of its own: read a job, and write its code."""
+    _only_compile()
+    name, job = pickle.load(sys.stdin.buffer)
+    # If tdtui was upgraded while the caller ran, this is no longer the code that it asked for.
+    if job.name == name:
+        sys.stdout.buffer.write(build(job))
+        sys.stdout.buffer.flush()
+    os._exit(0)
