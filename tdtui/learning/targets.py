@@ -1,52 +1,101 @@
-"""What a target bootstraps from: the estimate of all that follows S′.
+"""A target taken apart: R₁ + γ·R₂ + … + γᵏ·(what it bootstraps from), with the entries read."""
 
-All take the table, S′, A′, the lanes and ε. After a terminal transition S′ is `end`, worth 0.
-"""
-
+import math
 from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy as np
-
-from tdtui.base.arrays import Floats, Ints
-from tdtui.learning.algorithms import Target
-from tdtui.learning.lanes import of
-from tdtui.learning.policies import highest
-from tdtui.learning.table import Table
-
-Bootstrap = Callable[[Table, Ints, Ints, Ints, Floats], Floats]
+from tdtui.base.arrays import Floats
 
 
-def state_value(table: Table, state: Ints, action: Ints, lanes: Ints, epsilon: Floats) -> Floats:
-    """TD: V(S′)."""
-    return table.read(table.cells(state, lanes))
+class Entry(NamedTuple):
+    table: int
+    state: int
+    action: int
 
 
-def sampled_value(table: Table, state: Ints, action: Ints, lanes: Ints, epsilon: Floats) -> Floats:
-    """SARSA: Q(S′, A′)."""
-    return table.read(table.cells(state, lanes, action))
+class Read(NamedTuple):
+    entry: Entry
+    value: float
+    share: float
+    """Of its estimate: π(a|S′) in an expectation, and otherwise 1."""
 
 
-def max_value(table: Table, state: Ints, action: Ints, lanes: Ints, epsilon: Floats) -> Floats:
-    """Q-learning: max over a of Q(S′, a)."""
-    return highest(table.action_values(state, lanes))
+class Estimate(NamedTuple):
+    """What one call of `V`, `Q`, `max_Q` or `expected_Q` gave."""
+
+    value: float
+    how: int
+    reads: tuple[Read, ...]
 
 
-def expected_value(table: Table, state: Ints, action: Ints, lanes: Ints, epsilon: Floats) -> Floats:
-    """Expected SARSA: Σ π(a|S′)·Q(S′, a), which is (1 − ε)·max + ε·mean for an ε-greedy π."""
-    q = table.action_values(state, lanes)
-    best = highest(q)
-    gaps, count = best - q, table.action_count
-    if count.ndim:
-        gaps, count = np.where(q > -np.inf, gaps, 0), count[state]
-    # A running sum adds in the same order for any number of lanes, which keeps ties the same.
-    shortfall = np.add.accumulate(gaps)[-1] / count
-    expected: Floats = best - of(epsilon, lanes) * shortfall
-    return expected
+class Term(NamedTuple):
+    weight: float
+    value: float
+    reads: tuple[Read, ...] = ()
+    """The entries that the value came from; none for a reward or a later return."""
+    how: int | None = None
+    """`SAMPLED`, `MAX` or `MEAN`, if the value is one estimate."""
 
 
-BOOTSTRAPS: dict[Target, Bootstrap] = {
-    "value": state_value,
-    "sampled": sampled_value,
-    "max": max_value,
-    "expected": expected_value,
-}
+class Target(NamedTuple):
+    value: float
+    gamma: float
+    rewards: Floats
+    onward: tuple[Term, ...]
+    """Their weighted sum stands for all that follows the rewards."""
+
+    @property
+    def terms(self) -> list[Term]:
+        """Weight times value, summed over these, is the target."""
+        paid = [Term(self.gamma**k, reward) for k, reward in enumerate(self.rewards.tolist())]
+        discount = self.gamma ** len(paid)
+        return paid + [term._replace(weight=discount * term.weight) for term in self.onward]
+
+
+class Inputs(NamedTuple):
+    """What the log holds about one target."""
+
+    value: float
+    gamma: float
+    lam: float
+    n: int
+    rewards: Floats
+    """From its own transition to the latest one."""
+    estimates: tuple[Estimate, ...]
+    """Those that were read for it."""
+    latest_estimates: tuple[Estimate, ...]
+    """Those that were read for the latest transition."""
+    next_return: Callable[[], float]
+    """The target of the transition after its own."""
+
+
+def _whole(estimate: Estimate, weight: float = 1.0) -> Term:
+    return Term(weight, estimate.value, estimate.reads, estimate.how)
+
+
+def one_step_target(inputs: Inputs) -> Target:
+    """R + γ·estimate. A target of any other form is kept in one piece, with all that it read."""
+    if len(inputs.estimates) == 1:
+        usual = inputs.rewards[0] + inputs.gamma * inputs.estimates[0].value
+        if usual == inputs.value or not math.isfinite(inputs.value):
+            onward = (_whole(inputs.estimates[0]),)
+            return Target(inputs.value, inputs.gamma, inputs.rewards[:1], onward)
+    reads = tuple(read for estimate in inputs.estimates for read in estimate.reads)
+    return Target(inputs.value, inputs.gamma, inputs.rewards[:0], (Term(1.0, inputs.value, reads),))
+
+
+def n_step_target(inputs: Inputs) -> Target:
+    onward = tuple(map(_whole, inputs.estimates))
+    return Target(inputs.value, inputs.gamma, inputs.rewards[: inputs.n], onward)
+
+
+def full_return_target(inputs: Inputs) -> Target:
+    onward = tuple(map(_whole, inputs.latest_estimates[:1]))
+    return Target(inputs.value, inputs.gamma, inputs.rewards, onward)
+
+
+def lambda_target(inputs: Inputs) -> Target:
+    if len(inputs.rewards) == 1:
+        return full_return_target(inputs)
+    onward = _whole(inputs.estimates[0], 1 - inputs.lam), Term(inputs.lam, inputs.next_return())
+    return Target(inputs.value, inputs.gamma, inputs.rewards[:1], onward)

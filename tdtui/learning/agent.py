@@ -1,0 +1,66 @@
+"""All that a rule can see and change. It is arrays and numbers only, so that numba takes it."""
+
+import ctypes
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.arrays import Array, Floats
+from tdtui.learning.log import Log
+from tdtui.learning.schedules import Schedule
+
+REMEMBERED = np.dtype([("R", "f8"), ("S", "u4"), ("S_next", "u4"), ("A", "u1"), ("A_next", "u1")])
+
+
+class Now(ctypes.Structure):
+    """The agent's numbers that change as it learns."""
+
+    _fields_ = (
+        ("t", ctypes.c_int64),  # The transition at hand, counted from 0 through the whole run.
+        ("over", ctypes.c_bool),  # Whether it ends the episode, or is cut off.
+        ("epsilon", ctypes.c_double),
+        ("traces", ctypes.c_int64),  # How many entries have a trace.
+        ("owed", ctypes.c_int64),  # How many remembered transitions still wait for their update.
+        ("oldest", ctypes.c_int64),  # The row of `memory` that holds the first of those.
+        ("unpaid", ctypes.c_int64),  # So many of them, from the first, are known to pay 0.
+    )
+
+
+class Agent(NamedTuple):
+    # A sweep changes these three from one learner to the next.
+    alpha: Schedule
+    lam: float
+    n: int
+
+    gamma: float
+    epsilon: Schedule
+    summed: bool
+    """Whether changes go to `held`, and wait for the episode's end."""
+    replacing: bool
+    first_visit: bool
+
+    now: Now
+    tables: Floats
+    """Shape (tables, states, actions). V is a table with one action. The last state is `end` and
+    stays 0. An action that a state does not allow is worth −∞, so that no maximum picks it."""
+    counts: Array
+    """Each entry's updates or, with traces, its visits."""
+    held: Floats
+
+    traces: Floats
+    """The first `now.traces` are in use, and the same goes for the next two."""
+    traced: Array
+    """The entry of each trace, as an index into the flattened tables."""
+    trace_alphas: Floats
+    trace_of: Array
+    """For each entry, its place in `traces` counted from 1; 0 if it has no trace."""
+
+    memory: Array
+    """Transitions, for the rules that wait."""
+    returns: Floats
+    """Room for a return for each of them."""
+    first_visits: Array
+    powers: Floats
+    """γ⁰, γ¹ … γⁿ."""
+
+    log: Log | None

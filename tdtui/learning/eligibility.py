@@ -1,0 +1,65 @@
+"""Eligibility traces. Only the entries that have one are listed, so a large world costs no more."""
+
+from tdtui.learning.agent import Agent
+from tdtui.learning.log import is_writing, next_target, note_change, note_target
+from tdtui.learning.values import step_size
+
+# Traces that fade below the smallest normal float slow every operation on them fiftyfold.
+FADED, DROPPED_EVERY = 1e-200, 64
+
+
+def decay_traces(agent: Agent, factor: float) -> None:
+    """e ← factor·e"""
+    for i in range(agent.now.traces):
+        agent.traces[i] *= factor
+
+
+def raise_trace(agent: Agent, S: int, A: int) -> None:
+    """e(S,A) ← e(S,A) + 1, or for a replacing trace e(S,A) ← 1"""
+    if agent.trace_of[0, S, A] == 0:
+        i = agent.now.traces
+        agent.traces[i], agent.traced[i] = 0.0, S * agent.tables.shape[2] + A
+        agent.now.traces = agent.trace_of[0, S, A] = i + 1
+    i = agent.trace_of[0, S, A] - 1
+    agent.traces[i] = 1.0 if agent.replacing else agent.traces[i] + 1
+    agent.trace_alphas[i] = step_size(agent, S, A, 0)
+
+
+def update_along_traces(agent: Agent, S: int, A: int, target: float) -> None:
+    """δ = target − Q(S,A), and then Q ← Q + α·δ·e for every entry with a trace"""
+    delta = target - agent.tables[0, S, A]
+    alpha = agent.trace_alphas[agent.trace_of[0, S, A] - 1]
+    note_target(agent.log, agent.tables, S, alpha, target, delta)
+    changed = (agent.held if agent.summed else agent.tables).flat
+    writing = is_writing(agent.log)
+    for i in range(agent.now.traces):
+        entry, alpha, trace = agent.traced[i], agent.trace_alphas[i], agent.traces[i]
+        old, change = agent.tables.flat[entry], alpha * delta * trace
+        changed[entry] += change
+        if writing and trace > 0:
+            s, a = divmod(entry + 0, agent.tables.shape[2])
+            new = old + changed[entry] if agent.summed else changed[entry]
+            own = s == S and a == A
+            note_change(agent.log, (0, s, a), own, old, alpha, trace, target, delta, change, new)
+    next_target(agent.log)
+    if (agent.now.t + 1) % DROPPED_EVERY == 0:
+        _drop_faded(agent)
+
+
+def _drop_faded(agent: Agent) -> None:
+    kept = 0
+    for i in range(agent.now.traces):
+        entry = agent.traced[i]
+        agent.trace_of.flat[entry] = 0
+        if agent.traces[i] >= FADED:
+            agent.traces[kept], agent.trace_alphas[kept] = agent.traces[i], agent.trace_alphas[i]
+            agent.traced[kept] = entry
+            kept = agent.trace_of.flat[entry] = kept + 1
+    agent.now.traces = kept
+
+
+def clear_traces(agent: Agent) -> None:
+    """e ← 0"""
+    for i in range(agent.now.traces):
+        agent.trace_of.flat[agent.traced[i]] = 0
+    agent.now.traces = 0

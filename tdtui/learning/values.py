@@ -1,0 +1,91 @@
+"""Reading an estimate from a table, and moving an entry toward its target.
+
+Rules do both through these functions, which is how a step's record comes to name every input.
+"""
+
+import numpy as np
+
+from tdtui.learning.agent import Agent
+from tdtui.learning.log import (
+    MAX,
+    MEAN,
+    SAMPLED,
+    is_writing,
+    next_target,
+    note_change,
+    note_read,
+    note_target,
+)
+from tdtui.learning.policy import best_action, highest
+from tdtui.learning.schedules import rate
+
+
+def Q(agent: Agent, S: int, A: int, table: int = 0) -> float:
+    """Q(S, A). In prediction there is one action, 0, and this is V(S)."""
+    value: float = agent.tables[table, S, A]
+    if is_writing(agent.log):
+        note_read(agent.log, (table, S, A), value, 1.0, SAMPLED, 0, value)
+    return value
+
+
+def V(agent: Agent, S: int) -> float:
+    return Q(agent, S, 0)
+
+
+def max_Q(agent: Agent, S: int, table: int = 0) -> float:
+    """The max over a of Q(S, a)."""
+    best = highest(agent.tables[table], S)
+    if is_writing(agent.log):
+        A = best_action(agent.tables[table], S)
+        note_read(agent.log, (table, S, A), best, 1.0, MAX, 0, best)
+    return best
+
+
+def expected_Q(agent: Agent, S: int) -> float:
+    """Σ π(a|S)·Q(S, a). For an ε-greedy π that is the max, less ε times the mean shortfall."""
+    table, epsilon = agent.tables[0], agent.now.epsilon
+    best = highest(table, S)
+    shortfall, allowed, tied = 0.0, 0, 0
+    for A in range(table.shape[1]):
+        if table[S, A] > -np.inf:
+            shortfall += best - table[S, A]
+            allowed += 1
+            tied += table[S, A] == best
+    expected: float = best - epsilon * (shortfall / max(allowed, 1))
+    if is_writing(agent.log):
+        noted = 0
+        for A in range(table.shape[1]):
+            if table[S, A] > -np.inf:
+                chance = epsilon / allowed + ((1 - epsilon) / tied if table[S, A] == best else 0.0)
+                note_read(agent.log, (0, S, A), table[S, A], chance, MEAN, noted, expected)
+                noted += 1
+    return expected
+
+
+def step_size(agent: Agent, S: int, A: int, table: int) -> float:
+    """Count one more update of an entry, and give its α."""
+    agent.counts[table, S, A] += 1
+    return rate(agent.alpha, agent.counts[table, S, A])
+
+
+def update(agent: Agent, S: int, A: int, target: float, table: int = 0) -> None:
+    """Q(S,A) ← Q(S,A) + α·[target − Q(S,A)]"""
+    alpha, old = step_size(agent, S, A, table), agent.tables[table, S, A]
+    delta = target - old
+    note_target(agent.log, agent.tables, S, alpha, target, delta)
+    if agent.summed:
+        agent.held[table, S, A] += alpha * delta
+        new = old + agent.held[table, S, A]
+    else:
+        new = agent.tables[table, S, A] = old + alpha * delta
+    if is_writing(agent.log):
+        note_change(
+            agent.log, (table, S, A), True, old, alpha, 1.0, target, delta, alpha * delta, new
+        )
+        next_target(agent.log)
+
+
+def apply_held(agent: Agent) -> None:
+    for entry in range(agent.held.size):
+        agent.tables.flat[entry] += agent.held.flat[entry]
+        agent.held.flat[entry] = 0
