@@ -1,0 +1,110 @@
+"""An algorithm is one record. The screen, `explain`, the lab and `--help` all follow from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from tdtui.learning.loop import Rule
+from tdtui.learning.targets import Inputs, Target, one_step_target
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    title: str
+    about: str
+    rule: Rule
+    control: bool
+    """Whether it learns Q and acts on it, rather than learning V for a fixed policy."""
+
+    target: str
+    """In symbols, such as `R + γ·V(S′)`."""
+    terms: Callable[[Inputs], Target] = one_step_target
+    """Lays out the numbers that the rule read, as the terms of that formula."""
+    pseudocode: tuple[str, ...] = ()
+    """What it does at each step of an episode."""
+    backup: str = ""
+    """Its backup diagram from the root down, in the words of `BACKUP_NODES`."""
+    bootstraps_from: str = ""
+    """In words; empty if its targets use an estimate only where an episode is cut off."""
+    timing: str = "Each update is made at once, and later targets see it."
+    conventions: tuple[str, ...] = ()
+    """Any other choices that decide a student's numbers."""
+
+    own_settings: tuple[str, ...] = ()
+    """Of `n`, `lambda`, `trace` and `visits`."""
+    tables: tuple[str, ...] = ()
+    """Their names, if it has several. It acts on the first."""
+    waits: Literal["", "for n rewards", "for the end"] = ""
+    chooses_ahead: bool = False
+    """Whether A′ is chosen before the update, and then taken."""
+    follows: Literal["the action taken", "the ε-greedy policy", "the greedy policy"] = (
+        "the action taken"
+    )
+    """Whose value its targets estimate. That decides the exact values that it is heading for."""
+
+    rivals: tuple[Mapping[str, object], ...] = ()
+    """The changes that it is most instructive to compare with. The first that fits is taken."""
+    views: tuple[str, ...] = ()
+    """The theory views that hold for it: `convergence`, `two-views`."""
+
+    @property
+    def traced(self) -> bool:
+        return "trace" in self.own_settings
+
+    @property
+    def off_policy(self) -> bool:
+        return self.follows == "the greedy policy"
+
+    @property
+    def target_uses_epsilon(self) -> bool:
+        return self.follows == "the ε-greedy policy"
+
+    @property
+    def target_is_linear(self) -> bool:
+        """In the table's entries: it takes no max."""
+        return self.follows == "the action taken"
+
+    @property
+    def target_needs_next_action(self) -> bool:
+        return self.chooses_ahead and self.follows == "the action taken"
+
+    @property
+    def waits_for_the_end(self) -> bool:
+        return self.waits == "for the end"
+
+    @property
+    def table_names(self) -> tuple[str, ...]:
+        return self.tables or ("Q" if self.control else "V",)
+
+    @property
+    def entry(self) -> str:
+        return "Q(S,A)" if self.control else "V(S)"
+
+    @property
+    def target_formula(self) -> str:
+        return f"G = {self.target}" if self.waits else f"δ = {self.target} − {self.entry}"
+
+    @property
+    def update_formula(self) -> str:
+        entry = self.entry
+        if self.traced:
+            every = entry.capitalize()
+            return f"{every} ← {every} + α·δ·e{every[1:]}"
+        return f"{entry} ← {entry} + α·" + (f"(G − {entry})" if self.waits else "δ")
+
+    @property
+    def backup_diagram(self) -> str:
+        """On one line."""
+        return " ".join(BACKUP_NODES[word] for word in self.backup.split())
+
+
+BACKUP_NODES = {"state": "○", "action": "●", "max": "max ●", "mean": "mean ●", "…": "…", "end": "■"}
+BACKUP_KEY = "○ a state, ● an action, ■ the end"
+
+ALGORITHMS: dict[str, Algorithm] = {}
+"""Filled by `algorithms.py`, which is the place to import it from."""
+
+
+def register(algorithm: Algorithm) -> None:
+    ALGORITHMS[algorithm.name] = algorithm

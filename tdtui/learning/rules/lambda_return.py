@@ -1,0 +1,43 @@
+"""The forward view of TD(λ): a blend of all n-step returns, once the episode has ended."""
+
+from tdtui.learning.agent import Agent
+from tdtui.learning.algorithm import Algorithm, register
+from tdtui.learning.memory import forget, recall, remember
+from tdtui.learning.rules.monte_carlo import AT_THE_END
+from tdtui.learning.targets import lambda_target
+from tdtui.learning.values import V, update
+
+
+def lambda_return(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -> None:
+    """G = (1 − λ)·Σ λⁿ⁻¹·G⁽ⁿ⁾, which is R + γ·[(1 − λ)·V(S′) + λ·G′] for the next step's G′
+
+    V(S) ← V(S) + α·[G − V(S)]
+    """
+    remember(agent, S, A, R, S_next, A_next)
+    if not agent.now.over:
+        return
+    T, lam = agent.now.owed, agent.lam
+    G = agent.returns[T - 1] = R + agent.gamma * V(agent, S_next)
+    for t in range(T - 2, -1, -1):
+        _, _, R, S_next, _ = recall(agent, t)
+        G = agent.returns[t] = R + agent.gamma * ((1 - lam) * V(agent, S_next) + lam * G)
+    for t in range(T):
+        S, A, _, _, _ = recall(agent, t)
+        update(agent, S, A, agent.returns[t])
+    forget(agent, T)
+
+
+register(Algorithm(
+    "lambda-return", "λ-return", "The forward view: a blend of all n-step returns",
+    lambda_return, control=False, own_settings=("lambda",), waits="for the end",
+    target="R + γ·((1−λ)·V(S′) + λ·G′)", terms=lambda_target,
+    pseudocode=(
+        "A ← the policy's choice in S", "take A; see R and S′, and remember them",
+        "at the end, from the last step back: find its G", "then, for each step in turn:",
+        "  move its V toward its G",
+    ),
+    backup="state action state … end",
+    bootstraps_from="V(S′)", timing=AT_THE_END,
+    rivals=({"algo": "td-lambda"},),
+    views=("two-views",),
+))  # fmt: skip

@@ -1,0 +1,58 @@
+"""Monte Carlo prediction and control: all the rewards to the episode's end."""
+
+from tdtui.learning.agent import Agent
+from tdtui.learning.algorithm import Algorithm, register
+from tdtui.learning.memory import forget, recall, remember
+from tdtui.learning.targets import full_return_target
+from tdtui.learning.values import Q, update
+
+
+def monte_carlo(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -> None:
+    """G = R₁ + γ·R₂ + γ²·R₃ + …
+
+    Q(S,A) ← Q(S,A) + α·[G − Q(S,A)], and the same with V for Q in prediction
+    """
+    remember(agent, S, A, R, S_next, A_next)
+    if not agent.now.over:
+        return
+    T = agent.now.owed
+    G = Q(agent, S_next, A_next)  # 0, unless the episode was cut off
+    for t in range(T - 1, -1, -1):
+        S, A, R, _, _ = recall(agent, t)
+        G = R + agent.gamma * G
+        agent.returns[t] = G
+        agent.first_visits[S, A] = t  # Going backwards, the first visit is written last.
+    for t in range(T):
+        S, A, _, _, _ = recall(agent, t)
+        if not agent.first_visit or agent.first_visits[S, A] == t:
+            update(agent, S, A, agent.returns[t])
+    forget(agent, T)
+
+
+AT_THE_END = (
+    "All targets are computed at the episode's end from the table as it stands, "
+    "then applied in time order."
+)
+
+register(Algorithm(
+    "mc", "Monte Carlo", "Waits for the end, then moves V toward each full return",
+    monte_carlo, control=False, own_settings=("visits",), waits="for the end",
+    target="R₁ + γ·R₂ + …", terms=full_return_target,
+    pseudocode=(
+        "A ← the policy's choice in S", "take A; see R and S′, and remember them",
+        "at the end, for each step in turn:", "  move its V toward its G",
+    ),
+    backup="state action state … end",
+    timing=AT_THE_END,
+))  # fmt: skip
+register(Algorithm(
+    "mc-control", "MC control", "Acts ε-greedily, and learns Q from full returns",
+    monte_carlo, control=True, own_settings=("visits",), waits="for the end", chooses_ahead=True,
+    target="R₁ + γ·R₂ + …", terms=full_return_target,
+    pseudocode=(
+        "A ← the ε-greedy choice in S", "take A; see R and S′, and remember them",
+        "at the end, for each step in turn:", "  move its Q toward its G",
+    ),
+    backup="action state action … end",
+    timing=AT_THE_END,
+))  # fmt: skip

@@ -1,0 +1,52 @@
+"""n-step TD and n-step SARSA: n rewards, and then an estimate."""
+
+from tdtui.learning.agent import Agent
+from tdtui.learning.algorithm import Algorithm, register
+from tdtui.learning.memory import discounted_rewards, forget, recall, remember
+from tdtui.learning.targets import n_step_target
+from tdtui.learning.values import Q, update
+
+
+def n_step(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -> None:
+    """G = R₁ + γ·R₂ + … + γⁿ⁻¹·Rₙ + γⁿ·Q(Sₙ,Aₙ), with fewer rewards near the episode's end
+
+    Q(S,A) ← Q(S,A) + α·[G − Q(S,A)], and the same with V for Q in prediction
+    """
+    remember(agent, S, A, R, S_next, A_next)
+    while agent.now.owed >= agent.n or (agent.now.over and agent.now.owed > 0):
+        n = min(agent.n, agent.now.owed)
+        _, _, _, S_n, A_n = recall(agent, n - 1)
+        S, A, _, _, _ = recall(agent, 0)
+        G = discounted_rewards(agent, n) + agent.powers[n] * Q(agent, S_n, A_n)
+        update(agent, S, A, G)
+        forget(agent, 1)
+
+
+_LATE = (
+    "An update is made n steps late; those owed at an episode's end are made then, in time order."
+)
+
+register(Algorithm(
+    "n-step", "n-step TD", "Moves V toward n rewards plus the value after them",
+    n_step, control=False, own_settings=("n",), waits="for n rewards",
+    target="R₁ + γ·R₂ + … + γⁿ·V(Sₙ)", terms=n_step_target,
+    pseudocode=(
+        "A ← the policy's choice in S", "take A; see R and S′, and remember them",
+        "for each step with n rewards after it, or at the end for all:", "  move its V toward its G",
+    ),
+    backup="state action state … action state",
+    bootstraps_from="V(S′)", timing=_LATE,
+    rivals=({"n": 1}, {"n": 4}, {"algo": "td0"}),
+))  # fmt: skip
+register(Algorithm(
+    "n-step-sarsa", "n-step SARSA", "SARSA with n rewards before it bootstraps",
+    n_step, control=True, own_settings=("n",), waits="for n rewards", chooses_ahead=True,
+    target="R₁ + γ·R₂ + … + γⁿ·Q(Sₙ,Aₙ)", terms=n_step_target,
+    pseudocode=(
+        "take A; see R and S′, and remember them", "A′ ← the ε-greedy choice in S′",
+        "for each step with n rewards after it, or at the end for all:", "  move its Q toward its G",
+        "A′ is the next A",
+    ),
+    backup="action state action … state action",
+    bootstraps_from="Q(S′,A′), for the action taken next", timing=_LATE,
+))  # fmt: skip
