@@ -1,0 +1,344 @@
+"""One agent in one world: it takes steps, changes settings in mid-run, and goes back."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.arrays import Array, Floats
+from tdtui.exact.model import model_of
+from tdtui.learning.agent import Now
+from tdtui.learning.compiled.kernel import Kernel
+from tdtui.learning.log import NO_MODEL, Log, new_log, with_room
+from tdtui.learning.loop import (
+    FREE,
+    LATER,
+    MOVE,
+    NO_ACTION,
+    TAKEN,
+    Position,
+    Task,
+    Transitions,
+    act,
+    choose,
+    learn,
+    start_episode,
+)
+from tdtui.learning.making import (
+    dynamics_of,
+    entries_of,
+    fill,
+    new_agent,
+    task_of,
+    with_settings,
+)
+from tdtui.learning.memory import with_memory
+from tdtui.learning.records import StepRecord, Transition, Updates, Waiting
+from tdtui.learning.reference import has_diverged, question_of
+from tdtui.learning.schedules import rate
+from tdtui.learning.settings import Settings
+from tdtui.learning.snapshots import Snapshot, overwrite, restore, take_snapshot, waiting_span
+from tdtui.learning.streams import Stream
+from tdtui.learning.targets import Entry
+from tdtui.worlds.world import World
+
+LONGEST_STRETCH = 32_768
+"""Steps. Their random words stay in the processor's cache, and Ctrl+C is soon noticed."""
+_NO_MOVES = np.zeros(0, MOVE)
+_SPARE_ROWS = 1024
+
+
+class Move(NamedTuple):
+    """A step that a person dictates. What is left as None is sampled as usual."""
+
+    action: int
+    outcome: int | None = None
+    state: int | None = None
+    next_action: int | None = None
+    cut_off: bool = False
+
+
+class Stretch(NamedTuple):
+    """What one call of `Learner.advance` did."""
+
+    world: World
+    taken: Array
+    """A row of `TAKEN` for each step."""
+    ended: Floats
+    """A row for each episode that ended: its last step, its return, and the RMS error after it."""
+
+    @property
+    def transitions(self) -> Transitions:
+        table, outcome = self.world.outcomes, self.taken["outcome"].astype(np.intp)
+        state, action, _ = np.unravel_index(outcome, table.reward.shape)
+        return Transitions(
+            state,
+            action,
+            table.reward.take(outcome),
+            self.world.onward.take(outcome),
+            self.taken["next_action"].astype(np.intp),
+            self.taken["over"] > 0,
+        )
+
+
+class _HeldBack(NamedTuple):
+    """A driven transition whose update waits for the next key, which is its A′."""
+
+    S: int
+    A: int
+    R: float
+    S_next: int
+
+
+class Saved(NamedTuple):
+    agent: Snapshot
+    position: bytes
+    held_back: _HeldBack | None
+    diverged: bool
+
+
+class Learner:
+    def __init__(
+        self, world: World, settings: Settings, initial: Floats | None = None, *,
+        keeps_noise: bool = False,
+    ) -> None:  # fmt: skip
+        self.world, self.settings, self._keeps_noise = world, settings, keeps_noise
+        self.agent = new_agent(settings, world.allowed, initial, self._new_log())
+        self.at = Position(action=NO_ACTION)
+        self.dictated: Array | None = None
+        """A and A′ for the first steps, in place of those that the policy would choose."""
+        self.stream = Stream(settings.seed, 0, len(world.actions))
+        self._act = self._kernel()
+        self._held_back: _HeldBack | None = None
+        self._diverged = False
+        self._remembered = range(0)
+        """The transitions that the agent's memory still holds from `now.oldest` on."""
+        start_episode(dynamics_of(world), self.at, self.stream.words(0, 1)[0])
+
+    def _kernel(self) -> Kernel:
+        return Kernel(act, self.settings.algorithm.rule)
+
+    def _new_log(self) -> Log:
+        model = model_of(question_of(self.world, self.settings)) if self._keeps_noise else NO_MODEL
+        return new_log(len(self.world.states), len(self.world.actions), model)
+
+    @cached_property
+    def task(self) -> Task:
+        return task_of(self.world, self.settings)
+
+    @property
+    def log(self) -> Log:
+        assert self.agent.log is not None
+        return self.agent.log
+
+    @property
+    def table(self) -> Floats:
+        """The one that it acts on, with shape (states, actions); V has one action."""
+        table: Floats = self.agent.tables[0]
+        return table
+
+    @property
+    def diverged(self) -> bool:
+        """Now, or at the end of any episode so far."""
+        if self._diverged or not self.settings.can_diverge:
+            return self._diverged
+        sizes = np.abs(self.agent.tables, where=self._entries, out=np.zeros_like(self.agent.tables))
+        return has_diverged(self.world, self.settings, float(sizes.max()))
+
+    @property
+    def _entries(self) -> Array:
+        return entries_of(self.settings, self.world.allowed)
+
+    def _moves(self, count: int, move: Move | None) -> Array:
+        step = self.at.step
+        if move is not None:
+            outcome = FREE if move.outcome is None else move.outcome
+            ahead = LATER if move.next_action is None else move.next_action
+            return np.array([(move.action, outcome, ahead, move.cut_off)], MOVE)
+        if self.dictated is None or step >= len(self.dictated):
+            return _NO_MOVES
+        actions = self.dictated[step : step + count]
+        moves = np.zeros(len(actions), MOVE)
+        moves["action"], moves["next_action"], moves["outcome"] = *actions.T, FREE
+        return moves
+
+    def _catch_up(self, words: Array, moves: Array) -> None:
+        """Make the update that waited for its A′: the action that is about to be taken."""
+        assert self._held_back is not None
+        agent, at = self.agent, self.at
+        agent.now.epsilon = rate(agent.epsilon, at.episodes + 1)
+        with np.errstate(all="ignore"):
+            choose(agent, self.task, at, words, 0)
+            A_next = int(moves[0]["action"]) if len(moves) else at.action
+            learn(self._act.rule, agent, *self._held_back, A_next, False)
+        self._held_back = None
+
+    def advance(
+        self,
+        count: int,
+        episodes: int | None = None,
+        move: Move | None = None,
+        steps_ahead: float = 0,
+    ) -> Stretch:
+        """Take up to `count` steps, and stop early once `episodes` have ended.
+
+        `steps_ahead` is how many are known to follow, which decides whether compiling pays.
+        """
+        at, count = self.at, min(count, LONGEST_STRETCH)
+        if move is not None and move.state is not None:
+            at.state = move.state
+        words, moves = self.stream.words(at.step + 1, count), self._moves(count, move)
+        if self.settings.algorithm.waits:
+            self._make_room(count + 1)
+        if self._held_back is not None:
+            self._catch_up(words[0], moves)
+        before, learned = at.episodes, self.agent.now.t
+        ended = np.empty((count if episodes is None else min(count, episodes - before), 3))
+        taken = np.empty(count, TAKEN)
+        count = self._act(
+            self.agent,
+            self.task,
+            at,
+            words,
+            ended,
+            moves,
+            taken,
+            steps_ahead=max(steps_ahead, count),
+        )
+        stretch = Stretch(self.world, taken[:count], ended[: at.episodes - before])
+        if self.agent.now.t - learned < count:
+            last = stretch.transitions
+            A = last.action.item() if self.task.control else 0
+            self._held_back = _HeldBack(
+                last.state.item(), A, last.reward.item(), last.onward.item()
+            )
+        if at.peak:
+            self._diverged = self._diverged or has_diverged(self.world, self.settings, at.peak)
+            at.peak = 0
+        self._note_remembered()
+        return stretch
+
+    def _make_room(self, count: int) -> None:
+        agent = with_memory(self.agent, count)
+        if agent is not self.agent:
+            self.agent, self._remembered = agent, waiting_span(agent.now)
+
+    def _note_remembered(self) -> None:
+        waiting, known = waiting_span(self.agent.now), self._remembered
+        same_start = waiting.start == known.start
+        self._remembered = known if same_start and known.stop > waiting.stop else waiting
+
+    def step(
+        self, move: Move | None = None, most_noted: int | None = None
+    ) -> tuple[Stretch, StepRecord]:
+        """Take one step. Its record lists the updates of `most_noted` transitions."""
+        at, now = self.at, self.agent.now
+        if move is not None and move.state is None:
+            # In a comparison, this learner's agent may stand where the action is not allowed.
+            allowed = self.world.allowed[at.state]
+            move = move if allowed[move.action] else Move(int(allowed.argmax()))
+        first, held_back = now.t - now.owed, self._held_back
+        noted = min(at.step + 1 - first, most_noted or at.step + 1)
+        self._open_log(first + noted + 1, noted)
+        before, epsilon = self.table.copy(), rate(self.settings.epsilon, at.episodes + 1)
+        stretch = self.advance(1, move=move)
+        transition = self._transition(stretch, driven=move is not None)
+        updates = self._close_log(first, [held_back.R] if held_back else [], transition.reward)
+        return stretch, StepRecord(
+            self.world,
+            self.settings,
+            at.step,
+            transition,
+            epsilon,
+            updates,
+            self._waiting(),
+            before,
+            self.table.copy(),
+            self.settings.algorithm.traced
+            and len(updates) > 0
+            and not (now.traces or transition.over),
+        )
+
+    def _open_log(self, until: int, transitions: int) -> None:
+        rows = transitions + 2 * self.agent.now.traces + _SPARE_ROWS
+        if (log := with_room(self.log, rows)) is not self.log:
+            self.agent = self.agent._replace(log=log)
+        tally = log.tally
+        tally.reads = tally.changes = 0
+        tally.until, tally.present = until, self.at.step
+
+    def _close_log(self, first: int, earlier: list[float], reward: float) -> Updates:
+        log, now = self.log, self.agent.now
+        noted = log.changes[: log.tally.changes].copy()
+        changes = noted[noted["t"] < log.tally.until - 1]
+        log.tally.until, log.tally.present = 0, -1
+        if not len(changes):
+            rewards = np.zeros(0)
+        elif self.settings.algorithm.waits:
+            end = now.oldest + now.owed
+            rewards = self.agent.memory["R"][end - (now.t - first) : end].copy()
+        else:
+            rewards = np.array([*earlier, reward][: now.t - first])
+        return Updates(
+            self.settings, changes, log.reads[: log.tally.reads].copy(), noted, rewards, now.t - 1
+        )
+
+    def _transition(self, stretch: Stretch, driven: bool) -> Transition:
+        table, (index, next_action, over, _) = self.world.outcomes, stretch.taken[0].item()
+        pair, outcome = divmod(index, table.reward.shape[2])
+        state, action = divmod(pair, table.reward.shape[1])
+        place = state, action, outcome
+        return Transition(
+            *place,
+            float(table.reward[place]),
+            int(table.next_state[place]),
+            None if next_action == NO_ACTION else next_action,
+            bool(table.terminated[place]),
+            bool(over),
+            explored=bool(self.at.explored) and not driven,
+            driven=driven,
+        )
+
+    def _waiting(self) -> Waiting | None:
+        now, held = self.agent.now, self._held_back
+        if now.owed:
+            row = self.agent.memory[now.oldest]
+            first = Entry(0, int(row["S"]), int(row["A"]))
+            return Waiting(now.owed + (held is not None), first, held is not None)
+        return None if held is None else Waiting(1, Entry(0, held.S, held.A), True)
+
+    def _connect(self, world: World, settings: Settings) -> None:
+        if world is not self.world or settings != self.settings:
+            self.world, self.settings = world, settings
+            log = self.log._replace(model=self._new_log().model) if self._keeps_noise else self.log
+            self.agent = with_settings(self.agent._replace(log=log), settings)
+            vars(self).pop("task", None)
+
+    def change(self, world: World, settings: Settings) -> None:
+        """Go on under other settings or on an edited map, with what was learned."""
+        at, earlier, entries = self.at, self.world, self._entries
+        self._connect(world, settings)
+        if world is not earlier:
+            fill(self.agent, self._entries, np.where(entries, self.agent.tables, settings.init))
+            if at.began == at.step and not settings.in_blocks(world):
+                start_episode(dynamics_of(world), at, self.stream.words(at.step, 1)[0])
+            if not world.allowed[at.state, at.action]:
+                at.action = NO_ACTION
+
+    def save(self) -> Saved:
+        return Saved(take_snapshot(self.agent), bytes(self.at), self._held_back, self._diverged)
+
+    def can_load(self, saved: Saved) -> bool:
+        """A long episode is not saved, so going back into it needs the agent to remember it still."""
+        if saved.agent.memory is not None:
+            return True
+        needed, known = waiting_span(Now.from_buffer_copy(saved.agent.now)), self._remembered
+        return needed.start == known.start and needed.stop <= known.stop
+
+    def load(self, saved: Saved, world: World, settings: Settings) -> None:
+        self._connect(world, settings)
+        self.agent = restore(self.agent, saved.agent)
+        overwrite(self.at, saved.position)
+        self._held_back, self._diverged = saved.held_back, saved.diverged
+        if saved.agent.memory is not None:
+            self._remembered = waiting_span(self.agent.now)

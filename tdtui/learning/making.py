@@ -1,0 +1,124 @@
+"""From a world and settings to the arrays that the loops work on."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats
+from tdtui.learning.agent import REMEMBERED, Agent, Now
+from tdtui.learning.log import Log
+from tdtui.learning.loop import Dynamics, Task
+from tdtui.learning.reference import question_of, reference
+from tdtui.learning.schedules import Schedule, rate
+from tdtui.learning.settings import Settings
+from tdtui.worlds.world import World
+
+NO_LIMIT = 2**62
+
+
+def endless_after(world: World) -> int:
+    """The length at which an episode is reported as endless: far beyond a random walk's."""
+    return max(100_000, 200 * len(world.states))
+
+
+def entries_of(settings: Settings, allowed: Bools) -> Bools:
+    """The entries that a table has, from a row of allowed actions for each state."""
+    return allowed if settings.algorithm.control else np.ones((len(allowed), 1), dtype=bool)
+
+
+def fill(agent: Agent, entries: Bools, values: Floats | float) -> None:
+    agent.tables[...] = np.where(entries, values, -np.inf)
+    agent.tables[:, -1] = 0
+
+
+@lru_cache(maxsize=4)
+def _powers(gamma: float, n: int) -> Floats:
+    factors = np.full(n + 1, gamma)
+    factors[0] = 1
+    return factors.cumprod()
+
+
+def in_floats(schedule: Schedule) -> Schedule:
+    return Schedule(float(schedule.scale), float(schedule.power))
+
+
+def with_settings(agent: Agent, settings: Settings) -> Agent:
+    """The same agent, with all that it has learned, under other settings."""
+    n, gamma = settings.n if settings.applies("n") else 1, float(settings.gamma)
+    agent = agent._replace(
+        alpha=in_floats(settings.alpha),
+        lam=float(settings.lam),
+        n=n,
+        gamma=gamma,
+        epsilon=in_floats(settings.epsilon if settings.applies("epsilon") else Schedule(0)),
+        summed=settings.summed,
+        replacing=settings.trace == "replacing",
+        first_visit=settings.visits == "first",
+        powers=_powers(gamma, n),
+    )
+    counts = agent.counts.take(agent.traced[: agent.now.traces]).tolist()
+    agent.trace_alphas[: len(counts)] = [rate(agent.alpha, count) for count in counts]
+    return agent
+
+
+def new_agent(
+    settings: Settings, allowed: Bools, initial: Floats | None = None, log: Log | None = None
+) -> Agent:
+    entries = entries_of(settings, allowed)
+    shape = (len(settings.algorithm.table_names), *entries.shape)
+    unset = Schedule(0.0)
+    agent = Agent(
+        unset, 0.0, 0, 0.0, unset, False, False, False,
+        now=Now(),
+        tables=np.empty(shape),
+        counts=np.zeros(shape, dtype=np.int64),
+        held=np.zeros(shape),
+        traces=np.empty(entries.size),
+        traced=np.empty(entries.size, dtype=np.uint32),
+        trace_alphas=np.empty(entries.size),
+        trace_of=np.zeros(shape, dtype=np.uint32),
+        memory=np.empty(0, REMEMBERED),
+        returns=np.empty(0),
+        first_visits=np.zeros(entries.shape, dtype=np.int64),
+        powers=np.empty(0),
+        log=log,
+    )  # fmt: skip
+    fill(agent, entries, settings.init if initial is None else initial)
+    return with_settings(agent, settings)
+
+
+@lru_cache(maxsize=4)
+def dynamics_of(world: World) -> Dynamics:
+    starts = np.flatnonzero(world.start)
+    return Dynamics(
+        np.ascontiguousarray(world.outcomes.probability.cumsum(axis=2)[:, :, :-1]),
+        np.ascontiguousarray(world.onward, dtype=np.intp),
+        np.ascontiguousarray(world.outcomes.reward, dtype=float),
+        starts,
+        world.start[starts].cumsum()[:-1].copy(),
+    )
+
+
+def preferences_for(world: World, preferred: Bools) -> Floats:
+    return np.ascontiguousarray(np.where(world.allowed, preferred, -np.inf))
+
+
+def task_of(world: World, settings: Settings) -> Task:
+    """In prediction this needs the exact values, which take a while on a large map."""
+    algorithm, entries = settings.algorithm, entries_of(settings, world.allowed)
+    preferences, scored, truth = np.zeros((0, 0)), np.zeros(0, dtype=np.intp), np.zeros(0)
+    if not algorithm.control:
+        preferences = preferences_for(world, question_of(world, settings).preferred())
+        scored, truth = world.scored, reference(world, settings).v[world.scored]
+    watched = np.tile(entries.ravel(), len(algorithm.table_names) if settings.can_diverge else 0)
+    return Task(
+        dynamics_of(world),
+        settings.max_steps or NO_LIMIT,
+        settings.in_blocks(world),
+        algorithm.control,
+        algorithm.chooses_ahead,
+        preferences,
+        scored,
+        truth,
+        np.flatnonzero(watched).astype(np.uint32),
+    )
