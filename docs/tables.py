@@ -11,10 +11,11 @@ DOCS = Path(__file__).parent
 
 def algorithms():
     rows = [
-        f"| `{a.name}` | {a.target} | {a.credit} | {', '.join(a.own_settings)} | {a.about}. |"
+        f"| `{a.name}` | {a.target} | {', '.join(a.own_settings)} | {a.about}. "
+        f"| [{a.rule.__name__}](../{a.rule.__module__.replace('.', '/')}.py) |"
         for a in ALGORITHMS.values()
     ]
-    return ["| Name | Target | Credit | Own settings | Idea |", "|---|---|---|---|---|", *rows]
+    return ["| Name | Target | Own settings | Idea | Rule |", "|---|---|---|---|---|", *rows]
 
 
 def keys():

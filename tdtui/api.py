@@ -11,6 +11,7 @@ from tdtui.base.checks import InputError, whole
 from tdtui.export.documents import run_document, solve_document, sweep_document
 from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import MAX_EPISODES, Sweep, expand
+from tdtui.learning import learner
 from tdtui.learning.reference import solutions
 from tdtui.learning.settings import resolve
 from tdtui.timeline.run import Run
@@ -48,18 +49,24 @@ class Learner:
 
     def __init__(self, world: World | str | Path, **settings: object) -> None:
         self.world = _world(world)
-        self._run = Run(self.world, resolve(self.world, _given(settings)))
+        self._run = Run(
+            learner.Learner(self.world, resolve(self.world, _given(settings))), keeps_episodes=True
+        )
 
     def step(self) -> Step:
-        record, world = self._run.step_once(), self.world
+        self._run.step_once()
+        record, world = self._run.record, self.world
+        assert record is not None
+        taken, updates = record.transition, record.updates
+        assert taken is not None
         return Step(
-            world.states[record.state],
-            world.actions[record.action] or None,
-            record.reward,
-            world.states[record.next_state],
-            record.terminated,
-            record.over and not record.terminated,
-            tuple(record.updates.delta[record.updates.alpha > 0].tolist()),
+            world.states[taken.state],
+            world.actions[taken.action] or None,
+            taken.reward,
+            world.states[taken.next_state],
+            taken.terminated,
+            taken.over and not taken.terminated,
+            tuple(updates.changes["delta"][updates.owners].tolist()),
         )
 
     def run(self, episodes: int | None = None, steps: int | None = None) -> dict[str, Any]:
@@ -70,8 +77,11 @@ class Learner:
         more = whole(steps if episodes is None else episodes, "the length of a run", 0, 10**12)
         if episodes:
             run.check_ends()
-        limits = (run.step + more, None) if episodes is None else (None, run.episodes + more)
-        for _ in run.stretches(*limits):
+        for _ in (
+            run.to_step(run.step + more)
+            if episodes is None
+            else run.to_episode(run.episodes + more)
+        ):
             pass
         return self.result()
 

@@ -1,21 +1,27 @@
 """Checks a tdtui that was installed outside the checkout: python -m tests.check_install PROGRAM"""
 
+import os
 import subprocess
 import sys
 import tempfile
 from contextlib import chdir
+from pathlib import Path
 
 from tdtui.worlds.catalog import built_in
 from tests.terminal import Terminal
 
 
 def check(program, folder):
+    os.environ.update(XDG_STATE_HOME=folder, XDG_CACHE_HOME=folder)
     for args, keys, shown in [
         ([], "space", "step 1 "),
         (["tour"], ">", "2 of 12"),
         ([], "l", "Best mean"),
     ]:
-        with Terminal(*args, command=[program], env={"XDG_STATE_HOME": folder}) as terminal:
+        with Terminal(
+            *args,
+            command=[program],
+        ) as terminal:
             terminal.ready().press(keys)
             terminal.expect(shown)
             terminal.press("q")
@@ -32,6 +38,8 @@ def check(program, folder):
     ]:
         refused = subprocess.run([program, *args.split()], capture_output=True, text=True)
         assert (refused.returncode, f".[{extra}]" in refused.stderr) == (2, True), refused.stderr
+    compiled = [path.name for path in Path(folder, "tdtui").glob("*.o")]
+    assert any(name.startswith("play-n_step") for name in compiled), compiled
     print("The installed program opens the screen, the tour, the lab and a figure.")
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -16,8 +17,17 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def own_folders(tmp_path, monkeypatch):
+def own_folders(tmp_path, monkeypatch, pytestconfig):
     """No test touches the real state folder, or writes into the checkout."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    # All tests share what has been compiled.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(pytestconfig.cache.mkdir("compiled")))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """However short the work, it runs as machine code."""
+    for threshold in ("WORTH_LOADING", "WORTH_COMPILING", "WORTH_WAITING"):
+        monkeypatch.setattr(f"tdtui.learning.compiled.kernel.{threshold}", -1)

@@ -1,10 +1,15 @@
 import json
+import os
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from click.testing import CliRunner
 
 from tdtui.cli.commands import tdtui
+from tdtui.learning.compiled import kernel
+from tdtui.learning.learner import Learner
 from tdtui.learning.settings import resolve
 from tdtui.render.palette import make_palette
 from tdtui.timeline.logbook import Logbook
@@ -65,10 +70,27 @@ def cli_json(*args, **options):
     return json.loads(cli(*words, "--json", **options), parse_constant=_refuse)
 
 
+def as_bytes(value):
+    if isinstance(value, tuple | list):
+        return [as_bytes(part) for part in value]
+    return value if value is None else np.asarray(value).tobytes()
+
+
 def state_of(timeline):
     """All that a run holds, as bytes, for comparing to the bit."""
-    return [
-        {name: np.asarray(array).tobytes() for name, array in run.save().items()}
-        | {name: series.rows.tobytes() for name, series in run.series.items()}
-        for run in timeline.runs
-    ]
+    return [as_bytes((run.save(), run.view().history, run.curve.view())) for run in timeline.runs]
+
+
+def learner_of(world="cliff", **given):
+    setup = setup_of(world, **given)
+    return Learner(setup.world, setup.learners[0])
+
+
+@contextmanager
+def interpreted():
+    """Even where machine code is loaded already."""
+    with (
+        mock.patch.object(kernel, "_programs", {}),
+        mock.patch.dict(os.environ, NUMBA_DISABLE_JIT="1"),
+    ):
+        yield

@@ -122,11 +122,11 @@ def test_run_gives_its_fields_and_a_log_that_agrees():
 
 @pytest.mark.parametrize("algo", ALGORITHMS)
 @pytest.mark.parametrize(
-    "world", ["grid4x3 --max-steps 9", "teleport", "lake --summed --init 1 --alpha 1/n"]
+    "world", ["grid4x3 --max-steps 9", "teleport", "lake --summed --init 1 --alpha 1/n^0.9"]
 )
 def test_explaining_a_log_gives_the_run_that_wrote_it(algo, world):
     options = f"--world {world} --algo {algo}" + " --epsilon 1/n^0.3" * ALGORITHMS[algo].control
-    options += " --max-steps 30" * (world == "teleport" and ALGORITHMS[algo].credit == "episode")
+    options += " --max-steps 30" * (world == "teleport" and ALGORITHMS[algo].waits_for_the_end)
     ran = cli_json(f"run {options} --seed 2 --steps 333 --log log.csv")
     explained = cli_json(f"explain log.csv {options} --final")
     assert (explained.get("values"), explained.get("q")) == (ran.get("values"), ran.get("q"))

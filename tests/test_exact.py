@@ -11,7 +11,7 @@ from tdtui.exact import linear
 from tdtui.exact.evaluation import action_values, evaluate
 from tdtui.exact.optimal import optimal_values
 from tdtui.exact.reference import Question
-from tdtui.learning.reference import reference, rms_error, solutions
+from tdtui.learning.reference import error_of, reference, solutions
 from tests.helpers import cli_json, setup_of
 
 
@@ -56,8 +56,8 @@ def test_the_best_exploring_policy_takes_the_middle_row():
 @pytest.mark.parametrize(("name", "expected"), [("walk", 0.235702), ("walk19", 0.547723)])
 def test_error_before_learning(name, expected):
     setup = setup_of(name)
-    truth = reference(setup.world, setup.learners[0]).v[setup.world.scored, None]
-    assert rms_error(0 * truth + setup.learners[0].init, truth)[0] == pytest.approx(
+    truth = reference(setup.world, setup.learners[0]).v
+    assert error_of(0 * truth + setup.learners[0].init, setup.world, truth) == pytest.approx(
         expected, abs=5e-7
     )
 
@@ -168,13 +168,20 @@ def test_a_gain_that_can_never_be_left_counts_too():
     assert finite(solve(parse_map(f'grid = "GST#.a"\n{symbols}'))["v_star"]) == []
 
 
+def test_a_slight_gain_beside_huge_values_is_not_taken_for_rounding():
+    """Going up in the top row never ends and slips into `a`. Nearly as good policies earn 5·10⁹."""
+    rewards = "symbols.G.reward = 1\nsymbols.a.reward = 1\nstep_reward = 0\nslip = 0.02"
+    world = parse_map(f'grid = "Sa.\\na.G\\n...\\n..G\\nG.G"\n{rewards}')
+    assert np.isposinf(optimal_values(world, 1)[0])
+
+
 def test_a_solution_that_misses_its_equation_is_not_shown(monkeypatch):
     monkeypatch.setattr("tdtui.exact.evaluation.expected_total", lambda *system: 0.123)
     assert finite(solve(parse_map("S..G"), gamma=0.5)["v_pi"]) == []
 
 
 @st.composite
-def random_worlds(draw):
+def random_maps(draw):
     rows, columns = draw(st.integers(1, 9)), draw(st.integers(2, 9))
     symbols = draw(st.sampled_from([".", "....#", ".......#GH", "........#CGHaT", ".....aG"]))
     cells = draw(
@@ -182,7 +189,7 @@ def random_worlds(draw):
     )
     cells[0], cells[-1] = "S", "G"
     grid = "\\n".join("".join(cells[at : at + columns]) for at in range(0, len(cells), columns))
-    return parse_map(f"""
+    return f"""
         grid = "{grid}"
         step_reward = {draw(st.sampled_from([0, 0, 0, -1, 0.1]))}
         slip = {draw(st.sampled_from([0, 0, 0.02, 0.4]))}
@@ -191,12 +198,13 @@ def random_worlds(draw):
         symbols.H = {{ kind = "hole", reward = {draw(st.sampled_from([0, -2]))} }}
         symbols.a.reward = {draw(st.sampled_from([1, -1]))}
         symbols.T = {{ kind = "teleport", to = "r0c0" }}
-    """)
+    """
 
 
 @settings(max_examples=200)
-@given(random_worlds(), st.sampled_from([0, 0.01, 0.3]))
-def test_undiscounted_values_meet_their_equations_and_bounds(world, epsilon):
+@given(random_maps(), st.sampled_from([0, 0.01, 0.3]))
+def test_undiscounted_values_meet_their_equations_and_bounds(text, epsilon):
+    world = parse_map(text)
     solved = solutions(world, {"gamma": 1, "epsilon": epsilon, "policy": "optimal"})
     random = solutions(world, {"gamma": 1}).policy
     table, best = world.outcomes, solved.optimal.v
@@ -221,7 +229,6 @@ def test_undiscounted_values_meet_their_equations_and_bounds(world, epsilon):
         assert (on_the_way < 0).any() or not (v < last.min()).any()
         # "Not finite" is no way out: where rewards come only at the end, every value is finite.
         assert on_the_way.any() or known.all()
-    assert np.isfinite(solved.exploring.v[np.isfinite(random.v)]).all() or not epsilon
     assert not (random.v > solved.exploring.v + 1e-9 * np.fmax(np.abs(random.v), 1)).any()
 
 

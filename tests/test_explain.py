@@ -86,6 +86,31 @@ def test_undiscounted_batch_q_learning_never_exceeds_the_only_reward(text):
     assert q["A"]["l"] == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("A,0,C\nC,0,C,0,C,0,A", "--algo td0 --init 0,A=2", {"A": 1, "C": 1}),
+        # 2·V(A) + V(C) never changes: A is pulled once, and C twice.
+        (
+            "A,0,C\nC,0,A\nC,0,A\nB,1,A\nD,5",
+            "--algo td0 --init 0,A=3",
+            {"A": 2, "C": 2, "B": 3, "D": 5},
+        ),
+        ("A,0,C\nC,0,A,0,C,0,A", "--algo mc --init 0,A=3", {"A": 2, "C": 2}),
+    ],
+)
+def test_of_several_fixed_points_batch_gives_the_one_that_the_updates_reach(
+    text, options, expected
+):
+    assert cli_json("explain", text, "--batch", *options.split())["values"] == expected
+
+
+def test_the_same_goes_for_a_max():
+    options = "--batch --actions go --algo q-learning --init 0,A=2"
+    q = cli_json("explain", "A,go,0,C\nC,go,0,C,go,0,C,go,0,A", *options.split())["q"]
+    assert q == {"A": {"go": 1}, "C": {"go": 1}}
+
+
 def test_a_final_end_is_terminal():
     assert cli_json("explain E,1,end --init .5")["values"] == {"E": 0.55}
     assert cli_json("explain end,1,E --init .5")["values"] == {"end": 0.6, "E": 0.5}

@@ -37,10 +37,9 @@ def edit_lines(change, path="run.jsonl"):
     Path(path).write_text("".join(json.dumps(entry) + "\n" for entry in entries))
 
 
-def test_a_journal_comes_back_to_the_same_bits_by_snapshot_and_by_replay():
+def test_a_journal_comes_back_to_the_same_bits():
     timeline = recorded(algo="sarsa-lambda").stepper.timeline
     recording = reopened()
-    assert read_journal(Path("run.jsonl")).timeline.checkpoints.before(2998) > 1000
     assert (recording.position, recording.timeline.script.marks) == (2998, {5: "first fall"})
     assert state_of(recording.timeline) == state_of(timeline)
     assert (
@@ -49,7 +48,7 @@ def test_a_journal_comes_back_to_the_same_bits_by_snapshot_and_by_replay():
     )
 
 
-def test_snapshots_stay_right_across_forks_and_resumes():
+def test_a_journal_stays_right_across_forks_and_resumes():
     recorded("g '7000 enter g '3000 enter tab left escape g '6000 enter", world="walk")
     recording = read_journal(Path("run.jsonl"))
     session = Session(Logbook(recording), make_palette("256"))
@@ -65,7 +64,6 @@ def test_format_1_replays():
     assert (result["steps"], result["episodes"], result["versus"]["episodes"]) == (2198, 65, 26)
     assert result["q"]["r3c0"]["up"] == pytest.approx(FORMAT_1_VALUE, abs=1e-9)
     recording = reopened(FORMAT_1)
-    assert recording.timeline.checkpoints.before(recording.position) >= 2048
     assert recording.timeline.runs[0].table[36, 0] == pytest.approx(FORMAT_1_VALUE, abs=1e-9)
     assert (recording.timeline.mismatch, recording.timeline.script.marks) == (
         None,
@@ -97,7 +95,7 @@ def test_replaying_and_taking_over_leave_the_file_untouched():
 def test_playing_a_replay_stops_at_its_end():
     recorded("g '300 enter")
     session = Session(Logbook(read_journal(Path("run.jsonl"))), make_palette("256"))
-    press(session, "+*9 p")
+    press(session, "+*12 p")
     while session.stepper.player.playing:
         session.work(1)
     assert "step 300   replay, paused" in press(session, "")
@@ -210,12 +208,10 @@ def test_old_automatic_journals_are_pruned_but_not_named_or_open_ones(monkeypatc
 
 
 def test_a_long_journal_is_thinned_and_loses_nothing(monkeypatch):
-    monkeypatch.setattr(journal, "THINNED_ABOVE", 20_000)
+    monkeypatch.setattr(journal, "THINNED_ABOVE", 2000)
     session = recorded("m 'start enter" + " f" * 40, world="walk", algo="mc")
     recording = reopened()
-    assert (
-        sum(len(line.text) for line in recording.lines if line.kind in ("at", "snapshot")) <= 25_000
-    )
+    assert sum(len(line.text) for line in recording.lines if line.kind == "at") <= 2000
     assert (state_of(recording.timeline), recording.timeline.script.marks) == (
         state_of(session.stepper.timeline),
         {0: "start"},

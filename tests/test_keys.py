@@ -191,7 +191,7 @@ def test_bad_input_is_answered_in_place_and_the_run_is_kept(world, keys, message
 
 def test_divergence_pauses_and_is_named():
     session = session_of("walk19", algo="td-lambda", lam=1, alpha=1)
-    press(session, "+*9 p")
+    press(session, "+*12 p")
     while session.stepper.player.playing:
         session.work(1)
     assert "Diverged" in press(session, "")

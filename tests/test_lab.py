@@ -1,4 +1,5 @@
 import csv
+import threading
 import tracemalloc
 from pathlib import Path
 
@@ -6,13 +7,13 @@ import numpy as np
 import pytest
 
 from tdtui.api import Learner, load_world, sweep
-from tdtui.lab import batch
+from tdtui.lab import running, share
 from tdtui.lab import sweep as planning
 from tdtui.lab.charts import sweep_chart
 from tdtui.lab.figures import FIGURES
+from tdtui.lab.live import Live, Request, sharpen
 from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import Sweep, expand
-from tdtui.lab.worker import Request, sharpen
 from tdtui.learning.algorithms import ALGORITHMS
 from tests.helpers import cli, cli_json, press, session_of
 
@@ -109,13 +110,14 @@ def test_blocks_of_a_continuing_world_are_scored_like_the_screens():
 @pytest.mark.parametrize(("world", "algo"), [("walk19", "mc,n-step"), ("lake", "sarsa,mc-control")])
 def test_results_do_not_depend_on_how_the_work_is_divided(world, algo, monkeypatch):
     world = load_world(world)
-    planned = Sweep(world, expand(world, {"algo": algo, "alpha": "0.1,0.3", "seed": 1}), 12, 20)
+    planned = Sweep(world, expand(world, {"algo": algo, "alpha": "0.1,0.3", "seed": 1}), 40, 10)
     whole = run_sweep(planned)
-    monkeypatch.setattr(planning, "BATCH_LANES", 5)
-    monkeypatch.setattr(batch, "MAX_TAPE", 10)
-    monkeypatch.setattr(batch, "STRETCH", 37)
-    monkeypatch.setattr("tdtui.lab.running.WORTH_FORKING", (0, 0))
-    for one, other in zip(whole, run_sweep(planned, cores=3), strict=True):
+    monkeypatch.setattr(running, "usable_cores", lambda: 5)
+    assert [row.curve.tobytes() for row in run_sweep(planned)] == [r.curve.tobytes() for r in whole]
+    monkeypatch.setattr(planning, "SHARE_RUNS", 2)
+    monkeypatch.setattr(share, "SHORTEST_BLOCK", 7)
+    monkeypatch.setattr(share, "LONGEST_BLOCK", 37)
+    for one, other in zip(whole, run_sweep(planned), strict=True):
         assert (one.runs, one.mean, one.stderr) == pytest.approx(
             (other.runs, other.mean, other.stderr)
         )
@@ -142,16 +144,17 @@ def test_a_diverged_setting_spoils_neither_neighbours_nor_the_scale(options):
 
 
 def test_an_endless_setting_is_stopped_and_reported(monkeypatch):
-    for module in ("batch", "results"):
+    for module in ("share", "results"):
         monkeypatch.setattr(f"tdtui.lab.{module}.endless_after", lambda world: 3000)
     table = cli("sweep --world windy --algo sarsa,mc-control --runs 5 --episodes 5 --seed 1")
     assert "stopped: an episode passed 3,000 steps" in table
     assert [line.split()[0] for line in table.splitlines() if "best" in line] == ["sarsa"]
 
 
-def test_memory_does_not_grow_with_the_runs():
+def test_memory_does_not_grow_with_the_runs(compiled):
+    sweep("walk", runs=1, episodes=3)
     peaks = []
-    for runs in (1000, 4000):
+    for runs in (2000, 8000):
         tracemalloc.start()
         sweep("walk", runs=runs, episodes=3)
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -198,9 +201,10 @@ def test_csv_exports_carry_the_numbers_and_the_seed():
     assert f"value,,E,,{result['values']['E']}" in Path("c.csv").read_text()
 
 
-def test_charts_sharpen_into_the_commands_own():
+def test_charts_sharpen_into_the_commands_own(monkeypatch):
+    monkeypatch.setattr("tdtui.lab.live.CHART_EVERY", 0)
     charts = list(sharpen(Request("td-vs-mc", load_world("walk"), 30, {"seed": 1})))
-    assert [progress.runs for progress in charts] == [0, 4, 24, 30]
+    assert sorted({progress.runs for progress in charts}) == [5, 10, 15, 20, 25, 30]
     assert charts[-1].chart.curves[0].y == pytest.approx(figure("td-vs-mc", 30)["td0, α 0.05"]["y"])
 
 
@@ -220,3 +224,23 @@ def test_the_lab_screen_changes_and_opens_a_point():
         0.4,
         0.3,
     )
+
+
+def test_gamma_slides_with_the_arrow_keys_and_the_figure_follows():
+    session = session_of()
+    assert "← → change γ" in press(session, "l n '3 enter g")
+    assert "3 runs  γ 0.95" in press(session, "left*2")
+    expected = cli_json("figure n-step --runs 3 --gamma 0.95 --seed 1")["series"]
+    assert [c.y.tolist() for c in session.lab.progress.chart.curves] == [s["y"] for s in expected]
+    assert "3 runs  γ 1 " in press(session, "right*5 enter")
+    assert "3 runs  γ 0.9 " in press(session, "g '0.93 enter shift+left")
+    assert "α 0.025: " in press(session, "right")
+
+
+def test_the_live_lab_ends_on_the_latest_request():
+    shown, world = threading.Event(), load_world("walk")
+    live = Live(lambda: live.progress.runs == 3 and shown.set())
+    live.ask(Request("td-vs-mc", world, 100_000, {"gamma": 0.5}))
+    live.ask(Request("td-vs-mc", world, 3, {"gamma": 0.9}))
+    assert shown.wait(60)
+    assert "γ 0.9" in live.progress.chart.caption

@@ -1,13 +1,16 @@
 """The layers, and the manual: its commands run, and its tables are the code's."""
 
 import ast
+import inspect
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
+from tdtui.learning.algorithms import ALGORITHMS
 from tests.helpers import ROOT, cli, cli_json
 from tests.terminal import Terminal
 
@@ -80,6 +83,18 @@ def test_the_commands_in_the_manual_run(page):
         elif language == "console":
             for line in text.splitlines():
                 run_shown(line)
+
+
+def test_the_manuals_rule_is_the_real_one_and_its_recipe_works():
+    shown, recipe = (
+        block[2] for block in BLOCK.findall((ROOT / "docs/architecture.md").read_text("utf-8"))
+    )
+    assert shown == inspect.getsource(ALGORITHMS["sarsa"].rule)
+    shutil.copytree(ROOT / "tdtui", "tdtui", ignore=shutil.ignore_patterns("__pycache__"))
+    Path("tdtui/learning/rules/halfway.py").write_text(recipe, "utf-8")
+    with Terminal("--algo", "halfway") as terminal:
+        terminal.ready().press("space")
+        assert terminal.expect(r"(?s)cliff · Halfway.*The target read Q")
 
 
 def test_the_manuals_worked_example_is_right():

@@ -15,7 +15,7 @@ from tdtui.export.worked_tables import Solution, written
 from tdtui.render.palette import make_palette
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.logbook import Logbook
-from tdtui.timeline.packing import pack, unpack
+from tdtui.timeline.upgrade import actions_text
 from tdtui.tour.scenes import LECTURE, load_tour
 from tdtui.ui.session import Session
 from tdtui.worlds.catalog import built_in
@@ -29,7 +29,7 @@ MAPS = [path.read_text("utf-8") for path in built_in().values()] + [
 LOG = "episode,step,state,action,reward,next_state,next_action,terminated\n"
 LOG += "1,1,r3c0,up,-1,r2c0,down,0\n1,2,r2c0,down,-1,r3c0,up,0\n"
 EPISODES = ["C,0,B,0,C,0,D,0,E,1\nx;2;y", "r3c0,up,-1,r2c0,down,-1,r3c0,up", LOG]
-JOURNAL = (ROOT / "tests/data/format-1.jsonl").read_text("utf-8")
+JOURNAL = (ROOT / "tests/data/release-1/sarsa.jsonl").read_text("utf-8")
 SCRAPS = st.sampled_from(
     [*"\n\x00\x1b\"'[]{},;=#.-0 9SG界", "1e999", "nan", "true", "[]", "{}", '"x"', "-1", "0.5", ""]
 )
@@ -105,7 +105,7 @@ def open_journal(text):
     session.stepper.look(recording.view)
     assert "episode" in press(
         session,
-        "g '2060 enter b" if recording.timeline.checkpoints.before(2060) else "space*7",
+        "space*7 g '140 enter b",
         (80, 24),
     )
 
@@ -125,15 +125,8 @@ def test_journals_with_a_wrong_field(rng, value, clear):
         open_journal("\n".join(map(json.dumps, entries)))
 
 
-@given(rng=st.randoms(), value=st.sampled_from([-5, 99, 10**6]))
-def test_journals_with_a_forged_snapshot(rng, value, clear):
-    entries = [json.loads(line) for line in JOURNAL.splitlines()]
-    snapshot = next(entry for entry in entries if entry.get("kind") == "snapshot")
-    arrays = unpack(snapshot["runs"][0])
-    name = rng.choice(sorted(arrays))
-    arrays[name] = (
-        np.nan_to_num(arrays[name] + float(value), neginf=0).astype(int).astype(arrays[name].dtype)
-    )
-    snapshot["runs"][0] = pack(arrays)
+@given(st.integers(0, 9), st.lists(st.integers(-3, 5), max_size=18))
+def test_journals_with_forged_actions(clear, step, actions):
+    line = {"kind": "actions", "step": step, "learner": 0, "data": actions_text(np.array(actions))}
     with clear:
-        open_journal("\n".join(map(json.dumps, entries)))
+        open_journal(JOURNAL + json.dumps(line))

@@ -9,15 +9,11 @@ from tdtui.exact.policies import greedy, probabilities
 from tdtui.explain.problem import pose
 from tdtui.explain.working import Working
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.learning.credit.recurrence import chain_sums, window_sums
-from tdtui.learning.driver import Driver
-from tdtui.learning.lanes import Lanes
-from tdtui.learning.policies import choose
-from tdtui.learning.schedules import Schedule
+from tdtui.learning.policy import epsilon_greedy
 from tdtui.learning.settings import Settings
-from tdtui.timeline.run import Run
+from tdtui.learning.streams import EXPLORING, TICKETS, Stream, uniform
 from tests import plain
-from tests.helpers import cli_json, setup_of
+from tests.helpers import cli, cli_json, learner_of
 
 EPISODE = "C,0,B,0,C,0,D,0,E,1"
 seeds = st.integers(0, 2**32)
@@ -136,10 +132,9 @@ def test_every_algorithm_agrees_with_plain_loops(algo, given_episodes, options):
 
 
 def table_after(world, steps=150, **options):
-    setup = setup_of(world, **options)
-    run = Run(setup.world, setup.learners[0])
-    run.advance(steps)
-    return run.table
+    learner = learner_of(world, **options)
+    learner.advance(steps)
+    return learner.table
 
 
 @pytest.mark.parametrize(
@@ -184,37 +179,24 @@ def test_summed_forward_and_backward_views_agree(seed, gamma, lam, cut, world):
     assert forward == pytest.approx(backward, abs=1e-10)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
-@pytest.mark.parametrize("seed", range(2))
-def test_a_lane_equals_the_same_run_alone(algo, seed):
-    setup = setup_of("grid4x3", algo=algo, seed=seed, max_steps=25, summed=bool(seed))
-    variations = [
-        {"gamma": 1, "n": 2},
-        {"alpha": "1/n", "lambda": 0.3, "epsilon": "1/n"},
-        {"n": 7, "epsilon": 0.5},
-    ]
-    each = [setup.learners[0].changed(change) for change in variations]
-    batch = Driver(setup.world, Lanes(each, runs=[0, 5, 5]))
-    batch.advance(400)
-    for lane, (settings, run) in enumerate(zip(each, [0, 5, 5], strict=True)):
-        alone = Driver(setup.world, Lanes([settings], [run]))
-        alone.advance(400)
-        assert alone.episodes[0] == batch.episodes[lane]
-        assert alone.learner.table.values[..., 0] == pytest.approx(
-            batch.learner.table.values[..., lane], abs=1e-12
-        )
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"explain {EPISODE} --algo mc",
+        f"explain {EPISODE} --algo n-step --n 8",
+        "run --world lake --algo mc-control --episodes 1",
+        "sweep --world walk --algo lambda-return --lambda 0,1",
+    ],
+)
+def test_summed_steps_of_1_over_n_would_be_no_average_and_are_refused(command):
+    assert "overshoots" in cli(f"{command} --alpha 1/n --summed --init 0.5", status=2)
 
 
-@pytest.mark.parametrize("algo", [name for name, a in ALGORITHMS.items() if not a.control])
-def test_tables_that_share_a_lane_equal_runs_alone(algo):
-    setup, schedules = setup_of("walk", algo=algo), [Schedule(0.2), Schedule(1, 0.7)]
-    shared = Driver(setup.world, Lanes(setup.learners * 2, [0, 1], schedules))
-    shared.advance(150)
-    for table, alpha in zip(shared.learner.table.values, schedules, strict=True):
-        assert (
-            pytest.approx(table_after("walk", algo=algo, alpha=alpha), abs=1e-12)
-            == table[:, :, 0].T
-        )
+def test_summed_first_visits_are_the_sample_average():
+    values = explained(
+        f"{EPISODE}\nC,0,B,0,A,0", "--algo mc --visits first --alpha 1/n --summed --init 7"
+    )
+    assert values["values"] == {"C": 0.5, "B": 0.5, "D": 1, "E": 1, "A": 0}
 
 
 def test_greedy_ties_split_equally_and_exploring_may_be_greedy():
@@ -236,36 +218,9 @@ def test_greedy_ties_split_equally_and_exploring_may_be_greedy():
     ],
 )
 def test_sampled_actions_have_those_chances(q, epsilon, expected):
-    setup, count = setup_of(), 40_000
-    explore, priority = (
-        Driver(setup.world, Lanes(setup.learners)).streams.draw([0], 0, count).choice
-    )
-    actions = choose(
-        np.repeat(np.array(q, float)[:, None], count, 1),
-        explore[:, 0] < epsilon,
-        priority[:, :, 0].T,
-    )
+    table, count = np.array([q], float), 40_000
+    actions = [
+        epsilon_greedy(table, 0, uniform(words[EXPLORING]) < epsilon, words[TICKETS:])
+        for words in Stream(1, 0, 4).words(0, count)
+    ]
     assert np.bincount(actions, minlength=4) / count == pytest.approx(expected, abs=0.008)
-
-
-@given(
-    st.lists(st.tuples(st.integers(-9, 9), st.sampled_from([0, 0.5, 1])), min_size=1, max_size=40),
-    st.integers(1, 50),
-)
-def test_doubling_sums_equal_plain_sums(pairs, n):
-    reward, discount = np.array(pairs, float).T
-    discount[-1] = 0
-
-    def plain_sum(t, terms):
-        return (
-            0
-            if not terms or t == len(reward)
-            else reward[t] + discount[t] * plain_sum(t + 1, terms - 1)
-        )
-
-    assert window_sums(reward, discount, n) == pytest.approx(
-        [plain_sum(t, n) for t in range(len(reward))]
-    )
-    assert chain_sums(reward.copy(), discount.copy(), len(reward)) == pytest.approx(
-        [plain_sum(t, 99) for t in range(len(reward))]
-    )

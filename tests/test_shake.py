@@ -48,7 +48,7 @@ def short_waits(monkeypatch):
         monkeypatch.setitem(FIGURES, name, replace(figure, runs=2, episodes=(2,), groups=groups))
     monkeypatch.setattr("tdtui.lab.cost.MAX_STEPS_IN_A_RUN", 600)
     monkeypatch.setattr("tdtui.lab.cost.MAX_STEPS", 20_000)
-    monkeypatch.setattr("tdtui.lab.batch.endless_after", lambda world: 500)
+    monkeypatch.setattr("tdtui.lab.share.endless_after", lambda world: 500)
     monkeypatch.setattr("tdtui.theory.spread.HORIZON", 100)
     monkeypatch.setattr("tdtui.theory.two_views.MAX_LENGTH", 60)
     lecture = scenes.load_tour()
@@ -97,7 +97,7 @@ def test_nothing_crashes_and_the_journal_replays_to_the_same_state(seed):
         shake(session, rng, 120)
         session.stepper.player.stop()
         session.stepper.note_position(urgent=True)
-        recording = read_journal(session.stepper.logbook.journal.path, snapshots=False)
+        recording = read_journal(session.stepper.logbook.journal.path)
         recording.timeline.seek(recording.position)
         assert recording.timeline.mismatch is None
         assert state_of(recording.timeline) == state_of(session.stepper.timeline)

@@ -7,14 +7,12 @@ from hypothesis import strategies as st
 
 from tdtui.api import Learner, load_world
 from tdtui.explain.problem import pose
-from tdtui.learning.credit import make_learner
-from tdtui.learning.driver import Driver
-from tdtui.learning.lanes import Lanes
 from tdtui.learning.reference import question_of, reference
+from tdtui.learning.streams import Stream
 from tdtui.theory.convergence import Contraction, Split, ode_path, visit_frequencies
 from tdtui.theory.spread import sample_targets
-from tdtui.theory.two_views import analyse
-from tests.helpers import press, session_of, setup_of, timeline_of
+from tdtui.theory.two_views import Outset, analyse
+from tests.helpers import learner_of, press, session_of, setup_of, timeline_of
 
 
 @pytest.mark.parametrize(
@@ -27,17 +25,22 @@ from tests.helpers import press, session_of, setup_of, timeline_of
 )
 def test_the_mean_of_many_runs_follows_the_ode(name, options, within):
     setup, runs = setup_of(name, algo="td0", **options), 300
-    driver = Driver(setup.world, Lanes(setup.learners * runs, range(runs)))
-    values = driver.learner.table.values[0]
+    learners = [learner_of(setup.world, algo="td0", **options) for _ in range(runs)]
+    for run, learner in enumerate(learners):
+        learner.stream = Stream(1, run, len(setup.world.actions))
     path = {
         row[0]: row[1:]
-        for row in ode_path({0: (setup.world, setup.learners[0])}, values[:, 0].copy(), 4096)
+        for row in ode_path(
+            {0: (setup.world, setup.learners[0])}, learners[0].table[:, 0].copy(), 4096
+        )
     }
     assert np.abs(path[4096] - path[0]).max() > 15 * within
     for step in (512, 2048, 4096):
-        while driver.step < step:
-            driver.advance(step - driver.step)
-        assert values.mean(axis=1) == pytest.approx(path[step], abs=within)
+        for learner in learners:
+            learner.advance(step - learner.at.step)
+        assert np.mean([learner.table[:, 0] for learner in learners], axis=0) == pytest.approx(
+            path[step], abs=within
+        )
 
 
 def test_visit_frequencies_on_the_walk():
@@ -99,7 +102,10 @@ def test_step_sizes_hover_settle_and_stall(alpha, fate, low, high):
     session = session_of("walk", alpha=alpha)
     assert re.search(rf"at C: Σα .* so far, .*Σα² .*: {fate}", press(session, "e*3 2"))
     view = session.stepper.timeline.views()[0]
-    sizes = [view.settings.alpha.at(n + 1) for n in range(view.visits[2, 0])]
+    sizes = [
+        view.settings.alpha.scale / (n + 1) ** view.settings.alpha.power
+        for n in range(view.visits[2, 0])
+    ]
     assert view.alpha_sums[:, 2] == pytest.approx([sum(sizes), sum(a * a for a in sizes)])
 
 
@@ -113,7 +119,7 @@ def test_the_convergence_view_rewinds():
 def test_both_views_of_the_worked_episode():
     world = load_world("walk")
     problem = pose("C,0,B,0,C,0,D,0,E,1", {"algo": "td-lambda", "lambda": 0.5}, world)
-    before = make_learner(Lanes([problem.settings]), world.allowed).save() | {"step": [0]}
+    before = Outset(0, np.c_[[0.5] * 5 + [0]], 0)
     views = analyse(world, problem.settings, before, problem.episodes.transitions)
     blend = views.blend(0)
     assert blend.returns.tolist() == [0.5, 0.5, 0.5, 0.5, 1]

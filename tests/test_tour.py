@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from tdtui.api import InputError
-from tdtui.learning.policies import greedy_path
-from tdtui.learning.reference import reference, rms_error
+from tdtui.learning.paths import greedy_path
+from tdtui.learning.reference import error_of, reference
 from tdtui.theory.convergence import ode_path
 from tdtui.theory.spread import sample_targets
 from tdtui.theory.two_views import look_ahead
@@ -26,7 +26,7 @@ def path_of(view):
 
 
 def mean_error(view, last):
-    return view.episodes[-last:, 2].mean()
+    return view.every_episode[-last:, 2].mean()
 
 
 def waiting(_, mc, td):
@@ -34,7 +34,7 @@ def waiting(_, mc, td):
 
 
 def bootstrapping(_, view):
-    return np.flatnonzero(view.values[:5] != 0.5).tolist() == [view.record.state]
+    return np.flatnonzero(view.values[:5] != 0.5).tolist() == [view.record.transition.state]
 
 
 def bias_and_variance(_, view):
@@ -44,10 +44,9 @@ def bias_and_variance(_, view):
 
 
 def noise(_, view):
-    scored = view.world.scored
     path = ode_path({0: (view.world, view.settings)}, view.history[0, 2:], view.step)
     near = (
-        rms_error(view.values[scored, None], path[-1, 1 + scored, None])[0]
+        error_of(view.values, view.world, path[-1, 1:])
         < np.std(reference(view.world, view.settings).v) / 6
     )
     return near and abs(view.noise / view.step) < np.abs(view.deltas).mean() / 15
@@ -56,14 +55,12 @@ def noise(_, view):
 def traces(_, view):
     change, trace = view.record.change[:, 0], view.record.traces[:, 0]
     return ((trace > 0) == view.visits.any(axis=1)).all() and np.allclose(
-        change, 0.2 * view.record.reward * trace
+        change, 0.2 * view.record.transition.reward * trace
     )
 
 
 def two_views(timeline, view):
-    views = look_ahead(
-        timeline.script.copy(), timeline.checkpoints[0], episode_start(timeline), 0, view.settings
-    )
+    views = look_ahead(timeline.script.copy(), {}, episode_start(timeline), 0, view.settings)
     return (
         np.allclose(views.forward_summed, views.backward_summed)
         and views.drift[-1] > views.drift[0]
@@ -76,7 +73,7 @@ def cliff(_, q, sarsa):
     return (
         len(path_of(q).states) == 14
         and keeps_away
-        and sarsa.episodes[-200:, 1].mean() > q.episodes[-200:, 1].mean()
+        and sarsa.every_episode[-200:, 1].mean() > q.every_episode[-200:, 1].mean()
     )
 
 
@@ -92,7 +89,7 @@ CLAIMS = {
     "n-steps": lambda _, one, four: mean_error(four, 10) < mean_error(one, 10),
     "traces": traces,
     "two-views": two_views,
-    "windy": lambda _, sarsa, mc: len(sarsa.episodes) > 100 and len(mc.episodes) < 20,
+    "windy": lambda _, sarsa, mc: sarsa.episodes > 100 and mc.episodes < 20,
     "cliff": cliff,
     "exploring": lambda _, careful, daring: (
         6 in path_of(careful).states and 30 in path_of(daring).states
@@ -102,15 +99,8 @@ CLAIMS = {
 
 def holds(name, seed):
     scene = SCENES[name]
-    timeline = Timeline(
-        Script(
-            {
-                0: Setup(
-                    scene.setup.world, tuple(replace(s, seed=seed) for s in scene.setup.learners)
-                )
-            }
-        )
-    )
+    learners = tuple(replace(settings, seed=seed) for settings in scene.setup.learners)
+    timeline = Timeline(Script({0: Setup(scene.setup.world, learners)}), keeps_episodes=True)
     list(
         to_episode_end(timeline, scene.episodes) if scene.episodes else timeline.travel(scene.steps)
     )

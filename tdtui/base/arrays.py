@@ -9,8 +9,6 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
-Saved = dict[str, Array]
-"""Everything that an object must keep to carry on later, by name."""
 
 
 def any_along(array: Array, axis: int) -> Bools:

@@ -9,14 +9,14 @@ from tdtui.export.documents import figure_csv, figure_document, sweep_csv, sweep
 from tdtui.lab.charts import Chart, by_episode, sweep_chart
 from tdtui.lab.figures import FIGURES
 from tdtui.lab.results import Row
-from tdtui.lab.running import run_sweep, usable_cores
+from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import Sweep, expand
 
 
 def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[Row]]]:
     total = sum(len(each.settings) * each.runs * each.episodes for each in sweeps)
     with progress("Sweeping", total) as advance:
-        return [(each, run_sweep(each, advance, usable_cores())) for each in sweeps]
+        return [(each, run_sweep(each, advance)) for each in sweeps]
 
 
 def _picture(chart: Chart, kind: str) -> bytes:

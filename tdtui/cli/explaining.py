@@ -11,6 +11,7 @@ from tdtui.cli.options import Asked, Look, announce, speaks_unicode, tell
 from tdtui.cli.printing import check_distinct
 from tdtui.explain.problem import MAX_INPUT_BYTES, pose
 from tdtui.export.worked_tables import Solution, written
+from tdtui.learning.settings import check_averages
 
 _FORMATS = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 
@@ -46,6 +47,8 @@ def explain(
     )
     problem = pose(text, asked.given, world, [name for name in names if name], str(path or ""))
     del text
+    if not batch:
+        check_averages(asked.given, problem.settings)
     if impossible := problem.impossible():
         raise InputError("; ".join(impossible) + ". Mend the episode, or leave out --world")
     if in_stepper:

@@ -8,8 +8,9 @@ from tdtui.base.files import create, write_all
 from tdtui.base.spreadsheets import plain_csv
 from tdtui.cli.options import Asked, Look, announce, tell
 from tdtui.cli.printing import check_distinct, check_out, progress, show, write_out
-from tdtui.explain.log import COLUMNS, log_rows
+from tdtui.explain.log_writer import COLUMNS, log_text
 from tdtui.export.documents import run_csv, run_document, solve_document, to_json
+from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference, solutions
 from tdtui.learning.settings import resolve
 from tdtui.timeline.run import Run, RunView
@@ -26,11 +27,12 @@ def run(
     as_json: bool, force: bool, look: Look,
 ) -> None:  # fmt: skip
     world = asked.world()
-    learner = Run(world, resolve(world, asked.given))
+    listed = as_json or (out is not None and out.suffix.lower() == ".csv")
+    running = Run(Learner(world, resolve(world, asked.given)), keeps_episodes=listed)
     if (episodes is None) == (steps is None):
         raise InputError("say how long to run, with either --episodes N or --steps N")
     if episodes:
-        learner.check_ends()
+        running.check_ends()
     check_distinct(log, out, asked.file)
     check_out(out, force)
     announce(world)
@@ -39,11 +41,11 @@ def run(
         file = stack.enter_context(create(log, force)) if log else None
         if file:
             write_all(file, plain_csv([COLUMNS]).encode())
-        for stretch in learner.stretches(steps, episodes):
-            advance(int(stretch.closes.sum()) if episodes else len(stretch.closes))
+        for stretch in running.to_episode(episodes) if episodes else running.to_step(steps or 0):
+            advance(len(stretch.ended if episodes else stretch.taken))
             if file:
-                write_all(file, plain_csv(log_rows(learner.driver, stretch)).encode())
-    view = learner.view()
+                write_all(file, log_text(running.learner, stretch).encode())
+    view = running.view()
     if as_json:
         print(to_json(run_document(view)))
     else:

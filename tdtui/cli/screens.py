@@ -106,7 +106,7 @@ def replay(
     path: Path, record: Path | None, size: str, as_json: bool, force: bool, look: Look
 ) -> None:
     check_distinct(path, record)
-    recording = read_journal(path, snapshots=not as_json)
+    recording = read_journal(path, keeps_episodes=as_json)
     if not as_json and record is None:
         note = (
             f"A replay of {recording.position:,} steps: p plays it. Change anything to take over."

@@ -1,95 +1,116 @@
-"""Batch updating: the table at which the updates, summed over all episodes, cancel."""
+"""Batch updating: the table that the updates, summed over all episodes, lead to and cancel at."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from tdtui.base.arrays import Array, Floats
+from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError
 from tdtui.explain.problem import Problem
-from tdtui.learning.credit import make_learner
-from tdtui.learning.lanes import Lanes
+from tdtui.learning.given import Follower
 from tdtui.learning.schedules import Schedule
-from tdtui.learning.tape import Transitions
 
 _PATIENCE = 500
 """Passes without progress."""
 _DAMPING = 0.8
 """Below 1, or values would chase each other round a loop."""
 _MEMORY = 60
-_LANE_CELLS = 2_000_000
+_AT_REST = 1e-11
+"""Mean errors below this share of the values end the following of the updates."""
 
 
-class _Pass:
-    """The summed change that the ordinary learner makes at α = 1, with episodes side by side."""
+class _Updates:
+    """The summed change that the ordinary rule makes at α = 1, to the entries that it updates."""
 
     def __init__(self, problem: Problem) -> None:
         settings, episodes = problem.settings, problem.episodes
-        if settings.algorithm.target == "expected" and settings.epsilon.power:
+        if settings.algorithm.target_uses_epsilon and settings.epsilon.power:
             raise InputError("--batch needs a constant epsilon")
-        taken, end = episodes.transitions, len(episodes.states) - 1
-        over = np.append(taken.over[:-1], True)
-        # One-step targets do not look beyond their transition, so any row may begin a lane.
-        breaks = over | (settings.algorithm.credit == "one-step")
-        starts = np.flatnonzero(np.append(True, breaks[:-1]))
-        longest = int(np.diff(starts, append=len(over)).max())
-        lanes = max(min(len(over) // longest, _LANE_CELLS // problem.initial.size, 1000), 1)
-        firsts = np.unique(
-            starts[starts.searchsorted(np.arange(lanes) * len(over) // lanes, "right") - 1]
+        self._problem, self._settings = problem, replace(settings, alpha=Schedule(1), summed=True)
+        self._given = episodes.transitions._replace(
+            over=np.append(episodes.transitions.over[:-1], True)
         )
-        lengths = np.diff(firsts, append=len(over))
-        time = np.arange(lengths.max())[:, None]
-        real, rows = time < lengths, np.minimum(firsts + time, len(over) - 1)
-        # Lanes are padded with steps from `end` to `end`, which change nothing.
-        padding: tuple[Array | float, ...] = (end, 0, 0.0, end, 0, time == len(time) - 1)
-        columns = (*taken[:5], over)
-        self._tape = Transitions._make(
-            np.where(real, c[rows], pad) for c, pad in zip(columns, padding, strict=True)
-        )
-        self._lanes = Lanes([replace(settings, alpha=Schedule(1), summed=True)] * len(firsts))
-        self._allowed = episodes.allowed
-        self.counts = np.zeros_like(problem.initial)
+        counts = self._pass(problem.initial).agent.counts[0]
+        self.seen = counts > 0
+        self.counts = counts[self.seen]
+        self.scale = max(np.abs(self._given.reward).max(), np.abs(problem.initial).max()) or 1.0
 
-    def __call__(self, table: Floats) -> Floats:
-        learner = make_learner(self._lanes, self._allowed)
-        learner.table.fill(table.T[:, :, None])
-        learner.applies_held = False
-        learner.tape.extend(self._tape)
-        learner.learn(learner.tape.length)
-        self.counts = learner.table.counts.sum(axis=2).T * 1.0
-        self.counts[-1] = 0
-        change: Floats = learner.table.held.sum(axis=2).T
+    def _pass(self, table: Floats) -> Follower:
+        allowed = self._problem.episodes.allowed
+        follower = Follower(self._settings, allowed, table, self._given, batch=True)
+        follower.finish()
+        return follower
+
+    def table(self, values: Floats) -> Floats:
+        table = self._problem.initial.copy()
+        table[self.seen] = values
+        return table
+
+    def __call__(self, values: Floats) -> Floats:
+        change: Floats = self._pass(self.table(values)).agent.held[0][self.seen]
         return change
 
 
-def fixed_point(problem: Problem) -> Floats:
+def _settle(updates: _Updates, values: Floats, mixing: bool) -> Floats | None:
     """Repeats "move each entry by its mean error", sped up by Anderson mixing of recent passes."""
-    settings, summed, table = problem.settings, _Pass(problem), problem.initial.copy()
-    # Undiscounted, a max over a loop that pays nothing holds any value that it is once given.
-    # Mixing overshoots, and would leave such a value behind.
-    mixing = settings.gamma < 1 or settings.algorithm.target in ("value", "sampled")
-    summed(table)
-    seen = summed.counts > 0
-    scale = max(np.abs(problem.episodes.transitions.reward).max(), np.abs(table).max()) or 1
     points: list[Floats] = []
     errors: list[Floats] = []
     smallest, patience = np.inf, 0
-    while patience < _PATIENCE + 2 * seen.sum() and np.abs(table).max() < 1e8 * scale:
-        with np.errstate(all="ignore"):
-            error = summed(table)[seen] / summed.counts[seen]
-        size, peak = np.abs(error).max(), max(scale, np.abs(table).max())
-        if size <= 4e-14 * peak:
-            return np.where(seen, np.round(table, 11 - int(np.log10(peak))) + 0.0, table)
+    while patience < _PATIENCE + 2 * len(values) and np.abs(values).max() < 1e8 * updates.scale:
+        error = updates(values) / updates.counts
+        size = np.abs(error).max()
+        if size <= 4e-14 * max(updates.scale, np.abs(values).max()):
+            return values
         smallest, patience = (size, 0) if size < 0.9 * smallest else (smallest, patience + 1)
         if not mixing or (errors and np.linalg.norm(error) > 2 * np.linalg.norm(errors[-1])):
             points, errors = [], []
         points, errors = (
-            [*points[-_MEMORY:], table[seen] + _DAMPING * error],
+            [*points[-_MEMORY:], values + _DAMPING * error],
             [*errors[-_MEMORY:], error],
         )
         weights = np.linalg.lstsq(np.diff(errors, axis=0).T, error, rcond=1e-12)[0]
-        table[seen] = points[-1] - np.diff(points, axis=0).T @ weights
-    if settings.algorithm.cuts_traces:
+        values = points[-1] - np.diff(points, axis=0).T @ weights
+    return None
+
+
+def _way_matters(updates: _Updates, initial: Floats, found: Floats, linear: bool) -> bool:
+    """Whether the updates may cancel at other values too, so that it matters how they get there.
+
+    A loop that pays nothing and is not discounted holds any value that it is once given.
+    """
+    change = updates(initial)
+    if not linear and ((change >= 0).all() or (change <= 0).all()):
+        return False  # All values move one way, and stop at the nearest such place at any pace.
+    others = (_settle(updates, found + side * updates.scale, linear) for side in (1, -1))
+    close = 1e-7 * max(updates.scale, np.abs(found).max())
+    return any(other is None or np.abs(other - found).max() > close for other in others)
+
+
+def _follow(updates: _Updates, values: Floats) -> Floats:
+    """Where the updates lead as α goes to 0, which makes them a differential equation."""
+    from scipy.integrate import LSODA
+
+    flow = LSODA(lambda _, at: updates(at), 0, values, 1e9, rtol=1e-12, atol=1e-13 * updates.scale)
+    while flow.status == "running":
+        flow.step()
+        largest = max(updates.scale, np.abs(flow.y).max())
+        if np.abs(updates(flow.y) / updates.counts).max() < _AT_REST * largest:
+            break
+    return np.array(flow.y)
+
+
+def fixed_point(problem: Problem) -> Floats:
+    updates, algorithm = _Updates(problem), problem.settings.algorithm
+    initial, discounted = problem.initial[updates.seen], problem.settings.gamma < 1
+    # Mixing overshoots, and an undiscounted max would keep what it overshot to.
+    mixing, digits = discounted or algorithm.target_is_linear, 11
+    found = _settle(updates, initial, mixing)
+    if found is not None and not discounted and _way_matters(updates, initial, found, mixing):
+        found, digits = _settle(updates, _follow(updates, initial), mixing), 8
+    if found is not None:
+        largest = max(updates.scale, np.abs(found).max())
+        return updates.table(np.round(found, digits - int(np.log10(largest))) + 0.0)
+    if algorithm.traced and algorithm.off_policy:
         raise InputError(
             "these updates settle nowhere: which traces are cut keeps changing; try q-learning"
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from tdtui.base.arrays import Bools, Ints
 from tdtui.base.checks import InputError, as_number, number, one_of, quoted
-from tdtui.learning.tape import Transitions
+from tdtui.learning.loop import Transitions
 from tdtui.worlds.world import END, World
 
 MAX_ROWS = 2_000_000
@@ -38,6 +38,11 @@ class Episodes:
         return f"line {self.line[row]}, column {self.column[row]}"
 
 
+def _check_size(transitions: int) -> None:
+    if transitions > MAX_ROWS:
+        raise InputError(f"there are more transitions than the limit of {MAX_ROWS:,}")
+
+
 class Collector:
     """Gathers transitions from either reader."""
 
@@ -49,6 +54,7 @@ class Collector:
         self._actions: dict[str, int] = {}
         self._decimal_commas, self._pointed = False, ""
         self._whole, self._rewards = array("q"), array("d")
+        self._columns: tuple[Transitions, Ints, Ints, Ints] | None = None
 
     def onward(self, name: str) -> int:
         """With no world, `end` is terminal unless an episode has gone on from it."""
@@ -115,20 +121,34 @@ class Collector:
         """`place` is the episode, the line and the column."""
         self._whole.extend((state, action, onward, next_action, over, *place))
         self._rewards.append(reward)
-        if len(self._rewards) > MAX_ROWS:
-            raise InputError(f"there are more transitions than the limit of {MAX_ROWS:,}")
+        _check_size(len(self._rewards))
 
-    def collected(self) -> Episodes:
+    def add_all(self, transitions: Transitions, episode: Ints, line: Ints, column: Ints) -> None:
+        """In place of `add`, for a reader that has whole columns."""
+        _check_size(len(episode))
+        self._columns = transitions, episode, line, column
+
+    def _added(self) -> tuple[Transitions, Ints, Ints, Ints]:
         if not self._rewards:
             raise InputError("there is no episode; write one such as C,0,B,0,C,0,D,0,E,1")
         state, action, onward, next_action, over, episode, line, column = (
             np.frombuffer(self._whole, np.int64).reshape(-1, 8).T
         )
+        rewards = np.frombuffer(self._rewards)
+        return (
+            Transitions(state, action, rewards, onward, next_action, over > 0),
+            episode,
+            line,
+            column,
+        )
+
+    def collected(self) -> Episodes:
+        transitions, episode, line, column = self._columns or self._added()
         world = self.world
         names = world.states if world else (*self.states, END)
-        onward = np.where(onward == TERMINAL, len(names) - 1, onward)
-        transitions = Transitions(
-            state, action, np.frombuffer(self._rewards), onward, next_action, over > 0
+        onward = np.where(transitions.onward == TERMINAL, len(names) - 1, transitions.onward)
+        transitions = Transitions._make(
+            map(np.ascontiguousarray, transitions._replace(onward=onward))
         )
         allowed = (
             world.allowed if world else np.ones((len(names), max(len(self.actions), 1)), dtype=bool)

@@ -1,62 +1,31 @@
-"""The transition log: the CSV that `run --log` writes and `explain` reads."""
+"""Reading a transition log: the CSV that `run --log` writes, or one like it."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from array import array
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from tdtui.base.arrays import Array, Bools
 from tdtui.base.checks import InputError, one_of, quoted, whole
-from tdtui.base.spreadsheets import as_text, from_text
+from tdtui.base.spreadsheets import from_text
 from tdtui.explain.episodes import MAX_ROWS, TERMINAL, Collector
-from tdtui.learning.driver import Driver, Stretch
-from tdtui.learning.tape import NO_ACTION
+from tdtui.explain.log_writer import COLUMNS
+from tdtui.learning.loop import NO_ACTION, Transitions
 
 if TYPE_CHECKING:
     from _csv import Reader
 
-COLUMNS = (
-    "episode",
-    "step",
-    "state",
-    "action",
-    "reward",
-    "next_state",
-    "next_action",
-    "terminated",
-    "truncated",
-)
 _NEEDED = ("episode", "state", "reward", "next_state", "terminated")
 _HEADER_WITHIN = 20
+_MOVES_KEPT = 100_000
 _FLAGS = {"0": False, "1": True, "false": False, "true": True, "no": False, "yes": True}
-
-
-def log_rows(driver: Driver, stretch: Stretch) -> Iterator[tuple[object, ...]]:
-    """The rows of the stretch that a driver of one lane has just taken."""
-    world, taken = driver.world, stretch.transitions.part((slice(None), 0))
-    closes = stretch.closes[:, 0]
-    terminated = taken.onward == world.end
-    actions = [*map(as_text, world.actions), ""]
-    ahead = np.where(driver.algorithm.looks_ahead & ~terminated, taken.next_action, NO_ACTION)
-    return zip(
-        (driver.episodes[0] - closes[::-1].cumsum()[::-1] + 1).tolist(),
-        range(driver.step - len(closes) + 1, driver.step + 1),
-        (world.states[state] for state in taken.state.tolist()),
-        (actions[action] for action in taken.action.tolist()),
-        (int(reward) if reward.is_integer() else reward for reward in taken.reward.tolist()),
-        (
-            world.states[s]
-            for s in world.outcomes.next_state.take(np.concatenate(stretch.outcomes)).tolist()
-        ),
-        (actions[action] for action in ahead.tolist()),
-        terminated.astype(int).tolist(),
-        (taken.over & ~terminated).astype(int).tolist(),
-        strict=True,
-    )
 
 
 def _column_name(text: str) -> str:
@@ -82,15 +51,14 @@ def _counter(text: str) -> int:
     return whole(re.sub(r"[,.\s](?=\d{3}\b)|[.,]0+$", "", text), "a count", 0, 10**15)
 
 
-class _Row(NamedTuple):
-    episode: int
-    step: int | None
+class _Move(NamedTuple):
+    """All of a row but its counters and its reward. A log repeats these, and reads each once."""
+
     state: int
     action: int
-    reward: float
     next_action: int
     terminated: bool
-    truncated: bool | None
+    truncated: bool
     onward: int
 
 
@@ -107,75 +75,118 @@ class _Columns:
             given = text.strip() and collector.actions
             return collector.action(from_text(text)) if given else NO_ACTION
 
-        # How each field of a row is read, and what it is if the log has no such column.
+        # How each field of a move is read, and what it is if the log has no such column.
         readers: dict[str, tuple[Callable[[str], object], object]] = {
-            "episode": (_counter, None),
-            "step": (_counter, None),
             "state": (cache(lambda text: collector.source(from_text(text))), None),
             "action": (cache(action), NO_ACTION),
-            "reward": (cache(collector.reward), None),
             "next_action": (cache(action), NO_ACTION),
             "terminated": (cache(_flag), None),
-            "truncated": (cache(_flag), None),
+            "truncated": (cache(_flag), False),
         }
         self.place = {name: names.index(name) for name in COLUMNS if name in names}
         self._readers = [(self.place.get(name), *reader) for name, reader in readers.items()]
-        self._onward = cache(lambda text: collector.onward(from_text(text)))
-        self._least, self._most, self._control = max(self.place.values()) + 1, len(names), control
+        self._collector, self._control = collector, control
+        self._least, self._most = max(self.place.values()) + 1, len(names)
         self.at = 0
 
-    def refuse(self, name: str, why: str) -> InputError:
-        self.at = self.place[name]
-        return InputError(why)
-
-    def read(self, cells: list[str]) -> _Row:
-        if len(cells) < self._least or "".join(cells[self._most :]).strip():
-            self.at = min(len(cells), self._most)
-            raise InputError(f"the header has {self._most} fields, but this row has {len(cells)}")
+    def _move(self, cells: list[str]) -> _Move:
         fields: list[Any] = []
         for at, read, default in self._readers:
             self.at = at or 0
             fields.append(default if at is None else read(cells[at]))
-        self.at, terminated = self.place["next_state"], fields[6]
-        row = _Row._make([*fields, TERMINAL if terminated else self._onward(cells[self.at])])
-        if row.onward == TERMINAL and not terminated:
+        self.at, terminated = self.place["next_state"], fields[3]
+        onward = TERMINAL if terminated else self._collector.onward(from_text(cells[self.at]))
+        move = _Move._make([*fields, onward])
+        if move.onward == TERMINAL and not terminated:
             raise InputError(f"{quoted(cells[self.at])} is terminal, but terminated is 0")
-        if self._control and row.action == NO_ACTION:
-            raise self.refuse("action", "control needs the action of every step")
-        return row
+        if self._control and move.action == NO_ACTION:
+            self.at = self.place["action"]
+            raise InputError("control needs the action of every step")
+        return move
 
-    def check_follows(self, row: _Row, last: _Row, over: bool) -> None:
-        skips = row.episode == last.episode and last.step is not None and row.step != last.step + 1
-        if skips or row.episode < last.episode:
-            why = "this row does not follow the one before; were rows sorted or removed?"
-            raise self.refuse("step" if skips else "episode", why)
-        if not over and row.state != last.onward:
-            raise self.refuse("state", "this state is not the next_state of the row before")
+    def _is_blank(self, cells: list[str]) -> bool:
+        """Refuses a row that has too few fields or too many."""
+        if not "".join(cells).strip():
+            return True
+        if len(cells) < self._least or "".join(cells[self._most :]).strip():
+            self.at = min(len(cells), self._most)
+            raise InputError(f"the header has {self._most} fields, but this row has {len(cells)}")
+        return False
+
+    def read(self, rows: "Reader") -> dict[str, Array]:
+        """A column for each field of a move, and `episode`, `step`, `reward` and `line`."""
+        place, width = self.place, self._most
+        at_episode, at_reward = place["episode"], place["reward"]
+        at_step = place.get("step", at_episode)
+        key_of = itemgetter(
+            *(at for at in place.values() if at not in (at_episode, at_step, at_reward))
+        )
+        reward_of, episode_of = lru_cache(4096)(self._collector.reward), lru_cache(4)(_counter)
+        known: dict[object, int] = {}
+        moves, whole_numbers, rewards = array("q"), array("q"), array("d")
+        for cells in rows:
+            if (len(cells) != width or not cells[at_episode].strip()) and self._is_blank(cells):
+                continue
+            self.at = at_episode
+            episode = episode_of(cells[at_episode])
+            self.at = at_step
+            step = _counter(cells[at_step])
+            if (move := known.get(key := key_of(cells))) is None:
+                if len(known) == _MOVES_KEPT:
+                    known.clear()
+                move = known[key] = len(moves) // len(_Move._fields)
+                moves.extend(self._move(cells))
+            self.at = at_reward
+            rewards.append(reward_of(cells[at_reward]))
+            whole_numbers.extend((episode, step, move, rows.line_num))
+        episodes, steps, which, lines = np.frombuffer(whole_numbers, np.int64).reshape(-1, 4).T
+        fields = np.frombuffer(moves, np.int64).reshape(-1, len(_Move._fields)).T
+        columns = {name: field[which] for name, field in zip(_Move._fields, fields, strict=True)}
+        return columns | {
+            "episode": episodes,
+            "step": steps,
+            "reward": np.frombuffer(rewards),
+            "line": lines,
+        }
+
+
+def _check_order(log: dict[str, Array], over: Bools, place: dict[str, int]) -> None:
+    same_episode = np.diff(log["episode"]) == 0
+    unsorted = "this row does not follow the one before; were rows sorted or removed?"
+    faults = [
+        (same_episode & (np.diff(log["step"]) != 1) & ("step" in place), "step", unsorted),
+        (np.diff(log["episode"]) < 0, "episode", unsorted),
+        (
+            ~over[:-1] & (log["state"][1:] != log["onward"][:-1]),
+            "state",
+            "this state is not the next_state of the row before",
+        ),
+    ]
+    if found := [(int(rows.argmax()), name, why) for rows, name, why in faults if rows.any()]:
+        row, name, why = min(found, key=itemgetter(0))
+        raise InputError(f"line {log['line'][row + 1]}, column {place[name] + 1}: {why}")
 
 
 def _collect(
-    rows: "Reader", skipped: int, columns: _Columns, collector: Collector, in_blocks: bool
+    log: dict[str, Array], place: dict[str, int], collector: Collector, in_blocks: bool
 ) -> None:
-    """A row is added when the next one is read, which tells whether its episode went on."""
-    last, line, episode = None, 0, 1
-
-    def add(row: _Row, over: bool, next_action: int) -> None:
-        place = episode, line, columns.place["state"] + 1
-        collector.add(row.state, row.action, row.reward, row.onward, next_action, over, place)
-
-    for cells in rows:
-        if "".join(cells).strip():
-            row = columns.read(cells)
-            if last is not None:
-                renumbered = row.episode != last.episode
-                cut_off = renumbered and not in_blocks if last.truncated is None else last.truncated
-                columns.check_follows(row, last, over := last.terminated or cut_off)
-                add(last, over, last.next_action if over else row.action)
-                episode += renumbered or over
-            last, line = row, skipped + rows.line_num
-    if last is not None:
-        # A run that was stopped in mid-episode still owed its waiting updates, and so does its log.
-        add(last, last.terminated or last.truncated is not False, last.next_action)
+    renumbered = np.diff(log["episode"]) != 0
+    # A run that was stopped in mid-episode still owed its waiting updates, and so does its log.
+    cut_off = (
+        log["truncated"] > 0
+        if "truncated" in place
+        else np.append(renumbered & (not in_blocks), True)
+    )
+    over = cut_off | (log["terminated"] > 0)
+    _check_order(log, over, place)
+    next_action = log["next_action"]
+    next_action[:-1] = np.where(over[:-1], next_action[:-1], log["action"][1:])
+    collector.add_all(
+        Transitions(log["state"], log["action"], log["reward"], log["onward"], next_action, over),
+        episode=np.append(1, 1 + (renumbered | over[:-1]).cumsum()),
+        line=log["line"],
+        column=np.broadcast_to(place["state"] + 1, len(over)),
+    )
 
 
 def read_log(
@@ -192,7 +203,9 @@ def read_log(
     )
     try:
         columns = _Columns(next(rows), collector, control)
-        _collect(rows, skipped, columns, collector, in_blocks)
+        log = columns.read(rows)
     except (InputError, csv.Error) as error:
         column = columns.at + 1 if columns else 1
         raise InputError(f"line {skipped + rows.line_num}, column {column}: {error}") from None
+    if len(log["line"]):
+        _collect(log | {"line": log["line"] + skipped}, columns.place, collector, in_blocks)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tdtui.base.checks import InputError, as_number, located, quoted
 from tdtui.explain.episodes import MAX_ROWS, TERMINAL, Collector
-from tdtui.learning.tape import NO_ACTION
+from tdtui.learning.loop import NO_ACTION
 
 _QUOTED = r'"(?P<quoted>[^"]+)"(?=[\s,;]|$)'
 _WORDS = re.compile(rf"{_QUOTED}|[^\s,;]+")

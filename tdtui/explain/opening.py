@@ -2,8 +2,8 @@
 
 from tdtui.base.checks import InputError
 from tdtui.explain.problem import Problem
-from tdtui.learning.driver import Move
-from tdtui.learning.tape import NO_ACTION
+from tdtui.learning.learner import Move
+from tdtui.learning.loop import NO_ACTION
 from tdtui.timeline.script import Script, Setup
 
 MAX_OPENED = 100_000

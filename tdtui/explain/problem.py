@@ -11,8 +11,8 @@ from tdtui.base.checks import InputError, located, number, quoted, whole
 from tdtui.explain.episodes import Collector, Episodes
 from tdtui.explain.log import find_header, read_log
 from tdtui.explain.notation import read_notation
+from tdtui.learning.loop import NO_ACTION
 from tdtui.learning.settings import Given, Settings, check_applies, check_fits, defaults
-from tdtui.learning.tape import NO_ACTION
 from tdtui.worlds.listed import MAX_ACTIONS
 from tdtui.worlds.world import World
 
@@ -109,7 +109,7 @@ def _check(episodes: Episodes, settings: Settings) -> None:
             raise InputError(
                 f"{episodes.place(row)}: this step takes an action that its state does not allow"
             )
-    if algorithm.target == "sampled":
+    if algorithm.target_needs_next_action:
         lacking = (taken.next_action == NO_ACTION) & (taken.onward != len(episodes.states) - 1)
         for row in np.flatnonzero(lacking)[:1].tolist():
             raise InputError(
@@ -128,7 +128,7 @@ def _check(episodes: Episodes, settings: Settings) -> None:
         * len(episodes.states)
         * (episodes.allowed.shape[1] if algorithm.control else 1)
     )
-    if algorithm.credit == "traces" and work > MAX_TRACE_WORK:
+    if algorithm.traced and work > MAX_TRACE_WORK:
         raise InputError(
             f"too large for traces: transitions × entries is {work:,}, past the limit of {MAX_TRACE_WORK:,}"
         )

@@ -1,21 +1,14 @@
-"""Feeding an exercise to a learner, and listing what it does."""
+"""Feeding an exercise to its algorithm's rule, and listing what that does."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Floats, Ints
+from tdtui.base.arrays import Array, Floats, Ints
 from tdtui.explain.problem import Problem
-from tdtui.learning.credit import make_learner
-from tdtui.learning.credit.traces import Traces
-from tdtui.learning.lanes import Lanes
+from tdtui.learning.given import Follower, Noted
 from tdtui.learning.reference import DIVERGED_AT
-from tdtui.learning.table import Updates
-from tdtui.learning.tape import Transitions
-
-_STRETCH = 2000
-_TRACED_CELLS = 100_000
 
 
 class Worked(NamedTuple):
@@ -26,6 +19,7 @@ class Worked(NamedTuple):
     state: Ints
     action: Ints
     onward: Floats
+    """The estimate that the target bootstraps from; NaN if it has several."""
     target: Floats
     delta: Floats
     alpha: Floats
@@ -34,17 +28,38 @@ class Worked(NamedTuple):
     new: Floats
 
 
+def _target_of(rows: Array) -> Ints:
+    number: Ints = rows["t"] << 24 | rows["nth"]
+    return number
+
+
+def _worked(noted: Noted) -> Worked:
+    reads, changes = noted
+    changes = changes[np.lexsort((changes["action"], changes["state"], _target_of(changes)))]
+    estimates = reads[reads["place"] == np.arange(len(reads))]
+    estimates = estimates[_target_of(estimates).argsort(kind="stable")]
+    first, last = (
+        _target_of(estimates).searchsorted(_target_of(changes), side) for side in ("left", "right")
+    )
+    onward = np.where(last - first == 1, np.append(estimates["estimate"], np.nan)[first], np.nan)
+    numbers = (changes[name] for name in ("target", "delta", "alpha", "trace", "old", "new"))
+    return Worked(changes["t"], changes["state"], changes["action"], onward, *numbers)
+
+
 class Working:
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.learner = make_learner(Lanes([problem.settings]), problem.episodes.allowed)
-        self.learner.table.fill(problem.initial.T[:, :, None])
-        self.made = 0
-        """How many transitions have had their update."""
+        self.problem, episodes = problem, problem.episodes
+        self._follower = Follower(
+            problem.settings,
+            episodes.allowed,
+            problem.initial,
+            episodes.transitions,
+            episodes.episode,
+        )
 
     @property
     def table(self) -> Floats:
-        return self.learner.table.values[:, :, 0].T
+        return self._follower.table
 
     @property
     def diverged(self) -> bool:
@@ -52,81 +67,17 @@ class Working:
         scale = max(
             np.abs(problem.initial).max(), np.abs(problem.episodes.transitions.reward).sum()
         )
-        peak = np.abs(np.where(self.learner.table.allowed, self.learner.table.values, 0)).max()
+        entries = problem.episodes.allowed if problem.settings.algorithm.control else True
+        peak = np.abs(np.where(entries, self.table, 0)).max()
         return problem.settings.can_diverge and not peak <= DIVERGED_AT * scale
-
-    def _stretches(self, longest: int) -> Iterator[int]:
-        """Put transitions on the tape, a stretch at a time; give the size of each."""
-        episodes, settings = self.problem.episodes, self.problem.settings
-        starts = set(range(0, len(episodes.episode), longest))
-        if settings.epsilon.power and settings.algorithm.target == "expected":
-            starts.update((np.diff(episodes.episode).nonzero()[0] + 1).tolist())
-        edges = [*sorted(starts), len(episodes.episode)]
-        for start, stop in zip(edges, edges[1:], strict=False):  # noqa: RUF007
-            self.learner.epsilon = np.array([settings.epsilon.at(episodes.episode[start])])
-            self.learner.tape.extend(
-                Transitions._make(c[start:stop, None] for c in episodes.transitions)
-            )
-            yield stop - start
 
     def finish(self) -> None:
         """Learn without listing."""
-        with np.errstate(all="ignore"):
-            for _ in self._stretches(_STRETCH):
-                self.learner.learn(self.learner.tape.length)
-        self.made = len(self.problem.episodes.episode) - len(self.learner.tape.pending().state)
+        self._follower.finish()
 
     def updates(self) -> Iterator[Worked]:
-        learner = self.learner
-        log: list[Updates] = []
-        learner.table.log = log
-        traced = isinstance(learner, Traces)
-        for size in self._stretches(
-            max(_TRACED_CELLS // learner.table.values.size, 1) if traced else _STRETCH
-        ):
-            log.clear()
-            with np.errstate(all="ignore"):
-                worked = (
-                    self._traced(learner, size, log)
-                    if isinstance(learner, Traces)
-                    else self._plain(log)
-                )
-            if len(worked.row):
-                yield worked
-
-    def _plain(self, log: list[Updates]) -> Worked:
-        self.learner.learn(self.learner.tape.length)
-        u = Updates.joined(log)
-        rows = self.made + np.arange(len(u.cell))
-        self.made += len(rows)
-        action, state = np.divmod(u.cell, len(self.table))
-        worked = Worked(
-            rows,
-            state,
-            action,
-            u.onward,
-            u.target,
-            u.delta,
-            u.alpha,
-            np.ones(len(rows)),
-            u.old,
-            u.new,
-        )
-        return Worked._make(column[u.alpha > 0] for column in worked)
-
-    def _traced(self, learner: Traces, size: int, log: list[Updates]) -> Worked:
-        """Every entry with a trace, at every step."""
-        table, steps = learner.table, []
-        for row in range(learner.tape.length - size, learner.tape.length):
-            old = self.table.copy()
-            promised = old + table.held[:, :, 0].T if table.summed else old
-            learner.learn(row + 1)
-            steps.append((*learner.spread(), old, promised))
-        traces, alphas, change, old, promised = np.array(steps).swapaxes(0, 1)
-        step, state, action = at = traces.nonzero()
-        u = Updates.joined(log)
-        self.made += size
-        return Worked(
-            self.made - size + step, state, action, u.onward[step], u.target[step], u.delta[step],
-            alphas[at], traces[at], old[at], (promised + change)[at],
-        )  # fmt: skip
+        while self._follower.left:
+            worked = _worked(self._follower.noted())
+            # The end of a long episode brings all of its updates at once.
+            for start in range(0, len(worked.row), 5000):
+                yield Worked._make(column[start : start + 5000] for column in worked)

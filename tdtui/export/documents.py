@@ -24,7 +24,7 @@ Document = dict[str, Any]
 
 def _strict(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return [item if math.isfinite(item) else None for item in value.tolist()]
+        return value.tolist() if np.isfinite(value).all() else _strict(value.tolist())
     if isinstance(value, dict):
         return {key: _strict(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -56,19 +56,21 @@ def named(world: World, table: Floats) -> Document:
 
 
 def run_document(view: "RunView") -> Document:
+    episodes = view.every_episode
+    assert episodes is not None
     document: Document = {
         "world": view.world.name,
         "settings": view.settings.given(),
         "steps": view.step,
-        "episodes": len(view.episodes),
+        "episodes": view.episodes,
         "diverged": view.diverged,
-        "returns": view.episodes[:, 1].copy(),
-        "lengths": view.lengths,
+        "returns": episodes[:, 1].copy(),
+        "lengths": np.diff(episodes[:, 0], prepend=0).astype(np.intp),
     }
     if view.settings.algorithm.control:
         return document | {"q": named(view.world, view.table)}
     return document | {
-        "rms_errors": view.episodes[:, 2].copy(),
+        "rms_errors": episodes[:, 2].copy(),
         "values": named(view.world, view.values),
     }
 

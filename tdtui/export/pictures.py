@@ -16,6 +16,7 @@ from tdtui.lab.charts import Chart
 from tdtui.learning.settings import summary
 from tdtui.render.grid_views import GRID_VIEWS, scale_of
 from tdtui.render.numbers import fitted
+from tdtui.render.plots import episodes_a_point
 from tdtui.render.tiles import action_symbol
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
@@ -45,6 +46,7 @@ _COLOURS = (
 _DASHES = ("-", "--", "-.", ":")
 _KIND_COLOURS = {"wall": "#555555", "cliff": "#e9b0a8", "hole": "#e9b0a8", "goal": "#ffffff"}
 _LEGEND_ENTRIES = 24
+_CURVE_POINTS = 1000
 _LABELLED = 20
 """The most rows or columns whose cells have room for text."""
 
@@ -196,18 +198,21 @@ def run_picture(view: RunView, kind: str) -> bytes:
             )
         )
         _draw_values(figure, values, view)
-        heights = view.episodes[:, 1 if control else 2]
+        size = episodes_a_point(view.episodes, _CURVE_POINTS)
+        points = view.curve.means(size)
+        heights = points[:, 1 if control else 2]
         curve.plot(
-            np.arange(1, len(heights) + 1),
+            points[:, 0],
             np.where(np.abs(heights) < 1e100, heights, np.nan),
             color=_COLOURS[0],
             linewidth=1,
         )
-        curve.set(xlabel="episode", ylabel="return" if control else "RMS error")
+        name = "return" if control else "RMS error"
+        curve.set(xlabel="episode", ylabel=f"{name}, mean of {size:,}" if size > 1 else name)
 
     return _picture(
         (7.5, 6),
-        f"{len(view.episodes):,} episodes  {view.step:,} steps  {summary(view.settings)}",
+        f"{view.episodes:,} episodes  {view.step:,} steps  {summary(view.settings)}",
         kind,
         draw,
     )

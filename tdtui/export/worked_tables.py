@@ -73,9 +73,9 @@ class Solution:
             name: getattr(worked, name).tolist()
             for name in ("target", "delta", "alpha", "trace", "old", "new")
         }
-        if algorithm.credit != "traces":
+        if not algorithm.traced:
             del columns["trace"]
-        if "visits" in algorithm.own_settings:
+        if not algorithm.bootstraps_from:
             del columns["bootstrap"]
         return columns
 

@@ -1,1 +1,1 @@
-"""Experiments over many runs: sweeps, the lecture's figures, and the theory views' numbers."""
+"""Experiments over many runs: sweeps, and the lecture's figures."""

@@ -9,7 +9,7 @@ from tdtui.base.arrays import Floats
 from tdtui.base.spans import returns_span, span_of
 from tdtui.lab.results import Row
 from tdtui.lab.sweep import Sweep
-from tdtui.learning.policies import Path
+from tdtui.learning.paths import Path
 from tdtui.learning.reference import reference
 from tdtui.learning.settings import SETTINGS, Settings, summary
 from tdtui.worlds.world import World

@@ -9,7 +9,8 @@ from tdtui.base.checks import InputError
 from tdtui.exact.evaluation import evaluate
 from tdtui.exact.reference import Question
 from tdtui.lab.sweep import PACE_STEPS, Sweep
-from tdtui.learning.driver import BLOCK, endless_after
+from tdtui.learning.loop import BLOCK
+from tdtui.learning.making import endless_after
 from tdtui.learning.reference import question_of
 from tdtui.learning.settings import Settings
 from tdtui.worlds.graph import distances
@@ -53,17 +54,24 @@ def _steps_in_a_run(sweep: Sweep, settings: Settings) -> float:
     return sweep.episodes * length if length < endless_after(world) else endless_after(world)
 
 
-def check_cost(sweep: Sweep) -> tuple[float, float]:
-    """The steps of the longest run and of all runs together, or a refusal that gives them."""
+def work_a_step(world: World, settings: Settings) -> float:
+    """At the most, with a one-step update as 1."""
+    if settings.algorithm.traced:
+        cells = world.allowed.size if settings.algorithm.control else len(world.states)
+        return max(cells / CELLS_A_STEP, 1)
+    return max(settings.n / CELLS_A_STEP, 1) if settings.applies("n") else 1
+
+
+def check_cost(sweep: Sweep) -> float:
+    """The steps of all runs together, or a refusal that gives them."""
     longest = total = 0.0
     for settings in sweep.settings:
         steps = _steps_in_a_run(sweep, settings)
-        cells = sweep.world.allowed.size if sweep.control else len(sweep.world.states)
-        weight = max(cells / CELLS_A_STEP, 1) if settings.algorithm.credit == "traces" else 1
+        weight = work_a_step(sweep.world, settings) if settings.algorithm.traced else 1
         longest, total = max(longest, steps), total + steps * weight * sweep.runs
     if total > MAX_STEPS or longest > MAX_STEPS_IN_A_RUN:
         raise InputError(
             f"too large: {sweep.size} is about {total:,.0f} steps of work, and {longest:,.0f} in "
             f"one run; the limits are {MAX_STEPS:,} and {MAX_STEPS_IN_A_RUN:,}"
         )
-    return longest, total
+    return total

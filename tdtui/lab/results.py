@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.lab.batch import BatchResult
+from tdtui.lab.share import ShareResult
 from tdtui.lab.sweep import Sweep
 from tdtui.lab.tally import Tally
-from tdtui.learning.driver import endless_after
-from tdtui.learning.policies import Path
+from tdtui.learning.making import endless_after
+from tdtui.learning.paths import Path
 from tdtui.learning.settings import Settings
 
 
@@ -38,12 +38,17 @@ class Results:
         self._paths: list[Counter[Path]] = [Counter() for _ in range(count)]
         self._diverged, self._endless = np.zeros((2, count), dtype=np.intp)
 
-    def add(self, result: BatchResult) -> None:
+    def add(self, result: ShareResult) -> None:
         self._scores.merge(result.rows, result.scores)
         for row, path in result.paths:
             self._paths[row][path] += 1
         self._diverged[result.rows] += result.diverged
         self._endless[result.rows] += result.endless
+
+    @property
+    def runs(self) -> int:
+        """That every setting has had."""
+        return int(self._scores.runs.min())
 
     def _verdict(self, row: int) -> tuple[str, str]:
         if self._endless[row]:

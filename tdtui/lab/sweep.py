@@ -1,15 +1,22 @@
-"""What a sweep asks for, and how it divides into batches of lanes."""
+"""What a sweep asks for, and how it divides into shares of work."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from math import ceil, prod
 from typing import Literal
 
 from tdtui.base.checks import InputError
-from tdtui.learning.lanes import Lanes
 from tdtui.learning.schedules import Schedule
-from tdtui.learning.settings import Given, Settings, check_applies, check_fits, defaults
+from tdtui.learning.settings import (
+    Given,
+    Settings,
+    check_applies,
+    check_averages,
+    check_fits,
+    defaults,
+)
 from tdtui.worlds.world import World
 
 SWEPT = ("algo", "alpha", "gamma", "n", "lambda", "epsilon")
@@ -19,16 +26,17 @@ MAX_CURVE_POINTS = 5_000_000
 MAX_EPISODES = 200_000_000
 """Settings × runs × episodes."""
 PACE_STEPS = 100
-BATCH_CELLS = 1_000_000
-BATCH_LANES = 1000
+SHARE_SCORES = 250_000
+"""Settings × runs × episodes: what one share holds in memory."""
+SHARE_SETTINGS, SHARE_RUNS = 128, 100
 
 
-@dataclass(frozen=True, eq=False)
-class Batch:
-    """Lanes that step together. Table k of lane l belongs to row `rows[k][l]` of the sweep."""
+@dataclass(frozen=True)
+class Share:
+    """Some runs of some rows of a sweep, whose settings differ only in α, λ and n."""
 
-    lanes: Lanes
-    rows: list[list[int]]
+    rows: tuple[int, ...]
+    runs: range
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +84,7 @@ class Sweep:
     def columns(self) -> int:
         return len(self.world.scored) if self.measure == "values" else self.episodes
 
-    @property
+    @cached_property
     def varied(self) -> list[str]:
         """The settings that tell its rows apart."""
         return [
@@ -85,33 +93,31 @@ class Sweep:
             if len({settings.value(key) for settings in self.settings if settings.applies(key)}) > 1
         ]
 
-    def _families(self) -> list[tuple[tuple[Schedule, ...], list[list[int]]]]:
-        """Rows that can step together: their α axis, and for each kind of lane its rows."""
-        kinds: dict[Settings, list[int]] = {}
+    def _groups(self) -> list[tuple[int, ...]]:
+        families: dict[Settings, list[int]] = {}
         for row, settings in enumerate(self.settings):
-            shared = settings if self.control else replace(settings, alpha=Schedule(1))
-            kinds.setdefault(shared, []).append(row)
-        families: dict[tuple[str, tuple[Schedule, ...]], list[list[int]]] = {}
-        for settings, rows in kinds.items():
-            alphas = tuple(self.settings[row].alpha for row in rows) if len(rows) > 1 else ()
-            families.setdefault((settings.algo, alphas), []).append(rows)
-        return [(alphas, rows) for (_, alphas), rows in families.items()]
+            families.setdefault(replace(settings, alpha=Schedule(1), lam=0, n=1), []).append(row)
+        # Tables, paths and paces are read from a learner once it has finished, so it plays alone.
+        alone = self.measure != "score" or self.keeps_paths
+        # With few runs, it is the settings that give every core something to do.
+        widest = min(
+            SHARE_SETTINGS, SHARE_SCORES // self.columns, ceil(len(self.settings) * self.runs / 32)
+        )
+        width = 1 if alone else max(widest, 1)
+        return [
+            tuple(rows[part :: ceil(len(rows) / width)])
+            for rows in families.values()
+            for part in range(ceil(len(rows) / width))
+        ]
 
-    def batches(self, runs: range, at_least: int = 1) -> Iterator[Batch]:
-        """The work for some of the runs, in pieces of bounded memory."""
-        families = self._families()
-        cells = self.world.allowed.size if self.control else len(self.world.states)
-        for alphas, kinds in families:
-            total = len(kinds) * len(runs)
-            widest = BATCH_CELLS // (max(cells, self.episodes) * max(len(alphas), 1))
-            pieces = max(ceil(total / min(max(widest, 1), BATCH_LANES)), at_least // len(families))
-            width = ceil(total / pieces)
-            for start in range(0, total, width):
-                places = range(start, min(start + width, total))
-                members = sorted((at % len(kinds), runs[at // len(kinds)]) for at in places)
-                each = [self.settings[kinds[kind][0]] for kind, _ in members]
-                rows = [[kinds[kind][k] for kind, _ in members] for k in range(len(kinds[0]))]
-                yield Batch(Lanes(each, [run for _, run in members], alphas), rows)
+    def shares(self) -> Iterator[Share]:
+        """All the work, in pieces of bounded memory, with the first runs first."""
+        groups = self._groups()
+        fitting = SHARE_SCORES // (self.columns * max(map(len, groups)))
+        runs = max(min(fitting, SHARE_RUNS, ceil(self.runs * len(groups) / 12), self.runs // 4), 1)
+        for first in range(0, self.runs, runs):
+            for rows in groups:
+                yield Share(rows, range(first, min(first + runs, self.runs)))
 
 
 def split_list(value: object) -> list[object]:
@@ -136,4 +142,5 @@ def expand(world: World, given: Given, base: Settings | None = None) -> tuple[Se
             raise InputError(f"too large: {count:,} settings, past the limit of {MAX_SETTINGS:,}")
         for values in product(*(lists[key] for key in keys)):
             expanded.append(settings.changed(dict(zip(keys, values, strict=True))))
+            check_averages(given, expanded[-1])
     return tuple(dict.fromkeys(expanded))

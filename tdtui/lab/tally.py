@@ -20,12 +20,10 @@ class Tally:
         return cls(np.zeros(rows, dtype=np.intp), *np.zeros((2, rows, columns)))
 
     @classmethod
-    def of(cls, samples: Floats, first_of_row: Ints) -> "Tally":
-        """From one line of `samples` for each run, with the runs of a row together."""
-        runs = np.diff(first_of_row, append=len(samples))
-        mean = np.add.reduceat(samples, first_of_row) / runs[:, None]
-        squares = np.add.reduceat((samples - mean.repeat(runs, axis=0)) ** 2, first_of_row)
-        return cls(runs, mean, squares)
+    def of(cls, samples: Floats) -> "Tally":
+        """From an array of shape (runs, rows, columns)."""
+        mean = samples.mean(axis=0)
+        return cls(np.full(len(mean), len(samples)), mean, ((samples - mean) ** 2).sum(axis=0))
 
     def merge(self, rows: Ints, other: "Tally") -> None:
         share = (other.runs / (self.runs[rows] + other.runs))[:, None]

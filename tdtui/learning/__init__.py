@@ -1,1 +1,1 @@
-"""Update rules, policies, step sizes and exact solutions. Start at `algorithms.py`."""
+"""Learning. Start in `rules/`; `loop.py` feeds a rule, and `learner.py` runs that loop."""

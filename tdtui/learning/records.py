@@ -1,72 +1,160 @@
 """The frozen record of one step. All arithmetic on the screen is read from it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Floats
-from tdtui.learning.credit.traces import Spread
+from tdtui.base.arrays import Array, Floats, Ints
 from tdtui.learning.settings import Settings
-from tdtui.learning.table import Updates
-from tdtui.learning.tape import Transitions
+from tdtui.learning.targets import Entry, Estimate, Inputs, Read, Target
 from tdtui.worlds.world import World
+
+
+class Transition(NamedTuple):
+    state: int
+    action: int
+    outcome: int
+    """With the two before, an index into any of the world's `outcomes` arrays."""
+    reward: float
+    next_state: int
+    next_action: int | None
+    """If it was chosen before the update."""
+    terminated: bool
+    over: bool
+    explored: bool
+    driven: bool
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        return self.state, self.action, self.outcome
+
+
+class Update(NamedTuple):
+    """One entry, moved by α·δ·trace."""
+
+    entry: Entry
+    old: float
+    alpha: float
+    trace: float
+    delta: float
+    change: float
+    new: float
+    """When summed, what the entry will be once the changes so far are applied."""
+    target: Target
+    own: bool
+    """Whether δ is this entry's own error, and did not reach it along a trace."""
+    step: int
+    """The transition that it is for, counted from 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Updates:
+    """A step's updates in the order made, each put together from the log when it is asked for."""
+
+    settings: Settings
+    changes: Array
+    reads: Array
+    noted: Array
+    """`changes`, and after a list that was cut short, one more for the last to lean on."""
+    rewards: Floats
+    """Of the transitions that were owed an update, up to transition `latest`, counted from 0."""
+    latest: int
+
+    def __len__(self) -> int:
+        return len(self.changes)
+
+    def __iter__(self) -> Iterator[Update]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, index: int) -> Update:
+        row = self.changes[index]
+        t, nth = int(row["t"]), int(row["nth"])
+        inputs = Inputs(
+            float(row["target"]),
+            self.settings.gamma,
+            self.settings.lam,
+            self.settings.n,
+            self.rewards[len(self.rewards) - 1 - (self.latest - t) :],
+            self._estimates(t, nth),
+            self._estimates(self.latest, 0),
+            lambda: float(self.noted["target"][self.noted["t"] == t + 1][0]),
+        )
+        return Update(
+            _entry(row),
+            old=float(row["old"]),
+            alpha=float(row["alpha"]),
+            trace=float(row["trace"]),
+            delta=float(row["delta"]),
+            change=float(row["change"]),
+            new=float(row["new"]),
+            target=self.settings.algorithm.terms(inputs),
+            own=bool(row["own"]),
+            step=t + 1,
+        )
+
+    def _estimates(self, t: int, nth: int) -> tuple[Estimate, ...]:
+        rows = self.reads[(self.reads["t"] == t) & (self.reads["nth"] == nth)]
+        estimates = []
+        for place in dict.fromkeys(rows["place"].tolist()):
+            own = rows[rows["place"] == place]
+            reads = tuple(
+                Read(_entry(row), float(row["value"]), float(row["share"])) for row in own
+            )
+            estimates.append(Estimate(float(own["estimate"][0]), int(own["how"][0]), reads))
+        return tuple(estimates)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """For each target, the place of the update whose own error it gave."""
+        return np.flatnonzero(self.changes["own"])
+
+    def sharing_delta(self, index: int) -> Ints:
+        """The places of all updates that this one's δ moved: its own, then by falling trace."""
+        changes, row = self.changes, self.changes[index]
+        same = np.flatnonzero((changes["t"] == row["t"]) & (changes["nth"] == row["nth"]))
+        keys = [changes[name][same] for name in ("action", "state")]
+        return same[np.lexsort((*keys, -changes["trace"][same], -changes["own"][same]))]
+
+
+def _entry(row: np.void) -> Entry:
+    return Entry(int(row["table"]), int(row["state"]), int(row["action"]))
+
+
+class Waiting(NamedTuple):
+    """The transitions that are still owed their update."""
+
+    owed: int
+    first: Entry
+    for_next_action: bool
+    """Whether the latest waits for a person to choose its A′."""
 
 
 @dataclass(frozen=True, eq=False)
 class StepRecord:
     world: World
     settings: Settings
-    outcome: int
-    """An index into the world's flattened table."""
-    explored: bool
-    driven: bool
+    step: int
+    transition: Transition | None
     epsilon: float
-    pending: Transitions
-    """The transitions that were owed an update, and then this one. Update i is for the i-th."""
     updates: Updates
+    waiting: Waiting | None
     before: Floats
-    """The table, with shape (states, actions); V has one action."""
+    """The table that the learner acts on, with shape (states, actions); V has one action."""
     after: Floats
-    spread: Spread | None
     traces_cut: bool
 
-    @property
+    @cached_property
     def traces(self) -> Floats | None:
-        return self.spread.traces if self.spread else None
-
-    @property
-    def place(self) -> tuple[int, ...]:
-        """State, action and outcome: an index into any of the world's `outcomes` arrays."""
-        return tuple(map(int, np.unravel_index(self.outcome, self.world.outcomes.reward.shape)))
-
-    @property
-    def state(self) -> int:
-        return int(self.pending.state[-1])
-
-    @property
-    def action(self) -> int:
-        return int(self.pending.action[-1])
-
-    @property
-    def reward(self) -> float:
-        return float(self.pending.reward[-1])
-
-    @property
-    def next_state(self) -> int:
-        return int(self.world.outcomes.next_state.flat[self.outcome])
-
-    @property
-    def terminated(self) -> bool:
-        return bool(self.pending.onward[-1] == self.world.end)
-
-    @property
-    def over(self) -> bool:
-        return bool(self.pending.over[-1])
-
-    @property
-    def waiting(self) -> int:
-        """How many transitions are still owed their update."""
-        return len(self.pending.state) - len(self.updates.cell)
+        """As the last δ used them."""
+        if not self.settings.algorithm.traced or not len(self.updates):
+            return None
+        used = self.updates.changes[self.updates.sharing_delta(-1)]
+        traces = np.zeros_like(self.after)
+        traces[used["state"], used["action"]] = used["trace"]
+        return traces
 
     @property
     def change(self) -> Floats:

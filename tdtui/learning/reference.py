@@ -15,9 +15,15 @@ DIVERGED_AT = 1e6
 
 def question_of(world: World, settings: Settings) -> Question:
     algorithm = settings.algorithm
-    explores = settings.applies("epsilon") and algorithm.target != "max"
+    explores = settings.applies("epsilon") and not algorithm.off_policy
     policy = "best" if algorithm.control else settings.policy
     return Question(world, settings.gamma, policy, settings.epsilon.limit if explores else 0)
+
+
+def follows_ode(settings: Settings) -> bool:
+    """Whether its updates are TD(0)'s, made at once under a policy that stays the same."""
+    changing = settings.applies("epsilon") and settings.epsilon.power
+    return "convergence" in settings.algorithm.views and not settings.summed and not changing
 
 
 def reference(world: World, settings: Settings) -> Reference:
@@ -43,10 +49,9 @@ def solutions(world: World, given: Given) -> Solutions:
     return Solutions(reference(world, settings), *best)
 
 
-def rms_error(values: Floats, truth: Floats) -> Floats:
-    """For arrays with states on the last axis but one, and lanes on the last."""
-    error = values - truth
-    rms: Floats = np.sqrt(np.einsum("...sl,...sl->...l", error, error) / error.shape[-2])
+def error_of(values: Floats, world: World, truth: Floats) -> Floats:
+    """The RMS error over the states that can be reached, which lie along the first axis."""
+    rms: Floats = np.sqrt(np.square(values[world.scored].T - truth[world.scored]).mean(axis=-1))
     return rms
 
 
@@ -56,9 +61,8 @@ def divergence_bound(world: World, settings: Settings, truth: Floats | None = No
     return DIVERGED_AT * (max(world.reward_scale, abs(settings.init), largest) or 1)
 
 
-def has_diverged(world: World, settings: Settings, values: Floats) -> bool:
-    """For `values` that hold only allowed actions."""
-    peak = float(np.abs(values).max(initial=0))
+def has_diverged(world: World, settings: Settings, peak: float) -> bool:
+    """For the largest size of any value."""
     if peak <= divergence_bound(world, settings):
         return False
     return not peak <= divergence_bound(world, settings, reference(world, settings).v)

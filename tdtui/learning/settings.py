@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from tdtui.base.checks import InputError, located, number, one_of, whole
-from tdtui.learning.algorithms import ALGORITHMS, Algorithm
+from tdtui.learning.algorithm import Algorithm
+from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.schedules import Schedule, parse_schedule
 from tdtui.worlds.world import World
 
@@ -18,7 +20,7 @@ Given = Mapping[str, object]
 @dataclass(frozen=True)
 class Settings:
     algo: str = "q-learning"
-    alpha: Schedule = Schedule(0.1)  # noqa: RUF009 (frozen)
+    alpha: Schedule = Schedule(0.1)  # noqa: RUF009 (immutable)
     gamma: float = 1.0
     lam: float = 0.8
     n: int = 4
@@ -38,7 +40,7 @@ class Settings:
     @property
     def can_diverge(self) -> bool:
         """Any other update only moves a value part of the way to its target."""
-        return self.summed or self.algorithm.credit == "traces"
+        return self.summed or self.algorithm.traced
 
     def in_blocks(self, world: World) -> bool:
         """Whether no episode ever ends, so that blocks of steps count as episodes."""
@@ -174,9 +176,11 @@ def check_fits(world: World, settings: Settings) -> None:
             f"policy {settings.policy} cannot work: {world.name} has {lacks}; "
             f"choose from {', '.join(policies_of(world))}"
         )
-    waits = algorithm.credit == "episode" or settings.summed
+    waits = algorithm.waits_for_the_end or settings.summed
     if waits and settings.in_blocks(world):
-        others = ", ".join(name for name, other in ALGORITHMS.items() if other.credit != "episode")
+        others = ", ".join(
+            name for name, other in ALGORITHMS.items() if not other.waits_for_the_end
+        )
         raise InputError(
             f"{'summed' if settings.summed else algorithm.name} waits for the end of an episode, "
             f"but {world.name} is a continuing task; set --max-steps, or "
@@ -184,17 +188,51 @@ def check_fits(world: World, settings: Settings) -> None:
         )
 
 
+def check_averages(given: Given, settings: Settings) -> None:
+    """Refuse to sum steps of 1/n toward returns. A stored run with that pair can still be changed."""
+    once_an_episode = settings.applies("visits") and settings.visits == "first"
+    averages_returns = settings.algorithm.waits and settings.alpha.power == 1
+    if (
+        averages_returns
+        and settings.summed
+        and not once_an_episode
+        and {*given} & {"algo", "alpha", "summed", "visits"}
+    ):
+        raise InputError(
+            "alpha 1/n averages the returns only if each update sees the one before, so with summed "
+            "it overshoots them; leave summed off, or choose a constant alpha"
+        )
+
+
 def policies_of(world: World) -> list[str]:
     return ["random"] + ["optimal"] * world.has_actions + ["map"] * (world.policy is not None)
 
 
-def resolve(world: World, given: Given, base: Settings | None = None) -> Settings:
-    """The world's defaults, or `base`, changed by what the user gave, and checked."""
+def resolve(
+    world: World, given: Given, base: Settings | None = None, stored: bool = False
+) -> Settings:
+    """The world's defaults, or `base`, changed by what the user gave or had `stored`, and checked."""
     settings = (base or defaults(world)).changed(given)
     for key in given:
         check_applies(key, [settings])
     check_fits(world, settings)
+    if not stored:
+        check_averages(given, settings)
     return settings
+
+
+def rival_of(world: World, settings: Settings) -> Settings:
+    """What a learner is best compared with: the first of its algorithm's rivals that can work."""
+    for changes in rivals_of(settings.algorithm):
+        with suppress(InputError):
+            check_fits(world, rival := settings.changed(changes))
+            if rival != settings:
+                return rival
+    raise InputError(f"{settings.algo} has no usual rival here; name one with --versus")
+
+
+def rivals_of(algorithm: Algorithm) -> tuple[Given, ...]:
+    return algorithm.rivals or ({"algo": "sarsa" if algorithm.control else "td0"},)
 
 
 def describe(settings: Settings, without: tuple[str, ...] = ()) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.base.spans import span_of
 from tdtui.exact.reference import Reference
-from tdtui.learning.reference import rms_error
+from tdtui.learning.reference import error_of
 from tdtui.learning.schedules import Schedule
 from tdtui.render.canvas import Canvas, Line, Rect, Span
 from tdtui.render.frames import title
@@ -114,7 +114,7 @@ def _draw_plots(canvas: Canvas, area: Rect, scene: Scene, truth: Floats) -> None
     paths = [path[path[:, 0] <= step] for path in scene.ode_paths if path is not None]
     odes = len(paths)
     paths += [_sampled(view) for view in scene.views]
-    errors = [rms_error(rows[:, 1 + world.scored].T, truth[world.scored, None]) for rows in paths]
+    errors = [error_of(rows[:, 1:].T, world, truth) for rows in paths]
     steps = 1, round_up(max(step, 10), (1, 3, 10))
     span = span_of(np.concatenate(errors[odes:]))
     by_step = Plot(

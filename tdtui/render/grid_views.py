@@ -9,7 +9,7 @@ from tdtui.base.arrays import Bools, Floats, any_along
 from tdtui.exact.optimal import best_actions
 from tdtui.exact.policies import greedy
 from tdtui.exact.reference import Reference
-from tdtui.learning.policies import greedy_path
+from tdtui.learning.paths import greedy_path
 from tdtui.learning.settings import Settings
 from tdtui.render.numbers import count
 from tdtui.render.scales import Scale
@@ -187,7 +187,7 @@ GRID_VIEWS = {
     "traces": GridView(
         "Eligibility traces, as last used",
         _traces,
-        lambda settings: settings.algorithm.credit == "traces",
+        lambda settings: settings.algorithm.traced,
     ),
     "delta": GridView("Each state's last TD error", _delta),
     "visits": GridView("How often each state was left", _visits),

@@ -8,7 +8,7 @@ from tdtui.base.spans import span_of
 from tdtui.lab.charts import Chart, Curve, label_of
 from tdtui.lab.results import best_row
 from tdtui.lab.sweep import SWEPT
-from tdtui.learning.policies import Path
+from tdtui.learning.paths import Path
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.glyphs import LETTERS
 from tdtui.render.numbers import value

@@ -68,9 +68,10 @@ def _step_panels(scene: Scene, width: int, height: int) -> tuple[_Tiers, int]:
     """At their least, and the rows that they would like."""
     count = len(scene.views) if width < 150 else 1
     rows = 4 if count == 1 or height >= 44 else 3 if height >= 34 else 2
-    credits = {view.settings.algorithm.credit for view in scene.views}
-    wish = rows + ((credits != {"one-step"}) * (3 + height // 20) + (height >= 30)) // count
-    if credits == {"traces"}:
+    algorithms = [view.settings.algorithm for view in scene.views]
+    several = any(algorithm.traced or algorithm.waits for algorithm in algorithms)
+    wish = rows + (several * (3 + height // 20) + (height >= 30)) // count
+    if all(algorithm.traced for algorithm in algorithms):
         wish = min(wish, 3 + scene.world.end)
     return _Tiers(count, rows), wish
 
@@ -119,7 +120,7 @@ def _share_rows(
     if spare() < 0:
         grids.rows += spare() // grids.count
     if not world.has_actions:
-        grow(grids, chain_rows(any(v.settings.algorithm.credit == "traces" for v in scene.views)))
+        grow(grids, chain_rows(any(v.settings.algorithm.traced for v in scene.views)))
     elif not featured:
         grow(grids, 8)
     grow(bottom, bottom_wish)

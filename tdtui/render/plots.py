@@ -41,11 +41,16 @@ def key_of(palette: Palette, index: int, label: str) -> Line:
     ]
 
 
+def episodes_a_point(episodes: int, points: int) -> int:
+    """How many to average, so that a curve has at most `points`."""
+    return int(round_up(episodes / points, (1, 2, 5, 10))) if episodes > points else 1
+
+
 def averaged(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats, int]:
     """Means of neighbours, if there are more than `points`; and how many went into each."""
     if len(x) <= points:
         return x, y, 1
-    size = int(round_up(len(x) / points, (1, 2, 5, 10)))
+    size = episodes_a_point(len(x), points)
     starts = np.arange(0, len(x), size)
     counts = np.diff(starts, append=len(x))
     with np.errstate(all="ignore"):

@@ -19,8 +19,6 @@ from tdtui.render.tiles import Marks
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 
-_LATEST = 100
-
 
 def _boxed(width: int, height: int, palette: Palette) -> Canvas:
     canvas = Canvas(width, height + 2, palette)
@@ -43,7 +41,7 @@ def run_report(
     width: int, palette: Palette, view: RunView, truth: Reference | None
 ) -> Iterator[Canvas]:
     world, settings, control = view.world, view.settings, view.settings.algorithm.control
-    done = f": {count(len(view.episodes), 'episode')}, {count(view.step, 'step')}"
+    done = f": {count(view.episodes, 'episode')}, {count(view.step, 'step')}"
     heading = [
         (f"{settings.algorithm.title} on {world.name}", palette.text.strong),
         (done, palette.text),
@@ -54,8 +52,8 @@ def run_report(
     draw_curves(canvas, canvas.area, [view])
     yield canvas
     facts = []
-    if len(latest := view.episodes[-_LATEST:]):
-        means = f"mean return {value(latest[:, 1].mean())}, mean length {view.lengths[-_LATEST:].mean():,.1f}"
+    if len(latest := view.latest):
+        means = f"mean return {value(latest[:, 1].mean())}, mean length {view.latest_lengths.mean():,.1f}"
         facts.append(f"Last {count(len(latest), 'episode')}: {means}.")
         if not control and np.isfinite(latest[-1, 2]):
             facts.append(f"RMS error {value(latest[-1, 2])}.")

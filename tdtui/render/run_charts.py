@@ -9,7 +9,7 @@ from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.frames import title
 from tdtui.render.grid_views import NO_FINITE_VALUE
 from tdtui.render.numbers import NEGLIGIBLE, count, fitted, signed, value
-from tdtui.render.plots import Plot, averaged, curve_trace, signed_bars, sparkline
+from tdtui.render.plots import Plot, curve_trace, episodes_a_point, signed_bars, sparkline
 from tdtui.render.scales import round_up, without_outliers
 from tdtui.render.scene import Scene
 from tdtui.render.tiles import action_symbol
@@ -25,7 +25,7 @@ def placeholder(canvas: Canvas, area: Rect, text: str) -> None:
 def draw_deltas(canvas: Canvas, box: Rect, scene: Scene) -> None:
     palette, area = canvas.palette, box.inset(1, 1)
     deltas = scene.view.deltas[-area.width :]
-    online = scene.view.settings.algorithm.online
+    online = not scene.view.settings.algorithm.waits
     name = "TD error δ" if online else "Error G − estimate"
     heading: str | Line = name
     if scene.compared:
@@ -59,18 +59,19 @@ def draw_curves(
     palette, area, first = canvas.palette, box.inset(1, 1), views[0]
     control = first.settings.algorithm.control
     unit = "100 steps" if first.settings.in_blocks(first.world) else "episode"
-    points, size = [], 1
+    longest = max(view.episodes for view in views)
+    points, size = [], episodes_a_point(longest, area.width)
     latest: Line = []
     for index, view in enumerate(views):
-        y = view.episodes[:, 1 if control else 2]
-        if len(y):
+        column = 1 if control else 2
+        if view.episodes:
             latest.append(
                 (
-                    f" {names[index] + ': ' if names else ''}{fitted(float(y[-1]), 6)}",
+                    f" {names[index] + ': ' if names else ''}{fitted(float(view.latest[-1, column]), 6)}",
                     palette.curve(index),
                 )
             )
-        x, y, size = averaged(np.arange(1.0, len(y) + 1), y, area.width)
+        x, y = view.curve.means(size)[:, [0, column]].T
         points.append((x, y) if control or np.isnan(start) else (np.r_[0, x], np.r_[start, y]))
     name = f"{'Return' if control else 'RMS error'} by {unit}"
     title(
@@ -87,7 +88,6 @@ def draw_curves(
         placeholder(canvas, area, "Diverged" if diverged else f"The truth has {NO_FINITE_VALUE}")
     else:
         span = returns_span(heights) if control else (0, span_of(heights)[1])
-        longest = max(len(view.episodes) for view in views)
         plot = Plot(
             canvas, area._replace(width=area.width - 1), (0, round_up(max(longest, 5))), span
         )

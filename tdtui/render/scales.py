@@ -44,6 +44,17 @@ def without_outliers(values: Floats) -> tuple[float, float]:
     return float(ordered[0]), float(ordered[-1])
 
 
+def notch_line(palette: Palette, notches: list[float], chosen: float) -> Line:
+    """The stops of a slider, with the chosen value lit among them."""
+    line: Line = []
+    for notch in sorted({*notches, chosen}):
+        line += [
+            ("─", palette.line),
+            (f" {tick(notch)} ", palette.selected if notch == chosen else palette.dim),
+        ]
+    return line[1:]
+
+
 @dataclass(frozen=True)
 class Scale:
     low: float

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tdtui.exact.reference import Reference
-from tdtui.learning.reference import rms_error
+from tdtui.learning.reference import error_of
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.chain import draw_chain
 from tdtui.render.chrome import draw_header, draw_timeline
@@ -91,11 +91,11 @@ def _draw_bottom(canvas: Canvas, boxes: list[Rect], scene: Scene, settings_open:
         if len(boxes) > 1:
             draw_deltas(canvas, boxes.pop(0), scene)
         for box in boxes:
-            first, truth, scored = scene.views[0], scene.truths[0], scene.world.scored
+            first, truth = scene.views[0], scene.truths[0]
             start = np.nan
             same_start = len({view.settings.init for view in scene.views}) == 1
             if truth is not None and same_start and not scene.changes:
-                start = float(rms_error(first.history[:1, 2 + scored].T, truth.v[scored, None])[0])
+                start = float(error_of(first.history[0, 2:], scene.world, truth.v))
             draw_curves(
                 canvas,
                 box,
@@ -136,7 +136,7 @@ def draw_stepper(canvas: Canvas, scene: Scene, recording: bool) -> None:
         draw_world(
             canvas, box, world, shown, scale, Marks.of(view, display.cursor, shown.learned), scene.truths[index],
             name=[*names[index], (" · ", palette.dim)] if scene.compared else None,
-            traced=view.settings.algorithm.credit == "traces" and shown.learned,
+            traced=view.settings.algorithm.traced and shown.learned,
             focused=display.focus == "grid" and index == display.learner,
         )  # fmt: skip
     for index, box in enumerate(layout.steps):

@@ -48,7 +48,9 @@ class Marks:
         largest = change[states, np.abs(change[states]).argmax(axis=1)]
         traces = record.traces.max(axis=1) if learned and record.traces is not None else None
         changes = dict(zip(states.tolist(), largest.tolist(), strict=True))
-        return cls(view.agent, record.state, at, changes, traces, record.place[2])
+        if (taken := record.transition) is None:
+            return cls(view.agent, cursor=at, changes=changes, traces=traces)
+        return cls(view.agent, taken.state, at, changes, traces, taken.outcome)
 
 
 class Tiles:

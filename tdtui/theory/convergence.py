@@ -22,7 +22,7 @@ _SUMMED_EXACTLY = 4096
 
 def unsuited(settings: Settings) -> str:
     """Why the convergence view does not hold for these settings, if it does not."""
-    if settings.algo != "td0":
+    if "convergence" not in settings.algorithm.views:
         return "This view follows TD(0). Press a and choose td0."
     if settings.summed:
         return "This view follows updates that are made at once. Switch summed off."
@@ -101,10 +101,12 @@ class Split:
 
     @classmethod
     def of(cls, record: StepRecord) -> "Split":
-        model, values = model_of(question_of(record.world, record.settings)), record.before[:, 0]
-        at = slice(record.state, record.state + 1)
-        expected = float(model.bellman(values, at)[0] - values[record.state])
-        delta = float(record.updates.delta[0])
+        model, update = model_of(question_of(record.world, record.settings)), record.updates[0]
+        at = slice(update.entry.state, update.entry.state + 1)
+        delta, expected = (
+            update.delta,
+            float(model.bellman(record.before[:, 0], at)[0]) - update.old,
+        )
         return cls(delta, expected, delta - expected)
 
 

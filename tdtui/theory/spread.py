@@ -1,17 +1,17 @@
 """Bias and variance: where each kind of target falls, over many episodes from one state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.learning.credit.episode import lambda_returns
-from tdtui.learning.driver import Driver
-from tdtui.learning.lanes import Lanes
+from tdtui.learning.given import Follower
+from tdtui.learning.learner import Learner
+from tdtui.learning.loop import Transitions
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
-from tdtui.learning.tape import Transitions
+from tdtui.learning.streams import Stream
 from tdtui.worlds.world import World
 
 EPISODES = 400
@@ -38,49 +38,71 @@ class TargetSpread:
 @lru_cache(maxsize=4)
 def _episodes(world: World, settings: Settings, state: int) -> Transitions:
     """One episode after another along a single axis, each with `over` at its end."""
-    runs = range(_FIRST_RUN, _FIRST_RUN + EPISODES)
-    driver = Driver(world, Lanes([settings] * EPISODES, runs))
-    driver.state = np.full(EPISODES, state)
-    parts: list[Transitions] = []
-    while not parts or (
-        (driver.in_blocks or not driver.episodes.all())
-        and driver.step < HORIZON
-        and settings.gamma**driver.step > _NEGLIGIBLE
-    ):
-        parts.append(driver.advance(100).transitions)
-    joined = Transitions._make(np.concatenate(column).T for column in zip(*parts, strict=True))
-    joined.over[:, -1] = True
-    in_first = joined.over.cumsum(axis=1) == joined.over
-    return Transitions._make(column[in_first] for column in joined)
+    learner, parts, steps = Learner(world, settings), [], 0
+    outset = learner.save()
+    for done, run in enumerate(range(_FIRST_RUN, _FIRST_RUN + EPISODES)):
+        learner.load(outset, world, settings)
+        learner.stream, learner.at.state = Stream(settings.seed, run, len(world.actions)), state
+        ahead = (EPISODES - done) * steps / max(done, 1)
+        parts.append(learner.advance(HORIZON, episodes=1, steps_ahead=ahead).transitions)
+        steps += learner.at.step
+    return Transitions._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _horizon(gamma: float) -> int:
+    """In whole hundreds: the steps after which nothing counts, up to `HORIZON`."""
+    return next(
+        (steps for steps in range(100, HORIZON, 100) if gamma**steps <= _NEGLIGIBLE), HORIZON
+    )
+
+
+def _first_targets(
+    settings: Settings, values: Floats, episodes: Transitions, length: int
+) -> Floats:
+    """The target that an algorithm's own rule forms for the first step of each episode.
+
+    That step is credited to a spare entry of the episode's own, which α 1 moves from 0 to the target.
+    Later steps go to one more spare entry, so that the values stay as they are. Only the first
+    `length` steps of an episode can matter.
+    """
+    firsts = np.flatnonzero(np.r_[True, episodes.over[:-1]])
+    time = np.arange(len(episodes.over)) - firsts.repeat(np.diff(firsts, append=len(episodes.over)))
+    spare = np.zeros(len(time), dtype=np.intp)
+    spare[firsts] = np.arange(1, len(firsts) + 1)
+    shift = len(firsts) + 1
+    moved = episodes._replace(
+        state=spare, onward=episodes.onward + shift, over=episodes.over | (time == length - 1)
+    )
+    given = Transitions._make(column[time < length] for column in moved)
+    table = np.r_[np.zeros(shift), values][:, None]
+    follower = Follower(
+        replace(settings, alpha=Schedule(1)), np.ones(table.shape, bool), table, given
+    )
+    return follower.finish()[1:shift, 0]
 
 
 def sample_targets(world: World, settings: Settings, values: Floats, state: int) -> TargetSpread:
-    epsilon = Schedule(settings.epsilon.limit)
     sampler = Settings(
-        "td0", gamma=settings.gamma, epsilon=epsilon, policy=settings.policy, seed=settings.seed
+        "td0",
+        gamma=settings.gamma,
+        epsilon=Schedule(settings.epsilon.limit),
+        policy=settings.policy,
+        max_steps=_horizon(settings.gamma),
+        seed=settings.seed,
     )
     episodes = _episodes(world, sampler, state)
+    rules = {
+        "TD(0)": ("td0", 1),
+        f"{settings.n}-step": ("n-step", settings.n),
+        f"λ {settings.lam:g}": ("lambda-return", HORIZON),
+        "Monte Carlo": ("mc", HORIZON),
+    }
+    found = {
+        name: _first_targets(
+            replace(sampler, algo=algo, n=settings.n, lam=settings.lam), values, episodes, length
+        )
+        for name, (algo, length) in rules.items()
+    }
     lasts = episodes.over.nonzero()[0]
-    lengths = np.diff(lasts, prepend=-1)
-    firsts = lasts - lengths + 1
-    time = np.arange(len(episodes.over)) - firsts.repeat(lengths)
-
-    def targets(lam: float, n: int) -> Floats:
-        """An n-step return is the Monte Carlo return of an episode that is cut off after n steps."""
-        near = time < n
-        over = (episodes.over | (time == n - 1))[near]
-        returns = lambda_returns(
-            episodes.reward[near], values[episodes.onward[near]], over,
-            np.array(settings.gamma), np.array(lam), min(n, int(lengths.max())),
-        )  # fmt: skip
-        return returns.compress(time[near] == 0)
-
-    with np.errstate(all="ignore"):
-        found = {
-            "TD(0)": targets(1, 1),
-            f"{settings.n}-step": targets(1, settings.n),
-            f"λ {settings.lam:g}": targets(settings.lam, HORIZON),
-            "Monte Carlo": targets(1, HORIZON),
-        }
-    matters = settings.gamma**lengths > _NEGLIGIBLE
+    matters = settings.gamma ** np.diff(lasts, prepend=-1) > _NEGLIGIBLE
     return TargetSpread(state, found, int((matters & (episodes.onward[lasts] != world.end)).sum()))

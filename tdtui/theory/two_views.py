@@ -1,18 +1,16 @@
 """One episode under the forward view and the backward view of TD(λ)."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Floats, Ints, Saved
-from tdtui.learning.credit import make_learner
-from tdtui.learning.credit.learner import Learner
-from tdtui.learning.credit.traces import Traces
-from tdtui.learning.lanes import Lanes
+from tdtui.base.arrays import Array, Floats, Ints
+from tdtui.learning.given import Follower
+from tdtui.learning.loop import Transitions
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
-from tdtui.learning.table import Updates
-from tdtui.learning.tape import Transitions
+from tdtui.timeline.checkpoints import Checkpoint
 from tdtui.timeline.script import Script
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds.world import World
@@ -22,7 +20,7 @@ ALPHAS = (0.01, 0.03, 0.1, 0.3, 1.0)
 
 
 def unsuited(settings: Settings) -> str:
-    if settings.algo not in ("td-lambda", "lambda-return"):
+    if "two-views" not in settings.algorithm.views:
         return "This view opens up TD(λ). Press a and choose td-lambda or lambda-return."
     return ""
 
@@ -67,62 +65,71 @@ class TwoViews:
         )
 
 
-def _loaded(world: World, lanes: Lanes, before: Saved, episode: Transitions) -> Learner:
-    learner = make_learner(lanes, world.allowed)
-    learner.table.fill(before["values"])
-    learner.table.counts[...] = before["counts"]
-    learner.tape.extend(Transitions._make(column[:, None] for column in episode))
-    return learner
+class Outset(NamedTuple):
+    """A learner as an episode begins."""
+
+    step: int
+    table: Floats
+    counts: Array
 
 
-def analyse(world: World, settings: Settings, before: Saved, episode: Transitions) -> TwoViews:
-    """Give one episode to the real learners of both views. `before` is a saved table."""
+def _all_changes(follower: Follower) -> Array:
+    parts = []
+    while follower.left:
+        parts.append(follower.noted().changes)
+    return np.concatenate(parts)
+
+
+def analyse(world: World, settings: Settings, outset: Outset, episode: Transitions) -> TwoViews:
+    """Give one episode to the real rules of both views."""
     shortened, length = not episode.over[-1], len(episode.over)
     episode = episode._replace(over=np.arange(length) == length - 1)
-    states, values = np.unique(episode.state), before["values"][0, :, 0]
+    states, values = np.unique(episode.state), outset.table[:, 0]
 
-    def learner(algo: str, summed: bool, alphas: tuple[float, ...] = ()) -> Learner:
-        each = [replace(settings, algo=algo, summed=summed)]
-        return _loaded(world, Lanes(each, alphas=[Schedule(a) for a in alphas]), before, episode)
+    def both(summed: bool, alpha: Schedule = settings.alpha) -> list[Follower]:
+        followers = []
+        for algo in ("lambda-return", "td-lambda"):
+            each = replace(settings, algo=algo, summed=summed, alpha=alpha)
+            followers.append(Follower(each, world.allowed, outset.table, episode))
+            followers[-1].agent.counts[...] = outset.counts
+        return followers
 
-    def change(learned: Learner) -> Floats:
-        learned.learn(length)
-        moved: Floats = learned.table.values[..., 0, :, 0][..., states] - values[states]
+    def change(follower: Follower) -> Floats:
+        moved: Floats = follower.finish()[states, 0] - values[states]
         return moved
 
-    forward, backward = learner("lambda-return", False), learner("td-lambda", False)
-    assert isinstance(backward, Traces)
-    log: list[Updates] = []
-    forward.table.log = log
-    traces = np.empty((length, len(states)))
+    online, summed = both(summed=False), both(summed=True)
+    returns, traced = map(_all_changes, online)
+    traces = np.zeros((length, len(states)))
+    traces[traced["t"], states.searchsorted(traced["state"])] = traced["trace"]
     with np.errstate(all="ignore"):
-        for t in range(length):
-            backward.learn(t + 1)
-            traces[t] = backward.traces[0, states, 0]
-        changes = [change(each) for each in (forward, backward)]
-        changes += [change(learner(algo, True)) for algo in ("lambda-return", "td-lambda")]
-        gaps = change(learner("lambda-return", False, ALPHAS)) - change(
-            learner("td-lambda", False, ALPHAS)
-        )
-    return TwoViews(
-        settings, int(before["step"][0]), episode, shortened, values, log[0].target, states, traces,
-        changes[0], changes[1], changes[2], changes[3], np.abs(gaps).max(axis=1),
-    )  # fmt: skip
+        gaps = [np.subtract(*map(change, both(False, Schedule(alpha)))) for alpha in ALPHAS]
+        return TwoViews(
+            settings, outset.step, episode, shortened, values, returns["target"], states, traces,
+            change(online[0]), change(online[1]), change(summed[0]), change(summed[1]),
+            np.abs(gaps).max(axis=1),
+        )  # fmt: skip
+
+
+def stands_alone(checkpoint: Checkpoint) -> bool:
+    """Whether another timeline can start from it."""
+    return all(run.learner.agent.memory is not None for run in checkpoint)
 
 
 def look_ahead(
-    script: Script, checkpoint: list[Saved], start: int, learner: int, settings: Settings
+    script: Script, known: dict[int, Checkpoint], start: int, learner: int, settings: Settings
 ) -> TwoViews:
     """Play the episode that begins at `start` on a timeline of its own, and analyse it."""
     timeline = Timeline(script)
-    timeline.checkpoints.add(int(checkpoint[0]["step"][0]), checkpoint)
+    for step, checkpoint in known.items():
+        timeline.checkpoints.add(step, checkpoint)
+        timeline.restore(step)
     timeline.seek(start)
     run = timeline.runs[learner]
-    before, ended = run.save(), run.episodes
-    taken: list[list[object]] = []
-    while run.episodes == ended and len(taken) < MAX_LENGTH:
-        timeline.advance(1)
-        assert run.record is not None
-        taken.append([column[-1] for column in run.record.pending])
-    episode = Transitions._make(map(np.array, zip(*taken, strict=True)))
-    return analyse(run.world, settings, before, episode)
+    outset, ended = Outset(start, run.table.copy(), run.learner.agent.counts.copy()), run.episodes
+    parts = []
+    while run.episodes == ended and (left := start + MAX_LENGTH - run.step):
+        # Compared predictions end their episodes together.
+        parts.append(timeline.advance(left, ended + 1)[learner].transitions)
+    episode = Transitions._make(map(np.concatenate, zip(*parts, strict=True)))
+    return analyse(run.world, settings, outset, episode)

@@ -3,41 +3,40 @@
 from bisect import bisect_left, insort
 from collections.abc import Callable
 
-from tdtui.base.arrays import Saved
+from tdtui.timeline.run import SavedRun
 
-BUDGET = 24_000_000
-_ARRAY_OVERHEAD = 160
+BUDGET = 48_000_000
 _KEPT_NEAR_CURSOR = 2
-
-
-def size_of(runs: list[Saved]) -> int:
-    return sum(array.nbytes + _ARRAY_OVERHEAD for saved in runs for array in saved.values())
+Checkpoint = list[SavedRun]
 
 
 class Checkpoints:
     def __init__(self) -> None:
         self._steps: list[int] = []
-        self._saved: dict[int, tuple[list[Saved], int]] = {}
+        self._saved: dict[int, tuple[Checkpoint, int]] = {}
         self._bytes = 0
 
-    def __getitem__(self, step: int) -> list[Saved]:
+    def __getitem__(self, step: int) -> Checkpoint:
         return self._saved[step][0]
 
-    def before(self, step: int) -> int:
-        """The latest checkpoint that is earlier than `step`, or the first."""
-        return self._steps[max(bisect_left(self._steps, step) - 1, 0)]
+    def before(self, step: int, usable: Callable[[Checkpoint], bool] = lambda _: True) -> int:
+        """The latest usable checkpoint that is earlier than `step`, or the first."""
+        place = max(bisect_left(self._steps, step) - 1, 0)
+        while place and not usable(self[self._steps[place]]):
+            place -= 1
+        return self._steps[place]
 
-    def last_where(self, holds: Callable[[list[Saved]], bool]) -> int:
+    def last_where(self, holds: Callable[[Checkpoint], bool]) -> int:
         """For a condition that holds up to some step, and not after it."""
         return self._steps[bisect_left(self._steps, True, key=lambda at: not holds(self[at])) - 1]
 
     def size(self, step: int) -> int:
         return self._saved[step][1]
 
-    def add(self, step: int, runs: list[Saved]) -> None:
+    def add(self, step: int, runs: Checkpoint) -> None:
         if step not in self._saved:
             insort(self._steps, step)
-            self._saved[step] = runs, size_of(runs)
+            self._saved[step] = runs, sum(run.size for run in runs)
             self._bytes += self.size(step)
             if self._bytes > BUDGET:
                 self._thin(step)

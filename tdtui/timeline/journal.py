@@ -1,4 +1,4 @@
-"""Writing a journal: the timeline's script as JSON Lines, with snapshots for a quick resume."""
+"""Writing a journal: the timeline's script as JSON Lines."""
 
 import io
 import json
@@ -6,23 +6,18 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tdtui import __version__
-from tdtui.base.arrays import Saved
 from tdtui.base.checks import InputError
 from tdtui.base.files import create, file_errors, unused, write_all
-from tdtui.learning.driver import Move
+from tdtui.learning.learner import Move
 from tdtui.timeline.journal_reader import FORMAT, VERSION, Entry, Line, Recording
-from tdtui.timeline.packing import pack, series_since
 from tdtui.timeline.script import Setup
 from tdtui.timeline.store import lock
 from tdtui.timeline.timeline import Timeline, Witness
+from tdtui.timeline.upgrade import actions_text
 
-SNAPSHOT_EVERY = (1280, 8192)
-"""Steps, for small and for large snapshots. Resuming replays at most this many."""
-THINNED_ABOVE = 4_000_000
-"""Bytes of snapshots and positions. These are the only lines that are ever dropped."""
+THINNED_ABOVE = 500_000
+"""Bytes of positions. These are the only lines that are ever dropped."""
 POSITION_EVERY = 0.4
 """Seconds, in play."""
 _HEADER = json.dumps({"format": FORMAT, "version": VERSION, "tdtui": __version__}).encode() + b"\n"
@@ -45,13 +40,11 @@ class Journal(Witness):
         self._spare_bytes = sum(len(line.text) for line in self._lines if self._is_spare(line))
         self._noted: tuple[int, object] = (recording.position, None) if recording else (0, None)
         self._noted_at = 0.0
-        self._carry_on_from(timeline.checkpoints.before(timeline.script.horizon + 1))
         if recording is None:
             self._write_script()
-
-    def _carry_on_from(self, checkpoint: int) -> None:
-        self._snapshot_step, self._snapshot_gap = checkpoint, SNAPSHOT_EVERY[0]
-        self._written = [saved["series"] for saved in self.timeline.checkpoints[checkpoint]]
+        if recording is None or recording.upgraded:
+            for learner, actions in timeline.script.actions.items():
+                self._add("actions", len(actions), learner=learner, data=actions_text(actions))
 
     def _write_script(self) -> None:
         script = self.timeline.script
@@ -115,9 +108,9 @@ class Journal(Witness):
 
     @staticmethod
     def _is_spare(line: Line) -> bool:
-        return line.kind in ("at", "snapshot")
+        return line.kind == "at"
 
-    def _add(self, kind: str, step: int, **fields: Any) -> Line:
+    def _add(self, kind: str, step: int, **fields: Any) -> None:
         text = json.dumps(
             {"kind": kind, "step": step, **fields}, separators=(",", ":"), default=str
         )
@@ -126,24 +119,19 @@ class Journal(Witness):
         try:
             if self._file is not None:
                 write_all(self._file, line.text)
-            if kind == "at" and self._spare_bytes > THINNED_ABOVE and self._thin() and self._file:
-                self._replace(Path(str(self.path)).resolve())
+            if kind == "at" and self._spare_bytes > THINNED_ABOVE:
+                self._thin()
+                if self._file is not None:
+                    self._replace(Path(str(self.path)).resolve())
         except InputError as error:
             self.fail(error)
-        return line
 
-    def _thin(self) -> bool:
-        """Drop snapshots and positions evenly, down to half the budget; say whether any went."""
-        horizon, dropped = self.timeline.script.horizon, set()
-        for kind, budget in (("snapshot", THINNED_ABOVE * 0.45), ("at", THINNED_ABOVE * 0.05)):
-            spare = [(i, line) for i, line in enumerate(self._lines) if line.kind == kind]
-            if (size := sum(len(line.text) for _, line in spare)) > budget:
-                gap = 1 << int(horizon / max(budget * len(spare) / size, 1)).bit_length()
-                kept = {line.step // gap: i for i, line in spare}
-                dropped |= {i for i, _ in spare[:-1]} - set(kept.values())
+    def _thin(self) -> None:
+        """Drop every other position. Their checksums are spot checks, and the last one stays."""
+        positions = [i for i, line in enumerate(self._lines) if self._is_spare(line)]
+        dropped = set(positions[-2::-2])
         self._lines = [line for i, line in enumerate(self._lines) if i not in dropped]
         self._spare_bytes = sum(len(line.text) for line in self._lines if self._is_spare(line))
-        return bool(dropped)
 
     def note_position(self, view: Entry, urgent: bool) -> None:
         """Say where the run stands: at once after a key, and every so often in play."""
@@ -164,33 +152,3 @@ class Journal(Witness):
 
     def forked(self, step: int) -> None:
         self._add("fork", step)
-        if self._snapshot_step > step:
-            kept = [line.step for line in self._live_series() if line.step <= step]
-            self._rewind_series(max(kept, default=0))
-
-    def _live_series(self) -> list[Line]:
-        """The series lines that no fork has cancelled."""
-        live: list[Line] = []
-        for line in self._lines:
-            if line.kind == "fork":
-                live = [earlier for earlier in live if earlier.step <= line.step]
-            elif line.kind == "series":
-                live.append(line)
-        return live
-
-    def _rewind_series(self, step: int) -> None:
-        """Both series begin each row with its step, which tells what was written by `step`."""
-        self._snapshot_step = step
-        self._written = [
-            np.array([s.rows[:, 0].searchsorted(step, "right") for s in run.series.values()])
-            for run in self.timeline.runs
-        ]
-
-    def saved(self, step: int, runs: list[Saved]) -> None:
-        if step < self._snapshot_step + self._snapshot_gap:
-            return
-        grown = map(series_since, self.timeline.runs, self._written)
-        self._add("series", step, runs=[pack(arrays) for arrays in grown])
-        size = len(self._add("snapshot", step, runs=[pack(saved) for saved in runs]).text)
-        self._carry_on_from(step)
-        self._snapshot_gap = min(max(SNAPSHOT_EVERY[0], size // 3), SNAPSHOT_EVERY[1])

@@ -11,11 +11,11 @@ import numpy as np
 
 from tdtui.base.checks import InputError, located, one_of, typed, whole
 from tdtui.base.files import read_bytes
-from tdtui.learning.driver import Move
+from tdtui.learning.learner import Move
 from tdtui.learning.settings import Settings
-from tdtui.timeline.packing import check_snapshot, extend_series, unpack
 from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Script, Setup
 from tdtui.timeline.timeline import Timeline
+from tdtui.timeline.upgrade import RELEASE_1, RELEASE_1_RATES, read_actions, recover_actions
 from tdtui.worlds.catalog import build_world
 
 FORMAT, VERSION = "tdtui-journal", 1
@@ -50,6 +50,8 @@ class Recording:
     view: Entry
     torn: bool
     """Whether a half-written last line was left out."""
+    upgraded: bool
+    """Whether release 1 wrote it. Its lines then lack any actions that had to be recovered."""
 
 
 @dataclass
@@ -57,14 +59,13 @@ class _Reader:
     script: Script = field(default_factory=lambda: Script({}))
     position: int = 0
     view: Entry = field(default_factory=dict)
-    packed: list[tuple[int, int, Entry]] = field(default_factory=list)
-    """Snapshots and series, with their line and step; they are opened once the script is whole."""
     line: int = 0
 
     def read(self, entry: Entry) -> tuple[str, int]:
         readers: dict[str, Callable[[int, Entry], None]] = {
             "setup": self._setup, "move": self._move, "mark": self._mark, "fork": self._fork,
-            "at": self._at, "snapshot": self._packed, "series": self._packed,
+            "at": self._at, "actions": self._actions,
+            "snapshot": self._shortcut, "series": self._shortcut,
         }  # fmt: skip
         kind = one_of(entry["kind"], "kind of line", readers)
         step = whole(entry["step"], "step", 0, MAX_STEPS)
@@ -107,30 +108,25 @@ class _Reader:
 
     def _fork(self, step: int, _: Entry) -> None:
         self.script.fork(step)
-        self.packed = [item for item in self.packed if item[1] <= step]
         self.position = step
 
     def _at(self, step: int, entry: Entry) -> None:
         self.script.checks[step] = tuple((int(crc), float(size)) for crc, size in entry["check"])
         self.position, self.view = step, typed(entry.get("view", self.view), "view", dict)
+        if (rung := self.view.get("speed", -1)) in range(len(RELEASE_1_RATES)):
+            self.view = {**self.view, "rate": RELEASE_1_RATES[int(rung)]}
 
-    def _packed(self, step: int, entry: Entry) -> None:
-        self.packed.append((self.line, step, entry))
+    def _actions(self, step: int, entry: Entry) -> None:
+        learner = whole(entry["learner"], "learner", 0, 1)
+        choices = len(self.script.setups[0].world.actions)
+        self.script.actions[learner] = read_actions(entry["data"], step, choices)
 
-    def open_packed(self, timeline: Timeline) -> None:
-        for line, step, entry in self.packed:
-            self.line, runs = line, [unpack(text) for text in entry["runs"]]
-            for run, saved, fresh in zip(timeline.runs, runs, timeline.checkpoints[0], strict=True):
-                if entry["kind"] == "series":
-                    extend_series(run, saved)
-                else:
-                    check_snapshot(saved, fresh, run, step)
-            if entry["kind"] == "snapshot":
-                timeline.checkpoints.add(step, runs)
-        timeline.restore(0)
+    def _shortcut(self, step: int, entry: Entry) -> None:
+        """Release 1 saved its state, to resume quickly. Replaying gives the same."""
 
 
-def _check_header(text: bytes) -> None:
+def _read_header(text: bytes) -> object:
+    """Gives the version of tdtui that wrote it."""
     try:
         header = json.loads(text)
         is_journal = header["format"] == FORMAT
@@ -143,16 +139,16 @@ def _check_header(text: bytes) -> None:
             f"this journal has format {version}, which is newer than this tdtui reads "
             f"({VERSION}); upgrade tdtui"
         )
+    return header.get("tdtui")
 
 
-def read_journal(path: Path, snapshots: bool = True) -> Recording:
-    """Without `snapshots`, every step must be computed afresh, and so is checked."""
+def read_journal(path: Path, keeps_episodes: bool = False) -> Recording:
     data = read_bytes(path, MAX_JOURNAL_BYTES)
     numbered = [(n, text.strip()) for n, text in enumerate(data.splitlines(), 1) if text.strip()]
     reader, torn = _Reader(), False
     lines: list[Line] = []
     with located(str(path)):
-        _check_header(numbered[0][1] if numbered else b"")
+        release = _read_header(numbered[0][1] if numbered else b"")
         try:
             for number, text in numbered[1:]:
                 reader.line = number
@@ -165,15 +161,16 @@ def read_journal(path: Path, snapshots: bool = True) -> Recording:
                 lines.append(Line(*reader.read(entry), text + b"\n"))
             if not lines:
                 raise InputError("the journal has no world and settings")
-            timeline = Timeline(reader.script)
-            if snapshots:
-                reader.open_packed(timeline)
+            lines = [line for line in lines if line.kind not in ("snapshot", "series")]
+            if from_release_1 := release == RELEASE_1:
+                recover_actions(reader.script)
+            timeline = Timeline(reader.script, keeps_episodes)
         except InputError as error:
             raise InputError(f"line {reader.line or 1}: {error}") from None
         except _DAMAGE as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else "a field is malformed"
             raise InputError(f"line {reader.line}: the journal is damaged: {cause}") from None
-    return Recording(path, timeline, lines, reader.position, reader.view, torn)
+    return Recording(path, timeline, lines, reader.position, reader.view, torn, from_release_1)
 
 
 def mismatch_error(step: int) -> InputError:

@@ -3,39 +3,47 @@
 import numpy as np
 
 from tdtui.base.checks import InputError
-from tdtui.timeline.timeline import STRIDE, Job, Timeline
+from tdtui.timeline.script import MAX_STEPS
+from tdtui.timeline.timeline import Job, Timeline
 
 SURPRISE_QUANTILE = 0.95
 SURPRISE_SEARCH = 20_000
 
 
-def to_episode_end(timeline: Timeline, episode: int) -> Job:
-    ends = timeline.runs[0].series["episodes"].rows[:, 0]
-    if episode <= len(ends):
-        yield from timeline.travel(int(ends[episode - 1]) if episode else 0)
-        return
-    # Where the future has been seen before, its checkpoints lead most of the way.
-    checkpoint = timeline.checkpoints.last_where(lambda runs: runs[0]["episodes"][0] < episode)
-    if checkpoint > timeline.step:
+def _toward_episode_end(timeline: Timeline, episode: int) -> Job:
+    """Arrives without a record."""
+    run = timeline.runs[0]
+    # Where the run has been seen before, its checkpoints lead most of the way.
+    seen = timeline.checkpoints.last_where(lambda runs: runs[0].curve.episodes < max(episode, 1))
+    checkpoint = timeline.checkpoint_before(seen + 1) if episode else 0
+    if checkpoint > timeline.step or run.episodes >= episode:
         timeline.restore(checkpoint)
-    while timeline.runs[0].episodes < episode:
-        yield
-        if timeline.runs[0].episodes < episode:
-            timeline.advance(STRIDE, episode)
+    while run.episodes < episode:
+        timeline.advance(MAX_STEPS, episode)
+        if run.episodes < episode:
+            yield
+
+
+def to_episode_end(timeline: Timeline, episode: int) -> Job:
+    yield from _toward_episode_end(timeline, episode)
+    # A frame on the way takes a step of its own, and that may have been the last.
+    yield from timeline.travel(_last_end(timeline))
 
 
 def to_episode_start(timeline: Timeline, episode: int) -> Job:
     """Go to an episode's first transition."""
-    yield from to_episode_end(timeline, episode - 1)
-    ends = timeline.runs[0].series["episodes"].rows[:, 0]
-    yield from timeline.travel(int(ends[episode - 2]) + 1 if episode > 1 else 1)
+    yield from _toward_episode_end(timeline, episode - 1)
+    yield from timeline.travel(_last_end(timeline) + 1)
+
+
+def _last_end(timeline: Timeline) -> int:
+    return int(timeline.runs[0].curve.end.latest[-1, 0])
 
 
 def episode_start(timeline: Timeline) -> int:
     """The step before the first transition of the episode on show."""
-    ends = timeline.runs[0].series["episodes"].rows[:, 0]
-    earlier = int(ends.searchsorted(timeline.step))
-    return int(ends[earlier - 1]) if earlier else 0
+    ends = timeline.runs[0].curve.end.latest[:, 0]
+    return int(ends[ends < timeline.step].max(initial=0))
 
 
 def to_surprise(timeline: Timeline) -> Job:
@@ -44,13 +52,13 @@ def to_surprise(timeline: Timeline) -> Job:
     recent = np.abs(run.deltas[np.isfinite(run.deltas)])
     usual = np.sort(recent)[int(SURPRISE_QUANTILE * len(recent))] if len(recent) else 0
     threshold = usual + 1e-9 * run.world.reward_scale
-    stride = STRIDE
+    tally, stride = run.learner.log.tally, 128
     while timeline.step < origin + SURPRISE_SEARCH:
-        start, run.largest_delta = timeline.step, 0
+        start, tally.largest_delta = timeline.step, 0
         timeline.advance(stride - 1 or 1)
         if not timeline.has_record:
             timeline.advance(1)
-        if run.largest_delta > threshold:
+        if tally.largest_delta > threshold:
             if timeline.step == start + 1:
                 return
             timeline.seek(start)

@@ -4,26 +4,24 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Floats, Ints, Saved
+from tdtui.base.arrays import Floats, Ints
 from tdtui.base.checks import InputError
-from tdtui.exact.model import model_of
-from tdtui.learning.credit.traces import Traces
-from tdtui.learning.driver import Driver, Move, Stretch, endless_after
-from tdtui.learning.lanes import Lanes
-from tdtui.learning.ledger import close_episodes
-from tdtui.learning.noise import td_noise
+from tdtui.learning.learner import LONGEST_STRETCH, Learner, Move, Saved, Stretch
+from tdtui.learning.log import RECENT_DELTAS
+from tdtui.learning.making import endless_after
 from tdtui.learning.records import StepRecord
-from tdtui.learning.reference import has_diverged, question_of, reference, rms_error
 from tdtui.learning.settings import Settings
-from tdtui.learning.table import Updates
+from tdtui.timeline.curve import Curve, CurveEnd, CurveView
 from tdtui.timeline.series import Series
 from tdtui.worlds.world import World
 
-RECENT_DELTAS = 200
-STRETCH = 1024
+SHOWN_DELTAS = 200
+FIRST_STRETCH = 512
+"""Steps. Stretches double from it, so that a run finds out early whether compiling pays."""
 
 
 def next_sample(step: int, states: int) -> int:
@@ -46,8 +44,9 @@ class RunView:
     last_delta: Floats
     deltas: Floats
     record: StepRecord | None
-    episodes: Floats
-    """A row for each ended episode: its last step, its return, and the RMS error after it."""
+    curve: CurveView
+    every_episode: Floats | None
+    """Rows like those of `latest`, if the run was told to keep them all."""
     history: Floats
     """A row for each sampled step: the step, the total noise so far, and every state's value."""
     noise: float
@@ -63,221 +62,178 @@ class RunView:
         return values
 
     @property
-    def episode(self) -> int:
-        """Episodes count from 1, and advance with the next one's first transition."""
-        just_ended = len(self.episodes) and self.episodes[-1, 0] == self.step
-        return len(self.episodes) + (not just_ended)
+    def episodes(self) -> int:
+        """How many have ended."""
+        return self.curve.end.episodes
 
     @property
-    def lengths(self) -> Ints:
-        return np.diff(self.episodes[:, 0], prepend=0).astype(np.intp)
+    def latest(self) -> Floats:
+        """A row for each of the last episodes: its last step, its return, and the RMS error after it."""
+        return self.curve.end.latest[1:]
+
+    @property
+    def latest_lengths(self) -> Ints:
+        return np.diff(self.curve.end.latest[:, 0]).astype(np.intp)
+
+    @property
+    def episode(self) -> int:
+        """Episodes count from 1, and advance with the next one's first transition."""
+        just_ended = self.episodes > 0 and self.latest[-1, 0] == self.step
+        return self.episodes if just_ended else self.episodes + 1
+
+
+class SavedRun(NamedTuple):
+    learner: Saved
+    curve: CurveEnd
+    history: int
+    checksum: int
+
+    @property
+    def size(self) -> int:
+        return self.learner.agent.size + self.curve.latest.nbytes + 600
 
 
 class Run:
-    def __init__(self, world: World, settings: Settings, initial: Floats | None = None) -> None:
-        self._connect(world, settings)
-        if initial is not None:
-            self.driver.learner.table.fill(initial.T[:, :, None])
-        states = len(world.states)
-        self.series = {"episodes": Series(3), "history": Series(2 + states)}
-        self.visits = np.zeros(world.allowed.shape, dtype=np.uint32, order="F")
-        self.last_delta = np.full(states, np.nan)
-        self.deltas: Floats = np.zeros(0)
-        self.alpha_sums = np.zeros((2, states if settings.algo == "td0" else 0))
-        self.noise = np.zeros(1)
-        self.return_so_far: Floats = np.zeros(1)
-        self.checksum = np.zeros(1, dtype=np.uint32)
-        """Of the states, actions and outcomes so far, which are the same on every machine."""
-        self.cut_offs = np.zeros(1, dtype=np.intp)
-        self.diverged = np.zeros(1, dtype=bool)
+    """With `keeps_history` its values are sampled over time, for the screen's charts."""
+
+    def __init__(
+        self, learner: Learner, *, keeps_history: bool = False, keeps_episodes: bool = False
+    ) -> None:
+        self.learner = learner
+        self.curve = Curve()
         self.record: StepRecord | None = None
-        self.largest_delta = 0.0
-        """Since it was last set to 0."""
+        self.checksum = 0
+        """Of the states, actions and outcomes so far, which are the same on every machine."""
+        self._every_episode = Series(3) if keeps_episodes else None
+        self._keeps_history = keeps_history
+        self._history = Series(2 + len(self.world.states))
         self._sample_history()
 
-    def _connect(self, world: World, settings: Settings) -> None:
-        self.world, self.settings = world, settings
-        self.driver = Driver(world, Lanes([settings]))
-        self._log: list[Updates] = []
-        self._errors: list[float] = []
-        self.driver.learner.table.log = self._log
-        if settings.can_diverge or not settings.algorithm.control:
-            self.driver.learner.on_episode = self._score_episode
+    @property
+    def world(self) -> World:
+        return self.learner.world
+
+    @property
+    def settings(self) -> Settings:
+        return self.learner.settings
 
     @property
     def step(self) -> int:
-        return self.driver.step
+        return int(self.learner.at.step)
+
+    @property
+    def state(self) -> int:
+        """Where the next step starts."""
+        return int(self.learner.at.state)
 
     @property
     def episodes(self) -> int:
-        return self.series["episodes"].length
+        return int(self.learner.at.episodes)
 
     @property
     def table(self) -> Floats:
-        """Each action's column is contiguous. Copies keep that, so sums across actions are quick."""
-        return self.driver.learner.table.values[:, :, 0].T
-
-    def _has_diverged(self) -> bool:
-        if not self.settings.can_diverge:
-            return False
-        table = self.driver.learner.table
-        return has_diverged(self.world, self.settings, np.where(table.allowed, table.values, 0))
+        return self.learner.table
 
     @property
-    def is_diverged(self) -> bool:
-        return bool(self.diverged[0]) or self._has_diverged()
+    def deltas(self) -> Floats:
+        """The latest, oldest first."""
+        log = self.learner.log
+        count = log.tally.targets
+        return log.deltas.take(np.arange(max(count - SHOWN_DELTAS, 0), count) % RECENT_DELTAS)
 
-    def _score_episode(self, _: Ints) -> None:
-        self.diverged[0] = self.is_diverged
-        if not self.settings.algorithm.control:
-            scored, truth = self.world.scored, reference(self.world, self.settings).v
-            self._errors.append(float(rms_error(self.table[scored], truth[scored, None])[0]))
+    @property
+    def until_sample(self) -> int:
+        """The most steps that one stretch may take."""
+        if not self._keeps_history:
+            return LONGEST_STRETCH
+        return min(next_sample(self.step, len(self.world.states)) - self.step, LONGEST_STRETCH)
 
     def _sample_history(self) -> None:
-        row = np.concatenate(([self.step], self.noise, self.table.max(axis=1)))
-        self.series["history"].write(self.series["history"].length, row[None])
+        row = np.concatenate(([self.step, self.learner.log.tally.noise], self.table.max(axis=1)))
+        self._history.write(self._history.length, row[None])
 
-    def take(self, count: int, episodes: int | None = None, move: Move | None = None) -> Stretch:
-        """One stretch of at most `count` steps."""
-        sample_at = next_sample(self.step, len(self.world.states))
-        before = self.table[:, 0].copy() if self.alpha_sums.size else None
-        self._log.clear()
-        self.record = None
-        stretch = self.driver.advance(min(count, sample_at - self.step), episodes, move)
-        with np.errstate(all="ignore"):
-            self._note_transitions(stretch)
-            self._note_updates(stretch, before)
-        if self.step == sample_at:
+    def _note(self, stretch: Stretch) -> None:
+        outcomes = np.ascontiguousarray(stretch.taken["outcome"], "<i4")
+        self.checksum = zlib.crc32(outcomes.data, self.checksum)
+        if len(stretch.ended):
+            if self._every_episode is not None:
+                self._every_episode.write(self.curve.end.episodes, stretch.ended)
+            self.curve.add(stretch.ended)
+        if self._keeps_history and next_sample(self.step - 1, len(self.world.states)) == self.step:
             self._sample_history()
+
+    def take(self, count: int, episodes: int | None = None, steps_ahead: float = 0) -> Stretch:
+        """One stretch of at most `count` steps, which stops early once `episodes` have ended."""
+        self.record = None
+        stretch = self.learner.advance(min(count, self.until_sample), episodes, None, steps_ahead)
+        self._note(stretch)
         return stretch
 
-    def _note_transitions(self, stretch: Stretch) -> None:
-        taken = stretch.transitions
-        np.add.at(self.visits, (taken.state[:, 0], taken.action[:, 0]), np.uint32(1))
-        outcomes = np.concatenate(stretch.outcomes).astype("<i4")
-        self.checksum[0] = zlib.crc32(outcomes.tobytes(), int(self.checksum[0]))
-        ended, self.return_so_far = close_episodes(taken.reward, stretch.closes, self.return_so_far)
-        if len(ended.row):
-            rows = np.full((len(ended.row), 3), np.nan)
-            rows[:, 0], rows[:, 1] = self.step - len(outcomes) + ended.row + 1, ended.total
-            rows[: len(self._errors), 2] = self._errors
-            self.series["episodes"].write(self.episodes, rows)
-            self._errors.clear()
-            self.cut_offs += np.count_nonzero(taken.onward[taken.over] != self.world.end)
-
-    def _note_updates(self, stretch: Stretch, before: Floats | None) -> None:
-        if not self._log:
-            return
-        cells = np.concatenate([update.cell for update in self._log])
-        deltas = np.concatenate([update.delta for update in self._log])
-        if self.settings.visits == "first":
-            made = np.concatenate([update.alpha for update in self._log]) > 0
-            cells, deltas = cells[made], deltas[made]
-        self.last_delta[cells % len(self.last_delta)] = deltas
-        self.deltas = np.concatenate((self.deltas, deltas))[-RECENT_DELTAS:]
-        self.largest_delta = max(self.largest_delta, float(np.abs(deltas).max()))
-        if before is not None and not self.settings.summed:
-            updates = Updates.joined(self._log)
-            np.add.at(self.alpha_sums[0], cells, updates.alpha)
-            np.add.at(self.alpha_sums[1], cells, updates.alpha * updates.alpha)
-            if not (self.settings.applies("epsilon") and self.settings.epsilon.power):
-                noise = td_noise(model_of(question_of(self.world, self.settings)), before, updates)
-                self.noise = np.concatenate((self.noise, noise)).cumsum()[-1:].copy()
-
-    def advance(self, count: int, episodes: int | None = None) -> None:
-        """Take `count` steps, or fewer once `episodes` have ended."""
-        target = self.step + count
-        while self.step < target and (episodes is None or self.episodes < episodes):
-            self.take(target - self.step, episodes)
+    def step_once(self, move: Move | None = None, most_noted: int | None = None) -> Stretch:
+        """Take one step, and keep its record."""
+        stretch, self.record = self.learner.step(move, most_noted)
+        self._note(stretch)
+        return stretch
 
     def check_ends(self) -> None:
         if self.settings.max_steps is None and not self.world.continuing and self.world.warning:
             raise InputError(f"{self.world.warning} Use --steps or --max-steps")
 
-    def stretches(self, steps: int | None = None, episodes: int | None = None) -> Iterator[Stretch]:
-        """Learn until there have been `steps`, or `episodes` have ended; refuse to wait for ever."""
-        unbounded = steps is None and self.settings.max_steps is None
-        while (steps is None or self.step < steps) and (
-            episodes is None or self.episodes < episodes
-        ):
-            yield self.take(min(STRETCH, (steps or self.step + STRETCH) - self.step), episodes)
-            if unbounded and self.step - self.driver.began[0] > (
-                limit := 5 * endless_after(self.world)
-            ):
-                raise InputError(
-                    f"episode {self.episodes + 1:,} has not ended in {limit:,} steps, and may never; "
-                    "cut episodes off with --max-steps, or run for a number of --steps"
-                )
+    def to_step(self, step: int) -> Iterator[Stretch]:
+        count = FIRST_STRETCH
+        while (left := step - self.step) > 0:
+            yield self.take(min(count, left), steps_ahead=left)
+            count = min(2 * count, LONGEST_STRETCH)
 
-    def step_once(self, move: Move | None = None) -> StepRecord:
-        """Take one step, and keep its record."""
-        learner = self.driver.learner
-        if move is not None and move.state is None:
-            # In a comparison, this learner's agent may stand where the action is not allowed.
-            allowed = self.world.allowed[self.driver.state[0]]
-            move = move if allowed[move.action] else Move(int(allowed.argmax()))
-        before, owed = np.copy(self.table), learner.tape.length - int(learner.tape.owed[0])
-        epsilon = self.settings.epsilon.at(self.episodes + 1)
-        stretch = self.take(1, move=move)
-        end = learner.tape.length
-        traced = learner if isinstance(learner, Traces) and self._log else None
-        self.record = StepRecord(
-            self.world,
-            self.settings,
-            outcome=int(stretch.outcomes[0][0]),
-            explored=move is None and bool(self.driver.explored[0]),
-            driven=move is not None,
-            epsilon=epsilon,
-            pending=learner.tape.rows.part((slice(end - owed - 1, end), 0)),
-            updates=Updates.joined(self._log),
-            before=before,
-            after=np.copy(self.table),
-            spread=traced.spread() if traced else None,
-            traces_cut=bool(traced and traced.cleared[0] and not stretch.transitions.over[0, 0]),
-        )
-        return self.record
+    def to_episode(self, episodes: int) -> Iterator[Stretch]:
+        """Refuses to wait for ever."""
+        at, count = self.learner.at, FIRST_STRETCH
+        longest = self.settings.max_steps or 5 * endless_after(self.world)
+        while (left := episodes - self.episodes) > 0:
+            if (room := at.began + longest - at.step) <= 0:
+                raise InputError(
+                    f"episode {self.episodes + 1:,} has not ended in {longest:,} steps, and may "
+                    "never; cut episodes off with --max-steps, or run for a number of --steps"
+                )
+            most = count if self.settings.max_steps else min(count, room)
+            yield self.take(most, episodes, steps_ahead=left)
+            count = min(2 * count, LONGEST_STRETCH)
 
     def view(self) -> RunView:
-        record = self.record
+        record, log = self.record, self.learner.log
+        last = record.transition if record else None
         return RunView(
             self.world,
             self.settings,
             self.step,
-            agent=record.next_state if record and record.over else int(self.driver.state[0]),
-            table=np.copy(self.table),
-            visits=self.visits.astype(np.intp),
-            last_delta=self.last_delta.copy(),
+            agent=last.next_state if last and last.over else self.state,
+            # With each action's column contiguous, maxima and sums across actions are quick.
+            table=np.array(self.table, order="F"),
+            visits=np.array(log.visits, order="F"),
+            last_delta=log.last_delta.copy(),
             deltas=self.deltas,
             record=record,
-            episodes=self.series["episodes"].rows,
-            history=self.series["history"].rows,
-            noise=float(self.noise[0]),
-            alpha_sums=self.alpha_sums.copy(),
-            cut_offs=int(self.cut_offs[0]),
-            diverged=self.is_diverged,
+            curve=self.curve.view(),
+            every_episode=None if self._every_episode is None else self._every_episode.rows,
+            history=self._history.rows,
+            noise=log.tally.noise,
+            alpha_sums=log.alpha_sums.copy(),
+            cut_offs=self.learner.at.cut_offs,
+            diverged=self.learner.diverged,
         )
 
     def check(self) -> tuple[int, float]:
         """What a replay must agree on: the trajectory exactly, and the values to rounding."""
         sizes = np.abs(self.table[self.table > -np.inf])
-        return int(self.checksum[0]), 0.0 if self.is_diverged else float(sizes.sum())
+        return self.checksum, 0.0 if self.learner.diverged else float(sizes.sum())
 
-    _OWN = (
-        *("visits", "last_delta", "deltas", "alpha_sums"),
-        *("noise", "return_so_far", "checksum", "cut_offs", "diverged"),
-    )
+    def save(self) -> SavedRun:
+        return SavedRun(self.learner.save(), self.curve.end, self._history.length, self.checksum)
 
-    def save(self) -> Saved:
-        lengths = np.array([series.length for series in self.series.values()])
-        own = {name: np.copy(getattr(self, name)) for name in self._OWN}
-        return self.driver.save() | own | {"series": lengths}
-
-    def load(self, saved: Saved, world: World, settings: Settings) -> None:
-        if world is not self.world or settings != self.settings:
-            self._connect(world, settings)
-        self.driver.load(saved)
-        for name in self._OWN:
-            setattr(self, name, np.copy(saved[name]))
-        for series, length in zip(self.series.values(), saved["series"].tolist(), strict=True):
-            series.resize(length)
-        self.record = None
+    def load(self, saved: SavedRun, world: World, settings: Settings) -> None:
+        self.learner.load(saved.learner, world, settings)
+        self.curve.go_to(saved.curve)
+        self._history.resize(saved.history)
+        if self._every_episode is not None:
+            self._every_episode.resize(saved.curve.episodes)
+        self.checksum, self.record = saved.checksum, None

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass, field, replace
 
-from tdtui.base.arrays import Floats
+from tdtui.base.arrays import Array, Floats
 from tdtui.base.checks import InputError
-from tdtui.learning.driver import Move
-from tdtui.learning.settings import SETTINGS, Given, Settings, check_fits, resolve
+from tdtui.learning.learner import Move
+from tdtui.learning.settings import (
+    SETTINGS,
+    Given,
+    Settings,
+    check_fits,
+    resolve,
+    rival_of,
+    rivals_of,
+)
 from tdtui.worlds.world import World
 
 MAX_STEPS = 100_000_000
@@ -25,9 +33,12 @@ class Setup:
             check_fits(self.world, settings)
         first, last = self.learners[0], self.learners[-1]
         if first.algorithm.control != last.algorithm.control:
+            rival = next(
+                (each["algo"] for each in rivals_of(first.algorithm) if "algo" in each), first.algo
+            )
             raise InputError(
                 f"{first.algo} and {last.algo} cannot be compared: one learns V and the other Q; "
-                f"try {first.algorithm.rival}"
+                f"try {rival}"
             )
         for key in self.shared_keys:
             if first.applies(key) and first.value(key) != last.value(key):
@@ -50,18 +61,15 @@ class Setup:
     def beside(self, rival: Settings) -> "Setup":
         return Setup(self.world, (self.learners[0], self._sharing(rival, self.learners[0])))
 
-    def versus(self, given: Given | None = None) -> "Setup":
+    def versus(self, given: Given | None = None, stored: bool = False) -> "Setup":
         """The first learner beside another: by default, the one that it is best compared with."""
         first = self.learners[0]
-        if given is None:
-            rival = first.changed({"algo": first.algorithm.rival})
-            if first.algo == "n-step":
-                given = {"n": 4 if first.n == 1 else 1}
-            elif rival.algorithm.credit == "episode" and first.in_blocks(self.world):
-                given = {"algo": "n-step"}
-            else:
-                given = {"algo": rival.algo}
-        return Setup(self.world, (first, resolve(self.world, given, first)))
+        rival = (
+            rival_of(self.world, first)
+            if given is None
+            else resolve(self.world, given, first, stored)
+        )
+        return Setup(self.world, (first, rival))
 
     def continues(self, earlier: "Setup") -> bool:
         """Whether a run can go from `earlier` to this without starting afresh."""
@@ -90,6 +98,12 @@ class Script:
     """What a journal says that the run should come to."""
     horizon: int = 0
     """The furthest step that has been reached."""
+    actions: dict[int, Array] = field(default_factory=dict)
+    """By learner: A and A′ of the first steps, where an old journal needs them (see `upgrade.py`)."""
+
+    def actions_of(self, learner: int) -> Array | None:
+        """Compared predictions see the same transitions."""
+        return self.actions.get(learner if self.setups[0].learners[0].algorithm.control else 0)
 
     def setup_before(self, step: int) -> Setup:
         """The setup under which `step` was reached."""
@@ -101,6 +115,7 @@ class Script:
         self.moves = {at: move for at, move in self.moves.items() if at < step}
         self.marks = {at: note for at, note in self.marks.items() if at <= step}
         self.checks = {at: check for at, check in self.checks.items() if 0 < at <= step}
+        self.actions = {learner: rows[:step] for learner, rows in self.actions.items()}
         self.horizon = step
 
     def copy(self) -> "Script":
@@ -110,4 +125,5 @@ class Script:
             dict(self.moves),
             dict(self.marks),
             horizon=self.horizon,
+            actions=dict(self.actions),
         )

@@ -1,22 +1,25 @@
 """A run that can be wound in both directions. Going back restores a checkpoint and replays."""
 
 import math
+import time
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from tdtui.base.arrays import Saved
 from tdtui.base.checks import InputError
-from tdtui.learning.driver import Move
-from tdtui.timeline.checkpoints import Checkpoints
+from tdtui.learning.learner import LONGEST_STRETCH, Learner, Move, Stretch
+from tdtui.learning.reference import follows_ode
+from tdtui.timeline.checkpoints import Checkpoint, Checkpoints
 from tdtui.timeline.run import Run, RunView
 from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Check, Script, Setup
 
-STRIDE = 128
-"""Steps between checkpoints, and so the most that a step back replays."""
-CRUMB, CRUMB_BYTES = 16, 4_000_000
-"""A step back leaves checkpoints this close on its way, if they are small, for the next ones."""
-BYTES_A_STEP = 8_000
+SLICE = 0.002
+"""Seconds of learning in one stretch. A key waits for no more, and a step back replays as much."""
+FIRST_STRIDE = 16
+"""Steps in a stretch, until their pace is known."""
+BYTES_A_STRIDE = 1_000_000
 """Large checkpoints are taken less often, so that copying them never outweighs the learning."""
+MOST_NOTED = 2000
+"""The transitions whose updates a step's record lists."""
 
 Job = Iterator[None]
 """Long work, which yields every few milliseconds so that it can be paused or dropped."""
@@ -29,7 +32,6 @@ class Witness:
     def moved(self, step: int, move: Move) -> None: ...
     def marked(self, step: int, note: str | None) -> None: ...
     def forked(self, step: int) -> None: ...
-    def saved(self, step: int, runs: list[Saved]) -> None: ...
 
 
 def _agree(found: Check, expected: Check) -> bool:
@@ -42,8 +44,10 @@ def _agree(found: Check, expected: Check) -> bool:
 class Timeline:
     """A change at step n comes after transition n, and checkpoints hold the state before it."""
 
-    def __init__(self, script: Script) -> None:
-        self.script = script
+    def __init__(
+        self, script: Script, keeps_episodes: bool = False, learner_kind: type[Learner] = Learner
+    ) -> None:
+        self.script, self._keeps_episodes, self._learner_kind = script, keeps_episodes, learner_kind
         self.witness = Witness()
         self.mismatch: int | None = None
         """The first step at which the run was seen to differ from its journal."""
@@ -53,11 +57,23 @@ class Timeline:
 
     def _start(self) -> None:
         self.setup = setup = self.script.setups[0]
-        self.runs = [Run(setup.world, settings, self.script.initial) for settings in setup.learners]
+        self.runs: list[Run] = []
+        for settings in setup.learners:
+            learner = self._learner_kind(
+                setup.world, settings, self.script.initial, keeps_noise=follows_ode(settings)
+            )
+            self.runs.append(Run(learner, keeps_history=True, keeps_episodes=self._keeps_episodes))
+        self._dictate()
+        self.stride = FIRST_STRIDE
+        """The steps that take about a `SLICE`."""
         self.checkpoints = Checkpoints()
         self.checkpoints.add(0, self._save())
-        self._unchanged: tuple[list[Saved], Check] | None = None
+        self._unchanged: tuple[Checkpoint, Check] | None = None
         self._stops: list[int] | None = None
+
+    def _dictate(self) -> None:
+        for index, run in enumerate(self.runs):
+            run.learner.dictated = self.script.actions_of(index)
 
     @property
     def step(self) -> int:
@@ -73,24 +89,34 @@ class Timeline:
     def check(self) -> Check:
         return self._unchanged[1] if self._unchanged else tuple(run.check() for run in self.runs)
 
-    def _save(self) -> list[Saved]:
+    def _save(self) -> Checkpoint:
         return [run.save() for run in self.runs]
 
-    def _load(self, runs: list[Saved], setup: Setup) -> None:
-        self.setup = setup
+    def _load(self, runs: Checkpoint, setup: Setup) -> None:
+        if setup != self.setup:
+            self.setup, self.stride = setup, FIRST_STRIDE
         for run, saved, settings in zip(self.runs, runs, setup.learners, strict=True):
             run.load(saved, setup.world, settings)
 
     def _apply_change(self) -> None:
         """Bring in this step's change, always from the state before any change at this step."""
         if self.step and self.step in self.script.setups:
-            self._unchanged = self._unchanged or (self._save(), self.check())
             records = [run.record for run in self.runs]
-            self._load(self._unchanged[0], self.script.setups[self.step])
-            for run, record in zip(self.runs, records, strict=True):
+            if self._unchanged is None:
+                self._unchanged = self._save(), self.check()
+            else:
+                self._load(self._unchanged[0], self.script.setup_before(self.step))
+            self.setup, self.stride = self.script.setups[self.step], FIRST_STRIDE
+            for run, record, settings in zip(self.runs, records, self.setup.learners, strict=True):
+                run.learner.change(self.setup.world, settings)
                 run.record = record
-                if self.setup.world is not self.script.setup_before(self.step).world:
-                    run.driver.follow_edit()
+
+    def checkpoint_before(self, step: int) -> int:
+        def usable(checkpoint: Checkpoint) -> bool:
+            pairs = zip(self.runs, checkpoint, strict=True)
+            return all(run.learner.can_load(saved.learner) for run, saved in pairs)
+
+        return self.checkpoints.before(step, usable)
 
     def restore(self, checkpoint: int) -> None:
         self._load(self.checkpoints[checkpoint], self.script.setup_before(checkpoint))
@@ -101,33 +127,39 @@ class Timeline:
         if self._stops is None:
             script = self.script
             moves = (step + after for step in script.moves for after in (0, 1))
-            self._stops = sorted({*script.setups, *script.checks, *moves, MAX_STEPS})
-        stop = self._stops[bisect_right(self._stops, self.step)]
-        return min(stop, (self.step // STRIDE + 1) * STRIDE)
+            # The very last step is a single one, since no later one could give it a record.
+            self._stops = sorted({*script.setups, *script.checks, *moves, MAX_STEPS - 1, MAX_STEPS})
+        return self._stops[bisect_right(self._stops, self.step)]
 
-    def advance(self, count: int, episodes: int | None = None) -> None:
-        """Take up to `count` steps. Only a single step, or an episode's last, leaves a record."""
+    def advance(self, count: int, episodes: int | None = None) -> list[Stretch]:
+        """One stretch of up to `count` steps, which stops once the first learner has ended `episodes`.
+
+        Only a single step leaves a record.
+        """
         if self.step >= MAX_STEPS:
             raise InputError(f"a run on the screen is limited to {MAX_STEPS:,} steps")
-        first, start = self.runs[0], self.step
-        count = min(count, self._next_stop() - start)
+        start, (first, *others) = self.step, self.runs
+        ahead = count if episodes is None else min(count, episodes - first.episodes)
         self._unchanged = None
+        count = min(count, self._next_stop() - start)
         if count == 1:
-            for run in self.runs:
-                run.step_once(self.script.moves.get(start))
+            stretches = [
+                run.step_once(self.script.moves.get(start), MOST_NOTED) for run in self.runs
+            ]
         else:
-            saved = first.save() if episodes is not None else None
-            first.advance(count, episodes)
-            count = first.step - start
-            if saved is not None and first.episodes == episodes:
-                first.load(saved, first.world, first.settings)
-                for run in self.runs:
-                    run.advance(count - 1)
-                    run.step_once()
-            else:
-                for run in self.runs[1:]:
-                    run.advance(count)
+            started = time.perf_counter()
+            stretches = [first.take(min(count, self.stride), episodes, ahead)]
+            stretches += [run.take(first.step - start, None, ahead) for run in others]
+            self._keep_pace(self.step - start, time.perf_counter() - started)
         self._arrive()
+        return stretches
+
+    def _keep_pace(self, steps: int, seconds: float) -> None:
+        fitting = int(steps * SLICE / max(seconds, 1e-6))
+        if seconds > SLICE:
+            self.stride = max(fitting, self.stride // 16, 8)
+        else:
+            self.stride = min(max(fitting, self.stride), 4 * self.stride, LONGEST_STRETCH)
 
     def _arrive(self) -> None:
         step = self.step
@@ -135,28 +167,24 @@ class Timeline:
         expected = self.script.checks.get(step)
         if expected is not None and self.mismatch is None and not _agree(self.check(), expected):
             self.mismatch = step
-        if step % STRIDE == 0:
-            latest = self.checkpoints.before(step + 1)
-            if (step - latest) * BYTES_A_STEP >= self.checkpoints.size(latest):
-                self.checkpoints.add(step, self._save())
-            if self.checkpoints.before(step + 1) == step:
-                self.witness.saved(step, self.checkpoints[step])
+        latest = self.checkpoints.before(step + 1)
+        if step - latest >= self.stride * max(self.checkpoints.size(latest) / BYTES_A_STRIDE, 0.5):
+            self.checkpoints.add(step, self._save())
         self._apply_change()
 
     def travel(self, step: int) -> Job:
         """Go to `step`, and arrive with its record."""
-        checkpoint, stepping_back = self.checkpoints.before(step), step == self.step - 1
+        checkpoint, stepping_back = self.checkpoint_before(step), step == self.step - 1
         if not checkpoint <= self.step <= step or (self.step == step and not self.has_record):
             self.restore(checkpoint)
-        crumbs = stepping_back and self.checkpoints.size(checkpoint) <= CRUMB_BYTES
+        # A step back from far leaves a checkpoint on its way, for the next ones.
+        crumb = step - max(self.stride // 8, 32) if stepping_back else -1
         while self.step < step:
-            near = crumbs and step - self.step <= STRIDE
-            count = max(step - self.step - 1, 1)
-            self.advance(min(count, CRUMB - self.step % CRUMB) if near else count)
+            self.advance(crumb - self.step if self.step < crumb else max(step - self.step - 1, 1))
             # At a change, the state before it is gone by now.
-            if near and self.step % CRUMB == 0 and self.step not in self.script.setups:
-                self.checkpoints.add(self.step, self._save())
-            if step - self.step > STRIDE // 2:
+            if self.step == crumb and crumb not in self.script.setups:
+                self.checkpoints.add(crumb, self._save())
+            if step - self.step > 1:
                 yield
 
     def seek(self, step: int) -> None:
@@ -166,6 +194,7 @@ class Timeline:
     def _fork(self) -> None:
         if self.script.horizon > self.step:
             self.script.fork(self.step)
+            self._dictate()
             self.checkpoints.drop_after(self.step)
             self.witness.forked(self.step)
             self._stops = None
@@ -174,9 +203,11 @@ class Timeline:
     def change(self, setup: Setup) -> None:
         """Change settings or edit the map from this step on, keeping what was learned."""
         for run in self.runs:
-            state, between_episodes = run.driver.state[0], run.driver.began[0] == self.step
-            if not setup.world.active[state] and (not between_episodes or run.driver.in_blocks):
-                raise InputError(f"the agent stands on {run.world.states[state]}; step on first")
+            restarts = run.learner.at.began == self.step and not run.settings.in_blocks(run.world)
+            if not setup.world.active[run.state] and not restarts:
+                raise InputError(
+                    f"the agent stands on {run.world.states[run.state]}; step on first"
+                )
         self._fork()
         self.witness.changed(self.step, setup, self.setup)
         self.script.setups[self.step] = setup

@@ -58,9 +58,11 @@ def _scene(entry: object, folder: Path) -> TourScene:
     source = typed(table.get("world", "cliff"), "world", str)
     named = source.lower() in built_in() or not os.path.lexists(folder / source)
     world = load_world(source if named else str(folder / source), table.get("map_format"))
-    setup = Setup(world, (resolve(world, typed(table.get("settings", {}), "settings", dict)),))
+    setup = Setup(
+        world, (resolve(world, typed(table.get("settings", {}), "settings", dict), stored=True),)
+    )
     if "versus" in table:
-        setup = setup.versus(typed(table["versus"], "versus", dict))
+        setup = setup.versus(typed(table["versus"], "versus", dict), stored=True)
     cursor = table.get("cursor")
     if "steps" in table and "episodes" in table:
         raise InputError("a scene starts after some steps or after some episodes, not both")

@@ -39,7 +39,7 @@ class Announcer:
         origin = self._step if timeline is self._timeline else timeline.step
         was_diverged, old_mismatch = self._diverged, self._mismatch
         self._timeline, self._step, self._mismatch = timeline, timeline.step, timeline.mismatch
-        self._diverged = any(run.is_diverged for run in timeline.runs)
+        self._diverged = any(run.learner.diverged for run in timeline.runs)
         if timeline.mismatch is not None and timeline.mismatch != old_mismatch:
             return Notice(str(mismatch_error(timeline.mismatch)), bad=True)
         if self._diverged and not was_diverged:

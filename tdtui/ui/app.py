@@ -18,8 +18,8 @@ from textual.widget import Widget
 
 from tdtui.render.canvas import Canvas
 from tdtui.render.output import repaint
+from tdtui.timeline.timeline import SLICE
 from tdtui.ui.pacing import Pacer
-from tdtui.ui.player import SLICE
 from tdtui.ui.session import KEY_BUDGET, Session
 from tdtui.ui.terminal import Link, driver_class
 

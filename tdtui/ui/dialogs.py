@@ -1,4 +1,4 @@
-"""The three kinds of box that open over the screen: a list, a question and a page."""
+"""The kinds of box that open over the screen: a question, a slider, a list and a page."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from tdtui.render.frames import popup
 from tdtui.render.grid import window
 
 MAX_TYPED = 400
+_NUDGES = {"left": -1, "down": -1, "right": 1, "up": 1}
 
 
 @dataclass
@@ -78,6 +79,44 @@ class Prompt(_Typing):
         area = popup(canvas, width, len(lines) + 1, self.title, "enter accepts, esc cancels")
         self.draw_typed(canvas, area, self.hint)
         canvas.lines(area.below(1), lines)
+
+
+@dataclass
+class Slider(_Typing):
+    """Stays at the foot of the screen, so that all that it changes can be seen to change."""
+
+    nudge: Callable[[int], object]
+    scale: Callable[[Canvas], Line]
+
+    def press(self, key: str) -> None:
+        if key in _NUDGES:
+            self.typed = self.error = ""
+            self.nudge(_NUDGES[key])
+        elif key == "enter" and self.typed.strip():
+            self.submit(self.typed.strip())
+        else:
+            self.type("escape" if key == "enter" else key)
+
+    def draw(self, canvas: Canvas) -> None:
+        palette, box = canvas.palette, Rect(0, canvas.height - 5, canvas.width, 4)
+        area = box.inset(2, 1)
+        canvas.on_click(canvas.area, "outside")
+        canvas.fill(box.inset(1, 1), palette.text)
+        canvas.fill(Rect(0, box.bottom, box.width, 1), palette.text)
+        canvas.write(
+            area.x,
+            area.y,
+            [(f"{self.title}  ", palette.text.strong), *self.scale(canvas)],
+            area.right,
+        )
+        self.draw_typed(canvas, area.below(1), "or type a value")
+        keys = [
+            ("← →", palette.accent),
+            (f" change {self.title}  ", palette.dim),
+            ("enter", palette.accent),
+            (" done", palette.dim),
+        ]
+        canvas.write(1, box.bottom, [(self.error, palette.bad)] if self.error else keys, box.right)
 
 
 class Choice(NamedTuple):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tdtui.lab.figures import FIGURES
-from tdtui.lab.worker import Progress, Request, Worker, sharpen
+from tdtui.lab.live import Live, Progress, Request, sharpen
+from tdtui.lab.sweep import split_list
 from tdtui.learning.settings import Settings
 from tdtui.render.lab_screen import LabScene, draw_lab
 from tdtui.worlds.catalog import load_world
@@ -14,7 +16,7 @@ from tdtui.worlds.world import World
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from tdtui.lab.charts import Curve
+    from tdtui.lab.charts import Chart, Curve
     from tdtui.render.canvas import Canvas
 
 OWN = "your sweep"
@@ -22,14 +24,13 @@ OWN = "your sweep"
 
 class Lab:
     def __init__(self, wake: Callable[[], None] | None) -> None:
-        self.wake = wake
-        """Called from a thread when a chart has sharpened. Without it, work is done on the spot."""
+        """`wake` is called from a thread when a chart has sharpened. Without it, work is done on the spot."""
         self.name = "n-step"
         self.seed = 0
         self.requests: dict[str, Request] = {}
         self.at = 0, 0
         """The chosen curve, and point on it."""
-        self._worker: Worker | None = None
+        self._live = None if wake is None else Live(wake)
         self._progress = Progress()
 
     @property
@@ -43,7 +44,7 @@ class Lab:
 
     @property
     def progress(self) -> Progress:
-        return self._worker.progress if self._worker else self._progress
+        return self._live.progress if self._live else self._progress
 
     @property
     def chosen(self) -> tuple[Curve, int] | None:
@@ -52,13 +53,24 @@ class Lab:
         curve = chart.curves[self.at[0] % len(chart.curves)]
         return curve, min(self.at[1], len(curve.x) - 1)
 
-    def _compute(self) -> None:
-        if self.wake is None:
+    @property
+    def gamma(self) -> float:
+        """Of a sweep over several, the first."""
+        request = self.request
+        given = {**request.world.defaults, **request.lists, **request.given}
+        return Settings().changed({"gamma": split_list(given.get("gamma", 1))[0]}).gamma
+
+    def set_gamma(self, gamma: float) -> None:
+        """The chart stays until the next is ready, so that it moves and does not blink."""
+        request = self.request
+        self.requests[self.name] = replace(request, given={**request.given, "gamma": gamma})
+        self._compute(meanwhile=self.progress.chart)
+
+    def _compute(self, meanwhile: Chart | None = None) -> None:
+        if self._live is None:
             *_, self._progress = sharpen(self.request)
-            return
-        if self._worker is None or not self._worker.alive:
-            self._worker = Worker(self.wake)
-        self._worker.ask(self.request)
+        else:
+            self._live.ask(self.request, meanwhile)
 
     def show(self, name: str) -> None:
         done = self.progress.runs == self.request.runs and name == self.name
@@ -93,9 +105,13 @@ class Lab:
             del self.requests[self.name]
         self._compute()
 
+    def give_way(self) -> None:
+        if self._live is not None:
+            self._live.give_way()
+
     def leave(self) -> None:
-        if self._worker is not None and self.progress.runs < self.request.runs:
-            self._worker.ask(None)
+        if self._live is not None and self.progress.runs < self.request.runs:
+            self._live.ask(None)
 
     def draw(self, canvas: Canvas, recording: bool) -> None:
         progress, request = self.progress, self.request
@@ -111,5 +127,5 @@ class Lab:
         draw_lab(canvas, scene, recording)
 
     def close(self) -> None:
-        if self._worker is not None:
-            self._worker.close()
+        if self._live is not None:
+            self._live.ask(None)

@@ -3,8 +3,10 @@
 import gc
 import os
 import sys
+import threading
 from collections.abc import Callable
 
+from tdtui.learning.compiled import kernel
 from tdtui.ui.session import Session
 
 _COLOR_SYSTEMS = {"truecolor": "truecolor", "256": "256", "16": "standard", "none": "standard"}
@@ -23,6 +25,7 @@ def run_app(session: Session, begin: Callable[[Session], object]) -> int:
     sys.setswitchinterval(0.0005)
     from tdtui.ui.app import TdtuiApp
 
+    kernel.answering_keys = threading.current_thread()
     app = TdtuiApp(session)
     begin(session)
     gc.freeze()

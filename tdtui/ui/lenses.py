@@ -43,9 +43,14 @@ def _two_views(timeline: Timeline, view: RunView, learner: int, background: Back
     start = episode_start(timeline)
 
     def prepare() -> Callable[[], Any]:
-        checkpoint = timeline.checkpoints[timeline.checkpoints.before(start + 1)]
+        checkpoint = timeline.checkpoints.before(start + 1, two_views.stands_alone)
         return partial(
-            two_views.look_ahead, timeline.script.copy(), checkpoint, start, learner, view.settings
+            two_views.look_ahead,
+            timeline.script.copy(),
+            {checkpoint: timeline.checkpoints[checkpoint]},
+            start,
+            learner,
+            view.settings,
         )
 
     return background.get("two-views", (timeline.version, start, learner, view.settings), prepare)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from tdtui.timeline.journeys import to_episode_end
 from tdtui.timeline.logbook import Logbook
-from tdtui.timeline.timeline import STRIDE, Job, Timeline
+from tdtui.timeline.script import MAX_STEPS
+from tdtui.timeline.timeline import SLICE, Job, Timeline
 
-SPEEDS = (1, 2, 5, 10, 20, 50, 200, 1000, 5000, None)
+SPEEDS = (1, 2, 5, 10, 20, 50, 200, 1000, 2000, 5000, 20_000, 100_000, 500_000, None)
 """Steps a second; None is flat out."""
-SLICE = 0.003
 TYPED_AHEAD = 0.4
 
 
@@ -21,8 +21,6 @@ class Player:
         self._due = self._set_out = 0.0
         self._job: Job | None = None
         self._goal: tuple[str, int] = ("", 0)
-        self._pace = 1e-4
-        """Seconds that a step takes."""
 
     @property
     def _timeline(self) -> Timeline:
@@ -37,13 +35,18 @@ class Player:
         return self._job is not None and self._goal[0] != "nudge"
 
     @property
+    def resuming(self) -> bool:
+        return self._job is not None and self._goal[0] == "resume"
+
+    @property
     def just_set_out(self) -> bool:
         """Whether a key that comes now was typed for after the journey, rather than to stop it."""
         return self.on_a_journey and self._clock() - self._set_out < TYPED_AHEAD
 
     @property
     def speed_name(self) -> str:
-        return f"{SPEEDS[self.speed]}/s" if SPEEDS[self.speed] else "flat out"
+        rate = SPEEDS[self.speed]
+        return "flat out" if rate is None else f"{rate // 1000}k/s" if rate > 5000 else f"{rate}/s"
 
     @property
     def status(self) -> str:
@@ -115,27 +118,21 @@ class Player:
                         return
                 self._job = None
             elif self.playing and started >= self._due:
-                self._play(started, budget)
+                self._play(started)
         except Exception:
             self.playing, self._job = False, None
             raise
 
-    def _play(self, now: float, budget: float) -> None:
+    def _play(self, now: float) -> None:
         timeline, speed, end = self._timeline, SPEEDS[self.speed], self._logbook.replay_end
-        origin, count = (
-            timeline.step,
-            STRIDE if self._pace * STRIDE < 2.5 * budget else int(budget / self._pace) + 1,
-        )
+        origin, count = timeline.step, MAX_STEPS
         if speed is not None:
             self._due = max(self._due, now - 0.1)
-            count = min(count, int((now - self._due) * speed) + 1)
+            count = int((now - self._due) * speed) + 1
         if end is not None and origin < end:
             count = max(min(count, end - origin - 1), 1)
         timeline.advance(count)
-        taken = timeline.step - origin
         if speed is not None:
-            self._due += taken / speed
             self.show()
-        if taken > 4 or self._pace > budget / 5:
-            self._pace += ((self._clock() - now) / taken - self._pace) / 4
+            self._due += (timeline.step - origin) / speed
         self.playing = timeline.step != end

@@ -81,6 +81,8 @@ class Session:
         """`key` is a character, or a name such as `space` or `up`."""
         if self.cast is not None:
             self._pressed = [*self._pressed[-98:], key]
+        if self.in_lab:
+            self.lab.give_way()
         if key == "ctrl+c":
             self.finished = True
         self._typed_ahead.append(key)

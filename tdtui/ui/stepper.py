@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tdtui.base.checks import InputError, one_of, whole
+from tdtui.base.checks import one_of, whole
 from tdtui.exact.reference import Reference, solve
 from tdtui.learning.reference import question_of
 from tdtui.render.grid_views import views_for
@@ -79,7 +79,7 @@ class Stepper:
         self.logbook.resume(recording)
         self._fit_display(world)
         self.look(recording.view)
-        self.player.to_step(recording.position)
+        self.player.go(self.timeline.travel(recording.position), "resume", recording.position)
 
     def _fit_display(self, earlier: World) -> None:
         """Keep of the display what still makes sense for a new run."""
@@ -160,21 +160,22 @@ class Stepper:
         )
 
     def note_position(self, urgent: bool) -> None:
-        if self.logbook.replay_end is None:
+        # On the way back to where a journal stopped, that is still where the run stands.
+        if self.logbook.replay_end is None and not self.player.resuming:
             display = self.display
             view = {"grid": display.grid, "lens": display.lens, "cursor": display.cursor}
-            self.logbook.journal.note_position(view | {"speed": self.player.speed}, urgent)
+            self.logbook.journal.note_position(view | {"rate": SPEEDS[self.player.speed]}, urgent)
 
     def look(self, view: Entry) -> None:
         """Restore the view that a journal noted. A damaged one costs nothing but itself."""
         fields: dict[str, Any] = {
             "grid": "value",
             "lens": "charts",
-            "speed": self.player.speed,
+            "rate": SPEEDS[self.player.speed],
             **view,
         }
-        with suppress(InputError):
+        with suppress(ValueError):
             self.display.grid = one_of(fields["grid"], "view", self.grid_views)
             self.display.lens = one_of(fields["lens"], "view", LENSES)
-            self.player.speed = whole(fields["speed"], "speed", 0, len(SPEEDS) - 1)
+            self.player.speed = SPEEDS.index(fields["rate"])
             self.display.cursor = whole(fields.get("cursor"), "cursor", 0, self.world.end - 1)

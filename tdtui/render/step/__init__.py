@@ -8,7 +8,8 @@ from itertools import islice
 
 import numpy as np
 
-from tdtui.learning.records import StepRecord
+from tdtui.learning.algorithm import BACKUP_KEY
+from tdtui.learning.records import StepRecord, Waiting
 from tdtui.learning.settings import Settings
 from tdtui.render.numbers import count
 from tdtui.render.palette import Palette
@@ -16,7 +17,7 @@ from tdtui.render.step.online import online_remarks
 from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark
 from tdtui.render.step.returns import return_remarks
 from tdtui.render.step.story import transition_line
-from tdtui.render.step.writer import Writer, target_rule, update_rule
+from tdtui.render.step.writer import Writer
 
 MOST_LISTED = 2000
 
@@ -29,37 +30,61 @@ def rule_remarks(settings: Settings, palette: Palette) -> list[Remark]:
     touring = [(" to take it back. ", dim), ("t", key), (" starts a guided tour.", dim)]
     return [
         Remark(USEFUL, about),
-        Remark(ESSENTIAL, [(target_rule(settings), palette.text)]),
-        Remark(ESSENTIAL, [(update_rule(settings), palette.text)]),
+        Remark(ESSENTIAL, [(settings.algorithm.target_formula, palette.text)]),
+        Remark(ESSENTIAL, [(settings.algorithm.update_formula, palette.text)]),
         Remark(USEFUL, stepping + touring),
     ]
 
 
-def _waiting(writer: Writer) -> str:
-    record, settings = writer.record, writer.settings
-    name, owed = writer.updated(len(record.updates.cell)), count(record.waiting, "update")
-    if settings.algorithm.credit == "episode":
+def _waiting(writer: Writer, waiting: Waiting) -> str:
+    settings, name, owed = (
+        writer.settings,
+        writer.name(waiting.first),
+        count(waiting.owed, "update"),
+    )
+    if settings.algorithm.waits_for_the_end:
         return f"Waiting for the episode to end: {owed} owed, from {name} on."
-    if settings.algorithm.credit == "n-step" and (lacking := settings.n - record.waiting) > 0:
+    if settings.algorithm.waits and (lacking := settings.n - waiting.owed) > 0:
         return f"Waiting: {name} needs {count(lacking, 'more reward')}; {owed} owed."
     return f"Waiting: the update of {name} needs A′, which is your next move."
+
+
+def pseudocode_remarks(settings: Settings, palette: Palette) -> list[Remark]:
+    algorithm = settings.algorithm
+    lines = [[("At each step of an episode:", palette.text.strong)]] if algorithm.pseudocode else []
+    lines += [[(f"  {line}", palette.text)] for line in algorithm.pseudocode]
+    if algorithm.backup:
+        lines.append(
+            [
+                ("Backup: ", palette.text.strong),
+                (algorithm.backup_diagram, palette.text),
+                (f"   {BACKUP_KEY}", palette.dim),
+            ]
+        )
+    return [Remark(USEFUL, line) for line in lines]
 
 
 def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
     writer, settings = Writer(record, palette), record.settings
     yield Remark(ESSENTIAL, transition_line(record, palette))
-    if settings.summed and record.over:
+    if settings.summed and record.transition and record.transition.over:
         moved = count(int(np.count_nonzero(record.change)), "value")
         yield Remark(ESSENTIAL, [(f"All that was held is applied now, to {moved}.", palette.good)])
-    if not len(record.updates.cell):
-        yield Remark(ESSENTIAL, [(_waiting(writer), palette.text)])
+    if record.waiting and not len(record.updates):
+        yield Remark(ESSENTIAL, [(_waiting(writer, record.waiting), palette.text)])
         yield Remark(
-            USEFUL, [(f"Then {update_rule(settings)}, {target_rule(settings)}", palette.dim)]
+            USEFUL,
+            [
+                (
+                    f"Then {settings.algorithm.update_formula}, {settings.algorithm.target_formula}",
+                    palette.dim,
+                )
+            ],
         )
         return
-    yield from online_remarks(writer) if settings.algorithm.online else return_remarks(writer)
+    yield from return_remarks(writer) if settings.algorithm.waits else online_remarks(writer)
     if record.waiting:
-        yield Remark(USEFUL, [(_waiting(writer), palette.dim)])
+        yield Remark(USEFUL, [(_waiting(writer, record.waiting), palette.dim)])
 
 
 def step_remarks(record: StepRecord, palette: Palette, limit: int = MOST_LISTED) -> list[Remark]:

@@ -138,6 +138,7 @@ def reset(session: Session) -> None:
 def _retold(script: Script, rival: Settings | None) -> Script:
     """The same story, with the first learner alone or beside `rival`."""
     retold = script.copy()
+    retold.actions.pop(1, None)
     for step, setup in script.setups.items():
         alone = Setup(setup.world, setup.learners[:1])
         retold.setups[step] = alone if rival is None else alone.beside(rival)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError
-from tdtui.learning.driver import Move
+from tdtui.learning.learner import Move
 from tdtui.worlds.chain import DIRECTIONS
 
 if TYPE_CHECKING:
@@ -61,5 +61,5 @@ def _move(world: World, state: int, key: str) -> Move:
 def drive(session: Session, key: str) -> None:
     stepper = session.stepper
     stepper.player.stop()
-    move = _move(stepper.world, int(stepper.timeline.runs[0].driver.state[0]), key)
+    move = _move(stepper.world, stepper.timeline.runs[0].state, key)
     stepper.alter(lambda: stepper.timeline.drive(move))

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, whole
 from tdtui.learning.settings import SETTINGS, parse_pairs
+from tdtui.render.scales import notch_line
 from tdtui.timeline.script import Setup
 from tdtui.ui.actions.choosing import ask_world
-from tdtui.ui.dialogs import Prompt
+from tdtui.ui.dialogs import Prompt, Slider
 from tdtui.worlds.grid import MOVES
 
 if TYPE_CHECKING:
     from tdtui.ui.session import Session
+
+GAMMAS = [float(notch) for notch in SETTINGS["gamma"].notches.split()]
 
 
 def open_lab(session: Session) -> None:
@@ -49,13 +52,20 @@ def open_point(session: Session) -> None:
     session.say("This is the first of that setting's runs. l goes back to the lab.")
 
 
-def ask_setting(session: Session, key: str) -> None:
-    lab, setting = session.lab, SETTINGS[key]
+def nudge_gamma(session: Session, by: int) -> None:
+    lab = session.lab
+    if beyond := [gamma for gamma in GAMMAS[::by] if (gamma - lab.gamma) * by > 0]:
+        lab.set_gamma(beyond[0])
 
-    def use(text: str) -> None:
-        lab.use(replace(lab.request, given={**lab.request.given, key: text}))
 
-    session.dialog = Prompt(setting.symbol, use, f"{setting.about}.")
+def slide_gamma(session: Session) -> None:
+    lab = session.lab
+    session.dialog = Slider(
+        "γ",
+        lambda text: lab.set_gamma(SETTINGS["gamma"].parse(text)),
+        lambda by: nudge_gamma(session, by),
+        lambda canvas: notch_line(canvas.palette, GAMMAS, lab.gamma),
+    )
 
 
 def ask_runs(session: Session) -> None:

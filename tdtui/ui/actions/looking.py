@@ -9,7 +9,7 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.grid_views import GRID_VIEWS
 from tdtui.render.layout import has_side_panel
 from tdtui.render.palette import THEMES, make_palette
-from tdtui.render.step import MOST_LISTED, rule_remarks, step_remarks
+from tdtui.render.step import MOST_LISTED, pseudocode_remarks, rule_remarks, step_remarks
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Pager, Picker
 from tdtui.ui.lenses import unsuited
@@ -39,7 +39,7 @@ def set_focus(session: Session, focus: str) -> None:
     items = _items(session, focus)
     display.focus, display.row = focus, items.index(current) if current in items else 0
     if focus == "grid" and display.cursor is None:
-        display.cursor = int(stepper.timeline.runs[0].driver.state[0])
+        display.cursor = stepper.timeline.runs[0].state
 
 
 def move_focus(session: Session, by: int) -> None:
@@ -143,6 +143,7 @@ def details(session: Session) -> None:
                 step_remarks(view.record, palette)
                 if view.record
                 else rule_remarks(view.settings, palette)
+                + pseudocode_remarks(view.settings, palette)
             )
             page += [row for remark in remarks for row in canvas.wrap(remark.line, width, indent=2)]
             if len(remarks) == MOST_LISTED:

@@ -1,0 +1,113 @@
+"""The inner loop of a sweep: one run of several learners in turn, on the same random words."""
+
+from typing import NamedTuple
+
+from tdtui.base.arrays import Array, Floats
+from tdtui.learning.agent import Agent
+from tdtui.learning.eligibility import clear_traces
+from tdtui.learning.loop import NO_ACTION, Position, Rule, Task, act, learn, score, start_episode
+from tdtui.learning.values import apply_held
+
+SOUND, DIVERGED, ENDLESS = range(3)
+STEPS_A_CALL = 250_000
+"""Compiled code cannot be interrupted, so it comes back after about this many."""
+
+
+class Match(NamedTuple):
+    """Learners that differ in α, λ or n. They share their arrays, and take turns."""
+
+    agents: list[Agent]
+    task: Task
+    at: Position
+    initial: Floats
+    most_steps: int
+    bound: float
+    """A learner has diverged once a value passes it."""
+    cut_off_is_endless: bool
+    ended: Floats
+    """For each learner, a row for each episode, as `act` gives them."""
+    fates: Array
+    lengths: Array
+    """The steps that each learner took."""
+    taken: Array | None
+    """Room for a run's transitions, in prediction. There all learners make the same ones."""
+
+
+def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
+    clear_traces(agent)
+    for entry in range(match.initial.size):
+        agent.tables.flat[entry] = match.initial.flat[entry]
+        agent.counts.flat[entry] = 0
+        agent.held.flat[entry] = 0
+    now, at = agent.now, match.at
+    now.t = now.owed = now.oldest = now.unpaid = 0
+    at.episodes = at.began = at.cut_offs = 0
+    at.action, at.earned, at.peak = NO_ACTION, 0.0, 0.0
+    start_episode(match.task.world, at, words)
+
+
+def _relive(
+    rule: Rule, agent: Agent, match: Match, taken: Array | None, steps: int, turn: int
+) -> None:
+    """Learn from the whole run as an earlier learner took it, which is twice as quick as sampling."""
+    if taken is None:
+        return
+    at, world = match.at, match.task.world
+    outcomes_a_state = world.reward.shape[1] * world.reward.shape[2]
+    for t in range(steps):
+        outcome, over = taken[t]["outcome"], taken[t]["over"] != 0
+        S, R, S_next = (
+            outcome // outcomes_a_state,
+            world.reward.flat[outcome],
+            world.onward.flat[outcome],
+        )
+        learn(rule, agent, S, 0, R, S_next, 0, over)
+        if taken[t]["closes"]:
+            if over and agent.summed:
+                apply_held(agent)
+            at.step = t + 1
+            score(agent, match.task, at, match.ended[turn, at.episodes])
+            at.episodes += 1
+            if at.peak > match.bound:
+                return
+
+
+def play(rule: Rule, match: Match, first_words: Array, words: Array, turn: int) -> int:
+    """Go on with learner `turn`, and give the first that has not finished.
+
+    `words` begin at that learner's step. If that is 0, they serve the next learners too.
+    """
+    at, from_the_start = match.at, match.at.step == 0
+    steps = known = 0
+    while True:
+        agent = match.agents[turn]
+        if at.step == 0:
+            _start_afresh(agent, match, first_words)
+        if known:
+            _relive(rule, agent, match, match.taken, known, turn)
+        else:
+            act(
+                rule,
+                agent,
+                match.task,
+                at,
+                words,
+                match.ended[turn, at.episodes :],
+                None,
+                match.taken,
+            )
+        steps += at.step
+        if match.cut_off_is_endless and at.cut_offs > 0:
+            match.fates[turn] = ENDLESS
+        elif at.peak > match.bound:
+            match.fates[turn] = DIVERGED
+        elif at.episodes == match.ended.shape[1] or at.step == match.most_steps:
+            match.fates[turn] = SOUND
+        else:
+            return turn
+        if match.taken is not None and at.episodes == match.ended.shape[1]:
+            known = at.step
+        match.lengths[turn], at.step = at.step, 0
+        turn += 1
+        if turn == len(match.agents) or not from_the_start or steps > STEPS_A_CALL:
+            return turn
