@@ -1,0 +1,183 @@
+"""One source, interpreted or compiled to the same bits; and the cache of compiled code."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tdtui.api import sweep
+from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.compiled import cache, kernel
+from tdtui.learning.compiled.kernel import Kernel
+from tdtui.learning.settings import Settings
+from tests.helpers import ROOT, as_bytes, cli, interpreted, learner_of
+
+OPTIONS = st.fixed_dictionaries({
+    "seed": st.integers(0, 2**32), "alpha": st.sampled_from(["0.3", "1", "1/n^0.5", "1/n^0.7"]),
+    "gamma": st.sampled_from([0, 0.9, 1]), "lambda": st.sampled_from([0, 0.7, 1]), "n": st.integers(1, 9),
+    "epsilon": st.sampled_from(["0.2", "1/n"]), "summed": st.booleans(), "init": st.sampled_from([0, 1.5]),
+    "visits": st.sampled_from(["every", "first"]), "trace": st.sampled_from(["accumulating", "replacing"]),
+    "max-steps": st.sampled_from([9, 70]),
+})  # fmt: skip
+
+
+def is_compiled(kernel):
+    return kernel._program.code is not None
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+@settings(max_examples=12)
+@given(world=st.sampled_from(["grid4x3", "teleport", "windy-stochastic"]), options=OPTIONS)
+def test_both_forms_give_the_same_bits(algo, world, options, compiled):
+    options = {key: value for key, value in options.items() if Settings(algo).applies(key)}
+
+    def learned():
+        learner = learner_of(world, algo=algo, **options)
+        stretch = learner.advance(209)
+        updates = learner.step()[1].updates
+        noted = stretch.taken, stretch.ended, updates.changes, updates.reads, learner.save()
+        return is_compiled(learner._act), as_bytes(noted)
+
+    with interpreted():
+        was_compiled, expected = learned()
+    assert (was_compiled, learned()) == (False, (True, expected))
+
+
+@pytest.mark.parametrize("algo", ["n-step", "sarsa"])
+def test_so_do_sweeps_and_explain(algo, compiled):
+    cli(f"run --world lake --algo {algo} --steps 300 --seed 1 --log log.csv")
+
+    def results():
+        rows = sweep("lake", runs=3, episodes=20, algo=algo, alpha=[0.1, "1/n"], seed=1)
+        return [row["curve"].tobytes() for row in rows], cli(
+            f"explain log.csv --world lake --algo {algo} --json"
+        )
+
+    with interpreted():
+        expected = results()
+    assert results() == expected
+
+
+class Numbers(NamedTuple):
+    factor: float
+    values: np.ndarray
+
+
+def scale(numbers, place):
+    numbers.values[place] *= numbers.factor
+
+
+def apply(rule, numbers, place):
+    rule(numbers, place)
+    return place
+
+
+@pytest.fixture
+def fresh(compiled, monkeypatch, tmp_path):
+    """Gives a function that runs a kernel as a new process would, on a cache of this test's own."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def run(rule=scale, place=1):
+        monkeypatch.setattr(kernel, "_programs", {})
+        numbers, made = Numbers(3.0, np.ones(2)), Kernel(apply, rule)
+        made(numbers, place)
+        return numbers.values.tolist(), is_compiled(made)
+
+    return run
+
+
+def test_the_cache_is_used_and_a_damaged_file_is_made_again(fresh, monkeypatch):
+    assert fresh() == ([1, 3], True)
+    [path] = cache.folder().iterdir()
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-40])
+    assert fresh() == ([1, 3], True)
+    assert path.read_bytes() != whole[:-40]
+    monkeypatch.setattr(kernel, "_build_elsewhere", None)
+    assert fresh() == ([1, 3], True)
+    with pytest.raises(RuntimeError, match="NUMBA_DISABLE_JIT"):
+        fresh(place=2)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(fresh):
+    Path("cache").touch()
+    assert fresh() == ([1, 3], True)
+
+
+def test_a_rule_typed_into_a_notebook_is_compiled_too(fresh):
+    for factor in (5, 7):
+        names = {"FACTOR": factor, "__name__": "__main__"}
+        exec("def typed(numbers, place): numbers.values[place] = FACTOR", names)
+        assert fresh(names["typed"]) == ([1, factor], True)
+
+
+def uncompilable(numbers, place):
+    numbers.values[place] = len(json.dumps(10))
+
+
+def test_a_rule_that_numba_refuses_is_interpreted_with_a_warning(fresh):
+    with pytest.warns(RuntimeWarning, match="uncompilable cannot be compiled"):
+        assert fresh(uncompilable) == ([1, 2], False)
+
+
+def test_the_screen_never_waits_for_the_compiler(fresh, monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr(kernel._Program, "_fetch", lambda _: released.wait(60))
+    monkeypatch.setattr(kernel, "answering_keys", threading.current_thread())
+    assert (fresh(), released.is_set()) == (([1, 3], False), False)
+    released.set()
+
+
+def python(code, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | environment
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.splitlines()[-1]
+
+
+LONG_RUN = """
+import sys
+from tdtui.api import Learner
+learned = Learner("walk", seed=1).run(steps={steps})["values"]["C"]
+print(learned, "llvmlite" in sys.modules, sys.modules.get("numba") is not None)
+"""
+
+
+def test_an_upgrade_of_any_helper_is_noticed():
+    shutil.copytree(ROOT / "tdtui", "tdtui", ignore=shutil.ignore_patterns("__pycache__"))
+    before = python(LONG_RUN.format(steps=200_000)).split()
+    helper = Path("tdtui/learning/schedules.py")
+    helper.write_text(
+        helper.read_text("utf-8").replace("return schedule.scale\n", "return 0.0\n"), "utf-8"
+    )
+    assert before[0] != "0.5"
+    assert before[1:] == ["True", "False"]
+    assert python(LONG_RUN.format(steps=200_000)) == "0.5 True False"
+
+
+def test_without_numba_everything_is_interpreted():
+    blocked = "import sys; sys.modules['numba'] = sys.modules['llvmlite'] = None\n"
+    eager = "from tdtui.learning.compiled import kernel; kernel.WORTH_COMPILING = kernel.WORTH_WAITING = 0\n"
+    run = LONG_RUN.format(steps=10_000)
+    assert python(blocked + eager + run).split()[0] == python(eager + run).split()[0]
+
+
+def test_a_short_command_loads_no_compiler():
+    code = """
+import sys
+from tdtui.cli.commands import tdtui
+for words in ("explain C,0,B,0,C,1 --algo td-lambda", "explain A,0,B,1 --batch", "run --episodes 3"):
+    tdtui(words.split(), standalone_mode=False)
+print({"numba", "llvmlite"} & set(sys.modules))
+"""
+    assert python(code) == "set()"
