@@ -7,29 +7,33 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from benchmarks import files, screen, sweeps
+from benchmarks import files, learners, screen, sweeps
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument(
-    "groups", nargs="*", help="screen, algorithms, million, sweeps, untuned, files; default: all"
-)
+parser.add_argument("groups", nargs="*", help="default: all")
 parser.add_argument(
     "--yardstick",
     type=Path,
     default=sweeps.PLAIN_PYTHON,
     help="another script like plain_python.py",
 )
+parser.add_argument("--release-1", type=Path, help="its tdtui program, for the group release-1")
 options = parser.parse_args()
 GROUPS = {
+    "learners": learners.against_plain_python,
+    "first-use": learners.first_use,
     "screen": screen.basics,
-    "algorithms": screen.algorithms,
-    "million": screen.a_million_steps_in,
+    "flat-out": screen.algorithms,
+    "lab": screen.lab,
+    "far-in": screen.far_in,
     "sweeps": partial(sweeps.against_plain_python, options.yardstick.resolve()),
     "untuned": sweeps.untuned,
     "files": files.large_input,
 }
+if options.release_1:
+    GROUPS["release-1"] = partial(sweeps.against_release_1, options.release_1.resolve())
 if unknown := set(options.groups) - set(GROUPS):
-    parser.error(f"unknown group {unknown.pop()}")
+    parser.error(f"unknown group {unknown.pop()}; choose from {', '.join(GROUPS)}")
 
 missed = 0
 with tempfile.TemporaryDirectory() as folder, chdir(folder):

@@ -41,11 +41,16 @@ def large_input():
         options = "--world cliff --algo sarsa"
         yield Figure(
             f"`run --log`, {rows:,} rows",
-            timed(f"run {options} --seed 1 --steps {rows} --log {rows}.csv", 1)[0],
+            timed(f"run {options} --seed 1 --steps {rows} --log {rows}.csv --force", 1)[0],
             " s",
+            at_most=4,
         )
         for form in ("--final", "--batch", "--json", "--format text"):
             seconds, memory = timed(f"explain {rows}.csv {options} {form}", 1)
             yield Figure(
-                f"`explain {form}`, {rows:,} rows", seconds, " s", beside=f"{memory:.0f} MB"
+                f"`explain {form}`, {rows:,} rows",
+                seconds,
+                " s",
+                4 if form == "--final" else None,
+                beside=f"{memory:.0f} MB",
             )

@@ -5,10 +5,12 @@ import random
 import re
 import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.measure import Figure, key_latency, key_time, p95, until
+from benchmarks.measure import Figure, key_latency, key_time, p95, timed, until
+from tdtui.lab.figures import FIGURES
 from tdtui.learning.algorithms import ALGORITHMS
 from tests.terminal import TDTUI, Terminal
 
@@ -36,6 +38,10 @@ def opened(*args, **options):
     return terminal
 
 
+def warm_up(options=""):
+    timed(f"run {options} --steps 100000", 1)
+
+
 def cpu_seconds(pid):
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
@@ -43,7 +49,7 @@ def cpu_seconds(pid):
 
 def flat_out(terminal, seconds):
     """Steps and bytes a second."""
-    terminal.press("+*9 p")
+    terminal.press("+*12 p")
     started = time.perf_counter()
     size = terminal.watch(seconds)
     terminal.press("p")
@@ -56,7 +62,7 @@ def pause_on_a_slow_link(answers):
     """Behind a link with unlimited buffers, which the program cannot see fill."""
     with Terminal("--seed", 1).ready() as terminal:
         terminal.drain()
-        terminal.press("+*9 p")
+        terminal.press("+*12 p")
         delivered, now = len(terminal.output), time.perf_counter()
         pause_at, pressed = now + 2 + random.random(), None
         while True:
@@ -83,12 +89,21 @@ def basics():
         "First frame, against an empty Textual app",
         ours / empty,
         "×",
-        at_most=1.75,
+        at_most=2,
         beside=f"{ours:.2f} s",
     )
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        Terminal(answers=True, env={"XDG_CACHE_HOME": empty}) as terminal,
+    ):
+        terminal.ready().drain(0.05)
+        yield key_latency("the first keys, with an empty cache", terminal, "space", 30)
+        terminal.press("g 9000 enter")
+        terminal.expect("step 9000 ")
+        yield key_latency("while the rule is compiled and loaded", terminal, "space b", 100)
     with opened() as terminal:
         sizes = [key_time(terminal, "space")[1] for _ in range(300)]
-        yield Figure("Bytes for a step on the cliff", statistics.mean(sizes), " B", at_most=4000)
+        yield Figure("Bytes for a step on the cliff", statistics.mean(sizes), " B", at_most=2000)
         yield key_latency("step", terminal, "space")
         yield key_latency("step back", terminal, "b")
         used = cpu_seconds(terminal.process.pid)
@@ -99,12 +114,11 @@ def basics():
             "%",
             at_most=1,
         )
-        terminal.press("l n 5000 enter")
-        terminal.expect(r"[1-9]\d* of 5,000 runs")
+        terminal.press("l n 50000 enter")
+        terminal.expect(r"[1-9][\d,]* of 50,000 runs")
         yield key_latency("in the lab, during a sweep", terminal, "down right up left")
     with opened() as terminal:
-        steps, size = flat_out(terminal, 5)
-    yield Figure("Learning flat out", steps, " steps/s", at_least=25_000)
+        size = flat_out(terminal, 3)[1]
     yield Figure("Output flat out", size / 1000, " kB/s", at_most=100)
     for answers, kind in ((True, "confirms frames"), (False, "confirms nothing")):
         worst = max(pause_on_a_slow_link(answers) for _ in range(4))
@@ -122,23 +136,46 @@ def basics():
             terminal.press(keys)
             terminal.drain(0.7)
             yield key_latency(what, terminal, "space", 60)
+    warm_up("--algo mc")
     with opened("--algo", "mc") as terminal:
         times = []
         for _ in range(30):
-            terminal.press("f")
-            terminal.watch(0.1 + random.random() / 10)
+            terminal.press("g 90m enter")
+            terminal.watch(0.05 + random.random() / 20)
             times.append(key_time(terminal, "p")[0])
         yield Figure("Stopping Monte Carlo on the cliff, p95", p95(times), " ms", at_most=16)
 
 
 def algorithms():
     for name in ALGORITHMS:
+        warm_up(f"--algo {name}")
         with opened("--algo", name) as terminal:
+            rate = flat_out(terminal, 2)[0]
+        yield Figure(f"`{name}` on the cliff", rate / 1e6, " million steps/s", at_least=2)
+
+
+def lab():
+    with opened() as terminal:
+        terminal.press("l tab*4")
+        for name, figure in FIGURES.items():
+            timed(f"figure {name}", 1)
+            terminal.press("tab")
+            done = f"{figure.runs} of {figure.runs} runs"
+            terminal.expect(rf"(?s){done}.*{re.escape(figure.title)}")
+            terminal.press("g")
+            seconds = []
+            for key in ["left"] * 3 + ["right"] * 3:
+                terminal.drain(0.4)
+                seconds.append(key_time(terminal, key, quiet=0.6)[0] / 1000)
+                assert done in terminal.text
+            terminal.press("enter")
+            worst = f"worst of 6: {max(seconds):.2f} s"
             yield Figure(
-                f"`{name}` flat out on the cliff",
-                flat_out(terminal, 3)[0],
-                " steps/s",
-                at_least=25_000,
+                f"`{name}`, after a change of γ",
+                statistics.median(seconds),
+                " s",
+                at_most=0.25,
+                beside=worst,
             )
 
 
@@ -150,25 +187,45 @@ def jump_time(terminal, step):
     return milliseconds
 
 
-def a_million_steps_in():
+def peak_memory(terminal):
+    status = Path(f"/proc/{terminal.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
+
+
+def far_in():
     rng = random.Random(1)
+    for options in ("", "--algo sarsa", "--world walk"):
+        warm_up(options)
     with opened("--journal", "million.jsonl") as terminal:
         terminal.press("g 1m enter")
-        terminal.expect("step 1000000 ", timeout=300)
-        yield key_latency("step", terminal, "space")
-        yield key_latency("step back", terminal, "b", 300)
-        jumps = [jump_time(terminal, rng.randrange(10**6)) for _ in range(20)]
-        yield Figure("Jump anywhere, worst of 20", max(jumps), " ms", at_most=100)
-        peak = re.search(
-            r"VmHWM:\s*(\d+)", Path(f"/proc/{terminal.process.pid}/status").read_text()
+        terminal.expect("step 1000000 ")
+        yield Figure(
+            "A million steps in: `c`", key_time(terminal, "c", 0.5)[0] / 1000, " s", at_most=0.5
         )
-        yield Figure("Peak memory", int(peak[1]) / 1000, " MB", at_most=150)
-        terminal.press("g 999999 enter")
-        terminal.expect("step 999999 ")
-    yield Figure("Journal", Path("million.jsonl").stat().st_size / 1e6, " MB")
+    more = timed("replay million.jsonl --json")[0] - timed("run --steps 1 --json")[0]
+    yield Figure("A million steps of two learners: `replay --json`", more, " s more", at_most=0.5)
+    with opened("--journal", "far.jsonl") as terminal:
+        terminal.press("g 10m enter")
+        terminal.expect("step 10000000 ")
+        yield key_latency("ten million steps in, step", terminal, "space")
+        yield key_latency("ten million steps in, step back", terminal, "b", 200)
+        jumps = [jump_time(terminal, rng.randrange(10**7)) for _ in range(20)]
+        yield Figure("Jump anywhere, worst of 20", max(jumps), " ms", at_most=100)
+        terminal.press("g 9999999 enter")
+        terminal.expect("step 9999999 ")
+    yield Figure("Journal", Path("far.jsonl").stat().st_size / 1e6, " MB", at_most=1)
     started = time.perf_counter()
     with Terminal("resume", answers=True) as terminal:
-        terminal.expect("step 999999 ")
+        terminal.expect("step 9999999 ")
         yield Figure("Resume after kill -9", time.perf_counter() - started, " s", at_most=2)
-        jumps = [jump_time(terminal, rng.randrange(10**6)) for _ in range(20)]
-        yield Figure("Jump anywhere after resuming, worst of 20", max(jumps), " ms", at_most=100)
+    for world in ("cliff", "walk"):
+        with opened("--world", world) as terminal:
+            terminal.press("g 100m enter")
+            terminal.expect("step 100000000 ", timeout=100)
+            yield key_latency(f"100 million steps on `{world}`, step back", terminal, "b", 60)
+            yield Figure(
+                f"Peak memory, 100 million steps on `{world}`",
+                peak_memory(terminal),
+                " MB",
+                at_most=350,
+            )

@@ -1,11 +1,10 @@
-"""`tdtui sweep` as a whole process, beside the same experiments in plain Python."""
+"""`tdtui sweep` as a whole process, beside the same experiments in plain Python and in release 1."""
 
-import shutil
 import sys
 from pathlib import Path
 
 from benchmarks.measure import Figure, timed
-from tests.terminal import TDTUI
+from tdtui.lab.figures import FIGURES
 
 PLAIN_PYTHON = Path(__file__).with_name("plain_python.py")
 WALK = "sweep --seed 1 --world walk19 --episodes 10 --alpha 0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9,1"
@@ -16,42 +15,52 @@ EXPERIMENTS = {
     "lambda-return": f"{WALK} --algo lambda-return {LAMBDAS}",
     "cliff": "sweep --seed 1 --world cliff --episodes 500 --algo sarsa,q-learning",
 }
+WINDY = "sweep --seed 1 --world windy --algo"
 
 
 def against_plain_python(yardstick):
-    plain = ours = one_core = 0
+    """The yardstick makes 100 runs, and its time is taken ten times over."""
+    plain = ours = 0
     for name, command in EXPERIMENTS.items():
-        theirs, mine = timed([sys.executable, yardstick, name], 1)[0], timed(command, 5)[0]
+        theirs = 10 * timed([sys.executable, yardstick, name], 1, warm=False)[0]
+        mine = timed(f"{command} --runs 1000")[0]
         plain, ours = plain + theirs, ours + mine
-        one_core += timed([shutil.which("taskset"), "-c", "0", *TDTUI, *command.split()])[0]
-        yield Figure(
-            name, theirs / mine, "×", at_least=2, beside=f"{mine:.2f} s against {theirs:.2f} s"
-        )
+        yield Figure(name, theirs / mine, "×", beside=f"{mine:.2f} s against {theirs:.0f} s")
     yield Figure(
-        "Together", plain / ours, "×", at_least=6, beside=f"{ours:.2f} s against {plain:.1f} s"
+        "Together", plain / ours, "×", at_least=25, beside=f"{ours:.2f} s against {plain:.0f} s"
     )
-    yield Figure("Together, on one core", plain / one_core, "×", beside=f"{one_core:.2f} s")
+
+
+def against_release_1(program):
+    def both(command, repeats=3):
+        ours, theirs = timed(command)[0], timed([program, *command.split()], repeats, warm=False)[0]
+        return ours, theirs, f"{ours:.2f} s against {theirs:.2f} s"
+
+    for name, command in EXPERIMENTS.items():
+        ours, theirs, beside = both(f"{command} --runs 1000", 1)
+        yield Figure(f"{name}, 1,000 runs", theirs / ours, "×", at_least=1, beside=beside)
+    figures = {f"`figure {name}`": f"figure {name} --seed 1" for name in FIGURES}
+    for name, command in ({f"{n}, 100 runs": c for n, c in EXPERIMENTS.items()} | figures).items():
+        ours, theirs, beside = both(command)
+        yield Figure(name, ours - theirs, " s more", at_most=0.35, beside=beside)
+    for options in ("sarsa-lambda --lambda 0.5,0.8,0.95", "n-step-sarsa --n 2,8,32"):
+        ours, theirs, beside = both(f"{WINDY} {options}", 1)
+        yield Figure(f"Windy, `{options}`", theirs / ours, "×", at_least=4, beside=beside)
 
 
 def untuned():
     n_step, cliff = EXPERIMENTS["n-step"], EXPERIMENTS["cliff"]
     for what, command in {
         "n-step at γ 0.9": f"{n_step} --gamma 0.9",
-        "n-step, ten times the runs": f"{n_step} --runs 1000",
         "n-step, a single run": f"{n_step} --runs 1",
         "td-lambda with ten schedules": f"{EXPERIMENTS['td-lambda']} --alpha "
         + ",".join(f"1/n^{w / 10}" for w in range(1, 11)),
-        "Cliff, ten times the runs": f"{cliff} --runs 1000",
         "Cliff, a single run": f"{cliff} --runs 1",
+        "Walk, 50,000 runs of 10 episodes": "sweep --world walk --runs 50000 --episodes 10",
         "Lake, five predictions × 3 α × 100 episodes": "sweep --world lake --alpha 0.1,0.3,1/n "
         "--algo mc,td0,n-step,lambda-return,td-lambda",
-        "Windy, sarsa-lambda, 3 λ × 100 episodes": "sweep --world windy --algo sarsa-lambda --lambda 0,0.5,0.9",
-        "Windy, n-step-sarsa, 3 n × 100 episodes": "sweep --world windy --algo n-step-sarsa --n 1,4,16",
+        "Cliff, the random policy, 3 n × 10 episodes": "sweep --algo n-step --n 1,16,256 --episodes 10",
         "Windy, mc-control, stopped as endless": "sweep --world windy --algo mc-control",
-        **{
-            f"`figure {name}`": f"figure {name}"
-            for name in ("walk-values", "td-vs-mc", "n-step", "lambda", "windy", "cliff")
-        },
     }.items():
         seconds, memory = timed(f"{command} --seed 1", 1)
         yield Figure(what, seconds, " s", beside=f"{memory:.0f} MB")

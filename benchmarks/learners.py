@@ -1,0 +1,54 @@
+"""One learner as a whole process, beside the same algorithm in plain Python."""
+
+import os
+import time
+from pathlib import Path
+from unittest import mock
+
+from benchmarks.files import write_map
+from benchmarks.measure import Figure, timed
+from benchmarks.plain_learners import plain_learner, table_of
+from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.settings import defaults
+from tdtui.worlds.catalog import load_world
+
+STEPS, PLAIN_STEPS = 10_000_000, 200_000
+
+
+def plain_seconds(algorithm, world):
+    """Scaled up from fewer steps: with traces, all of them would take minutes."""
+    table, start = table_of(world)
+    started = time.perf_counter()
+    plain_learner(algorithm)(table, start, defaults(world).gamma, PLAIN_STEPS)
+    return (time.perf_counter() - started) * STEPS / PLAIN_STEPS
+
+
+def ratio(algorithm, world, repeats):
+    ours = timed(f"run --world {world} --algo {algorithm.name} --steps {STEPS} --seed 1", repeats)[
+        0
+    ]
+    return plain_seconds(algorithm, load_world(world)) / ours, ours
+
+
+def against_plain_python():
+    write_map("map30.txt", 30)
+    for name, algorithm in ALGORITHMS.items():
+        times, seconds = ratio(algorithm, "cliff", 3)
+        others = ", ".join(
+            f"{world.removesuffix('.txt')} {ratio(algorithm, world, 1)[0]:.1f}×"
+            for world in ("lake8", "windy-stochastic", "map30.txt")
+        )
+        yield Figure(f"`{name}`", times, "×", at_least=5, beside=f"{seconds:.2f} s; {others}")
+
+
+def first_use():
+    for command in (
+        "run --algo q-learning --steps 1000000",
+        "run --algo q-lambda --steps 1000000",
+        "sweep --world walk19 --algo td-lambda --alpha 0.1,0.2",
+    ):
+        with mock.patch.dict(
+            os.environ, XDG_CACHE_HOME=str(Path(f"cold-{len(command)}").resolve())
+        ):
+            cold = timed(command, 1, warm=False)[0]
+        yield Figure(f"`{command}`, first use", cold - timed(command)[0], " s more", at_most=3)
