@@ -199,6 +199,17 @@ def test_summed_first_visits_are_the_sample_average():
     assert values["values"] == {"C": 0.5, "B": 0.5, "D": 1, "E": 1, "A": 0}
 
 
+@given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 9), st.booleans()), max_size=8))
+def test_a_steps_words_do_not_depend_on_what_was_drawn_before(requests):
+    every, stream = Stream(5, 2, 4).words(0, 50), Stream(5, 2, 4)
+    for row, count, ahead in requests:
+        assert (stream.words(row, count) == every[row : row + count]).all()
+        if ahead:
+            stream.draw_ahead(row + count, 5)
+            assert (stream.words(row + count, 3) == every[row + count :][:3]).all()
+            stream.draw_ahead(0, 5)
+
+
 def test_greedy_ties_split_equally_and_exploring_may_be_greedy():
     allowed = np.ones((1, 4), dtype=bool)
     assert probabilities(greedy(np.array([[1.0, 0, 1, 0]]), allowed), allowed, 0).tolist() == [

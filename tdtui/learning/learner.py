@@ -188,6 +188,8 @@ class Learner:
         if move is not None and move.state is not None:
             at.state = move.state
         words, moves = self.stream.words(at.step + 1, count), self._moves(count, move)
+        if count == LONGEST_STRETCH and steps_ahead > count:
+            self.stream.draw_ahead(at.step + 1 + count, count)
         if self.settings.algorithm.waits:
             self._make_room(count + 1)
         if self._held_back is not None:

@@ -102,6 +102,8 @@ class Slider(_Typing):
         area = box.inset(2, 1)
         canvas.on_click(canvas.area, "outside")
         canvas.fill(box.inset(1, 1), palette.text)
+        # The keys that were listed on the border do not work now.
+        canvas.fill(Rect(1, box.bottom - 1, box.width - 2, 1), palette.line, "─")
         canvas.fill(Rect(0, box.bottom, box.width, 1), palette.text)
         canvas.write(
             area.x,
