@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _NEEDED = ("episode", "state", "reward", "next_state", "terminated")
 _HEADER_WITHIN = 20
-_MOVES_KEPT = 100_000
+_MOVES_KEPT = 200_000
 _FLAGS = {"0": False, "1": True, "false": False, "true": True, "no": False, "yes": True}
 
 
@@ -52,11 +52,10 @@ def _counter(text: str) -> int:
 
 
 class _Move(NamedTuple):
-    """All of a row but its counters and its reward. A log repeats these, and reads each once."""
+    """All of a row but its counters, its reward and A′. A log repeats these, and reads each once."""
 
     state: int
     action: int
-    next_action: int
     terminated: bool
     truncated: bool
     onward: int
@@ -79,13 +78,13 @@ class _Columns:
         readers: dict[str, tuple[Callable[[str], object], object]] = {
             "state": (cache(lambda text: collector.source(from_text(text))), None),
             "action": (cache(action), NO_ACTION),
-            "next_action": (cache(action), NO_ACTION),
             "terminated": (cache(_flag), None),
             "truncated": (cache(_flag), False),
         }
         self.place = {name: names.index(name) for name in COLUMNS if name in names}
         self._readers = [(self.place.get(name), *reader) for name, reader in readers.items()]
-        self._collector, self._control = collector, control
+        self._collector, self._control, self._action = collector, control, cache(action)
+        self._onward = cache(lambda text: collector.onward(from_text(text)))
         self._least, self._most = max(self.place.values()) + 1, len(names)
         self.at = 0
 
@@ -94,8 +93,8 @@ class _Columns:
         for at, read, default in self._readers:
             self.at = at or 0
             fields.append(default if at is None else read(cells[at]))
-        self.at, terminated = self.place["next_state"], fields[3]
-        onward = TERMINAL if terminated else self._collector.onward(from_text(cells[self.at]))
+        self.at, terminated = self.place["next_state"], fields[2]
+        onward = TERMINAL if terminated else self._onward(cells[self.at])
         move = _Move._make([*fields, onward])
         if move.onward == TERMINAL and not terminated:
             raise InputError(f"{quoted(cells[self.at])} is terminal, but terminated is 0")
@@ -114,13 +113,12 @@ class _Columns:
         return False
 
     def read(self, rows: "Reader") -> dict[str, Array]:
-        """A column for each field of a move, and `episode`, `step`, `reward` and `line`."""
+        """A column for each field of a move, and `episode`, `step`, `reward`, `next_action` and `line`."""
         place, width = self.place, self._most
         at_episode, at_reward = place["episode"], place["reward"]
-        at_step = place.get("step", at_episode)
-        key_of = itemgetter(
-            *(at for at in place.values() if at not in (at_episode, at_step, at_reward))
-        )
+        at_step, at_ahead = place.get("step", at_episode), place.get("next_action")
+        key_of = itemgetter(*set(place.values()) - {at_episode, at_step, at_reward, at_ahead})
+        action_of = self._action
         reward_of, episode_of = lru_cache(4096)(self._collector.reward), lru_cache(4)(_counter)
         known: dict[object, int] = {}
         moves, whole_numbers, rewards = array("q"), array("q"), array("d")
@@ -138,13 +136,18 @@ class _Columns:
                 moves.extend(self._move(cells))
             self.at = at_reward
             rewards.append(reward_of(cells[at_reward]))
-            whole_numbers.extend((episode, step, move, rows.line_num))
-        episodes, steps, which, lines = np.frombuffer(whole_numbers, np.int64).reshape(-1, 4).T
+            self.at = at_ahead or 0
+            ahead = NO_ACTION if at_ahead is None else action_of(cells[at_ahead])
+            whole_numbers.extend((episode, step, ahead, move, rows.line_num))
+        episodes, steps, next_actions, which, lines = (
+            np.frombuffer(whole_numbers, np.int64).reshape(-1, 5).T
+        )
         fields = np.frombuffer(moves, np.int64).reshape(-1, len(_Move._fields)).T
         columns = {name: field[which] for name, field in zip(_Move._fields, fields, strict=True)}
         return columns | {
             "episode": episodes,
             "step": steps,
+            "next_action": next_actions.copy(),
             "reward": np.frombuffer(rewards),
             "line": lines,
         }
@@ -196,7 +199,7 @@ def read_log(
     if text.count("\n") > MAX_ROWS + _HEADER_WITHIN:
         raise InputError(f"the log has more rows than the limit of {MAX_ROWS:,}")
     skipped, delimiter = header
-    lines = (match[0] for match in re.finditer(".*\n|.+", text))
+    lines = map(itemgetter(0), re.finditer(".*\n|.+", text))
     rows, columns = (
         csv.reader(islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=True),
         None,

@@ -11,28 +11,31 @@ COLUMNS = (
 )  # fmt: skip
 
 
+def _without_counters(stretch: Stretch) -> list[str]:
+    world, taken = stretch.world, stretch.transitions
+    actions, terminated = [*map(as_text, world.actions), ""], taken.onward == world.end
+    rows = zip(
+        [world.states[state] for state in taken.state.tolist()],
+        [actions[action] for action in taken.action.tolist()],
+        [int(reward) if reward.is_integer() else reward for reward in taken.reward.tolist()],
+        [
+            world.states[state]
+            for state in world.outcomes.next_state.take(stretch.taken["outcome"]).tolist()
+        ],
+        [actions[action] for action in np.where(terminated, NO_ACTION, taken.next_action).tolist()],
+        terminated.astype(int).tolist(),
+        (taken.over & ~terminated).astype(int).tolist(),
+        strict=True,
+    )
+    return plain_csv(rows).splitlines(keepends=True)
+
+
 def log_text(learner: Learner, stretch: Stretch) -> str:
     """The rows of the stretch that a learner has just taken."""
-    world, taken = learner.world, stretch.taken
-    table, actions = world.outcomes, [*map(as_text, world.actions), ""]
-
-    def row(index: int, next_action: int, over: int, _: int) -> str:
-        place = np.unravel_index(index, table.reward.shape)
-        reward, terminated = float(table.reward[place]), bool(table.terminated[place])
-        fields = (
-            world.states[place[0]],
-            actions[place[1]],
-            int(reward) if reward.is_integer() else reward,
-            world.states[table.next_state[place]],
-            actions[NO_ACTION if terminated else next_action],
-            int(terminated),
-            int(over and not terminated),
-        )
-        return plain_csv([fields])
-
+    taken = stretch.taken
     # Apart from their two counters, most rows are the same as some other.
     kinds, kind_of = np.unique(taken.view(np.int64), return_inverse=True)
-    texts = [row(*kind) for kind in kinds.view(taken.dtype).tolist()]
+    texts = _without_counters(stretch._replace(taken=kinds.view(taken.dtype)))
     episodes = learner.at.episodes + 1 - taken["closes"][::-1].cumsum()[::-1]
     steps = range(learner.at.step - len(taken) + 1, learner.at.step + 1)
     rows = zip(episodes.tolist(), steps, kind_of.tolist(), strict=True)
