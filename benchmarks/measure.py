@@ -12,7 +12,7 @@ from tests.terminal import TDTUI
 # Compiles whatever would be worth loading, even where compiling would not pay for itself.
 EAGER = [
     sys.executable, "-c",
-    "from tdtui.learning.compiled import kernel; kernel.WORTH_COMPILING = kernel.WORTH_WAITING = 0; "
+    "from tdtui.learning.compiled import program; program.WORTH_WAITING = 0; "
     "from tdtui.cli import main; main()",
 ]  # fmt: skip
 

@@ -30,4 +30,4 @@ def own_folders(tmp_path, monkeypatch, pytestconfig):
 def compiled(monkeypatch):
     """However short the work, it runs as machine code."""
     for threshold in ("WORTH_LOADING", "WORTH_COMPILING", "WORTH_WAITING"):
-        monkeypatch.setattr(f"tdtui.learning.compiled.kernel.{threshold}", -1)
+        monkeypatch.setattr(f"tdtui.learning.compiled.program.{threshold}", -1)

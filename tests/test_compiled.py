@@ -1,12 +1,12 @@
 """One source, interpreted or compiled to the same bits; and the cache of compiled code."""
 
-import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from tdtui.api import sweep
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.learning.compiled import cache, kernel
+from tdtui.learning.compiled import kernel, program, store
 from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.settings import Settings
 from tests.helpers import ROOT, as_bytes, cli, interpreted, learner_of
@@ -30,10 +30,6 @@ OPTIONS = st.fixed_dictionaries({
 })  # fmt: skip
 
 
-def is_compiled(kernel):
-    return kernel._program.code is not None
-
-
 @pytest.mark.parametrize("algo", ALGORITHMS)
 @settings(max_examples=12)
 @given(world=st.sampled_from(["grid4x3", "teleport", "windy-stochastic"]), options=OPTIONS)
@@ -45,7 +41,7 @@ def test_both_forms_give_the_same_bits(algo, world, options, compiled):
         stretch = learner.advance(209)
         updates = learner.step()[1].updates
         noted = stretch.taken, stretch.ended, updates.changes, updates.reads, learner.save()
-        return is_compiled(learner._act), as_bytes(noted)
+        return learner._act.is_compiled, as_bytes(noted)
 
     with interpreted():
         was_compiled, expected = learned()
@@ -86,25 +82,30 @@ def fresh(compiled, monkeypatch, tmp_path):
     """Gives a function that runs a kernel as a new process would, on a cache of this test's own."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
-    def run(rule=scale, place=1):
-        monkeypatch.setattr(kernel, "_programs", {})
+    def run(rule=scale, place=1, anew=True):
+        if anew:
+            monkeypatch.setattr(kernel, "_programs", {})
         numbers, made = Numbers(3.0, np.ones(2)), Kernel(apply, rule)
         made(numbers, place)
-        return numbers.values.tolist(), is_compiled(made)
+        return numbers.values.tolist(), made.is_compiled
 
     return run
 
 
 def test_the_cache_is_used_and_a_damaged_file_is_made_again(fresh, monkeypatch):
     assert fresh() == ([1, 3], True)
-    [path] = cache.folder().iterdir()
+    [path] = store.folder().iterdir()
     whole = path.read_bytes()
     path.write_bytes(whole[:-40])
     assert fresh() == ([1, 3], True)
     assert path.read_bytes() != whole[:-40]
-    monkeypatch.setattr(kernel, "_build_elsewhere", None)
+    monkeypatch.setattr(program, "_build_elsewhere", None)
     assert fresh() == ([1, 3], True)
-    with pytest.raises(RuntimeError, match="NUMBA_DISABLE_JIT"):
+
+
+def test_someones_own_rule_has_its_indexes_checked(fresh, monkeypatch):
+    monkeypatch.delenv("NUMBA_BOUNDSCHECK")
+    with pytest.raises(RuntimeError, match="out of range"):
         fresh(place=2)
 
 
@@ -113,28 +114,47 @@ def test_a_cache_that_cannot_be_written_costs_only_time(fresh):
     assert fresh() == ([1, 3], True)
 
 
-def test_a_rule_typed_into_a_notebook_is_compiled_too(fresh):
-    for factor in (5, 7):
-        names = {"FACTOR": factor, "__name__": "__main__"}
-        exec("def typed(numbers, place): numbers.values[place] = FACTOR", names)
-        assert fresh(names["typed"]) == ([1, factor], True)
+def test_a_rule_in_a_notebook_is_compiled_again_when_what_it_reads_has_changed(fresh):
+    names = {"__name__": "__main__", "FACTOR": 5, "tuning": ModuleType("tuning")}
+    names["tuning"].BONUS = 0
+    exec("def helper(): return FACTOR + tuning.BONUS", names)
+    exec("def typed(numbers, place): numbers.values[place] = helper()", names)
+    assert fresh(names["typed"]) == ([1, 5], True)
+    names["FACTOR"] = 7
+    assert fresh(names["typed"], anew=False) == ([1, 7], True)
+    names["tuning"].BONUS = 10
+    assert fresh(names["typed"], anew=False) == ([1, 17], True)
 
 
 def uncompilable(numbers, place):
-    numbers.values[place] = len(json.dumps(10))
+    numbers.values[place] = len([place, place])
 
 
 def test_a_rule_that_numba_refuses_is_interpreted_with_a_warning(fresh):
-    with pytest.warns(RuntimeWarning, match="uncompilable cannot be compiled"):
+    with pytest.warns(RuntimeWarning, match="uncompilable cannot be compiled.* makes an array"):
         assert fresh(uncompilable) == ([1, 2], False)
 
 
 def test_the_screen_never_waits_for_the_compiler(fresh, monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr(kernel._Program, "_fetch", lambda _: released.wait(60))
-    monkeypatch.setattr(kernel, "answering_keys", threading.current_thread())
+    monkeypatch.setattr(program.Program, "_fetch", lambda _: released.wait(60))
+    monkeypatch.setattr(program, "screen", program.Screen(threading.current_thread(), print))
     assert (fresh(), released.is_set()) == (([1, 3], False), False)
     released.set()
+
+
+def test_a_wait_for_the_compiler_is_told_and_can_be_left(compiled, monkeypatch):
+    released, told = threading.Event(), []
+    monkeypatch.setattr(kernel, "_programs", {})
+    monkeypatch.setattr(program.Program, "_fetch", lambda _: released.wait(60))
+    monkeypatch.setattr(program, "screen", program.Screen(None, told.append))
+    monkeypatch.setattr(store, "may_hold", lambda job: False)
+    waiting = Kernel(apply, scale)
+    waiting.meanwhile = lambda: told and sys.exit()
+    with pytest.raises(SystemExit):
+        waiting(Numbers(3.0, np.ones(2)), 0)
+    released.set()
+    assert told == [program.COMPILING, ""]
 
 
 def python(code, **environment):
@@ -167,7 +187,7 @@ def test_an_upgrade_of_any_helper_is_noticed():
 
 def test_without_numba_everything_is_interpreted():
     blocked = "import sys; sys.modules['numba'] = sys.modules['llvmlite'] = None\n"
-    eager = "from tdtui.learning.compiled import kernel; kernel.WORTH_COMPILING = kernel.WORTH_WAITING = 0\n"
+    eager = "from tdtui.learning.compiled import program; program.WORTH_WAITING = 0\n"
     run = LONG_RUN.format(steps=10_000)
     assert python(blocked + eager + run).split()[0] == python(eager + run).split()[0]
 

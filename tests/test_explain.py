@@ -105,6 +105,14 @@ def test_of_several_fixed_points_batch_gives_the_one_that_the_updates_reach(
     assert cli_json("explain", text, "--batch", *options.split())["values"] == expected
 
 
+def test_in_a_large_table_only_the_undetermined_entries_are_followed():
+    text = "A,0,C\nC,0,C,0,C,0,A\n" + "\n".join(f"s{n},{n % 3 - 1}" for n in range(500))
+    values = cli_json("explain", text, "--batch", "--init", "0,A=2")["values"]
+    assert (values["A"], values["C"], values["s3"]) == (1, 1, -1)
+    loops = "\n".join(f"a{n},0,b{n},0,a{n}" for n in range(60))
+    assert "up to 100 entries" in cli("explain", loops, "--batch", "--init", "0,a0=2", status=2)
+
+
 def test_the_same_goes_for_a_max():
     options = "--batch --actions go --algo q-learning --init 0,A=2"
     q = cli_json("explain", "A,go,0,C\nC,go,0,C,go,0,C,go,0,A", *options.split())["q"]

@@ -71,6 +71,19 @@ def test_format_1_replays():
     )
 
 
+def test_a_resume_that_is_cut_short_loses_no_place():
+    recorded("g '3000 enter")
+    for keys in ("", "escape g 'end enter"):
+        recording = read_journal(Path("run.jsonl"))
+        session = Session(Logbook(recording), make_palette("256"))
+        session.stepper.resume(recording)
+        session.work(1e-9)
+        assert session.stepper.timeline.step < 3000
+        press(session, keys)
+        session.close()
+        assert reopened().position == 3000
+
+
 def test_the_journal_holds_the_world_itself():
     Path("mine.txt").write_text("S..\n.#G")
     recorded("e", world="mine.txt")
@@ -125,6 +138,12 @@ def test_windows_line_ends_a_mark_and_blank_lines_are_fine():
         (
             lambda lines: lines[1]["learners"][0].update(alpha="__import__('os')"),
             "line 2: alpha must be",
+        ),
+        (
+            lambda lines: lines.extend(
+                [{"kind": "move", "step": 5, "action": 0}, lines[1] | {"step": 5}]
+            ),
+            "step 5 is out of order",
         ),
         (lambda lines: lines[4]["check"][0].__setitem__(0, 1), "checksum at step 3 differs"),
         (lambda lines: lines[1]["learners"][0].update(alpha=0.3), "checksum at step 1 differs"),

@@ -18,7 +18,16 @@ from tdtui.learning.values import Q, max_Q, update
 from tdtui.render.palette import make_palette
 from tdtui.render.step import step_remarks
 from tdtui.render.tiles import Marks
-from tests.helpers import ROOT, cli_json, interpreted, learner_of, press, session_of, timeline_of
+from tests.helpers import (
+    ROOT,
+    cli,
+    cli_json,
+    interpreted,
+    learner_of,
+    press,
+    session_of,
+    timeline_of,
+)
 
 
 def halfway(agent, S, A, R, S_next, A_next):
@@ -90,6 +99,24 @@ def test_a_step_may_update_several_tables(added):
     screen = press(session_of(algo="relay"), "d up z")
     assert "Q₂(r3c0,up) ← Q₂ + α·δ = 0.000 + 0.5·(−1.000) = −0.500" in screen
     assert "Q₁(r3c0,up) ← Q₁ + α·δ = 0.000 + 0.5·(−0.500) = −0.250" in screen
+
+
+def test_explain_names_each_updates_table(added):
+    text = cli("explain s,a,1 --actions a,b --algo relay --alpha 1")
+    assert re.search(r"(?s)final table is Q₁.*Q₂\(s,a\).*Q₁\(s,a\)", text)
+
+
+@pytest.mark.parametrize(
+    ("changes", "lacking"),
+    [
+        ({"waits": ""}, "for the end"),
+        ({"waits": True}, "for the end"),
+        ({"chooses_ahead": False}, "chooses_ahead"),
+    ],
+)
+def test_a_record_that_lacks_what_its_rule_needs_is_refused(changes, lacking):
+    with pytest.raises(ValueError, match=lacking):
+        register(replace(ALGORITHMS["n-step-sarsa"], name="other", **changes))
 
 
 def test_a_step_may_have_no_transition():

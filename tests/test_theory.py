@@ -109,6 +109,13 @@ def test_step_sizes_hover_settle_and_stall(alpha, fate, low, high):
     assert view.alpha_sums[:, 2] == pytest.approx([sum(sizes), sum(a * a for a in sizes)])
 
 
+def test_the_convergence_view_opens_once_epsilon_is_constant():
+    session = session_of("grid4x3", algo="td0", policy="optimal", epsilon="1/n")
+    assert "Choose a constant ε" in press(session, "space*9 2")
+    assert session.stepper.timeline.views()[0].noise == 0
+    assert "Σα" in press(session, "tab down*2 enter '0.1 enter escape space 2")
+
+
 def test_the_convergence_view_rewinds():
     session = session_of("teleport")
     press(session, "2 g '900 enter")

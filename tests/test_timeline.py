@@ -233,3 +233,23 @@ def test_play_stops_at_the_last_step_that_a_run_may_have(monkeypatch):
     screen = press(session, "")
     assert "step 700 " in screen
     assert "limited to 700 steps" in screen
+
+
+def test_an_episode_that_outgrows_its_memory_in_place_learns_the_same(compiled, monkeypatch):
+    copied = timeline_of(algo="mc", max_steps=5000)
+    copied.seek(12_000)
+    monkeypatch.setattr("tdtui.learning.memory._GROWN_IN_PLACE", 100)
+    grown = timeline_of(algo="mc", max_steps=5000)
+    grown.seek(12_000)
+    assert state_of(grown) == state_of(copied)
+
+
+def test_a_remembered_next_action_that_an_edit_forbids_is_not_bootstrapped_from():
+    timeline = timeline_of("grid4x3", algo="n-step-sarsa", n=8)
+    timeline.seek(15)
+    run, setup = timeline.runs[0], timeline.setup
+    assert setup.world.layout.kinds[run.state] == "exit"
+    world = editing.place(setup.world, run.state, "floor")
+    timeline.change(Setup(world, setup.changed(0, {"n": 1}).learners))
+    timeline.seek(300)
+    assert np.isfinite(run.table[world.allowed]).all()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tdtui.base.arrays import Floats
+from tdtui.base.arrays import Bools, Floats
 from tdtui.base.checks import InputError
 from tdtui.explain.problem import Problem
 from tdtui.learning.given import Follower
@@ -15,6 +15,8 @@ _PATIENCE = 500
 _DAMPING = 0.8
 """Below 1, or values would chase each other round a loop."""
 _MEMORY = 60
+MOST_FOLLOWED = 100
+"""Entries. In a larger table, those whose values are determined are held at them."""
 _AT_REST = 1e-11
 """Mean errors below this share of the values end the following of the updates."""
 
@@ -73,30 +75,44 @@ def _settle(updates: _Updates, values: Floats, mixing: bool) -> Floats | None:
     return None
 
 
-def _way_matters(updates: _Updates, initial: Floats, found: Floats, linear: bool) -> bool:
-    """Whether the updates may cancel at other values too, so that it matters how they get there.
+def _undetermined(updates: _Updates, initial: Floats, found: Floats, mixing: bool) -> Bools:
+    """The entries at which the updates cancel for other values too, so that the way there matters.
 
     A loop that pays nothing and is not discounted holds any value that it is once given.
     """
-    change = updates(initial)
-    if not linear and ((change >= 0).all() or (change <= 0).all()):
-        return False  # All values move one way, and stop at the nearest such place at any pace.
-    others = (_settle(updates, found + side * updates.scale, linear) for side in (1, -1))
-    close = 1e-7 * max(updates.scale, np.abs(found).max())
-    return any(other is None or np.abs(other - found).max() > close for other in others)
+    change, loose = updates(initial), np.zeros(len(found), dtype=bool)
+    # Values that all move one way stop at the nearest such place, at any pace.
+    if (change > 0).any() and (change < 0).any():
+        close = 1e-7 * max(updates.scale, np.abs(found).max())
+        for side in (1, -1):
+            other = _settle(updates, found + side * updates.scale, mixing)
+            loose |= True if other is None else np.abs(other - found) > close
+    return loose
 
 
-def _follow(updates: _Updates, values: Floats) -> Floats:
+def _follow(updates: _Updates, initial: Floats, found: Floats, loose: Bools) -> Floats:
     """Where the updates lead as α goes to 0, which makes them a differential equation."""
     from scipy.integrate import LSODA
 
-    flow = LSODA(lambda _, at: updates(at), 0, values, 1e9, rtol=1e-12, atol=1e-13 * updates.scale)
+    moving = loose if len(loose) > MOST_FOLLOWED else np.ones_like(loose)
+    if (count := int(moving.sum())) > MOST_FOLLOWED:
+        raise InputError(
+            f"these updates cancel at many tables, and which they reach can be found for up to "
+            f"{MOST_FOLLOWED} entries, not {count:,}; finish the episodes, or lower --gamma"
+        )
+    values = found.copy()
+
+    def change(_: float, at: Floats) -> Floats:
+        values[moving] = at
+        return updates(values)[moving]
+
+    flow = LSODA(change, 0, initial[moving], 1e9, rtol=1e-12, atol=1e-13 * updates.scale)
     while flow.status == "running":
         flow.step()
-        largest = max(updates.scale, np.abs(flow.y).max())
-        if np.abs(updates(flow.y) / updates.counts).max() < _AT_REST * largest:
+        errors = change(flow.t, flow.y) / updates.counts[moving]
+        if np.abs(errors).max() < _AT_REST * max(updates.scale, np.abs(values).max()):
             break
-    return np.array(flow.y)
+    return values
 
 
 def fixed_point(problem: Problem) -> Floats:
@@ -105,8 +121,12 @@ def fixed_point(problem: Problem) -> Floats:
     # Mixing overshoots, and an undiscounted max would keep what it overshot to.
     mixing, digits = discounted or algorithm.target_is_linear, 11
     found = _settle(updates, initial, mixing)
-    if found is not None and not discounted and _way_matters(updates, initial, found, mixing):
-        found, digits = _settle(updates, _follow(updates, initial), mixing), 8
+    if (
+        found is not None
+        and not discounted
+        and (loose := _undetermined(updates, initial, found, mixing)).any()
+    ):
+        found, digits = _settle(updates, _follow(updates, initial, found, loose), mixing), 8
     if found is not None:
         largest = max(updates.scale, np.abs(found).max())
         return updates.table(np.round(found, digits - int(np.log10(largest))) + 0.0)

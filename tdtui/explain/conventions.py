@@ -36,8 +36,7 @@ def conventions(problem: Problem, batch: bool) -> list[str]:
             "These values are the fixed point of the updates summed over all episodes, whatever α is."
         )
     else:
-        raised = "set to 1" if settings.trace == "replacing" else "raised by 1"
-        notes.append(algorithm.timing.replace("{raised}", raised))
+        notes.append(algorithm.timing(settings.trace == "replacing"))
         if settings.summed:
             notes.append(
                 "Summed: the table is fixed during an episode, and new is what an entry will become."
@@ -47,6 +46,8 @@ def conventions(problem: Problem, batch: bool) -> list[str]:
                 "In α, n counts the updates of that entry (with traces, its visits), this one included."
             )
     notes += algorithm.conventions
+    if algorithm.tables:
+        notes.append(f"The final table is {algorithm.tables[0]}.")
     if unfinished := int((taken.over & (taken.onward != len(episodes.states) - 1)).sum()):
         which = "An episode ends" if unfinished == 1 else f"{unfinished:,} episodes end"
         notes.append(

@@ -16,6 +16,7 @@ class Worked(NamedTuple):
 
     row: Ints
     """The transition that the update is for."""
+    table: Ints
     state: Ints
     action: Ints
     onward: Floats
@@ -43,7 +44,9 @@ def _worked(noted: Noted) -> Worked:
     )
     onward = np.where(last - first == 1, np.append(estimates["estimate"], np.nan)[first], np.nan)
     numbers = (changes[name] for name in ("target", "delta", "alpha", "trace", "old", "new"))
-    return Worked(changes["t"], changes["state"], changes["action"], onward, *numbers)
+    return Worked(
+        changes["t"], changes["table"], changes["state"], changes["action"], onward, *numbers
+    )
 
 
 class Working:

@@ -73,6 +73,8 @@ class Solution:
             name: getattr(worked, name).tolist()
             for name in ("target", "delta", "alpha", "trace", "old", "new")
         }
+        if algorithm.tables:
+            columns["table"] = [algorithm.tables[table] for table in worked.table.tolist()]
         if not algorithm.traced:
             del columns["trace"]
         if not algorithm.bootstraps_from:
@@ -176,9 +178,12 @@ def _as_document(solution: Solution, dialect: _Dialect) -> Iterator[str]:
         shown["transition"] = [
             text(a) + arrow + text(b) for a, b in zip(columns["from"], columns["to"], strict=True)
         ]
+        tables = columns.get("table") or ["Q" if solution.control else "V"] * len(columns["state"])
         shown["entry"] = [
-            f"V({text(state)})" if action is None else f"Q({text(state)},{text(action)})"
-            for state, action in zip(columns["state"], columns["action"], strict=True)
+            f"{text(table)}({text(state)}{'' if action is None else ',' + text(action)})"
+            for table, state, action in zip(
+                tables, columns["state"], columns["action"], strict=True
+            )
         ]
         shown["old"] = [
             old + arrow + new for old, new in zip(shown["old"], shown.pop("new"), strict=True)

@@ -10,7 +10,7 @@ from tdtui.exact.evaluation import evaluate
 from tdtui.exact.reference import Question
 from tdtui.lab.sweep import PACE_STEPS, Sweep
 from tdtui.learning.loop import BLOCK
-from tdtui.learning.making import endless_after
+from tdtui.learning.making import endless_after, work_a_step
 from tdtui.learning.reference import question_of
 from tdtui.learning.settings import Settings
 from tdtui.worlds.graph import distances
@@ -19,8 +19,6 @@ from tdtui.worlds.world import World
 MAX_STEPS = 10_000_000_000
 """Of all settings and runs together."""
 MAX_STEPS_IN_A_RUN = 100_000_000
-CELLS_A_STEP = 200
-"""Updating this many traces costs about as much as the rest of a step."""
 
 
 @lru_cache(maxsize=32)
@@ -52,14 +50,6 @@ def _steps_in_a_run(sweep: Sweep, settings: Settings) -> float:
     if settings.max_steps is not None:
         return sweep.episodes * float(np.fmin(length, settings.max_steps))
     return sweep.episodes * length if length < endless_after(world) else endless_after(world)
-
-
-def work_a_step(world: World, settings: Settings) -> float:
-    """At the most, with a one-step update as 1."""
-    if settings.algorithm.traced:
-        cells = world.allowed.size if settings.algorithm.control else len(world.states)
-        return max(cells / CELLS_A_STEP, 1)
-    return max(settings.n / CELLS_A_STEP, 1) if settings.applies("n") else 1
 
 
 def check_cost(sweep: Sweep) -> float:

@@ -12,6 +12,7 @@ from tdtui.lab.cost import check_cost
 from tdtui.lab.figures import FIGURES, Figure, Finished, own_sweep
 from tdtui.lab.running import Report, run_sweep, sharpening
 from tdtui.lab.sweep import Sweep
+from tdtui.learning.compiled.program import can_compile
 from tdtui.learning.settings import Given
 from tdtui.worlds.world import World
 
@@ -52,7 +53,8 @@ def sharpen(request: Request, report: Report = lambda _: None) -> Iterator[Progr
         yield Progress(error=str(error))
         return
     due = time.monotonic() + CHART_EVERY
-    with closing(sharpening(sweep, report)) as stages:
+    # The interpreter takes seconds over a single run of a figure.
+    with closing(sharpening(sweep, report, None if can_compile() else 1)) as stages:
         for results in stages:
             if results.runs == sweep.runs or (results.runs and time.monotonic() >= due):
                 yield Progress(figure.chart([*finished, (sweep, results.rows())]), results.runs)

@@ -6,11 +6,10 @@ from tdtui.base.arrays import Array, Floats
 from tdtui.learning.agent import Agent
 from tdtui.learning.eligibility import clear_traces
 from tdtui.learning.loop import NO_ACTION, Position, Rule, Task, act, learn, score, start_episode
+from tdtui.learning.schedules import rate
 from tdtui.learning.values import apply_held
 
 SOUND, DIVERGED, ENDLESS = range(3)
-STEPS_A_CALL = 250_000
-"""Compiled code cannot be interrupted, so it comes back after about this many."""
 
 
 class Match(NamedTuple):
@@ -54,6 +53,7 @@ def _relive(
         return
     at, world = match.at, match.task.world
     outcomes_a_state = world.reward.shape[1] * world.reward.shape[2]
+    agent.now.epsilon = rate(agent.epsilon, 1)
     for t in range(steps):
         outcome, over = taken[t]["outcome"], taken[t]["over"] != 0
         S, R, S_next = (
@@ -68,14 +68,16 @@ def _relive(
             at.step = t + 1
             score(agent, match.task, at, match.ended[turn, at.episodes])
             at.episodes += 1
+            agent.now.epsilon = rate(agent.epsilon, at.episodes + 1)
             if at.peak > match.bound:
                 return
 
 
-def play(rule: Rule, match: Match, first_words: Array, words: Array, turn: int) -> int:
+def play(rule: Rule, match: Match, first_words: Array, words: Array, turn: int, most: int) -> int:
     """Go on with learner `turn`, and give the first that has not finished.
 
-    `words` begin at that learner's step. If that is 0, they serve the next learners too.
+    `words` begin at that learner's step. If that is 0, they serve the next learners too,
+    until `most` steps have been taken.
     """
     at, from_the_start = match.at, match.at.step == 0
     steps = known = 0
@@ -109,5 +111,5 @@ def play(rule: Rule, match: Match, first_words: Array, words: Array, turn: int) 
             known = at.step
         match.lengths[turn], at.step = at.step, 0
         turn += 1
-        if turn == len(match.agents) or not from_the_start or steps > STEPS_A_CALL:
+        if turn == len(match.fates) or not from_the_start or steps > most:
             return turn

@@ -24,7 +24,9 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def sharpening(sweep: Sweep, report: Report = lambda _: None) -> Generator[Results]:
+def sharpening(
+    sweep: Sweep, report: Report = lambda _: None, most_runs: int | None = None
+) -> Generator[Results]:
     """The results after each further share. `report` may be called from any thread, and may raise.
 
     Shares are the same on any number of cores, and are added in order, so sums round alike.
@@ -42,7 +44,7 @@ def sharpening(sweep: Sweep, report: Report = lambda _: None) -> Generator[Resul
     started: deque[Future[ShareResult]] = deque()
     pool = ThreadPoolExecutor(cores)
     try:
-        for share in sweep.shares():
+        for share in sweep.shares(most_runs):
             started.append(
                 pool.submit(run_share, sweep, share, steps, endless, report_unless_stopped)
             )

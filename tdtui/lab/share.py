@@ -2,17 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints, any_along
-from tdtui.lab.cost import work_a_step
 from tdtui.lab.playing import DIVERGED, ENDLESS, SOUND, Match, play
 from tdtui.lab.sweep import PACE_STEPS, Share, Sweep
 from tdtui.lab.tally import Tally
-from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.loop import TAKEN, Position
-from tdtui.learning.making import NO_LIMIT, endless_after, in_floats, new_agent, task_of
+from tdtui.learning.making import (
+    NO_LIMIT,
+    endless_after,
+    in_floats,
+    kernel_of,
+    new_agent,
+    task_of,
+    work_a_step,
+)
 from tdtui.learning.memory import with_memory
 from tdtui.learning.paths import Path, greedy_path
 from tdtui.learning.reference import divergence_bound, reference
@@ -20,6 +27,8 @@ from tdtui.learning.streams import Stream
 
 SHORTEST_BLOCK, LONGEST_BLOCK = 512, 32_768
 """Steps whose random words are drawn at a time."""
+STEPS_A_CALL = 250_000
+"""A call cannot be interrupted, so it comes back after about this many."""
 
 
 @dataclass
@@ -66,7 +75,8 @@ class _Player:
         self.sweep, self.match = sweep, _match(sweep, rows)
         self._settings = settings = sweep.settings[rows[0]]
         self._steps_ahead, self._report = steps, report
-        self._play = Kernel(play, settings.algorithm.rule)
+        self._play = kernel_of(play, settings)
+        self._play.meanwhile = partial(report, 0)
         heaviest = max(work_a_step(sweep.world, sweep.settings[row]) for row in rows)
         self._longest = max(int(LONGEST_BLOCK / heaviest), SHORTEST_BLOCK)
         self._block = SHORTEST_BLOCK
@@ -96,7 +106,10 @@ class _Player:
                     opening = stream.words(0, 1 + min(2 * longest, self._longest, most))
                 words = opening[1:]
             self._make_room(len(words))
-            turn = self._play(self.match, opening[0], words, turn, steps_ahead=self._steps_ahead)
+            most_now = STEPS_A_CALL if self._play.is_compiled else SHORTEST_BLOCK
+            turn = self._play(
+                self.match, opening[0], words, turn, most_now, steps_ahead=self._steps_ahead
+            )
             episodes = turn * self.sweep.episodes
             if at.step and self.sweep.measure != "pace":
                 episodes += at.episodes

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import product, zip_longest
 from math import ceil, prod
 from typing import Literal
 
@@ -104,17 +104,23 @@ class Sweep:
             SHARE_SETTINGS, SHARE_SCORES // self.columns, ceil(len(self.settings) * self.runs / 32)
         )
         width = 1 if alone else max(widest, 1)
-        return [
-            tuple(rows[part :: ceil(len(rows) / width)])
-            for rows in families.values()
-            for part in range(ceil(len(rows) / width))
-        ]
+        parts = []
+        for rows in families.values():
+            count = ceil(len(rows) / width)
+            parts.append([tuple(rows[part::count]) for part in range(count)])
+        # Families take turns, so that two algorithms are compiled at the same time.
+        return [rows for turn in zip_longest(*parts) for rows in turn if rows]
 
-    def shares(self) -> Iterator[Share]:
+    def shares(self, most_runs: int | None = None) -> Iterator[Share]:
         """All the work, in pieces of bounded memory, with the first runs first."""
         groups = self._groups()
         fitting = SHARE_SCORES // (self.columns * max(map(len, groups)))
-        runs = max(min(fitting, SHARE_RUNS, ceil(self.runs * len(groups) / 12), self.runs // 4), 1)
+        runs = max(
+            min(
+                fitting, most_runs or SHARE_RUNS, ceil(self.runs * len(groups) / 12), self.runs // 4
+            ),
+            1,
+        )
         for first in range(0, self.runs, runs):
             for rows in groups:
                 yield Share(rows, range(first, min(first + runs, self.runs)))

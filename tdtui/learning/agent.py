@@ -27,17 +27,15 @@ class Now(ctypes.Structure):
 
 
 class Agent(NamedTuple):
-    # A sweep changes these three from one learner to the next.
     alpha: Schedule
     lam: float
     n: int
-
     gamma: float
     epsilon: Schedule
     summed: bool
     """Whether changes go to `held`, and wait for the episode's end."""
     replacing: bool
-    first_visit: bool
+    every_visit: bool
 
     now: Now
     tables: Floats
@@ -59,7 +57,8 @@ class Agent(NamedTuple):
     """Transitions, for the rules that wait."""
     returns: Floats
     """Room for a return for each of them."""
-    first_visits: Array
+    first_visit: Array
+    """Room for the time of each entry's first visit in an episode."""
     powers: Floats
     """γ⁰, γ¹ … γⁿ."""
 

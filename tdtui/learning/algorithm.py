@@ -1,11 +1,24 @@
 """An algorithm is one record. The screen, `explain`, the lab and `--help` all follow from it."""
 
+import dis
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from tdtui.learning.loop import Rule
 from tdtui.learning.targets import Inputs, Target, one_step_target
+
+Waits = Literal["", "for n rewards", "for the end"]
+_TIMING = {
+    "": "Each update is made at once, and later targets see it.",
+    "for n rewards": "An update is made n steps late; those owed at an episode's end are made then, in time order.",
+    "for the end": "All targets are computed at the episode's end from the table as it stands, "
+    "then applied in time order.",
+}
+_TRACES = (
+    "Traces decay by γλ, the current entry's is {}, then every entry moves by α·δ·e. "
+    "They are cleared between episodes."
+)
 
 
 @dataclass(frozen=True)
@@ -27,15 +40,14 @@ class Algorithm:
     """Its backup diagram from the root down, in the words of `BACKUP_NODES`."""
     bootstraps_from: str = ""
     """In words; empty if its targets use an estimate only where an episode is cut off."""
-    timing: str = "Each update is made at once, and later targets see it."
     conventions: tuple[str, ...] = ()
-    """Any other choices that decide a student's numbers."""
+    """Beside its `timing`, any choices that decide a student's numbers."""
 
     own_settings: tuple[str, ...] = ()
     """Of `n`, `lambda`, `trace` and `visits`."""
     tables: tuple[str, ...] = ()
     """Their names, if it has several. It acts on the first."""
-    waits: Literal["", "for n rewards", "for the end"] = ""
+    waits: Waits = ""
     chooses_ahead: bool = False
     """Whether A′ is chosen before the update, and then taken."""
     follows: Literal["the action taken", "the ε-greedy policy", "the greedy policy"] = (
@@ -73,6 +85,11 @@ class Algorithm:
     def waits_for_the_end(self) -> bool:
         return self.waits == "for the end"
 
+    def timing(self, replacing: bool) -> str:
+        if self.traced:
+            return _TRACES.format("set to 1" if replacing else "raised by 1")
+        return _TIMING[self.waits]
+
     @property
     def table_names(self) -> tuple[str, ...]:
         return self.tables or ("Q" if self.control else "V",)
@@ -96,15 +113,34 @@ class Algorithm:
     @property
     def backup_diagram(self) -> str:
         """On one line."""
-        return " ".join(BACKUP_NODES[word] for word in self.backup.split())
+        return " → ".join(BACKUP_NODES[word] for word in self.backup.split())
 
 
-BACKUP_NODES = {"state": "○", "action": "●", "max": "max ●", "mean": "mean ●", "…": "…", "end": "■"}
-BACKUP_KEY = "○ a state, ● an action, ■ the end"
+BACKUP_NODES = {
+    "state": "○",
+    "action": "●",
+    "max": "the max of all ●",
+    "mean": "the mean of all ●",
+    "…": "…",
+    "end": "the end",
+}
+BACKUP_KEY = "○ is a state, and ● an action."
 
 ALGORITHMS: dict[str, Algorithm] = {}
 """Filled by `algorithms.py`, which is the place to import it from."""
 
 
 def register(algorithm: Algorithm) -> None:
+    """Refuses a record that leaves out something which its rule needs."""
+    code, waits = algorithm.rule.__code__, get_args(Waits)
+    if algorithm.waits not in waits or ("remember" in code.co_names and not algorithm.waits):
+        raise ValueError(f"{algorithm.name} needs waits={waits[1]!r} or waits={waits[2]!r}")
+    if algorithm.control and not algorithm.chooses_ahead:
+        used = (
+            str(each.argrepr).split(", ")
+            for each in dis.get_instructions(code)
+            if "LOAD" in each.opname
+        )
+        if any(code.co_varnames[5] in names for names in used):
+            raise ValueError(f"{algorithm.name} uses A′, and so needs chooses_ahead=True")
     ALGORITHMS[algorithm.name] = algorithm

@@ -19,7 +19,8 @@ def raise_trace(agent: Agent, S: int, A: int) -> None:
     if agent.trace_of[0, S, A] == 0:
         i = agent.now.traces
         agent.traces[i], agent.traced[i] = 0.0, S * agent.tables.shape[2] + A
-        agent.now.traces = agent.trace_of[0, S, A] = i + 1
+        agent.trace_of[0, S, A] = i + 1
+        agent.now.traces += 1
     i = agent.trace_of[0, S, A] - 1
     agent.traces[i] = 1.0 if agent.replacing else agent.traces[i] + 1
     agent.trace_alphas[i] = step_size(agent, S, A, 0)
@@ -37,7 +38,7 @@ def update_along_traces(agent: Agent, S: int, A: int, target: float) -> None:
         old, change = agent.tables.flat[entry], alpha * delta * trace
         changed[entry] += change
         if writing and trace > 0:
-            s, a = divmod(entry + 0, agent.tables.shape[2])
+            s, a = divmod(entry, agent.tables.shape[2])
             new = old + changed[entry] if agent.summed else changed[entry]
             own = s == S and a == A
             note_change(agent.log, (0, s, a), own, old, alpha, trace, target, delta, change, new)
@@ -54,7 +55,8 @@ def _drop_faded(agent: Agent) -> None:
         if agent.traces[i] >= FADED:
             agent.traces[kept], agent.trace_alphas[kept] = agent.traces[i], agent.trace_alphas[i]
             agent.traced[kept] = entry
-            kept = agent.trace_of.flat[entry] = kept + 1
+            kept += 1
+            agent.trace_of.flat[entry] = kept
     agent.now.traces = kept
 
 

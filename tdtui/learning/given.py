@@ -5,15 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Array, Bools, Floats, Ints
-from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.log import new_log, with_room
 from tdtui.learning.loop import Transitions, follow
-from tdtui.learning.making import NO_LIMIT, new_agent
+from tdtui.learning.making import NO_LIMIT, kernel_of, longest_stretch, new_agent
 from tdtui.learning.memory import with_memory
 from tdtui.learning.settings import Settings
 from tdtui.learning.snapshots import restore, take_snapshot
 
-STRETCH = 32_768
 _ROWS = 40_000
 """Of the log, that a stretch should fill."""
 
@@ -33,12 +31,13 @@ class Follower:
         episode: Ints | None = None, batch: bool = False,
     ) -> None:  # fmt: skip
         # With a log in every agent, one compiled loop serves those that list and those that do not.
-        self.agent = new_agent(settings, allowed, initial, new_log(*allowed.shape))
+        self.agent = new_agent(settings, allowed, initial, new_log(len(allowed), allowed.shape[1]))
         self._given = Transitions._make(map(np.ascontiguousarray, given))
         self._episode = np.ones(len(given.over), np.intp) if episode is None else episode.copy()
         self._batch, self._waits = batch, bool(settings.algorithm.waits)
-        self._follow = Kernel(follow, settings.algorithm.rule)
-        self._stretch = 16
+        self._follow = kernel_of(follow, settings)
+        self._longest = longest_stretch(settings)
+        self._stretch = 2
 
     @property
     def table(self) -> Floats:
@@ -56,12 +55,12 @@ class Follower:
 
     def finish(self) -> Floats:
         """Learn from all that is left, and give the table."""
-        count = 1024
+        count = min(1024, self._longest)
         while self.left:
             if self._waits:
                 self.agent = with_memory(self.agent, min(count, self.left))
             self._take(count)
-            count = min(2 * count, STRETCH)
+            count = min(2 * count, self._longest)
         return self.table
 
     def noted(self) -> Noted:
@@ -81,5 +80,5 @@ class Follower:
             # How many rows a rule writes is known only once it has run.
             self.agent.now.oldest = oldest
             self.agent = restore(self.agent, before)._replace(log=with_room(log, rows + rows // 2))
-        self._stretch = min(max(count * _ROWS // max(rows, 1), 1), 4 * count, STRETCH)
+        self._stretch = min(max(count * _ROWS // max(rows, 1), 1), 4 * count, self._longest)
         return Noted(log.reads[: tally.reads].copy(), log.changes[: tally.changes].copy())

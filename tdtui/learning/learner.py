@@ -25,9 +25,12 @@ from tdtui.learning.loop import (
     start_episode,
 )
 from tdtui.learning.making import (
+    LONGEST_STRETCH,
     dynamics_of,
     entries_of,
     fill,
+    kernel_of,
+    longest_stretch,
     new_agent,
     task_of,
     with_settings,
@@ -42,8 +45,6 @@ from tdtui.learning.streams import Stream
 from tdtui.learning.targets import Entry
 from tdtui.worlds.world import World
 
-LONGEST_STRETCH = 32_768
-"""Steps. Their random words stay in the processor's cache, and Ctrl+C is soon noticed."""
 _NO_MOVES = np.zeros(0, MOVE)
 _SPARE_ROWS = 1024
 
@@ -103,7 +104,9 @@ class Learner:
         keeps_noise: bool = False,
     ) -> None:  # fmt: skip
         self.world, self.settings, self._keeps_noise = world, settings, keeps_noise
-        self.agent = new_agent(settings, world.allowed, initial, self._new_log())
+        log = new_log(len(world.states), len(world.actions), keeps_noise)
+        self.agent = new_agent(settings, world.allowed, initial, log)
+        self._lacks_model = keeps_noise
         self.at = Position(action=NO_ACTION)
         self.dictated: Array | None = None
         """A and A′ for the first steps, in place of those that the policy would choose."""
@@ -116,11 +119,16 @@ class Learner:
         start_episode(dynamics_of(world), self.at, self.stream.words(0, 1)[0])
 
     def _kernel(self) -> Kernel:
-        return Kernel(act, self.settings.algorithm.rule)
+        return kernel_of(act, self.settings)
 
-    def _new_log(self) -> Log:
-        model = model_of(question_of(self.world, self.settings)) if self._keeps_noise else NO_MODEL
-        return new_log(len(self.world.states), len(self.world.actions), model)
+    def _give_model(self) -> None:
+        """Only when it is needed, since it may take a solve. Noise needs a policy that stays the same."""
+        changing = self.settings.applies("epsilon") and self.settings.epsilon.power
+        model = NO_MODEL if changing else model_of(question_of(self.world, self.settings))
+        self.agent, self._lacks_model = (
+            self.agent._replace(log=self.log._replace(model=model)),
+            False,
+        )
 
     @cached_property
     def task(self) -> Task:
@@ -184,7 +192,7 @@ class Learner:
 
         `steps_ahead` is how many are known to follow, which decides whether compiling pays.
         """
-        at, count = self.at, min(count, LONGEST_STRETCH)
+        at, count = self.at, min(count, longest_stretch(self.settings))
         if move is not None and move.state is not None:
             at.state = move.state
         words, moves = self.stream.words(at.step + 1, count), self._moves(count, move)
@@ -192,6 +200,8 @@ class Learner:
             self.stream.draw_ahead(at.step + 1 + count, count)
         if self.settings.algorithm.waits:
             self._make_room(count + 1)
+        if self._lacks_model:
+            self._give_model()
         if self._held_back is not None:
             self._catch_up(words[0], moves)
         before, learned = at.episodes, self.agent.now.t
@@ -312,8 +322,7 @@ class Learner:
     def _connect(self, world: World, settings: Settings) -> None:
         if world is not self.world or settings != self.settings:
             self.world, self.settings = world, settings
-            log = self.log._replace(model=self._new_log().model) if self._keeps_noise else self.log
-            self.agent = with_settings(self.agent._replace(log=log), settings)
+            self.agent, self._lacks_model = with_settings(self.agent, settings), self._keeps_noise
             vars(self).pop("task", None)
 
     def change(self, world: World, settings: Settings) -> None:
@@ -326,6 +335,10 @@ class Learner:
                 start_episode(dynamics_of(world), at, self.stream.words(at.step, 1)[0])
             if not world.allowed[at.state, at.action]:
                 at.action = NO_ACTION
+            now = self.agent.now
+            waiting = self.agent.memory[now.oldest : now.oldest + now.owed]
+            lost = ~self._entries[waiting["S_next"], waiting["A_next"]]
+            waiting["A_next"][lost] = self._entries[waiting["S_next"][lost]].argmax(axis=1)
 
     def save(self) -> Saved:
         return Saved(take_snapshot(self.agent), bytes(self.at), self._held_back, self._diverged)

@@ -50,14 +50,15 @@ class Log(NamedTuple):
     last_delta: Floats
     """By state, like the next."""
     alpha_sums: Floats
-    """Σα and Σα². Kept, like the noise, only if `model` has any states."""
+    """Σα and Σα²; empty if they are not wanted."""
     model: Model
+    """The noise is summed only if this has any states."""
 
 
 NO_MODEL = Model(1.0, np.zeros(0), np.zeros((0, 0), dtype=np.intp), np.zeros((0, 0)))
 
 
-def new_log(states: int, actions: int, model: Model = NO_MODEL) -> Log:
+def new_log(states: int, actions: int, sums_alphas: bool = False) -> Log:
     return Log(
         Tally(present=-1),
         np.empty(0, READ),
@@ -65,8 +66,8 @@ def new_log(states: int, actions: int, model: Model = NO_MODEL) -> Log:
         visits=np.zeros((states, actions), dtype=np.int64),
         deltas=np.zeros(RECENT_DELTAS),
         last_delta=np.full(states, np.nan),
-        alpha_sums=np.zeros((2, len(model.reward))),
-        model=model,
+        alpha_sums=np.zeros((2, states if sums_alphas else 0)),
+        model=NO_MODEL,
     )
 
 
@@ -133,9 +134,10 @@ def note_target(
         log.deltas[tally.targets % RECENT_DELTAS] = log.last_delta[S] = delta
         tally.largest_delta = max(tally.largest_delta, abs(delta))
         tally.targets += 1
-        if len(model.reward):
+        if log.alpha_sums.shape[1]:
             log.alpha_sums[0, S] += alpha
             log.alpha_sums[1, S] += alpha * alpha
+        if len(model.reward):
             onward = 0.0
             for outcome in range(model.chance.shape[1]):
                 onward += model.chance[S, outcome] * tables[0, model.successors[S, outcome], 0]

@@ -1,11 +1,15 @@
 """From a world and settings to the arrays that the loops work on."""
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats
 from tdtui.learning.agent import REMEMBERED, Agent, Now
+from tdtui.learning.algorithms import is_built_in
+from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.log import Log
 from tdtui.learning.loop import Dynamics, Task
 from tdtui.learning.reference import question_of, reference
@@ -14,11 +18,32 @@ from tdtui.learning.settings import Settings
 from tdtui.worlds.world import World
 
 NO_LIMIT = 2**62
+LONGEST_STRETCH = 32_768
+TERMS_A_STEP = 200
+"""So many traces, or rewards of a return, cost about as much as the rest of a step."""
 
 
 def endless_after(world: World) -> int:
     """The length at which an episode is reported as endless: far beyond a random walk's."""
     return max(100_000, 200 * len(world.states))
+
+
+def kernel_of(loop: Callable[..., int], settings: Settings) -> Kernel:
+    rule = settings.algorithm.rule
+    return Kernel(loop, rule, "trusted" if is_built_in(rule) else "checked")
+
+
+def work_a_step(world: World, settings: Settings) -> float:
+    """At the most, with a one-step update as 1."""
+    if settings.algorithm.traced:
+        return max(entries_of(settings, world.allowed).size / TERMS_A_STEP, 1)
+    return max(settings.n / TERMS_A_STEP, 1) if settings.applies("n") else 1
+
+
+def longest_stretch(settings: Settings) -> int:
+    """Steps for one call. Their words stay in the processor's cache, and Ctrl+C is soon noticed."""
+    waited = settings.n if settings.applies("n") else 1
+    return max(LONGEST_STRETCH * TERMS_A_STEP // max(waited, TERMS_A_STEP), 2)
 
 
 def entries_of(settings: Settings, allowed: Bools) -> Bools:
@@ -42,20 +67,24 @@ def in_floats(schedule: Schedule) -> Schedule:
     return Schedule(float(schedule.scale), float(schedule.power))
 
 
+def _from_settings(settings: Settings) -> dict[str, Any]:
+    n, gamma = settings.n if settings.applies("n") else 1, float(settings.gamma)
+    return {
+        "alpha": in_floats(settings.alpha),
+        "lam": float(settings.lam),
+        "n": n,
+        "gamma": gamma,
+        "epsilon": in_floats(settings.epsilon if settings.applies("epsilon") else Schedule(0)),
+        "summed": settings.summed,
+        "replacing": settings.trace == "replacing",
+        "every_visit": settings.visits == "every",
+        "powers": _powers(gamma, n),
+    }
+
+
 def with_settings(agent: Agent, settings: Settings) -> Agent:
     """The same agent, with all that it has learned, under other settings."""
-    n, gamma = settings.n if settings.applies("n") else 1, float(settings.gamma)
-    agent = agent._replace(
-        alpha=in_floats(settings.alpha),
-        lam=float(settings.lam),
-        n=n,
-        gamma=gamma,
-        epsilon=in_floats(settings.epsilon if settings.applies("epsilon") else Schedule(0)),
-        summed=settings.summed,
-        replacing=settings.trace == "replacing",
-        first_visit=settings.visits == "first",
-        powers=_powers(gamma, n),
-    )
+    agent = agent._replace(**_from_settings(settings))
     counts = agent.counts.take(agent.traced[: agent.now.traces]).tolist()
     agent.trace_alphas[: len(counts)] = [rate(agent.alpha, count) for count in counts]
     return agent
@@ -66,9 +95,8 @@ def new_agent(
 ) -> Agent:
     entries = entries_of(settings, allowed)
     shape = (len(settings.algorithm.table_names), *entries.shape)
-    unset = Schedule(0.0)
     agent = Agent(
-        unset, 0.0, 0, 0.0, unset, False, False, False,
+        **_from_settings(settings),
         now=Now(),
         tables=np.empty(shape),
         counts=np.zeros(shape, dtype=np.int64),
@@ -79,12 +107,11 @@ def new_agent(
         trace_of=np.zeros(shape, dtype=np.uint32),
         memory=np.empty(0, REMEMBERED),
         returns=np.empty(0),
-        first_visits=np.zeros(entries.shape, dtype=np.int64),
-        powers=np.empty(0),
+        first_visit=np.zeros(entries.shape, dtype=np.int64),
         log=log,
-    )  # fmt: skip
+    )
     fill(agent, entries, settings.init if initial is None else initial)
-    return with_settings(agent, settings)
+    return agent
 
 
 @lru_cache(maxsize=4)

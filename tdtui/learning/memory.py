@@ -5,6 +5,9 @@ import numpy as np
 from tdtui.learning.agent import REMEMBERED, Agent
 from tdtui.learning.log import turn_to
 
+_GROWN_IN_PLACE = 500_000
+"""Transitions. To copy more of them would hold up a key."""
+
 
 def remember(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -> None:
     row = agent.memory[agent.now.oldest + agent.now.owed]
@@ -43,6 +46,11 @@ def with_memory(agent: Agent, more: int) -> Agent:
     now = agent.now
     if now.oldest + now.owed + more <= len(agent.memory):
         return agent
+    if now.owed > _GROWN_IN_PLACE:
+        # No view of it outlives a step, and the new agent is packed with its new address.
+        size = now.oldest + now.owed + more + _GROWN_IN_PLACE
+        agent.memory.resize(size, refcheck=False)
+        return agent._replace(returns=np.empty(size))
     size = 2 * (now.owed + more) + 256
     memory = np.empty(size, REMEMBERED)
     memory[: now.owed] = agent.memory[now.oldest : now.oldest + now.owed]

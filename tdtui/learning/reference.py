@@ -20,12 +20,6 @@ def question_of(world: World, settings: Settings) -> Question:
     return Question(world, settings.gamma, policy, settings.epsilon.limit if explores else 0)
 
 
-def follows_ode(settings: Settings) -> bool:
-    """Whether its updates are TD(0)'s, made at once under a policy that stays the same."""
-    changing = settings.applies("epsilon") and settings.epsilon.power
-    return "convergence" in settings.algorithm.views and not settings.summed and not changing
-
-
 def reference(world: World, settings: Settings) -> Reference:
     return solve(question_of(world, settings))
 

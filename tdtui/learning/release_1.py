@@ -62,11 +62,11 @@ def _monte_carlo(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: in
     visits = np.diff(firsts, prepend=-1)
     nth = counts[actions, states] + firsts.repeat(visits) - np.arange(len(order)) + 1
     alpha = agent.alpha.scale / nth ** np.full(len(nth), agent.alpha.power)
-    alpha = alpha * is_first if agent.first_visit else alpha
+    alpha = alpha if agent.every_visit else alpha * is_first
     kept = ~is_first * (1.0 if agent.summed else 1 - alpha)
     change = _in_pairs(alpha * (returns[order] - table[actions, states]), kept, visits.max())
     table[actions[firsts], states[firsts]] += change[firsts - visits + 1]
-    counts[actions[firsts], states[firsts]] += 1 if agent.first_visit else visits
+    counts[actions[firsts], states[firsts]] += visits if agent.every_visit else 1
 
 
 def _spoiling(rule: Rule) -> Rule:
@@ -102,7 +102,7 @@ def may_differ(settings: Settings) -> bool:
 class Release1Learner(Learner):
     def _kernel(self) -> Kernel:
         rule = _old_rule(self.settings)
-        return super()._kernel() if rule is None else Kernel(act, rule, compiles=False)
+        return super()._kernel() if rule is None else Kernel(act, rule, "interpreted")
 
     @cached_property
     def task(self) -> Task:

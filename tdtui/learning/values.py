@@ -1,6 +1,6 @@
 """Reading an estimate from a table, and moving an entry toward its target.
 
-Rules do both through these functions, which is how a step's record comes to name every input.
+Rules do both through these functions, which is how a step's record comes to name a target's inputs.
 """
 
 import numpy as np

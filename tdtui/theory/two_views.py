@@ -43,6 +43,7 @@ class TwoViews:
     shortened: bool
     """Whether the episode goes on beyond what is analysed."""
     values: Floats
+    deltas: Floats
     lambda_returns: Floats
     states: Ints
     """The states that the episode visits. The arrays below have one column for each."""
@@ -55,14 +56,13 @@ class TwoViews:
     """The largest gap between the two online views, for each of `ALPHAS`."""
 
     def blend(self, t: int) -> Blend:
+        """With the table held fixed, an n-step return is V(S) plus its n discounted TD errors."""
         gamma, lam = self.settings.gamma, self.settings.lam
-        earlier = np.arange(len(self.episode.reward) - t)
-        rewards = (gamma**earlier * self.episode.reward[t:]).cumsum()
+        earlier = np.arange(len(self.deltas) - t)
         weights = (1 - lam) * lam**earlier
         weights[-1] = lam ** earlier[-1]
-        return Blend(
-            rewards + gamma ** (earlier + 1) * self.values[self.episode.onward[t:]], weights
-        )
+        returns = self.values[self.episode.state[t]] + (gamma**earlier * self.deltas[t:]).cumsum()
+        return Blend(returns, weights)
 
 
 class Outset(NamedTuple):
@@ -100,12 +100,14 @@ def analyse(world: World, settings: Settings, outset: Outset, episode: Transitio
 
     online, summed = both(summed=False), both(summed=True)
     returns, traced = map(_all_changes, online)
+    held = _all_changes(summed[1])
+    deltas = held["delta"][held["own"] > 0]
     traces = np.zeros((length, len(states)))
     traces[traced["t"], states.searchsorted(traced["state"])] = traced["trace"]
     with np.errstate(all="ignore"):
         gaps = [np.subtract(*map(change, both(False, Schedule(alpha)))) for alpha in ALPHAS]
         return TwoViews(
-            settings, outset.step, episode, shortened, values, returns["target"], states, traces,
+            settings, outset.step, episode, shortened, values, deltas, returns["target"], states, traces,
             change(online[0]), change(online[1]), change(summed[0]), change(summed[1]),
             np.abs(gaps).max(axis=1),
         )  # fmt: skip

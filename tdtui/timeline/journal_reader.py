@@ -79,6 +79,9 @@ class _Reader:
 
     def _setup(self, step: int, entry: Entry) -> None:
         script = self.script
+        # A move was checked against the world of its step, which must stay the same.
+        if step <= max(script.moves, default=-1):
+            raise InputError(f"step {step} is out of order")
         earlier = script.setup_before(step + 1) if script.setups else None
         world = earlier.world if earlier and "world" not in entry else build_world(entry["world"])
         learners = typed(entry["learners"], "learners", list)

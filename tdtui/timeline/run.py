@@ -10,9 +10,9 @@ import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
 from tdtui.base.checks import InputError
-from tdtui.learning.learner import LONGEST_STRETCH, Learner, Move, Saved, Stretch
+from tdtui.learning.learner import Learner, Move, Saved, Stretch
 from tdtui.learning.log import RECENT_DELTAS
-from tdtui.learning.making import endless_after
+from tdtui.learning.making import LONGEST_STRETCH, endless_after
 from tdtui.learning.records import StepRecord
 from tdtui.learning.settings import Settings
 from tdtui.timeline.curve import Curve, CurveEnd, CurveView

@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from tdtui.base.checks import InputError
-from tdtui.learning.learner import LONGEST_STRETCH, Learner, Move, Stretch
-from tdtui.learning.reference import follows_ode
+from tdtui.learning.learner import Learner, Move, Stretch
+from tdtui.learning.making import LONGEST_STRETCH, longest_stretch
 from tdtui.timeline.checkpoints import Checkpoint, Checkpoints
 from tdtui.timeline.run import Run, RunView
 from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Check, Script, Setup
@@ -60,7 +60,10 @@ class Timeline:
         self.runs: list[Run] = []
         for settings in setup.learners:
             learner = self._learner_kind(
-                setup.world, settings, self.script.initial, keeps_noise=follows_ode(settings)
+                setup.world,
+                settings,
+                self.script.initial,
+                keeps_noise="convergence" in settings.algorithm.views,
             )
             self.runs.append(Run(learner, keeps_history=True, keeps_episodes=self._keeps_episodes))
         self._dictate()
@@ -147,8 +150,9 @@ class Timeline:
                 run.step_once(self.script.moves.get(start), MOST_NOTED) for run in self.runs
             ]
         else:
+            count = min(count, self.stride, *map(longest_stretch, self.setup.learners))
             started = time.perf_counter()
-            stretches = [first.take(min(count, self.stride), episodes, ahead)]
+            stretches = [first.take(count, episodes, ahead)]
             stretches += [run.take(first.step - start, None, ahead) for run in others]
             self._keep_pace(self.step - start, time.perf_counter() - started)
         self._arrive()

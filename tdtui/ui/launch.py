@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 
-from tdtui.learning.compiled import kernel
+from tdtui.learning.compiled import program
 from tdtui.ui.session import Session
 
 _COLOR_SYSTEMS = {"truecolor": "truecolor", "256": "256", "16": "standard", "none": "standard"}
@@ -25,7 +25,7 @@ def run_app(session: Session, begin: Callable[[Session], object]) -> int:
     sys.setswitchinterval(0.0005)
     from tdtui.ui.app import TdtuiApp
 
-    kernel.answering_keys = threading.current_thread()
+    program.screen = program.Screen(threading.current_thread(), session.hear_compiler)
     app = TdtuiApp(session)
     begin(session)
     gc.freeze()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tdtui.base.checks import InputError, printable
+from tdtui.learning.compiled.program import COMPILING
 from tdtui.render.canvas import Canvas
 from tdtui.render.chrome import MIN_SIZE, Notice, draw_footer, draw_notice, draw_too_small
 from tdtui.render.palette import Palette
@@ -68,6 +69,13 @@ class Session:
 
     def say(self, text: str) -> None:
         self.notice = Notice(text) if text else self.notice
+
+    def hear_compiler(self, text: str) -> None:
+        """May be called from any thread."""
+        if text or self.notice == Notice(COMPILING):
+            self.notice = Notice(text) if text else None
+        if self.stepper.background.wake is not None:
+            self.stepper.background.wake()
 
     def attempt(self, act: Callable[[], object]) -> None:
         """Do something that the user asked for. A refusal is shown, and the run is kept."""
@@ -171,8 +179,8 @@ class Session:
                     self._keys_on_show(),
                     spill=self.in_lab or self.stepper.mode == "edit",
                 )
-                if self.notice is not None:
-                    draw_notice(canvas, self.notice)
+                if (notice := self.notice) is not None:
+                    draw_notice(canvas, notice)
                 if self.dialog is not None:
                     self.dialog.draw(canvas)
         self.canvas = canvas

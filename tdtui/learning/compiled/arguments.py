@@ -5,7 +5,7 @@
 | a number, or None | one slot |
 | an array | its address, and a slot for the length of each axis |
 | a ctypes structure, or another named tuple | its address |
-| a list of named tuples | the address of a row with its length and their addresses |
+| a list of named tuples | the address of a row of their addresses |
 """
 
 import ctypes
@@ -80,5 +80,5 @@ def _list_of(items: list[tuple[Any, ...]], known: dict[int, Packed]) -> Packed:
                     raise TypeError("compiled code takes only lists whose items are alike")
                 row[starts[place] : starts[place + 1]] = array("q", field.slots)
         rows.append(row)
-    listed = array("q", [len(rows), *(row.buffer_info()[0] for row in rows)])
+    listed = array("q", [row.buffer_info()[0] for row in rows])
     return Packed(Layout(list, (first.layout,)), [listed.buffer_info()[0]], (listed, rows, fields))

@@ -13,7 +13,9 @@ import operator
 import os
 import pickle
 import sys
+from dataclasses import replace
 from functools import reduce
+from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -34,7 +36,7 @@ from numba.extending import (
     register_model,
 )
 
-from tdtui.learning.compiled import cache
+from tdtui.learning.compiled import store
 from tdtui.learning.compiled.arguments import Layout
 from tdtui.learning.compiled.jobs import Job, functions_used
 from tdtui.learning.compiled.machine import ENTRY, FAILED, target_machine
@@ -127,25 +129,17 @@ def _read_field(context: Any, builder: Any, row: Any, address: Any, name: str) -
 
 
 @intrinsic
-def _slot(_: Any, row: Any, place: Any) -> Any:
-    """Of a list: its length at place 0, and then its items."""
-    layout = row.layout.parts[0] if place == types.int64 else Layout(int)
-
+def _listed(_: Any, row: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        at = arguments[1] if place == types.int64 else _SLOT(0)
-        return _load(context, builder, layout, builder.gep(arguments[0], [at]))
+        start = builder.gep(arguments[0], [arguments[1]])
+        return _load(context, builder, row.layout.parts[0], start)
 
-    return _type_of(layout)(row, place), generate
-
-
-@overload(len, jit_options=_INLINED, strict=False)
-def _length(row: Any) -> Any:
-    return (lambda row: _slot(row, None)) if isinstance(row, Row) else None
+    return _type_of(row.layout.parts[0])(row, types.int64), generate
 
 
 @overload(operator.getitem, jit_options=_INLINED, strict=False)
 def _item(row: Any, index: Any) -> Any:
-    return (lambda row, index: _slot(row, index + 1)) if isinstance(row, Row) else None
+    return (lambda row, index: _listed(row, index)) if isinstance(row, Row) else None
 
 
 def _entry(job: Job) -> Any:
@@ -173,13 +167,38 @@ def _entry(job: Job) -> Any:
     return numba.cfunc(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
 
 
-def build(job: Job) -> bytes:
-    """Compile `job.function(job.rule, …)`, and keep the result in the cache."""
-    for function in functions_used(job.function, job.rule):
+def _copied(rule: Any) -> Any:
+    """Numba compiles a function once, with the constants of that moment. Copies are new to it."""
+    copies = {
+        own: FunctionType(
+            own.__code__, dict(own.__globals__), own.__name__, own.__defaults__, own.__closure__
+        )
+        for own in functions_used(rule)
+        if not own.__module__.startswith("tdtui.")
+    }
+    for copy in copies.values():
+        names = copy.__globals__
+        names.update(
+            {
+                name: copies[f]
+                for name, f in names.items()
+                if isinstance(f, FunctionType) and f in copies
+            }
+        )
+    return copies.get(rule, rule)
+
+
+def build(job: Job, unchecked: bool = False) -> bytes:
+    """Compile `job.function(job.rule, …)`, and keep the result in the cache.
+
+    Helpers are compiled once in a process, so only one that does a single job may be `unchecked`.
+    """
+    fresh = replace(job, rule=_copied(job.rule))
+    for function in functions_used(job.function, fresh.rule):
         if function not in _registered:
-            register_jitable(**_INLINED)(function)
+            register_jitable(boundscheck=not unchecked, **_INLINED)(function)
             _registered.add(function)
-    entry = _entry(job)
+    entry = _entry(fresh)
     module, machine = llvm.parse_assembly(entry.inspect_llvm()), target_machine()
     for function in module.functions:
         if function.name == entry.native_name:
@@ -195,7 +214,7 @@ def build(job: Job) -> bytes:
     if lacking := [name for name in called if name.startswith(("numba_", "NRT_", "Py"))]:
         raise TypeError(f"it needs {', '.join(lacking)}, which only numba's own runtime has")
     code: bytes = machine.emit_object(module)
-    cache.save(job, code)
+    store.save(job, code)
     return code
 
 
@@ -218,6 +237,6 @@ def serve() -> None:
     name, job = pickle.load(sys.stdin.buffer)
     # If tdtui was upgraded while the caller ran, this is no longer the code that it asked for.
     if job.name == name:
-        sys.stdout.buffer.write(build(job))
+        sys.stdout.buffer.write(build(job, unchecked=not job.checked))
         sys.stdout.buffer.flush()
     os._exit(0)

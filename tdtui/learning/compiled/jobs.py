@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -24,11 +24,14 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 def _outer_values(function: Callable[..., Any]) -> list[object]:
-    """What a function takes from its module, and from any function around it."""
+    """What a function takes from its module, from other modules, and from any function around it."""
     assert isinstance(function, FunctionType)
-    known = function.__globals__
-    named = [known[name] for name in _names_in(function.__code__) if name in known]
-    return named + [cell.cell_contents for cell in function.__closure__ or ()]
+    names, known = list(_names_in(function.__code__)), function.__globals__
+    values = [known[name] for name in names if name in known]
+    values += [cell.cell_contents for cell in function.__closure__ or ()]
+    for module in [value for value in values if isinstance(value, ModuleType) and value is not np]:
+        values += [vars(module)[name] for name in names if name in vars(module)]
+    return values
 
 
 def functions_used(*roots: Callable[..., Any]) -> list[Callable[..., Any]]:
@@ -65,11 +68,14 @@ class Job:
     """The function's first argument."""
     layout: Layout
     """Of its other arguments."""
+    checked: bool
+    """Whether each index is checked."""
 
     @cached_property
     def name(self) -> str:
         """From the code that this process runs, which a file changed on disk may no longer be."""
-        parts = [sys.version, os.environ.get("NUMBA_BOUNDSCHECK", ""), _text(self.layout)]
+        checked = self.checked, os.environ.get("NUMBA_BOUNDSCHECK")
+        parts = [sys.version, repr(checked), _text(self.layout)]
         for function in functions_used(self.function, self.rule):
             parts += [_code_text(function.__code__), _text(function.__defaults__)]
             parts += map(_text, _outer_values(function))

@@ -48,5 +48,7 @@ class MachineCode:
     def __call__(self, address: int) -> int:
         result: int = self._entry(address)
         if result == FAILED:
-            raise RuntimeError("a compiled rule failed; set NUMBA_DISABLE_JIT=1 to see why")
+            raise RuntimeError(
+                "a compiled rule used an index that is out of range; NUMBA_DISABLE_JIT=1 shows where"
+            )
         return result

@@ -3,7 +3,6 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.memory import forget, recall, remember
-from tdtui.learning.rules.monte_carlo import AT_THE_END
 from tdtui.learning.targets import lambda_target
 from tdtui.learning.values import V, update
 
@@ -17,10 +16,12 @@ def lambda_return(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: i
     if not agent.now.over:
         return
     T, lam = agent.now.owed, agent.lam
-    G = agent.returns[T - 1] = R + agent.gamma * V(agent, S_next)
+    G = R + agent.gamma * V(agent, S_next)  # The last step has no G′.
+    agent.returns[T - 1] = G
     for t in range(T - 2, -1, -1):
         _, _, R, S_next, _ = recall(agent, t)
-        G = agent.returns[t] = R + agent.gamma * ((1 - lam) * V(agent, S_next) + lam * G)
+        G = R + agent.gamma * ((1 - lam) * V(agent, S_next) + lam * G)
+        agent.returns[t] = G
     for t in range(T):
         S, A, _, _, _ = recall(agent, t)
         update(agent, S, A, agent.returns[t])
@@ -37,7 +38,7 @@ register(Algorithm(
         "  move its V toward its G",
     ),
     backup="state action state … end",
-    bootstraps_from="V(S′)", timing=AT_THE_END,
+    bootstraps_from="V(S′)",
     rivals=({"algo": "td-lambda"},),
     views=("two-views",),
 ))  # fmt: skip

@@ -15,24 +15,19 @@ def monte_carlo(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int
     remember(agent, S, A, R, S_next, A_next)
     if not agent.now.over:
         return
-    T = agent.now.owed
+    T = agent.now.owed  # The episode's length: every step is still owed its update.
     G = Q(agent, S_next, A_next)  # 0, unless the episode was cut off
     for t in range(T - 1, -1, -1):
         S, A, R, _, _ = recall(agent, t)
         G = R + agent.gamma * G
         agent.returns[t] = G
-        agent.first_visits[S, A] = t  # Going backwards, the first visit is written last.
+        agent.first_visit[S, A] = t  # Going backwards, the first visit is written last.
     for t in range(T):
         S, A, _, _, _ = recall(agent, t)
-        if not agent.first_visit or agent.first_visits[S, A] == t:
+        if agent.every_visit or agent.first_visit[S, A] == t:
             update(agent, S, A, agent.returns[t])
     forget(agent, T)
 
-
-AT_THE_END = (
-    "All targets are computed at the episode's end from the table as it stands, "
-    "then applied in time order."
-)
 
 register(Algorithm(
     "mc", "Monte Carlo", "Waits for the end, then moves V toward each full return",
@@ -43,7 +38,6 @@ register(Algorithm(
         "at the end, for each step in turn:", "  move its V toward its G",
     ),
     backup="state action state … end",
-    timing=AT_THE_END,
 ))  # fmt: skip
 register(Algorithm(
     "mc-control", "MC control", "Acts ε-greedily, and learns Q from full returns",
@@ -54,5 +48,4 @@ register(Algorithm(
         "at the end, for each step in turn:", "  move its Q toward its G",
     ),
     backup="action state action … end",
-    timing=AT_THE_END,
 ))  # fmt: skip

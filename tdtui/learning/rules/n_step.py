@@ -22,10 +22,6 @@ def n_step(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -> 
         forget(agent, 1)
 
 
-_LATE = (
-    "An update is made n steps late; those owed at an episode's end are made then, in time order."
-)
-
 register(Algorithm(
     "n-step", "n-step TD", "Moves V toward n rewards plus the value after them",
     n_step, control=False, own_settings=("n",), waits="for n rewards",
@@ -35,7 +31,7 @@ register(Algorithm(
         "for each step with n rewards after it, or at the end for all:", "  move its V toward its G",
     ),
     backup="state action state … action state",
-    bootstraps_from="V(S′)", timing=_LATE,
+    bootstraps_from="V(S′)",
     rivals=({"n": 1}, {"n": 4}, {"algo": "td0"}),
 ))  # fmt: skip
 register(Algorithm(
@@ -48,5 +44,5 @@ register(Algorithm(
         "A′ is the next A",
     ),
     backup="action state action … state action",
-    bootstraps_from="Q(S′,A′), for the action taken next", timing=_LATE,
+    bootstraps_from="Q(S′,A′), for the action taken next",
 ))  # fmt: skip

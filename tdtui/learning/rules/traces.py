@@ -25,6 +25,7 @@ def sarsa_lambda(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: in
 def q_lambda(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -> None:
     """As SARSA(λ), with δ = R + γ·max Q(S′,·) − Q(S,A), and e ← 0 if A′ is not greedy"""
     best = max_Q(agent, S_next)
+    # Q(S′,A′) is no part of the target, so it is read past the log.
     explores = agent.tables[0, S_next, A_next] < best
     decay_traces(agent, agent.gamma * agent.lam)
     raise_trace(agent, S, A)
@@ -34,10 +35,6 @@ def q_lambda(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -
 
 
 _SETTINGS = ("lambda", "trace")
-_TRACES = (
-    "Traces decay by γλ, the current entry's is {raised}, then every entry moves by α·δ·e. "
-    "They are cleared between episodes."
-)
 _CUT = "Traces are cut after an update whose A′ was not greedy before it."
 
 register(Algorithm(
@@ -49,7 +46,7 @@ register(Algorithm(
         "decay every trace by γλ, and raise e(S)", "move every V(s) by α·δ·e(s)",
     ),
     backup="state action state",
-    bootstraps_from="V(S′)", timing=_TRACES,
+    bootstraps_from="V(S′)",
     rivals=({"algo": "lambda-return"}, {"algo": "n-step"}),
     views=("two-views",),
 ))  # fmt: skip
@@ -62,7 +59,7 @@ register(Algorithm(
         "decay every trace by γλ, and raise e(S,A)", "move every Q(s,a) by α·δ·e(s,a)", "A′ is the next A",
     ),
     backup="action state action",
-    bootstraps_from="Q(S′,A′), for the action taken next", timing=_TRACES,
+    bootstraps_from="Q(S′,A′), for the action taken next",
 ))  # fmt: skip
 register(Algorithm(
     "q-lambda", "Q(λ)", "Watkins: Q-learning with traces, cut on exploring",
@@ -74,6 +71,6 @@ register(Algorithm(
         "if A′ was not greedy: clear the traces", "A′ is the next A",
     ),
     backup="action state max",
-    bootstraps_from="the max of Q(S′,a) over all actions", timing=_TRACES, conventions=(_CUT,),
+    bootstraps_from="the max of Q(S′,a) over all actions", conventions=(_CUT,),
     rivals=({"algo": "sarsa-lambda"},),
 ))  # fmt: skip

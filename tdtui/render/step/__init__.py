@@ -54,13 +54,8 @@ def pseudocode_remarks(settings: Settings, palette: Palette) -> list[Remark]:
     lines = [[("At each step of an episode:", palette.text.strong)]] if algorithm.pseudocode else []
     lines += [[(f"  {line}", palette.text)] for line in algorithm.pseudocode]
     if algorithm.backup:
-        lines.append(
-            [
-                ("Backup: ", palette.text.strong),
-                (algorithm.backup_diagram, palette.text),
-                (f"   {BACKUP_KEY}", palette.dim),
-            ]
-        )
+        lines.append([("Backup: ", palette.text.strong), (algorithm.backup_diagram, palette.text)])
+        lines.append([(f"  {BACKUP_KEY}", palette.dim)])
     return [Remark(USEFUL, line) for line in lines]
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tdtui.learning.compiled.jobs import Job
 
+MOST_FILES = 300
+"""Of some 20 kB each. Every upgrade, and every edit of a rule, leaves its old ones behind."""
 _DIGEST_BYTES = 32
 
 
@@ -47,5 +49,9 @@ def save(job: Job, code: bytes) -> None:
         try:
             draft.write_bytes(hashlib.sha256(code).digest() + code)
             draft.replace(path)
+            for old in sorted(folder().glob("*.o"), key=lambda each: -each.stat().st_mtime)[
+                MOST_FILES:
+            ]:
+                old.unlink()
         finally:
             draft.unlink(missing_ok=True)
