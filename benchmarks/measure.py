@@ -1,6 +1,5 @@
 """What the benchmarks share."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -15,6 +14,14 @@ EAGER = [
     "from tdtui.learning.compiled import program; program.WORTH_WAITING = 0; "
     "from tdtui.cli import main; main()",
 ]  # fmt: skip
+
+# A small process of its own, since a child's peak memory is never less than its parent's size.
+_TIMER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass
@@ -50,16 +57,11 @@ def timed(command, repeats=3, warm=True):
     command = [*TDTUI, *command.split()] if isinstance(command, str) else command
     if warm:
         subprocess.run([*EAGER, *command[len(TDTUI) :]], capture_output=True, check=True)
-    seconds = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        with subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        ) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - started)
-        assert status == 0, command
-    return statistics.median(seconds), usage.ru_maxrss / 1000
+    runs = [
+        subprocess.check_output([sys.executable, "-c", _TIMER, *command], text=True).split()
+        for _ in range(repeats)
+    ]
+    return statistics.median(float(seconds) for seconds, _ in runs), int(runs[-1][1]) / 1000
 
 
 def until(terminal, text, since=0):

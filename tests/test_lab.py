@@ -154,7 +154,7 @@ def test_an_endless_setting_is_stopped_and_reported(monkeypatch):
 def test_memory_does_not_grow_with_the_runs(compiled):
     sweep("walk", runs=1, episodes=3)
     peaks = []
-    for runs in (2000, 8000):
+    for runs in (8000, 24_000):
         tracemalloc.start()
         sweep("walk", runs=runs, episodes=3)
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -1,4 +1,4 @@
-"""The inner loop of a sweep: one run of several learners in turn, on the same random words."""
+"""The inner loop of a sweep: several learners take turns at a run, on the same random words."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ class Match(NamedTuple):
     """Learners that differ in α, λ or n. They share their arrays, and take turns."""
 
     agents: list[Agent]
+    learners: int
     task: Task
     at: Position
     initial: Floats
@@ -24,10 +25,10 @@ class Match(NamedTuple):
     """A learner has diverged once a value passes it."""
     cut_off_is_endless: bool
     ended: Floats
-    """For each learner, a row for each episode, as `act` gives them."""
+    """For each turn, a row for each episode, as `act` gives them."""
     fates: Array
     lengths: Array
-    """The steps that each learner took."""
+    """The steps that each turn took."""
     taken: Array | None
     """Room for a run's transitions, in prediction. There all learners make the same ones."""
 
@@ -73,18 +74,22 @@ def _relive(
                 return
 
 
-def play(rule: Rule, match: Match, first_words: Array, words: Array, turn: int, most: int) -> int:
-    """Go on with learner `turn`, and give the first that has not finished.
+def play(rule: Rule, match: Match, openings: Array, words: Array, turn: int, most: int) -> int:
+    """Go on with `turn` for about `most` steps, and give the first turn that has not finished.
 
-    `words` begin at that learner's step. If that is 0, they serve the next learners too,
-    until `most` steps have been taken.
+    Each learner has a turn at each run that `openings` has the first words of. A turn that needs
+    more comes back unfinished, and goes on with `words`.
     """
     at, from_the_start = match.at, match.at.step == 0
     steps = known = 0
     while True:
-        agent = match.agents[turn]
+        run, learner = divmod(turn, match.learners)
+        agent = match.agents[learner]
         if at.step == 0:
-            _start_afresh(agent, match, first_words)
+            _start_afresh(agent, match, openings[run][0])
+            words = openings[run][1:]
+        if learner == 0:
+            known = 0
         if known:
             _relive(rule, agent, match, match.taken, known, turn)
         else:
@@ -111,5 +116,5 @@ def play(rule: Rule, match: Match, first_words: Array, words: Array, turn: int, 
             known = at.step
         match.lengths[turn], at.step = at.step, 0
         turn += 1
-        if turn == len(match.fates) or not from_the_start or steps > most:
+        if turn == len(openings) * match.learners or not from_the_start or steps > most:
             return turn

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tdtui.base.arrays import Floats, Ints, any_along
+from tdtui.base.arrays import Array, Floats, Ints, any_along
 from tdtui.lab.playing import DIVERGED, ENDLESS, SOUND, Match, play
 from tdtui.lab.sweep import PACE_STEPS, Share, Sweep
 from tdtui.lab.tally import Tally
@@ -25,7 +25,7 @@ from tdtui.learning.paths import Path, greedy_path
 from tdtui.learning.reference import divergence_bound, reference
 from tdtui.learning.streams import Stream
 
-SHORTEST_BLOCK, LONGEST_BLOCK = 512, 32_768
+SHORTEST_BLOCK, LONGEST_BLOCK = 256, 32_768
 """Steps whose random words are drawn at a time."""
 STEPS_A_CALL = 250_000
 """A call cannot be interrupted, so it comes back after about this many."""
@@ -41,7 +41,7 @@ class ShareResult:
     endless: Ints
 
 
-def _match(sweep: Sweep, rows: tuple[int, ...]) -> Match:
+def _match(sweep: Sweep, rows: tuple[int, ...], runs: int) -> Match:
     world, settings = sweep.world, sweep.settings[rows[0]]
     each = [sweep.settings[row] for row in rows]
     # The one with the largest n has the powers of γ that all of them need.
@@ -55,80 +55,104 @@ def _match(sweep: Sweep, rows: tuple[int, ...]) -> Match:
     truth = reference(world, settings).v if settings.can_diverge else None
     return Match(
         [agent._replace(alpha=alphas[s.alpha], lam=float(s.lam), n=s.n) for s in each],
+        len(rows),
         task._replace(max_steps=endless_after(world) + 1) if may_be_endless else task,
         Position(),
         agent.tables.copy(),
         most_steps,
         divergence_bound(world, settings, truth),
         may_be_endless,
-        ended=np.zeros((len(rows), most_steps if by_steps else sweep.episodes, 3)),
-        fates=np.zeros(len(rows), dtype=np.intp),
-        lengths=np.zeros(len(rows), dtype=np.intp),
+        ended=np.zeros((runs * len(rows), most_steps if by_steps else sweep.episodes, 3)),
+        fates=np.zeros(runs * len(rows), dtype=np.intp),
+        lengths=np.zeros(runs * len(rows), dtype=np.intp),
         taken=None if sweep.control else np.empty(LONGEST_BLOCK, TAKEN),
     )
 
 
 class _Player:
     def __init__(
-        self, sweep: Sweep, rows: tuple[int, ...], steps: float, report: Callable[[int], None]
+        self,
+        sweep: Sweep,
+        rows: tuple[int, ...],
+        runs: int,
+        steps: float,
+        report: Callable[[int], None],
     ) -> None:
-        self.sweep, self.match = sweep, _match(sweep, rows)
+        self._most_runs = 1 if sweep.reads_learners else runs
+        self.sweep, self.match = sweep, _match(sweep, rows, self._most_runs)
         self._settings = settings = sweep.settings[rows[0]]
         self._steps_ahead, self._report = steps, report
         self._play = kernel_of(play, settings)
         self._play.meanwhile = partial(report, 0)
         heaviest = max(work_a_step(sweep.world, sweep.settings[row]) for row in rows)
         self._longest = max(int(LONGEST_BLOCK / heaviest), SHORTEST_BLOCK)
-        self._block = SHORTEST_BLOCK
+        self._block, self.runs_at_once = SHORTEST_BLOCK, 1
 
-    def _make_room(self, steps: int) -> None:
+    def _make_room(self) -> None:
         match = self.match
         first = match.agents[0]
-        if match.at.step == 0:
-            first.now.oldest = first.now.owed = 0
-        if self._settings.algorithm.waits and (roomy := with_memory(first, steps)) is not first:
-            shared = {"memory": roomy.memory, "returns": roomy.returns}
-            self.match = match._replace(agents=[each._replace(**shared) for each in match.agents])  # type: ignore[arg-type]
+        if (
+            self._settings.algorithm.waits
+            and (roomy := with_memory(first, LONGEST_BLOCK)) is not first
+        ):
+            agents = [
+                each._replace(memory=roomy.memory, returns=roomy.returns) for each in match.agents
+            ]
+            self.match = match._replace(agents=agents)
 
-    def play(self, run: int) -> None:
-        """Take every learner through one run."""
-        stream = Stream(self._settings.seed, run, len(self.sweep.world.actions))
-        at, most, learners = self.match.at, self.match.most_steps, len(self.match.agents)
-        opening, turn, reported = stream.words(0, 1 + min(self._block, most)), 0, 0
-        while turn < learners:
+    def _openings(self, streams: list[Stream], steps: int) -> Array:
+        rows = 1 + min(steps, self._longest, self.match.most_steps)
+        return np.array([stream.words(0, rows) for stream in streams])
+
+    def play(self, runs: range) -> None:
+        """Take every learner through each of these runs."""
+        streams = [Stream(self._settings.seed, run, len(self.sweep.world.actions)) for run in runs]
+        at, learners, lengths = self.match.at, self.match.learners, self.match.lengths
+        openings, turn, reported = self._openings(streams, self._block), 0, 0
+        words = openings[0]
+        while turn < len(runs) * learners:
             if at.step:
-                count = min(max(at.step // 2, SHORTEST_BLOCK), self._longest, most - at.step)
-                words = stream.words(at.step + 1, count)
-            else:
+                count = min(
+                    max(at.step // 2, SHORTEST_BLOCK),
+                    self._longest,
+                    self.match.most_steps - at.step,
+                )
+                words = streams[turn // learners].words(at.step + 1, count)
+                self._make_room()
+            elif (
+                turn
+                and len(runs) == 1
+                and len(openings[0]) <= min(lengths[turn - 1], self._longest)
+            ):
                 # A learner that finds all of its words in the opening needs no call of its own.
-                longest = int(self.match.lengths[:turn].max(initial=0))
-                if len(opening) <= min(longest, self._longest):
-                    opening = stream.words(0, 1 + min(2 * longest, self._longest, most))
-                words = opening[1:]
-            self._make_room(len(words))
-            most_now = STEPS_A_CALL if self._play.is_compiled else SHORTEST_BLOCK
+                openings = self._openings(streams, 2 * int(lengths[turn - 1]))
+            most = STEPS_A_CALL if self._play.is_compiled else SHORTEST_BLOCK
             turn = self._play(
-                self.match, opening[0], words, turn, most_now, steps_ahead=self._steps_ahead
+                self.match, openings, words, turn, most, steps_ahead=self._steps_ahead
             )
             episodes = turn * self.sweep.episodes
             if at.step and self.sweep.measure != "pace":
                 episodes += at.episodes
             self._report(episodes - reported)
             reported = episodes
-        # The next run is likely to be about as long.
-        self._block = min(max(int(self.match.lengths.max()), SHORTEST_BLOCK), self._longest)
+        # The next runs are likely to be about as long. Short ones go together, to save on calls.
+        self._block = max(int(lengths[:turn].max()), SHORTEST_BLOCK)
+        self.runs_at_once = min(max(LONGEST_BLOCK // (self._block * learners), 1), self._most_runs)
 
-    def scores(self) -> Floats:
-        """Of the last run: a row for each learner."""
-        sweep, ended = self.sweep, self.match.ended
+    def results(self, runs: int) -> tuple[Array, Floats]:
+        """Of the runs just played: the fate and the scores of each run and learner."""
+        sweep, match = self.sweep, self.match
+        scores = match.ended[: runs * match.learners, :, 1 if sweep.control else 2]
         if sweep.measure == "values":
-            values: Floats = self.match.agents[0].tables[:, sweep.world.scored, 0]
-            return values
-        if sweep.measure == "pace":
-            ends = ended[0, : self.match.at.episodes, 0]
-            steps = PACE_STEPS * np.arange(1, sweep.columns + 1)
-            return ends.searchsorted(steps, "right").astype(float)[None]
-        return ended[:, :, 1 if sweep.control else 2]
+            scores = match.agents[0].tables[0, sweep.world.scored, 0]
+        elif sweep.measure == "pace":
+            ends, steps = (
+                match.ended[0, : match.at.episodes, 0],
+                PACE_STEPS * np.arange(1, sweep.columns + 1),
+            )
+            scores = ends.searchsorted(steps, "right").astype(float)
+        fates = match.fates[: runs * match.learners]
+        return fates.reshape(runs, -1), scores.reshape(runs, match.learners, -1)
 
     def path(self) -> Path:
         agent = self.match.agents[0]
@@ -145,19 +169,22 @@ def run_share(
     rows = np.array(share.rows)
     scores = np.zeros((len(share.runs), len(rows), sweep.columns + 1))
     fates = np.full(scores.shape[:2], ENDLESS)
-    paths, player, playing = [], None, list(range(len(rows)))
-    for place, run in enumerate(share.runs):
+    paths, player, playing, done = [], None, list(range(len(rows))), 0
+    while done < len(share.runs):
         # One endless run leaves its setting without a mean, so its other runs are not made.
-        left = [at for at in playing if share.rows[at] not in endless] if endless else playing
-        report((len(rows) - len(left)) * sweep.episodes)
+        left = [at for at in playing if share.rows[at] not in endless]
+        report((len(playing) - len(left)) * (len(share.runs) - done) * sweep.episodes)
         if not left:
-            continue
+            break
         if player is None or len(left) < len(playing):
-            playing, player = left, _Player(sweep, tuple(rows[left].tolist()), steps, report)
-        player.play(run)
-        fates[place, playing], scores[place, playing, :-1] = player.match.fates, player.scores()
-        endless.update(rows[playing][player.match.fates == ENDLESS].tolist())
-        if sweep.keeps_paths and fates[place, 0] != ENDLESS:
+            playing = left
+            player = _Player(sweep, tuple(rows[left].tolist()), len(share.runs), steps, report)
+        runs = share.runs[done : done + player.runs_at_once]
+        player.play(runs)
+        places = slice(done, done := done + len(runs))
+        fates[places, playing], scores[places, playing, :-1] = player.results(len(runs))
+        endless.update(rows[(fates[places] == ENDLESS).any(axis=0)].tolist())
+        if sweep.keeps_paths and not endless.intersection(share.rows):
             paths.append((share.rows[0], player.path()))
     scores[fates != SOUND] = 0
     scores[:, :, -1] = scores[:, :, :-1].mean(axis=2)

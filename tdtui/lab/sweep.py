@@ -28,7 +28,7 @@ MAX_EPISODES = 200_000_000
 PACE_STEPS = 100
 SHARE_SCORES = 250_000
 """Settings × runs × episodes: what one share holds in memory."""
-SHARE_SETTINGS, SHARE_RUNS = 128, 100
+SHARE_SETTINGS, SHARE_RUNS = 128, 500
 
 
 @dataclass(frozen=True)
@@ -93,17 +93,20 @@ class Sweep:
             if len({settings.value(key) for settings in self.settings if settings.applies(key)}) > 1
         ]
 
+    @property
+    def reads_learners(self) -> bool:
+        """Tables, paths and paces are read from a learner once it has finished, so it plays alone."""
+        return self.measure != "score" or self.keeps_paths
+
     def _groups(self) -> list[tuple[int, ...]]:
         families: dict[Settings, list[int]] = {}
         for row, settings in enumerate(self.settings):
             families.setdefault(replace(settings, alpha=Schedule(1), lam=0, n=1), []).append(row)
-        # Tables, paths and paces are read from a learner once it has finished, so it plays alone.
-        alone = self.measure != "score" or self.keeps_paths
         # With few runs, it is the settings that give every core something to do.
         widest = min(
             SHARE_SETTINGS, SHARE_SCORES // self.columns, ceil(len(self.settings) * self.runs / 32)
         )
-        width = 1 if alone else max(widest, 1)
+        width = 1 if self.reads_learners else max(widest, 1)
         parts = []
         for rows in families.values():
             count = ceil(len(rows) / width)

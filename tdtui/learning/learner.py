@@ -252,7 +252,10 @@ class Learner:
         first, held_back = now.t - now.owed, self._held_back
         noted = min(at.step + 1 - first, most_noted or at.step + 1)
         self._open_log(first + noted + 1, noted)
-        before, epsilon = self.table.copy(), rate(self.settings.epsilon, at.episodes + 1)
+        before, epsilon = (
+            np.array(self.table, order="F"),
+            rate(self.settings.epsilon, at.episodes + 1),
+        )
         stretch = self.advance(1, move=move)
         transition = self._transition(stretch, driven=move is not None)
         updates = self._close_log(first, [held_back.R] if held_back else [], transition.reward)
@@ -265,7 +268,7 @@ class Learner:
             updates,
             self._waiting(),
             before,
-            self.table.copy(),
+            np.array(self.table, order="F"),
             self.settings.algorithm.traced
             and len(updates) > 0
             and not (now.traces or transition.over),

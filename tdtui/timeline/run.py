@@ -149,7 +149,9 @@ class Run:
         return min(next_sample(self.step, len(self.world.states)) - self.step, LONGEST_STRETCH)
 
     def _sample_history(self) -> None:
-        row = np.concatenate(([self.step, self.learner.log.tally.noise], self.table.max(axis=1)))
+        row = np.concatenate(
+            ([self.step, self.learner.log.tally.noise], np.asfortranarray(self.table).max(axis=1))
+        )
         self._history.write(self._history.length, row[None])
 
     def _note(self, stretch: Stretch) -> None:

@@ -85,9 +85,9 @@ class Program:
 
     def _fetch(self) -> None:
         try:
+            code = (self._is_cached and store.read(self._job)) or _build_elsewhere(self._job)
             from tdtui.learning.compiled.machine import MachineCode
 
-            code = store.read(self._job) or _build_elsewhere(self._job)
             with _one_at_a_time:
                 if code is None:
                     # A rule that was typed into a notebook cannot be sent to another process.
