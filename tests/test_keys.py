@@ -297,3 +297,17 @@ def test_no_context_binds_a_key_twice_or_a_key_that_lag_produces():
         assert len(keys) == len(set(keys))
         assert not set(keys) & {*"[ABCD", "ctrl+h", "ctrl+i", "ctrl+m", "ctrl+q"}
     assert "escape" not in COMMANDS["quit"].keys
+
+
+def test_in_play_a_narrow_header_gives_up_the_seed_before_the_algorithm():
+    session = session_of(algo="expected-sarsa", seed=7638)
+    session.stepper.timeline.seek(2000)
+
+    def header():
+        return session.draw(80, 24).text().splitlines()[0]
+
+    assert "seed" in header()
+    press(session, "+*13")
+    session.stepper.player.playing = True
+    assert "Expected SARSA" in header()
+    assert "seed" not in header()

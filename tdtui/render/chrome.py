@@ -8,6 +8,7 @@ from tdtui.render.palette import Ink
 from tdtui.render.scene import Scene
 
 MIN_SIZE = 80, 24
+_BADGE = " tdtui "
 
 
 class Hint(NamedTuple):
@@ -37,7 +38,7 @@ def draw_top_line(
     right = [*right, ("  ● REC", palette.bad.strong)] if recording else right
     start = canvas.width - canvas.measure(right) - 1
     canvas.write(start, 0, right)
-    x = canvas.put(0, 0, " tdtui ", palette.selected) + 1
+    x = canvas.put(0, 0, _BADGE, palette.selected) + 1
     for text, ink, command in left:
         end = canvas.put(x, 0, text, ink, start - 1)
         canvas.on_click(Rect(x, 0, end - x, 1), "command" if command else "", command)
@@ -68,6 +69,10 @@ def draw_header(canvas: Canvas, scene: Scene, recording: bool) -> None:
         (" · ", palette.dim, ""),
         (titles, palette.text.strong, "algorithm"),
     ]
+    names = [(_BADGE, palette.selected), *((text, ink) for text, ink, _ in left)]
+    # In play the counters grow long, and the seed can wait for the next pause.
+    if scene.status != "paused" and canvas.measure(names + right) + 3 > canvas.width:
+        right.pop()
     draw_top_line(canvas, left, right, recording)
 
 
