@@ -8,6 +8,7 @@ import numpy as np
 from tdtui.base.arrays import Array, Floats, Ints
 from tdtui.explain.problem import Problem
 from tdtui.learning.given import Follower, Noted
+from tdtui.learning.making import entries_of
 from tdtui.learning.reference import DIVERGED_AT
 
 
@@ -70,7 +71,7 @@ class Working:
         scale = max(
             np.abs(problem.initial).max(), np.abs(problem.episodes.transitions.reward).sum()
         )
-        entries = problem.episodes.allowed if problem.settings.algorithm.control else True
+        entries = entries_of(problem.settings, problem.episodes.allowed)
         peak = np.abs(np.where(entries, self.table, 0)).max()
         return problem.settings.can_diverge and not peak <= DIVERGED_AT * scale
 

@@ -171,14 +171,14 @@ class _Latex(_Dialect):
 
 def _as_document(solution: Solution, dialect: _Dialect) -> Iterator[str]:
     text = cache(dialect.text)
-    arrow = dialect.text(" → ")
+    arrow, usual = dialect.text(" → "), solution.problem.settings.algorithm.table_names
 
     def rows(columns: Columns) -> Rows:
         shown = {name: list(map(_number, columns[name])) for name in _HEADINGS if name in columns}
         shown["transition"] = [
             text(a) + arrow + text(b) for a, b in zip(columns["from"], columns["to"], strict=True)
         ]
-        tables = columns.get("table") or ["Q" if solution.control else "V"] * len(columns["state"])
+        tables = columns.get("table") or usual * len(columns["state"])
         shown["entry"] = [
             f"{text(table)}({text(state)}{'' if action is None else ',' + text(action)})"
             for table, state, action in zip(

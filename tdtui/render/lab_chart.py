@@ -98,7 +98,7 @@ def draw_chart(
         plot = Plot(canvas, part.below(1), x_range, chart.y_range, chart.log_x, chart.x_names)
         for curve in sorted(curves, key=lambda curve: chosen is not None and curve is chosen[0]):
             index = labels.index(curve.label)
-            x, y, _ = averaged(curve.x, curve.y, 2 * plot.area.width)
+            x, y = averaged(curve.x, curve.y, 2 * plot.area.width)
             plot.draw(curve_trace(palette, index, x, y), marked=True)
         if chosen is not None:
             canvas.on_click(plot.area, "point", partial(_nearest, plot, chart, curves))

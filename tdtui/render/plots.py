@@ -46,15 +46,15 @@ def episodes_a_point(episodes: int, points: int) -> int:
     return int(round_up(episodes / points, (1, 2, 5, 10))) if episodes > points else 1
 
 
-def averaged(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats, int]:
-    """Means of neighbours, if there are more than `points`; and how many went into each."""
+def averaged(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats]:
+    """Means of neighbours, if there are more than `points`."""
     if len(x) <= points:
-        return x, y, 1
+        return x, y
     size = episodes_a_point(len(x), points)
     starts = np.arange(0, len(x), size)
     counts = np.diff(starts, append=len(x))
     with np.errstate(all="ignore"):
-        return np.add.reduceat(x, starts) / counts, np.add.reduceat(y, starts) / counts, size
+        return np.add.reduceat(x, starts) / counts, np.add.reduceat(y, starts) / counts
 
 
 def _round_ticks(low: float, high: float, parts: int) -> list[float]:

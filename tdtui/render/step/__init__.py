@@ -18,8 +18,7 @@ from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark
 from tdtui.render.step.returns import return_remarks
 from tdtui.render.step.story import transition_line
 from tdtui.render.step.writer import Writer
-
-MOST_LISTED = 2000
+from tdtui.timeline.timeline import MOST_NOTED
 
 
 def rule_remarks(settings: Settings, palette: Palette) -> list[Remark]:
@@ -82,6 +81,6 @@ def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
         yield Remark(USEFUL, [(_waiting(writer, record.waiting), palette.dim)])
 
 
-def step_remarks(record: StepRecord, palette: Palette, limit: int = MOST_LISTED) -> list[Remark]:
+def step_remarks(record: StepRecord, palette: Palette, limit: int = MOST_NOTED) -> list[Remark]:
     with np.errstate(all="ignore"):
         return list(islice(_remarks(record, palette), limit))

@@ -9,7 +9,8 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.grid_views import GRID_VIEWS
 from tdtui.render.layout import has_side_panel
 from tdtui.render.palette import THEMES, make_palette
-from tdtui.render.step import MOST_LISTED, pseudocode_remarks, rule_remarks, step_remarks
+from tdtui.render.step import pseudocode_remarks, rule_remarks, step_remarks
+from tdtui.timeline.timeline import MOST_NOTED
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Pager, Picker
 from tdtui.ui.lenses import unsuited
@@ -146,7 +147,7 @@ def details(session: Session) -> None:
                 + pseudocode_remarks(view.settings, palette)
             )
             page += [row for remark in remarks for row in canvas.wrap(remark.line, width, indent=2)]
-            if len(remarks) == MOST_LISTED:
+            if len(remarks) == MOST_NOTED:
                 page.append(
                     [
                         (
