@@ -1,11 +1,10 @@
-"""Reading users' files within a size limit, and writing without overwriting."""
+"""Reading users' files within a size limit."""
 
 import io
 import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -50,43 +49,3 @@ def parse_toml(text: str) -> dict[str, Any]:
         return tomllib.loads(_STRING_OR_MINUS.sub(lambda match: match[1] or "-", text))
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
-
-
-def check_output(path: Path, force: bool) -> None:
-    """Fail before long work, not after it."""
-    with file_errors("write", path):
-        if path.is_file() and not force:
-            raise InputError(f"{path} already exists; choose another name, or add --force")
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-
-
-def create(path: Path, force: bool = False) -> io.FileIO:
-    """Open a new file, unbuffered: what was written survives a kill."""
-    check_output(path, force)
-    with file_errors("write", path):
-        return io.FileIO(path, "w" if force or path.is_char_device() else "x")
-
-
-def write_all(file: io.FileIO, data: bytes) -> None:
-    """Append all of `data` or, on a full disk, none of it."""
-    with file_errors("write", file.name):
-        written = 0
-        try:
-            while written < len(data):
-                written += file.write(data[written:])
-        except OSError:
-            if written:
-                file.seek(file.truncate(file.tell() - written))
-            raise
-
-
-def write_new(path: Path, data: bytes, force: bool = False) -> None:
-    with create(path, force) as file:
-        write_all(file, data)
-
-
-def unused(path: Path) -> Path:
-    """`path`, or the first of `name-2.ext`, `name-3.ext` … that does not exist."""
-    numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    return next(candidate for candidate in numbered if not candidate.exists())

@@ -42,6 +42,12 @@ def sweep(
     announce(world)
     [(_, rows)] = _finish([planned])
     draw = by_episode if curves else sweep_chart
+    write_out(
+        out,
+        force,
+        lambda: sweep_csv(planned, rows),
+        lambda kind: _picture(draw(planned, rows), kind),
+    )
     if as_json:
         print(to_json(sweep_document(planned, rows)))
     else:
@@ -49,12 +55,6 @@ def sweep(
 
         chart = draw(planned, rows)
         show(look, lambda width, palette: sweep_report(width, palette, chart, planned, rows))
-    write_out(
-        out,
-        force,
-        lambda: sweep_csv(planned, rows),
-        lambda kind: _picture(draw(planned, rows), kind),
-    )
 
 
 def _list_figures(as_json: bool) -> None:
@@ -97,10 +97,10 @@ def figure(
     check_out(out, force)
     announce(world)
     chart = chosen.chart(_finish(sweeps))
+    write_out(out, force, lambda: figure_csv(chart), lambda kind: _picture(chart, kind))
     if as_json:
         print(to_json(figure_document(chart)))
     else:
         from tdtui.render.lab_reports import figure_report
 
         show(look, lambda width, palette: figure_report(width, palette, chart))
-    write_out(out, force, lambda: figure_csv(chart), lambda kind: _picture(chart, kind))

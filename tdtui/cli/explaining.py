@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 from tdtui.base.checks import InputError
-from tdtui.base.files import check_output, create, read_text, write_all
+from tdtui.base.files import read_text
+from tdtui.base.output import check_output, write_all
 from tdtui.cli.options import Asked, Look, announce, speaks_unicode, tell
-from tdtui.cli.printing import check_distinct
+from tdtui.cli.printing import check_distinct, output_file
 from tdtui.explain.problem import MAX_INPUT_BYTES, pose
 from tdtui.export.worked_tables import Solution, written
 from tdtui.learning.settings import check_averages
@@ -69,7 +70,7 @@ def explain(
     if out is None:
         sys.stdout.writelines(parts)
         return
-    with create(out, force) as file:
+    with output_file(out, force) as file:
         for part in parts:
             write_all(file, part.encode())
     tell(f"Wrote {out}")

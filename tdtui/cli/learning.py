@@ -4,10 +4,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tdtui.base.checks import InputError
-from tdtui.base.files import create, write_all
+from tdtui.base.output import write_all
 from tdtui.base.spreadsheets import plain_csv
 from tdtui.cli.options import Asked, Look, announce, tell
-from tdtui.cli.printing import check_distinct, check_out, progress, show, write_out
+from tdtui.cli.printing import check_distinct, check_out, output_file, progress, show, write_out
 from tdtui.explain.log_writer import COLUMNS, log_text
 from tdtui.export.documents import run_csv, run_document, solve_document, to_json
 from tdtui.learning.learner import Learner
@@ -38,7 +38,7 @@ def run(
     announce(world)
     with ExitStack() as stack:
         advance = stack.enter_context(progress("Learning", episodes or steps or 0))
-        file = stack.enter_context(create(log, force)) if log else None
+        file = stack.enter_context(output_file(log, force)) if log else None
         if file:
             write_all(file, plain_csv([COLUMNS]).encode())
         for stretch in running.to_episode(episodes) if episodes else running.to_step(steps or 0):
@@ -46,6 +46,7 @@ def run(
             if file:
                 write_all(file, log_text(running.learner, stretch).encode())
     view = running.view()
+    write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, kind))
     if as_json:
         print(to_json(run_document(view)))
     else:
@@ -57,7 +58,6 @@ def run(
                 width, palette, view, reference(world, view.settings)
             ),
         )
-    write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, kind))
 
 
 def solve_world(asked: Asked, as_json: bool, look: Look) -> None:

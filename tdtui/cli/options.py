@@ -1,8 +1,10 @@
 """Options that several commands share, and the way that all of them report errors."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -43,7 +45,8 @@ def tell(text: str) -> None:
         from tdtui.render.glyphs import spelled
 
         text = spelled(text, ascii=True)
-    click.echo(printable(text), err=True)
+    with suppress(OSError):  # That nobody reads it is no reason to stop the work.
+        click.echo(printable(text), err=True)
 
 
 @dataclass(frozen=True)
@@ -189,9 +192,22 @@ journal_option = click.option(
 class Program(click.Group):
     """Bad input exits 2 with one message, and Ctrl+C exits 130."""
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except OSError as error:
+            # Files report their own errors, so this is the standard output's.
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            tell(f"Error: cannot write the output: {error.strerror}")
+            # Python would try again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(2)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            sys.stdout.flush()
         except InputError as error:
             tell(f"Error: {error}")
             ctx.exit(2)

@@ -1,6 +1,8 @@
 """Printing, progress, and the files that `--out` writes."""
 
+import io
 import shutil
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, one_of
-from tdtui.base.files import check_output, write_new
+from tdtui.base.output import check_output, whole_file, write_all
 from tdtui.cli.options import Look, tell
 
 if TYPE_CHECKING:
@@ -82,10 +84,30 @@ def check_out(path: Path | None, force: bool) -> None:
         check_output(path, force)
 
 
+@contextmanager
+def output_file(path: Path, force: bool) -> Iterator[io.FileIO]:
+    """Written whole or not at all. A dropped link or a polite kill leaves no draft behind."""
+    endings = [
+        ending
+        for ending in signal.Signals
+        if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) == signal.SIG_DFL
+    ]
+    for ending in endings:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        with whole_file(path, force) as file:
+            yield file
+    finally:
+        for ending in endings:
+            signal.signal(ending, signal.SIG_DFL)
+
+
 def write_out(
     path: Path | None, force: bool, table: Callable[[], str], picture: Callable[[str], bytes]
 ) -> None:
+    """Call this before printing: a reader such as `head` may end the program in mid-print."""
     if path is not None:
         kind = path.suffix.lower()[1:]
-        write_new(path, table().encode() if kind == "csv" else picture(kind), force)
+        with output_file(path, force) as file:
+            write_all(file, table().encode() if kind == "csv" else picture(kind))
         tell(f"Wrote {path}")

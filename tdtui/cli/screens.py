@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, located, quoted, whole
-from tdtui.base.files import check_output
+from tdtui.base.output import check_output, create
 from tdtui.cli.options import Asked, Look, tell
-from tdtui.cli.printing import check_distinct, progress
+from tdtui.cli.printing import check_distinct, output_file, progress
 from tdtui.learning.settings import parse_pairs, resolve
 from tdtui.timeline import store
 from tdtui.timeline.journal_reader import Recording, mismatch_error, read_journal
@@ -43,7 +43,7 @@ def _open(
     from tdtui.ui.launch import run_app
     from tdtui.ui.session import Session
 
-    cast = Cast(record, force) if record else None
+    cast = Cast(create(record, force)) if record else None
     session = Session(Logbook(opening, journal, force), look.palette(sys.stderr))
     try:
         if cast is not None:
@@ -127,7 +127,8 @@ def replay(
         palette = make_palette(
             look.color.replace("auto", "256"), look.theme.replace("auto", "dark"), look.ascii
         )
-        film(read_journal(path) if as_json else recording, record, force, palette, extent)
+        with output_file(record, force) as file:
+            film(read_journal(path) if as_json else recording, file, palette, extent)
         tell(f"Wrote {record}")
     if as_json:
         _print_tables(recording)

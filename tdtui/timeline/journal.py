@@ -1,6 +1,5 @@
 """Writing a journal: the timeline's script as JSON Lines."""
 
-import io
 import json
 import time
 from pathlib import Path
@@ -8,7 +7,9 @@ from typing import Any
 
 from tdtui import __version__
 from tdtui.base.checks import InputError
-from tdtui.base.files import create, file_errors, unused, write_all
+from tdtui.base.files import file_errors
+from tdtui.base.locks import LiveFile
+from tdtui.base.output import create, unused, write_all
 from tdtui.learning.learner import Move
 from tdtui.timeline.journal_reader import FORMAT, VERSION, Entry, Line, Recording
 from tdtui.timeline.script import Setup
@@ -35,7 +36,7 @@ class Journal(Witness):
         self.timeline, timeline.witness = timeline, self
         self.path: Path | None = None
         self.failure = ""
-        self._file: io.FileIO | None = None
+        self._file: LiveFile | None = None
         self._lines = list(recording.lines) if recording else []
         self._spare_bytes = sum(len(line.text) for line in self._lines if self._is_spare(line))
         self._noted: tuple[int, object] = (recording.position, None) if recording else (0, None)
@@ -66,17 +67,17 @@ class Journal(Witness):
     def save_as(self, path: Path, force: bool = False) -> None:
         """Write all lines so far to a new file, and every later one as it comes."""
         if force and path.is_file():
-            with file_errors("write", path), io.FileIO(path, "a") as old:
+            with file_errors("write", path), LiveFile(path, "a") as old:
                 lock(old)
         self._adopt(create(path, force), path)
 
     def continue_in(self, path: Path) -> None:
         """Take over the file that these lines were read from, unless another tdtui has it."""
-        with file_errors("write", path), io.FileIO(path, "a") as old:
+        with file_errors("write", path), LiveFile(path, "a") as old:
             lock(old)
             self._replace(path.resolve())
 
-    def _adopt(self, file: io.FileIO, path: Path) -> None:
+    def _adopt(self, file: LiveFile, path: Path) -> None:
         try:
             lock(file)
             write_all(file, b"".join([_HEADER, *(line.text for line in self._lines)]))

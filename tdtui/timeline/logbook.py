@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tdtui.base.checks import InputError
-from tdtui.base.files import unused
+from tdtui.base.output import unused
 from tdtui.timeline import store
 from tdtui.timeline.journal import Journal
 from tdtui.timeline.journal_reader import Recording

@@ -1,17 +1,14 @@
 """The folder of automatic journals."""
 
-import io
 import os
 import re
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from tdtui.base.checks import InputError
 from tdtui.base.files import file_errors
+from tdtui.base.locks import LiveFile, state_folder
 
 TOTAL_BYTES = 100_000_000
 _BLOCK = 4096
@@ -23,21 +20,12 @@ class InUse(InputError):
     """Another tdtui is writing this journal."""
 
 
-def lock(file: io.FileIO) -> None:
-    """Claim a journal until the file is closed or the process dies."""
-    if sys.platform != "win32":
-        import fcntl
-
-        # Some network file systems cannot lock at all, which is no reason to keep no journal.
-        with suppress(OSError):
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InUse(f"{file.name} is in use by another tdtui") from None
+def lock(file: LiveFile) -> None:
+    if not file.lock():
+        raise InUse(f"{file.name} is in use by another tdtui")
 
 
-def folder() -> Path:
-    return platformdirs.user_state_path("tdtui", appauthor=False)
+folder = state_folder
 
 
 def is_automatic(path: Path) -> bool:
@@ -84,7 +72,7 @@ def prune() -> None:
         for place, (path, status) in enumerate(_newest_first(_automatic())):
             total += max(status.st_size, _BLOCK)
             if total > TOTAL_BYTES and place:
-                with suppress(InUse, OSError), io.FileIO(path) as file:
+                with suppress(InUse, OSError), LiveFile(path) as file:
                     lock(file)
                     path.unlink()
         for link, _ in _newest_first(list(folder().glob("run-*.link")))[_KEPT_LINKS:]:

@@ -1,11 +1,12 @@
 """Recording the screen as asciicast v2. The file is playable after every frame."""
 
+import io
 import json
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tdtui.base.files import create, write_all
+from tdtui.base.output import write_all
 from tdtui.render.canvas import Canvas
 from tdtui.render.output import repaint
 
@@ -15,11 +16,8 @@ _CLEAR = "\x1b[?25l\x1b[0m\x1b[2J"
 class Cast:
     """Frames come from the canvas, so no terminal queries, modes or environment get in."""
 
-    def __init__(
-        self, path: Path, force: bool = False, clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        self.path, self._clock = path, clock
-        self._file = create(path, force)
+    def __init__(self, file: io.FileIO, clock: Callable[[], float] = time.monotonic) -> None:
+        self.path, self._file, self._clock = Path(file.name), file, clock
         self._shown: Canvas | None = None
         self._started = 0.0
         self._markers: list[str] = []

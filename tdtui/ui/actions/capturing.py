@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tdtui.base.files import unused, write_new
+from tdtui.base.output import create, unused, write_new
 from tdtui.render.output import svg
 from tdtui.ui.cast import Cast
 
@@ -20,7 +20,7 @@ def _new_file(suffix: str) -> Path:
 
 def toggle_recording(session: Session) -> None:
     if session.cast is None:
-        session.start_recording(Cast(_new_file(".cast")))
+        session.start_recording(Cast(create(_new_file(".cast"))))
     else:
         session.say(f"Recorded. Play it with: asciinema play {session.cast.path}")
         session.stop_recording()

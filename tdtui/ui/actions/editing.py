@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, number
-from tdtui.base.files import unused, write_new
+from tdtui.base.output import unused, write_new
 from tdtui.timeline.script import Setup
 from tdtui.ui.actions.looking import set_focus
 from tdtui.ui.dialogs import Prompt

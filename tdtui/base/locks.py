@@ -1,0 +1,59 @@
+"""Files that a running tdtui is writing, and that no other may overwrite."""
+
+import hashlib
+import io
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+LOCKS_BAR_READING = sys.platform == "win32"
+"""So there the lock is on a stand-in, and a live journal can still be replayed or copied."""
+
+
+def state_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_state_path("tdtui", appauthor=False)
+
+
+def state_file(subfolder: str, about: Path) -> Path:
+    """The place in the state folder for a note about a file that may lie anywhere."""
+    state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder := state_folder() / subfolder).mkdir(exist_ok=True)
+    return folder / hashlib.sha256(os.fsencode(about.resolve())).hexdigest()[:24]
+
+
+class LiveFile(io.FileIO):
+    """Unbuffered, so that what was written survives a kill. Closing or dying frees its lock."""
+
+    _locked = False
+    _stand_in: io.FileIO | None = None
+
+    def lock(self) -> bool:
+        """False if another has it."""
+        from filelock import lock_descriptor
+
+        try:
+            if not self._locked:
+                if LOCKS_BAR_READING and self._stand_in is None:
+                    self._stand_in = io.FileIO(state_file("locks", Path(self.name)), "a")
+                self._locked = lock_descriptor((self._stand_in or self).fileno(), blocking=False)
+        except OSError:
+            # Some network file systems cannot lock at all, which is no reason to write nothing.
+            self._locked = True
+        return self._locked
+
+    def close(self) -> None:
+        super().close()
+        if (stand_in := self._stand_in) is not None:
+            self._stand_in = None
+            stand_in.close()
+            if self._locked:
+                with suppress(OSError):
+                    Path(stand_in.name).unlink()
+
+
+def is_live(path: Path) -> bool:
+    with LiveFile(path, "r+") as file:
+        return not file.lock()

@@ -1,0 +1,101 @@
+"""Writing files: never over another unasked, and never so that a part looks like the whole."""
+
+import io
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from tdtui.base.checks import InputError
+from tdtui.base.files import file_errors
+from tdtui.base.locks import LiveFile, is_live
+
+
+def in_use(path: Path) -> InputError:
+    return InputError(f"{path} is in use by a running tdtui")
+
+
+def check_output(path: Path, force: bool) -> None:
+    """Fail before long work, not after it."""
+    with file_errors("write", path):
+        if path.is_file() and not force:
+            raise InputError(f"{path} already exists; choose another name, or add --force")
+        if path.is_file() and is_live(path):
+            raise InputError(f"{in_use(path)}; choose another name")
+        if path.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def _is_stream(path: Path) -> bool:
+    return path.is_char_device() or path.is_fifo()
+
+
+def create(path: Path, force: bool = False) -> LiveFile:
+    """An empty file for what is written as it happens: a journal, or a cast."""
+    check_output(path, force)
+    with file_errors("write", path):
+        if _is_stream(path):
+            return LiveFile(path, "a")
+        if not force:
+            path.touch(exist_ok=False)
+        file = LiveFile(path, "a")
+        if not file.lock():
+            file.close()
+            raise in_use(path)
+        file.truncate(0)
+        return file
+
+
+def write_all(file: io.FileIO, data: bytes) -> None:
+    """Append all of `data` or, on a full disk, none of it."""
+    with file_errors("write", file.name):
+        written = 0
+        try:
+            while written < len(data):
+                written += file.write(data[written:])
+        except OSError:
+            if written and file.seekable():
+                file.seek(file.truncate(file.tell() - written))
+            raise
+
+
+@contextmanager
+def whole_file(path: Path, force: bool = False) -> Iterator[io.FileIO]:
+    """What is written takes the place of `path` in one move, and only if the block ends well."""
+    check_output(path, force)
+    with file_errors("write", path):
+        if _is_stream(path):
+            with io.FileIO(path, "w") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        draft = target.with_name(f".tdtui-{os.urandom(4).hex()}.tmp")
+        try:
+            with io.FileIO(draft, "x") as file:
+                file.name = path
+                if target.exists():
+                    with suppress(OSError):  # Not every file system has modes.
+                        shutil.copymode(target, draft)
+                yield file
+                os.fsync(file.fileno())
+            # The work may have been long. And Windows moves only files that are closed.
+            check_output(path, force)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def write_new(path: Path, data: bytes, force: bool = False) -> None:
+    with whole_file(path, force) as file:
+        write_all(file, data)
+
+
+def unused(path: Path) -> Path:
+    """`path`, or the first of `name-2.ext`, `name-3.ext` … that does not exist."""
+    numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
+    return next(candidate for candidate in numbered if not candidate.exists())
