@@ -128,8 +128,9 @@ def test_explaining_a_log_gives_the_run_that_wrote_it(algo, world):
     options = f"--world {world} --algo {algo}" + " --epsilon 1/n^0.3" * ALGORITHMS[algo].control
     options += " --max-steps 30" * (world == "teleport" and ALGORITHMS[algo].waits_for_the_end)
     ran = cli_json(f"run {options} --seed 2 --steps 333 --log log.csv")
-    explained = cli_json(f"explain log.csv {options} --final")
-    assert (explained.get("values"), explained.get("q")) == (ran.get("values"), ran.get("q"))
+    for again in (options, f"--world {world.split()[0]}"):
+        explained = cli_json(f"explain log.csv {again} --final")
+        assert (explained.get("values"), explained.get("q")) == (ran.get("values"), ran.get("q"))
 
 
 def test_a_continuing_world_counts_blocks():

@@ -46,12 +46,15 @@ def explain(
     names = re.split(
         r"\s*[,;]\s*" if re.search("[,;]", actions or "") else r"\s+", (actions or "").strip()
     )
-    problem = pose(text, asked.given, world, [name for name in names if name], str(path or ""))
+    problem = pose(
+        text, asked.given, world, [name for name in names if name], str(path or ""), in_stepper
+    )
     del text
     if not batch:
         check_averages(asked.given, problem.settings)
     if impossible := problem.impossible():
-        raise InputError("; ".join(impossible) + ". Mend the episode, or leave out --world")
+        way = "leave out --world" if world else "do without the log's world by giving --actions"
+        raise InputError("; ".join(impossible) + f". Mend the episode, or {way}")
     if in_stepper:
         from tdtui.cli.screens import open_episodes
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError
 from tdtui.base.output import write_all
-from tdtui.base.spreadsheets import plain_csv
 from tdtui.cli.options import Asked, Look, announce, tell
 from tdtui.cli.printing import check_distinct, check_out, output_file, progress, show, write_out
-from tdtui.explain.log_writer import COLUMNS, log_text
+from tdtui.explain.log_writer import HEADER, log_text
 from tdtui.export.documents import run_csv, run_document, solve_document, to_json
 from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference, solutions
@@ -40,7 +39,7 @@ def run(
         advance = stack.enter_context(progress("Learning", episodes or steps or 0))
         file = stack.enter_context(output_file(log, force)) if log else None
         if file:
-            write_all(file, plain_csv([COLUMNS]).encode())
+            write_all(file, HEADER.encode())
         for stretch in running.to_episode(episodes) if episodes else running.to_step(steps or 0):
             advance(len(stretch.ended if episodes else stretch.taken))
             if file:

@@ -114,7 +114,7 @@ def _complete_world(_: click.Context, __: click.Parameter, typed: str) -> list[C
 def _setting_option(key: str) -> Callable[[Command], Command]:
     setting = SETTINGS[key]
     if key == "summed":
-        return click.option("--summed", is_flag=True, default=None, help=f"{setting.about}.")
+        return click.option("--summed/--no-summed", default=None, help=f"{setting.about}.")
     words = setting.notches.split() * (key in _WORDY)
     return click.option(
         f"--{key}",

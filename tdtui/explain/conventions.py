@@ -23,6 +23,10 @@ def conventions(problem: Problem, batch: bool) -> list[str]:
     settings, algorithm, episodes = problem.settings, problem.settings.algorithm, problem.episodes
     taken = episodes.transitions
     notes = ["A terminal state is worth 0, and is never updated."]
+    if problem.carried:
+        notes.insert(
+            0, "The settings are the log's own, apart from any that were given as options."
+        )
     if algorithm.bootstraps_from:
         notes.append(f"Targets bootstrap from {algorithm.bootstraps_from}.")
     if settings.applies("visits"):

@@ -28,7 +28,7 @@ _MOVES_KEPT = 200_000
 _FLAGS = {"0": False, "1": True, "false": False, "true": True, "no": False, "yes": True}
 
 
-def _column_name(text: str) -> str:
+def column_name(text: str) -> str:
     return re.sub(r"[\s_-]+", "_", text.strip(" \t\n\u00a0\"'").lower())
 
 
@@ -36,7 +36,7 @@ def find_header(text: str) -> tuple[int, str] | None:
     """The header's line, from 0, and its delimiter; None if the text is not a log."""
     for index, line in enumerate(islice(io.StringIO(text[:100_000]), _HEADER_WITHIN)):
         for delimiter in ",;\t|":
-            if len({*map(_column_name, line.split(delimiter))} & {*COLUMNS}) >= 4:
+            if len({*map(column_name, line.split(delimiter))} & {*COLUMNS}) >= 4:
                 return index, delimiter
     return None
 
@@ -65,7 +65,7 @@ class _Columns:
     """Reads rows by the header's names. `at` is the column that an error is about."""
 
     def __init__(self, header: list[str], collector: Collector, control: bool) -> None:
-        names = [_column_name(name) for name in header]
+        names = [column_name(name) for name in header]
         for name in (*_NEEDED, *["action"] * control):
             if (found := names.count(name)) != 1:
                 raise InputError(f"a log needs one column named {name}; this has {found}")
@@ -192,18 +192,19 @@ def _collect(
     )
 
 
+def rows_from_header(text: str, header: tuple[int, str]) -> "Reader":
+    skipped, delimiter = header
+    lines = map(itemgetter(0), re.finditer(".*\n|.+", text))
+    return csv.reader(islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=True)
+
+
 def read_log(
     text: str, header: tuple[int, str], collector: Collector, control: bool, in_blocks: bool
 ) -> None:
     """`in_blocks` says that a new episode number is only a new block, if no column tells."""
     if text.count("\n") > MAX_ROWS + _HEADER_WITHIN:
         raise InputError(f"the log has more rows than the limit of {MAX_ROWS:,}")
-    skipped, delimiter = header
-    lines = map(itemgetter(0), re.finditer(".*\n|.+", text))
-    rows, columns = (
-        csv.reader(islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=True),
-        None,
-    )
+    skipped, rows, columns = header[0], rows_from_header(text, header), None
     try:
         columns = _Columns(next(rows), collector, control)
         log = columns.read(rows)

@@ -9,6 +9,16 @@ from tdtui.learning.loop import NO_ACTION
 COLUMNS = (
     "episode", "step", "state", "action", "reward", "next_state", "next_action", "terminated", "truncated",
 )  # fmt: skip
+SETTINGS_COLUMN, SAME = "settings", "same"
+"""The first row gives them, and the others say `same`. A comment would break `pandas.read_csv`."""
+HEADER = plain_csv([(*COLUMNS, SETTINGS_COLUMN)])
+
+
+def _settings_text(learner: Learner) -> str:
+    """A map file is not named: a log must not make its reader open other files."""
+    world = {} if learner.world.read_as else {"world": learner.world.name}
+    pairs = world | learner.settings.given()
+    return " ".join(f"{key}={value}".lower() for key, value in pairs.items())
 
 
 def _without_counters(stretch: Stretch) -> list[str]:
@@ -25,6 +35,7 @@ def _without_counters(stretch: Stretch) -> list[str]:
         [actions[action] for action in np.where(terminated, NO_ACTION, taken.next_action).tolist()],
         terminated.astype(int).tolist(),
         (taken.over & ~terminated).astype(int).tolist(),
+        [SAME] * len(terminated),
         strict=True,
     )
     return plain_csv(rows).splitlines(keepends=True)
@@ -39,4 +50,7 @@ def log_text(learner: Learner, stretch: Stretch) -> str:
     episodes = learner.at.episodes + 1 - taken["closes"][::-1].cumsum()[::-1]
     steps = range(learner.at.step - len(taken) + 1, learner.at.step + 1)
     rows = zip(episodes.tolist(), steps, kind_of.tolist(), strict=True)
-    return "".join([f"{episode},{step},{texts[kind]}" for episode, step, kind in rows])
+    lines = [f"{episode},{step},{texts[kind]}" for episode, step, kind in rows]
+    if steps.start == 1:
+        lines[0] = lines[0].removesuffix(f"{SAME}\n") + f"{_settings_text(learner)}\n"
+    return "".join(lines)

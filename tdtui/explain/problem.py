@@ -10,9 +10,11 @@ from tdtui.base.arrays import Floats, Ints
 from tdtui.base.checks import InputError, located, number, quoted, whole
 from tdtui.explain.episodes import Collector, Episodes
 from tdtui.explain.log import find_header, read_log
+from tdtui.explain.log_settings import carried_by
 from tdtui.explain.notation import read_notation
 from tdtui.learning.loop import NO_ACTION
 from tdtui.learning.settings import Given, Settings, check_applies, check_fits, defaults
+from tdtui.worlds.catalog import load_world
 from tdtui.worlds.listed import MAX_ACTIONS
 from tdtui.worlds.world import World
 
@@ -32,6 +34,8 @@ class Problem:
     world: World | None
     outcomes: Ints | None
     """For each transition, an index into the world's actions × outcomes; −1 if it is impossible."""
+    carried: bool
+    """Whether a log brought settings of its own."""
 
     def impossible(self) -> list[str]:
         """The first few transitions that the world cannot make, in words."""
@@ -140,22 +144,30 @@ def pose(
     world: World | None = None,
     actions: Sequence[str] = (),
     source: str = "",
+    needs_world: bool = False,
 ) -> Problem:
+    """What is `given` comes before the settings that a log carries, and those before the world's."""
     common, named = _split_init(str(given.get("init", "")))
     given = {key: value for key, value in given.items() if key != "init"} | (
         {} if common is None else {"init": common}
     )
-    settings = (defaults(world) if world else Settings("q-learning" if actions else "td0")).changed(
-        given
-    )
+    with located(source or "the episodes"):
+        carried = carried_by(text, given)
+    usual = defaults(world) if world else Settings("q-learning" if actions else "td0")
+    settings = usual.changed(carried.settings).changed(given)
     for key in given:
         check_applies(key, [settings])
     control = settings.algorithm.control
+    if world is None and carried.world and (needs_world or (control and not actions)):
+        world = load_world(carried.world)
+        settings = defaults(world).changed(carried.settings).changed(given)
     if world is not None:
         # Given episodes have an end even where the world has none.
         check_fits(world, settings.changed({"max-steps": 1}))
         if actions:
             raise InputError(f"the actions come from {world.name}; leave out --actions or --world")
+    elif control and not actions and carried.settings:
+        raise InputError("this log was not made on a built-in world; give its map with --world")
     elif control and not actions:
         raise InputError(
             f"{settings.algo} needs to know all the actions; add --actions left,right or --world"
@@ -185,4 +197,6 @@ def pose(
     for entry, value in entries:
         initial[entry] = value
     outcomes = _match_outcomes(world, episodes) if world else None
-    return Problem(episodes, settings, initial, bool(named), world, outcomes)
+    return Problem(
+        episodes, settings, initial, bool(named), world, outcomes, bool(carried.settings)
+    )
