@@ -1,0 +1,77 @@
+"""A sitting as a tree. A branch that is left stays whole, with its bookmarks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tdtui.base.checks import InputError
+from tdtui.timeline.script import Script
+from tdtui.timeline.world_list import WorldList
+
+Entry = Mapping[str, Any]
+"""A JSON object from a journal, or for one."""
+
+Origin = Literal["start", "fork", "compare"]
+"""A fresh run; a new future from a step of its parent; its parent's story with other learners."""
+
+
+@dataclass(eq=False)
+class Branch:
+    number: int
+    """From 1."""
+    script: Script
+    origin: Origin
+    parent: "Branch | None"
+    parted_at: int
+    """The step at which its parent stood."""
+    title: str = ""
+    position: int = 0
+    """Where it stands, or was left."""
+    view: Entry = field(default_factory=dict)
+    """How the screen shows it. The screen alone gives these fields a meaning."""
+    from_release_1: bool = False
+    """Whether its actions may still have to be recovered (see `upgrade.py`)."""
+
+
+@dataclass
+class Tree:
+    """All that a journal holds. A running tdtui and the reader of its journal build the same one."""
+
+    branches: list[Branch] = field(default_factory=list)
+    by_use: list[Branch] = field(default_factory=list)
+    """The current branch is last, and undo goes to the one before it."""
+    worlds: WorldList = field(default_factory=WorldList)
+    tours: list[list[Entry]] = field(default_factory=list)
+    """The scenes of each tour that was opened."""
+    screen: Entry = field(default_factory=dict)
+    """Like a branch's view, for what belongs to no branch: the speed of play, and the lab."""
+
+    @property
+    def current(self) -> Branch:
+        return self.by_use[-1]
+
+    def grow(self, script: Script, origin: Origin, step: int = 0, title: str = "") -> Branch:
+        """Go on to a new branch, from `step` of the current one."""
+        parent = self.current if self.branches else None
+        branch = Branch(len(self.branches) + 1, script, origin, parent, step, title)
+        if parent is not None:
+            branch.view = parent.view
+        if origin != "start":
+            branch.position = step
+        self.branches.append(branch)
+        self.by_use.append(branch)
+        return branch
+
+    def last_left(self) -> Branch:
+        if len(self.by_use) == 1:
+            raise InputError(
+                "there is no other branch to go back to; a change in the past or a fresh run starts one"
+            )
+        return self.by_use[-2]
+
+    def switch(self, branch: Branch, undoing: bool = False) -> None:
+        """An undone branch goes to the back of the line, so that undo after undo passes them all."""
+        if undoing:
+            self.by_use.insert(0, self.by_use.pop())
+        self.by_use.remove(branch)
+        self.by_use.append(branch)

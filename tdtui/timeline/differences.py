@@ -1,0 +1,81 @@
+"""What sets one setup, or one branch, apart from another, in words."""
+
+from tdtui.learning.settings import SETTINGS, Settings
+from tdtui.timeline.branches import Branch
+from tdtui.timeline.script import Script, Setup
+from tdtui.worlds.chain import DIRECTIONS
+from tdtui.worlds.world import World
+
+
+def _between_learners(old: Settings, new: Settings) -> list[str]:
+    algorithm = [f"{old.algorithm.title} → {new.algorithm.title}"] if old.algo != new.algo else []
+    return algorithm + [
+        f"{setting.symbol} {old.text(key)} → {new.text(key)}"
+        for key, setting in SETTINGS.items()
+        if key != "algo" and new.applies(key) and old.value(key) != new.value(key)
+    ]
+
+
+def _edits(old: World, new: World) -> list[str]:
+    was, now = old.layout, new.layout
+    cells = [
+        f"{name} {was.kinds[state]} → {kind}" if kind != was.kinds[state] else f"reward at {name}"
+        for state, (name, kind) in enumerate(zip(new.states, now.kinds, strict=False))
+        if kind != was.kinds[state] or now.payments.get(state) != was.payments.get(state)
+    ]
+    if len(cells) > 2:
+        cells = [f"{len(cells)} cells edited"]
+    if was.wind != now.wind:
+        cells.append("wind edited")
+    return cells or ([] if old.spec == new.spec else ["map changed"])
+
+
+def differences(earlier: Setup, later: Setup) -> list[str]:
+    old, new = earlier.world, later.world
+    if (old.name, old.states) != (new.name, new.states):
+        return [f"{old.name} → {new.name}"]
+    found = [] if old is new else _edits(old, new)
+    each = [
+        _between_learners(*pair) for pair in zip(earlier.learners, later.learners, strict=False)
+    ]
+    for ordinal, own in zip(("first", "second"), each, strict=False):
+        for change in own:
+            is_shared = all(change in other for other in each)
+            found.append(change if is_shared else f"{ordinal}: {change}")
+    first, last = later.learners[0], later.learners[-1]
+    if len(later.learners) > len(earlier.learners):
+        rival = (
+            [last.algorithm.title] if last.algo != first.algo else _between_learners(first, last)
+        )
+        found.append(f"compared with {', '.join(_after_arrow(change) for change in rival)}")
+    elif len(later.learners) < len(earlier.learners):
+        found.append(f"{first.algorithm.title} alone")
+    return list(dict.fromkeys(found))
+
+
+def _after_arrow(change: str) -> str:
+    """`n 4 → 1` as `n 1`."""
+    words = change.split()
+    return f"{words[0]} {words[-1]}" if "→" in words else change
+
+
+def _driven(parent: Script, script: Script, step: int) -> list[str]:
+    move, world = script.moves.get(step), script.setup_before(step + 1).world
+    if move is None or move == parent.moves.get(step):
+        return []
+    way = world.actions[move.action] if world.has_actions else DIRECTIONS[move.outcome or 0]
+    return [f"driven {way}"]
+
+
+def what_sets_apart(branch: Branch) -> str:
+    """From its parent. The first branch has none."""
+    parent, script, step = branch.parent, branch.script, branch.parted_at
+    if branch.title or parent is None:
+        return branch.title or "the first run"
+    earlier = parent.script.setup_before(step + 1)
+    later = script.setup_before(1 if branch.origin == "start" else step + 1)
+    found = differences(earlier, later)
+    if branch.origin == "fork":
+        found += _driven(parent.script, script, step)
+        return f"step {step:,}: {', '.join(found) or 'another future'}"
+    return ", ".join(found) or "reset"
