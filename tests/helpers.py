@@ -12,9 +12,12 @@ from tdtui.learning.compiled import kernel
 from tdtui.learning.learner import Learner
 from tdtui.learning.settings import resolve
 from tdtui.render.palette import make_palette
-from tdtui.timeline.logbook import Logbook
+from tdtui.timeline import store
+from tdtui.timeline.journal_reader import read_journal
+from tdtui.timeline.opening import new_sitting, replayed, resumed
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Timeline
+from tdtui.ui import screen_state
 from tdtui.ui.session import Session
 from tdtui.worlds.catalog import load_world
 
@@ -32,8 +35,49 @@ def timeline_of(world="cliff", **given):
 
 
 def session_of(world="cliff", journal=None, palette=None, **given):
-    logbook = Logbook(Script({0: setup_of(world, **given)}), journal and Path(journal))
-    return Session(logbook, palette or make_palette("256"))
+    sitting = new_sitting(Script({0: setup_of(world, **given)}), journal and Path(journal))
+    return Session(sitting, palette or make_palette("256"))
+
+
+def replay_of(path="run.jsonl", branch=None):
+    return Session(replayed(read_journal(Path(path)), branch), make_palette("256"))
+
+
+def resume_of(path=None):
+    """It has yet to catch up."""
+    session = Session(resumed(read_journal(Path(path or store.latest()))), make_palette("256"))
+    screen_state.restore(session, with_theme=True)
+    return session
+
+
+def journal_of(session):
+    return session.stepper.sitting.keeper.file.path
+
+
+def relearned(branch):
+    """A timeline of its own, where the branch stands."""
+    timeline = Timeline(branch.script)
+    timeline.seek(branch.position)
+    return timeline
+
+
+def tree_of(tree):
+    """All that a tree holds, in a form that can be compared."""
+
+    def plain(branch):
+        script = branch.script
+        return (
+            (branch.number, branch.origin, branch.parent and branch.parent.number),
+            (branch.parted_at, branch.title, branch.position, branch.view),
+            {
+                at: (s.world.outcomes.reward.tobytes(), s.world.layout.kinds, s.learners)
+                for at, s in script.setups.items()
+            },
+            (script.moves, script.marks, script.horizon, as_bytes(script.initial)),
+        )
+
+    order = [branch.number for branch in tree.by_use]
+    return [*map(plain, tree.branches)], order, tree.tours, tree.screen
 
 
 def settle(session):
@@ -44,6 +88,7 @@ def settle(session):
 def press(session, keys, size=(120, 40)):
     """Keys are separated by spaces; `key*3` repeats, and `'text` types. Gives the screen."""
     session.draw(*size)
+    settle(session)
     for word in keys.split():
         key, _, times = word.rpartition("*") if "*" in word[1:] else (word, "", 1)
         for each in list(key[1:]) if key.startswith("'") else [key] * int(times):

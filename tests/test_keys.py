@@ -11,7 +11,7 @@ import pytest
 from tdtui.api import load_world
 from tdtui.render.palette import make_palette
 from tdtui.timeline.journal_reader import read_journal
-from tdtui.timeline.logbook import Logbook
+from tdtui.timeline.opening import new_sitting
 from tdtui.timeline.script import Script
 from tdtui.ui.app import TdtuiApp
 from tdtui.ui.commands import COMMANDS, GROUPS
@@ -95,7 +95,7 @@ def test_stepping_back_restores_the_screen(algo):
 
 def test_play_keeps_its_pace():
     now = 0.0
-    session = Session(Logbook(Script({0: setup_of()})), make_palette("256"), lambda: now)
+    session = Session(new_sitting(Script({0: setup_of()})), make_palette("256"), lambda: now)
     press(session, "-*5 p")
     steps = []
     for now in (0.0, 0.5, 1.0, 1.9, 2.0):  # noqa: B007
@@ -115,7 +115,7 @@ def test_keys_that_outrun_the_learner_add_up():
 def test_keys_that_come_all_at_once_do_what_they_do_one_by_one(keys):
     patient = session_of()
     rushed = Session(
-        Logbook(Script({0: setup_of()})), make_palette("256"), partial(next, count(step=1e-3))
+        new_sitting(Script({0: setup_of()})), make_palette("256"), partial(next, count(step=1e-3))
     )
     press(patient, keys)
     for key in keys.split():
@@ -208,7 +208,8 @@ def test_the_timeline_keys():
     assert f"step {start} " in press(session, "e E")
     assert "Step 20: ◆ here" in press(session, "k")
     assert re.search(
-        "A new future starts at step 20, .* and 1 bookmark", press(session, "e m enter k tab right")
+        "A new future starts at step 20. Branch 1 keeps .* and 1 bookmark",
+        press(session, "e m enter k tab right"),
     )
     assert "no later bookmark" in press(session, "j")
 
@@ -259,7 +260,7 @@ def test_a_second_learner_catches_up_and_shares_the_journal():
 def test_a_comparison_that_starts_in_the_past_can_start_a_new_future():
     session = session_of("walk", journal="run.jsonl")
     assert "A new future" in press(session, "space*9 tab right b*5 c right")
-    assert list(read_journal(Path("run.jsonl")).timeline.script.setups) == [0, 4]
+    assert list(read_journal(Path("run.jsonl")).tree.current.script.setups) == [0, 4]
 
 
 def test_recording_and_screenshots_make_new_files():

@@ -1,7 +1,7 @@
 """Whatever is done to a file, its reader accepts it or gives a clear error."""
 
 import json
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +12,10 @@ from hypothesis import strategies as st
 from tdtui.api import InputError, Learner, load_world, parse_map, solve
 from tdtui.explain.problem import pose
 from tdtui.export.worked_tables import Solution, written
-from tdtui.render.palette import make_palette
-from tdtui.timeline.journal_reader import read_journal
-from tdtui.timeline.logbook import Logbook
 from tdtui.timeline.upgrade import actions_text
 from tdtui.tour.scenes import LECTURE, load_tour
-from tdtui.ui.session import Session
 from tdtui.worlds.catalog import built_in
-from tests.helpers import ROOT, press
+from tests.helpers import ROOT, press, resume_of
 
 MAPS = [path.read_text("utf-8") for path in built_in().values()] + [
     "S.#\n.CG",
@@ -29,7 +25,10 @@ MAPS = [path.read_text("utf-8") for path in built_in().values()] + [
 LOG = "episode,step,state,action,reward,next_state,next_action,terminated\n"
 LOG += "1,1,r3c0,up,-1,r2c0,down,0\n1,2,r2c0,down,-1,r3c0,up,0\n"
 EPISODES = ["C,0,B,0,C,0,D,0,E,1\nx;2;y", "r3c0,up,-1,r2c0,down,-1,r3c0,up", LOG]
-JOURNAL = (ROOT / "tests/data/release-1/sarsa.jsonl").read_text("utf-8")
+JOURNALS = [
+    (ROOT / "tests/data" / name).read_text("utf-8")
+    for name in ("release-1/sarsa.jsonl", "format-2.jsonl")
+]
 SCRAPS = st.sampled_from(
     [*"\n\x00\x1b\"'[]{},;=#.-0 9SG界", "1e999", "nan", "true", "[]", "{}", '"x"', "-1", "0.5", ""]
 )
@@ -100,17 +99,13 @@ def test_tours(text, clear):
 
 def open_journal(text):
     Path("damaged.jsonl").write_text(text, "utf-8")
-    recording = read_journal(Path("damaged.jsonl"))
-    session = Session(Logbook(recording), make_palette("256"))
-    session.stepper.look(recording.view)
-    assert "episode" in press(
-        session,
-        "space*7 g '140 enter b",
-        (80, 24),
-    )
+    with closing(resume_of("damaged.jsonl")) as session:
+        session.stepper.player.drop()
+        keys = "space*7 g '140 enter b U '2 enter u > i u i"
+        assert "tdtui" in press(session, keys, (80, 24))
 
 
-@given(text=damaged([JOURNAL]))
+@given(text=damaged(JOURNALS))
 def test_journals_with_damaged_text(text, clear):
     with clear:
         open_journal(text)
@@ -119,7 +114,7 @@ def test_journals_with_damaged_text(text, clear):
 @settings(max_examples=150)
 @given(rng=st.randoms(), value=VALUES)
 def test_journals_with_a_wrong_field(rng, value, clear):
-    entries = [json.loads(line) for line in JOURNAL.splitlines()]
+    entries = [json.loads(line) for line in rng.choice(JOURNALS).splitlines()]
     replace_somewhere(entries, rng, value)
     with clear:
         open_journal("\n".join(map(json.dumps, entries)))
@@ -127,6 +122,9 @@ def test_journals_with_a_wrong_field(rng, value, clear):
 
 @given(st.integers(0, 9), st.lists(st.integers(-3, 5), max_size=18))
 def test_journals_with_forged_actions(clear, step, actions):
-    line = {"kind": "actions", "step": step, "learner": 0, "data": actions_text(np.array(actions))}
+    line = {
+        "kind": "actions",
+        "learners": [{"steps": step, "learner": 0, "data": actions_text(np.array(actions))}],
+    }
     with clear:
-        open_journal(JOURNAL + json.dumps(line))
+        open_journal(JOURNALS[1] + json.dumps(line))

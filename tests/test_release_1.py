@@ -6,12 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tdtui.render.palette import make_palette
 from tdtui.timeline.journal_reader import read_journal
-from tdtui.timeline.logbook import Logbook
+from tdtui.timeline.opening import replayed
 from tdtui.tour.scenes import load_tour
-from tdtui.ui.session import Session
-from tests.helpers import ROOT, cli_json, press, settle, state_of
+from tests.helpers import ROOT, cli_json, press, relearned, resume_of, state_of
 
 FROZEN = ROOT / "tests/data/release-1"
 JOURNALS = sorted(path.with_suffix(".jsonl") for path in FROZEN.glob("*.json"))
@@ -37,9 +35,10 @@ def test_a_journal_replays_to_the_same_run(journal):
         cli_json("replay", journal),
     )
     assert {key: found[key] for key in expected} == to_rounding(expected)
-    recording = read_journal(journal)
-    recording.timeline.seek(recording.timeline.script.horizon)
-    assert recording.timeline.mismatch is None
+    for branch in read_journal(journal).tree.branches:
+        timeline = replayed(read_journal(journal), branch.number).timeline
+        timeline.seek(timeline.script.horizon)
+        assert timeline.mismatch is None
 
 
 @pytest.mark.parametrize("frozen", COMMANDS, ids=lambda frozen: frozen["command"])
@@ -50,24 +49,20 @@ def test_a_command_prints_the_same(frozen):
 @pytest.mark.parametrize("name", ["n-step-sarsa", "ties", "overflowed", "gaining-loop"])
 def test_recovered_actions_are_kept_when_the_run_goes_on(name):
     path = Path(shutil.copy(FROZEN / f"{name}.jsonl", "old.jsonl"))
-    recording = read_journal(path)
-    assert recording.timeline.script.actions
-    session, end = Session(Logbook(recording), make_palette("256")), recording.position
-    session.stepper.resume(recording)
-    settle(session)
+    session = resume_of(path)
+    end = session.stepper.sitting.branch.position
+    assert session.stepper.timeline.script.actions
     press(session, f"g '{end - 9} enter d up d g '{end + 50} enter")
     session.close()
-    again = read_journal(path)
-    again.timeline.seek(again.position)
-    assert (again.upgraded, again.timeline.mismatch) == (False, None)
-    assert len(again.timeline.script.actions[0]) == end - 9
-    assert state_of(again.timeline) == state_of(session.stepper.timeline)
+    branch = read_journal(path).tree.current
+    again = relearned(branch)
+    assert (branch.parent.from_release_1, again.mismatch) == (False, None)
+    assert len(again.script.actions[0]) == end - 9
+    assert state_of(again) == state_of(session.stepper.timeline)
 
 
 def test_a_journal_that_played_flat_out_still_does():
-    recording = read_journal(FROZEN / "ties.jsonl")
-    session = Session(Logbook(recording), make_palette("256"))
-    session.stepper.look(recording.view)
+    session = resume_of(shutil.copy(FROZEN / "ties.jsonl", "old.jsonl"))
     assert session.stepper.player.speed_name == "flat out"
 
 

@@ -13,7 +13,7 @@ from tdtui.timeline.journal_reader import read_journal
 from tdtui.tour import scenes
 from tdtui.ui.commands import COMMANDS
 from tdtui.worlds.catalog import built_in
-from tests.helpers import session_of, state_of
+from tests.helpers import journal_of, relearned, session_of, state_of, tree_of
 
 KEYS = [key for command in COMMANDS.values() for key in command.keys if key not in ("q", "ctrl+c")]
 KEYS += (
@@ -52,7 +52,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr("tdtui.theory.spread.HORIZON", 100)
     monkeypatch.setattr("tdtui.theory.two_views.MAX_LENGTH", 60)
     lecture = scenes.load_tour()
-    monkeypatch.setattr(scenes, "load_tour", lambda: lecture)
+    monkeypatch.setattr("tdtui.ui.touring.load_tour", lambda: lecture)
 
 
 def type_in(session, text):
@@ -96,9 +96,10 @@ def test_nothing_crashes_and_the_journal_replays_to_the_same_state(seed):
     for _ in range(5):
         shake(session, rng, 120)
         session.stepper.player.stop()
-        session.stepper.note_position(urgent=True)
-        recording = read_journal(session.stepper.logbook.journal.path)
-        recording.timeline.seek(recording.position)
-        assert recording.timeline.mismatch is None
-        assert state_of(recording.timeline) == state_of(session.stepper.timeline)
+        session.note()
+        tree = read_journal(journal_of(session)).tree
+        assert tree_of(tree) == tree_of(session.stepper.sitting.tree)
+        timeline = relearned(tree.current)
+        assert timeline.mismatch is None
+        assert state_of(timeline) == state_of(session.stepper.timeline)
     session.close()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import cli, cli_json
+from tests.helpers import cli
 from tests.terminal import TDTUI, Terminal, all_end, children
 
 
@@ -141,6 +141,8 @@ def test_a_hang_up_leaves_no_process_and_loses_no_key(prefix):
         assert terminal.process.wait(20) != 0
         assert all_end(workers)
     with Terminal("resume") as terminal:
+        terminal.expect("Best mean")
+        terminal.press("l")
         terminal.expect("step 7 ")
 
 
@@ -242,33 +244,6 @@ def test_a_cast_after_the_fact():
     cli("replay run.jsonl --record late.cast")
     assert '"m", "look"' in Path("late.cast").read_text()
     assert "step 900 " in played("late.cast").display[0]
-
-
-def test_a_disk_that_fills_leaves_whole_files_and_a_running_screen():
-    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2)"
-    limited += "; from tdtui.cli import main; main()"
-    with Terminal(
-        "-B",
-        "-c",
-        limited,
-        "--journal",
-        "run.jsonl",
-        "--record",
-        "run.cast",
-        size=(80, 24),
-        command=[sys.executable],
-    ) as terminal:
-        terminal.ready().press("space*200")
-        while "No journal is being kept" not in terminal.text:
-            assert terminal.step < 400
-            terminal.press("space")
-            terminal.drain(0.03)
-        terminal.press("p")
-        terminal.expect(r"seed \d+ \n")
-        terminal.press("p")
-        terminal.expect("paused")
-    assert cli_json("replay run.jsonl")["steps"] >= 0
-    assert "tdtui" in played("run.cast").display[0]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_stepping_back_one_by_one_across_a_change_passes_through_the_same_states
 def test_a_change_in_the_past_starts_a_new_future():
     changed, direct = timeline_of(), timeline_of()
     changed.seek(600)
-    changed.mark("gone")
+    changed.script.mark(600, "later")
     for timeline in (changed, direct):
         timeline.seek(100)
         change(timeline, epsilon=0.5)

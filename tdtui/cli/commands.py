@@ -174,6 +174,8 @@ def explain(**options: Any) -> None:
 
 @tdtui.command()
 @click.argument("path", metavar="JOURNAL", type=FILE)
+@click.option("--branch", type=int, metavar="N", help="This branch, not the one last in use.")
+@click.option("--branches", "listing", is_flag=True, help="List the branches, with no screen.")
 @click.option(
     "--record", type=FILE, metavar="F.cast", help="Make a cast of the journal, with no screen."
 )
@@ -196,7 +198,7 @@ def replay(**options: Any) -> None:
 @force_option
 @look_options
 def resume(**options: Any) -> None:
-    """Carry on where the latest journal, or JOURNAL, stopped."""
+    """Carry on with the sitting that had the latest key, or with JOURNAL."""
     from tdtui.cli.screens import resume
 
     resume(**options)

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING
 from tdtui.base.checks import InputError, located, quoted, whole
 from tdtui.base.output import check_output, create
 from tdtui.cli.options import Asked, Look, tell
-from tdtui.cli.printing import check_distinct, output_file, progress
+from tdtui.cli.printing import check_distinct, output_file, progress, show
 from tdtui.learning.settings import parse_pairs, resolve
 from tdtui.timeline import store
-from tdtui.timeline.journal_reader import Recording, mismatch_error, read_journal
-from tdtui.timeline.logbook import Logbook
+from tdtui.timeline.branches import Tree
+from tdtui.timeline.journal_reader import mismatch_error, read_journal
+from tdtui.timeline.opening import new_sitting, replayed, resumed
 from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.sitting import Sitting
+from tdtui.timeline.timeline import Timeline
 
 if TYPE_CHECKING:
     from tdtui.explain.problem import Problem
@@ -25,10 +28,11 @@ _TORN = "The journal's last line was cut short, and is left out."
 
 
 def _open(
-    opening: Script | Recording, look: Look, begin: "Callable[[Session], object]",
+    sit: Callable[[], Sitting], look: Look, begin: "Callable[[Session], object]",
     record: Path | None = None, journal: Path | None = None, force: bool = False,
 ) -> None:  # fmt: skip
-    check_distinct(record, journal, opening.path if isinstance(opening, Recording) else None)
+    """`sit` touches the journal, so it is called only when nothing else stands in the way."""
+    check_distinct(record, journal)
     for path in filter(None, (record, journal)):
         check_output(path, force)
     if (
@@ -44,15 +48,15 @@ def _open(
     from tdtui.ui.session import Session
 
     cast = Cast(create(record, force)) if record else None
-    session = Session(Logbook(opening, journal, force), look.palette(sys.stderr))
+    session = Session(sit(), look.palette(sys.stderr))
     try:
         if cast is not None:
             session.start_recording(cast)
         status = run_app(session, begin)
     finally:
         session.close()
-    for path in session.saved:
-        tell(f"Saved {path}")
+    for farewell in session.farewells:
+        tell(farewell)
     sys.exit(status)
 
 
@@ -76,7 +80,9 @@ def open_stepper(
         introduce(session)
 
     check_distinct(record, journal, asked.file)
-    _open(Script({0: setup}), look, begin, record, journal, force)
+    _open(
+        lambda: new_sitting(Script({0: setup}), journal, force), look, begin, record, journal, force
+    )
 
 
 def open_episodes(problem: "Problem", look: Look) -> None:
@@ -84,17 +90,17 @@ def open_episodes(problem: "Problem", look: Look) -> None:
 
     script = as_script(problem)
     note = f"Your {script.horizon:,} transitions are on the timeline: space steps through them."
-    _open(script, look, lambda session: session.say(note))
+    _open(lambda: new_sitting(script), look, lambda session: session.say(note))
 
 
-def _print_tables(recording: Recording) -> None:
+def _print_tables(replay: Sitting) -> None:
     from tdtui.export.documents import run_document, to_json
 
-    timeline = recording.timeline
-    with progress("Replaying", recording.position) as advance:
-        while timeline.step < recording.position and timeline.mismatch is None:
+    timeline, end = Timeline(replay.branch.script, keeps_episodes=True), replay.replay_end or 0
+    with progress("Replaying", end) as advance:
+        while timeline.step < end and timeline.mismatch is None:
             origin = timeline.step
-            timeline.advance(recording.position - origin)
+            timeline.advance(end - origin)
             advance(timeline.step - origin)
     if timeline.mismatch is not None:
         raise mismatch_error(timeline.mismatch)
@@ -102,46 +108,74 @@ def _print_tables(recording: Recording) -> None:
     print(to_json(first | ({"versus": others[0]} if others else {})))
 
 
-def replay(
-    path: Path, record: Path | None, size: str, as_json: bool, force: bool, look: Look
-) -> None:
-    check_distinct(path, record)
-    recording = read_journal(path, keeps_episodes=as_json)
-    if not as_json and record is None:
-        note = (
-            f"A replay of {recording.position:,} steps: p plays it. Change anything to take over."
-        )
-        _open(
-            recording, look, lambda session: session.say(f"{_TORN * recording.torn} {note}".strip())
-        )
-        return
-    if recording.torn:
-        tell(_TORN)
-    if record is not None:
-        from tdtui.render.palette import make_palette
-        from tdtui.ui.filming import film
-
-        if (match := re.fullmatch(r"(\d+)[x×](\d+)", size)) is None:
-            raise InputError(f"--size is columns x rows, such as 100x30, not {quoted(size)}")
-        extent = whole(match[1], "columns", 80, 500), whole(match[2], "rows", 24, 200)
-        palette = make_palette(
-            look.color.replace("auto", "256"), look.theme.replace("auto", "dark"), look.ascii
-        )
-        with output_file(record, force) as file:
-            film(read_journal(path) if as_json else recording, file, palette, extent)
-        tell(f"Wrote {record}")
+def _print_branches(tree: Tree, as_json: bool, look: Look) -> None:
     if as_json:
-        _print_tables(recording)
+        from tdtui.export.documents import branches_document, to_json
+
+        print(to_json(branches_document(tree)))
+    else:
+        from tdtui.render.branch_list import branch_report
+
+        show(
+            look, lambda width, palette: branch_report(width, palette, tree.branches, tree.current)
+        )
+
+
+def _film(replay: Sitting, record: Path, size: str, force: bool, look: Look) -> None:
+    from tdtui.render.palette import make_palette
+    from tdtui.ui.filming import film
+
+    if (match := re.fullmatch(r"(\d+)[x×](\d+)", size)) is None:
+        raise InputError(f"--size is columns x rows, such as 100x30, not {quoted(size)}")
+    extent = whole(match[1], "columns", 80, 500), whole(match[2], "rows", 24, 200)
+    palette = make_palette(
+        look.color.replace("auto", "256"), look.theme.replace("auto", "dark"), look.ascii
+    )
+    with output_file(record, force) as file:
+        film(replay, file, palette, extent)
+    tell(f"Wrote {record}")
+
+
+def replay(
+    path: Path, branch: int | None, listing: bool, record: Path | None, size: str, as_json: bool,
+    force: bool, look: Look,
+) -> None:  # fmt: skip
+    if listing and (branch is not None or record is not None):
+        raise InputError("--branches lists them all; leave out --branch and --record")
+    check_distinct(path, record)
+    saved = read_journal(path)
+    on_screen = not (listing or as_json or record)
+    if saved.torn and not on_screen:
+        tell(_TORN)
+    if listing:
+        _print_branches(saved.tree, as_json, look)
+        return
+    sitting = replayed(saved, branch)
+    if on_screen:
+        notes = [_TORN] if saved.torn else []
+        notes.append(
+            f"A replay of {sitting.replay_end:,} steps: p plays it. Change anything to take over."
+        )
+        if len(saved.tree.branches) > 1:
+            notes.append(f"U lists its {len(saved.tree.branches)} branches.")
+        _open(lambda: sitting, look, lambda session: session.say(" ".join(notes)))
+    if record is not None:
+        _film(sitting, record, size, force, look)
+    if as_json:
+        _print_tables(sitting)
 
 
 def resume(path: Path | None, record: Path | None, force: bool, look: Look) -> None:
-    recording = read_journal(path or store.latest())
+    saved = read_journal(path or store.latest())
 
     def begin(session: "Session") -> None:
-        session.stepper.resume(recording)
-        session.say(f"Resumed {recording.path.name}. {_TORN * recording.torn}".strip())
+        from tdtui.ui import screen_state
 
-    _open(recording, look, begin, record, force=force)
+        screen_state.restore(session, with_theme=look.theme == "auto")
+        session.say(f"Resumed {saved.path.name}. {_TORN if saved.torn else ''}".strip())
+
+    check_distinct(record, saved.path)
+    _open(lambda: resumed(saved), look, begin, record, force=force)
 
 
 def tour(
@@ -153,14 +187,16 @@ def tour(
     look: Look,
 ) -> None:
     from tdtui.tour.scenes import LECTURE, load_tour
-    from tdtui.ui.touring import Tour, show
+    from tdtui.ui.touring import begin, title_of
 
     scenes = load_tour(path or LECTURE)
     at = whole(scene, "--scene", 1, len(scenes)) - 1
     _open(
-        Script({0: scenes[at].setup}),
+        lambda: new_sitting(
+            Script({0: scenes[at].setup}), journal, force, title_of(scenes[at], at)
+        ),
         look,
-        lambda session: show(session, Tour(scenes, at)),
+        lambda session: begin(session.stepper, scenes, at),
         record,
         journal,
         force,

@@ -17,6 +17,7 @@ from tdtui.learning.settings import SETTINGS
 from tdtui.worlds.world import World
 
 if TYPE_CHECKING:
+    from tdtui.timeline.branches import Tree
     from tdtui.timeline.run import RunView
 
 Document = dict[str, Any]
@@ -73,6 +74,26 @@ def run_document(view: "RunView") -> Document:
         "rms_errors": episodes[:, 2].copy(),
         "values": named(view.world, view.values),
     }
+
+
+def branches_document(tree: "Tree") -> Document:
+    from tdtui.timeline.differences import what_sets_apart
+
+    branches = []
+    for branch in tree.branches:
+        script = branch.script
+        setup = script.setup_before(branch.position + 1)
+        branches.append({
+            "branch": branch.number,
+            "parent": branch.parent and branch.parent.number,
+            "difference": what_sets_apart(branch),
+            "world": setup.world.name,
+            "learners": [settings.given() for settings in setup.learners],
+            "step": branch.position,
+            "furthest_step": script.horizon,
+            "bookmarks": [{"step": at, "note": note} for at, note in sorted(script.marks.items())],
+        })  # fmt: skip
+    return {"current": tree.current.number, "branches": branches}
 
 
 def solve_document(solved: Solutions) -> Document:

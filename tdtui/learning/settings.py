@@ -65,7 +65,10 @@ class Settings:
 
     def plain(self, key: str) -> object:
         """A setting as a JSON value; null where the algorithm lacks it."""
-        value = self.value(key) if self.applies(key) else None
+        return self._as_json(key) if self.applies(key) else None
+
+    def _as_json(self, key: str) -> object:
+        value = self.value(key)
         if isinstance(value, Schedule):
             return str(value) if value.power else value.scale
         return value
@@ -73,6 +76,10 @@ class Settings:
     def given(self) -> dict[str, object]:
         """Every setting that applies, in a form that `resolve` reads back."""
         return {key: self.plain(key) for key in SETTINGS if self.applies(key)}
+
+    def complete(self) -> dict[str, object]:
+        """Like `given`, with the settings that a change of algorithm would bring into play."""
+        return {key: self._as_json(key) for key in SETTINGS}
 
     def changed(self, given: Given) -> "Settings":
         changes = {}

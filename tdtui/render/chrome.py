@@ -31,11 +31,14 @@ def draw_too_small(canvas: Canvas) -> None:
 
 
 def draw_top_line(
-    canvas: Canvas, left: list[tuple[str, Ink, str]], right: Line, recording: bool
+    canvas: Canvas, left: list[tuple[str, Ink, str]], right: Line, flags: Sequence[str]
 ) -> None:
-    """The left part gives way to the right. Its third items are the commands of clicks."""
+    """The left part gives way to the right. Its third items are the commands of clicks.
+
+    `flags` are what must never be overlooked, such as a recording or a journal that has stopped.
+    """
     palette = canvas.palette
-    right = [*right, ("  ● REC", palette.bad.strong)] if recording else right
+    right = [*right, *((f"  {flag}", palette.bad.strong) for flag in flags)]
     start = canvas.width - canvas.measure(right) - 1
     canvas.write(start, 0, right)
     x = canvas.put(0, 0, _BADGE, palette.selected) + 1
@@ -45,7 +48,7 @@ def draw_top_line(
         x = end
 
 
-def draw_header(canvas: Canvas, scene: Scene, recording: bool) -> None:
+def draw_header(canvas: Canvas, scene: Scene, flags: Sequence[str]) -> None:
     palette, view = canvas.palette, scene.views[0]
     diverged = any(each.diverged for each in scene.views)
     gap = "   " if canvas.width >= 100 else "  "
@@ -61,28 +64,36 @@ def draw_header(canvas: Canvas, scene: Scene, recording: bool) -> None:
             palette.dim,
         ),
     ]
-    titles = " vs ".join(
-        dict.fromkeys(settings.algorithm.title for settings in scene.setup.learners)
-    )
     left = [
         (scene.world.name, palette.text.strong, "world"),
         (" · ", palette.dim, ""),
-        (titles, palette.text.strong, "algorithm"),
+        (scene.setup.titles, palette.text.strong, "algorithm"),
     ]
     names = [(_BADGE, palette.selected), *((text, ink) for text, ink, _ in left)]
     # In play the counters grow long, and the seed can wait for the next pause.
-    if scene.status != "paused" and canvas.measure(names + right) + 3 > canvas.width:
+    room = canvas.width - 3 - sum(canvas.measure(flag) + 2 for flag in flags)
+    if (scene.status != "paused" or flags) and canvas.measure(names + right) > room:
         right.pop()
-    draw_top_line(canvas, left, right, recording)
+    draw_top_line(canvas, left, right, flags)
 
 
 def draw_timeline(canvas: Canvas, border: Rect, scene: Scene) -> None:
     """On a bottom border: how far along the run is, with its changes ▲ and bookmarks ◆."""
     palette, step, horizon = canvas.palette, scene.views[0].step, scene.horizon
+    x, (number, branches) = border.x + 2, scene.branch
+    if branches > 1:
+        name = [
+            (" branch ", palette.dim),
+            (str(number), palette.text.strong),
+            (f" of {branches} ", palette.dim),
+        ]
+        end = canvas.write(x, border.y, name)
+        canvas.on_click(Rect(x, border.y, end - x, 1), "command", "branches")
+        x = end
     if not horizon:
         return
     label = f" {horizon:,} "
-    bar = Rect(border.x + 2, border.y, border.width - 5 - len(label), 1)
+    bar = Rect(x, border.y, border.right - x - 3 - len(label), 1)
 
     def column(at: int) -> int:
         return bar.x + (bar.width - 1) * at // horizon

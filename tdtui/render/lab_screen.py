@@ -1,5 +1,6 @@
 """The lab's whole screen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,13 +44,13 @@ def _reading(palette: Palette, chart: Chart, curve: Curve, point: int) -> Line:
     ]
 
 
-def draw_lab(canvas: Canvas, scene: LabScene, recording: bool) -> None:
+def draw_lab(canvas: Canvas, scene: LabScene, flags: Sequence[str]) -> None:
     palette, chart = canvas.palette, scene.chart
     done = scene.runs_done >= scene.runs
     status = [
         (f"{scene.runs_done:,} of {scene.runs:,} runs", palette.dim if done else palette.good)
     ]
-    draw_top_line(canvas, [("lab", palette.text.strong, "")], status, recording)
+    draw_top_line(canvas, [("lab", palette.text.strong, "")], status, flags)
     x = 1
     for name in scene.names:
         end = canvas.put(x, 1, f" {name} ", palette.selected if name == scene.name else palette.dim)

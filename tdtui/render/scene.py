@@ -51,6 +51,8 @@ class Scene:
     marks: Mapping[int, str]
     changes: Sequence[int]
     banner: Banner | None = None
+    branch: tuple[int, int] = (1, 1)
+    """Its number, and how many there are."""
     ode_paths: Sequence[Floats | None] = ()
     two_views: TwoViews | None = None
     spread: TargetSpread | None = None

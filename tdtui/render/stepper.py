@@ -1,5 +1,7 @@
 """The stepper's whole screen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tdtui.exact.reference import Reference
@@ -105,7 +107,7 @@ def _draw_bottom(canvas: Canvas, boxes: list[Rect], scene: Scene, settings_open:
             )
 
 
-def draw_stepper(canvas: Canvas, scene: Scene, recording: bool) -> None:
+def draw_stepper(canvas: Canvas, scene: Scene, flags: Sequence[str]) -> None:
     palette, display, world = canvas.palette, scene.display, scene.world
     fields = [
         GRID_VIEWS[display.grid].field(*pair)
@@ -115,7 +117,7 @@ def draw_stepper(canvas: Canvas, scene: Scene, recording: bool) -> None:
     banner = _banner_lines(canvas, scene.banner, banner_width) if scene.banner else []
     layout = arrange(canvas.width, canvas.height, scene, fields[0].lead, len(banner))
     draw_boxes(canvas, layout.boxes)
-    draw_header(canvas, scene, recording)
+    draw_header(canvas, scene, flags)
     if layout.side:
         draw_side_panel(canvas, layout.side, scene)
     else:

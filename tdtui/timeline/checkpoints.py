@@ -46,6 +46,13 @@ class Checkpoints:
         self._saved = {step: self._saved[step] for step in steps}
         self._bytes = sum(size for _, size in self._saved.values())
 
+    def copy(self) -> "Checkpoints":
+        """The saved states never change, and so are shared."""
+        twin = Checkpoints()
+        twin._saved = self._saved
+        twin._keep(list(self._steps))
+        return twin
+
     def drop_after(self, step: int) -> None:
         self._keep(self._steps[: bisect_left(self._steps, step + 1)])
 

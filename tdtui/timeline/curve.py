@@ -77,5 +77,8 @@ class Curve:
         self.end = end
         self._bins.resize(int(_edges_for(end.episodes).searchsorted(end.episodes, "right")) - 1)
 
+    def copy_rows(self, other: "Curve") -> None:
+        self._bins.copy_rows(other._bins)
+
     def view(self) -> CurveView:
         return CurveView(self.end, self._bins.rows)

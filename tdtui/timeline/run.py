@@ -232,6 +232,11 @@ class Run:
     def save(self) -> SavedRun:
         return SavedRun(self.learner.save(), self.curve.end, self._history.length, self.checksum)
 
+    def copy_rows(self, other: "Run") -> None:
+        """Make ready to load what `other` has saved."""
+        self.curve.copy_rows(other.curve)
+        self._history.copy_rows(other._history)
+
     def load(self, saved: SavedRun, world: World, settings: Settings) -> None:
         self.learner.load(saved.learner, world, settings)
         self.curve.go_to(saved.curve)

@@ -45,6 +45,10 @@ class Setup:
                 raise InputError(f"compared learners share {key}, so it cannot differ between them")
 
     @property
+    def titles(self) -> str:
+        return " vs ".join(dict.fromkeys(settings.algorithm.title for settings in self.learners))
+
+    @property
     def shared_keys(self) -> tuple[str, ...]:
         """What compared learners have in common, so that their transitions and truth do too."""
         prediction = not self.learners[0].algorithm.control
@@ -57,9 +61,6 @@ class Setup:
 
     def _sharing(self, settings: Settings, source: Settings) -> Settings:
         return replace(settings, **{SETTINGS[k].field: source.value(k) for k in self.shared_keys})
-
-    def beside(self, rival: Settings) -> "Setup":
-        return Setup(self.world, (self.learners[0], self._sharing(rival, self.learners[0])))
 
     def versus(self, given: Given | None = None, stored: bool = False) -> "Setup":
         """The first learner beside another: by default, the one that it is best compared with."""
@@ -109,21 +110,48 @@ class Script:
         """The setup under which `step` was reached."""
         return self.setups[max((at for at in self.setups if at < step), default=0)]
 
-    def fork(self, step: int) -> None:
-        """Forget what came after `step`."""
-        self.setups = {at: setup for at, setup in self.setups.items() if at <= step}
-        self.moves = {at: move for at, move in self.moves.items() if at < step}
-        self.marks = {at: note for at, note in self.marks.items() if at <= step}
-        self.checks = {at: check for at, check in self.checks.items() if 0 < at <= step}
-        self.actions = {learner: rows[:step] for learner, rows in self.actions.items()}
-        self.horizon = step
+    def reach(self, step: int) -> None:
+        self.horizon = max(self.horizon, step)
+
+    def change(self, step: int, setup: Setup) -> None:
+        self.reach(step)
+        self.setups[step] = setup
+        if step == 0:
+            self.checks.clear()
+
+    def mark(self, step: int, note: str | None) -> None:
+        """None removes the bookmark."""
+        self.reach(step)
+        self.marks.pop(step, None)
+        if note is not None:
+            self.marks[step] = note
+
+    def until(self, step: int) -> "Script":
+        """A copy without what came after `step`."""
+        return Script(
+            {at: setup for at, setup in self.setups.items() if at <= step},
+            self.initial,
+            {at: move for at, move in self.moves.items() if at < step},
+            {at: note for at, note in self.marks.items() if at <= step},
+            {at: check for at, check in self.checks.items() if 0 < at <= step},
+            step,
+            {learner: rows[:step] for learner, rows in self.actions.items()},
+        )
 
     def copy(self) -> "Script":
-        return Script(
-            dict(self.setups),
-            self.initial,
-            dict(self.moves),
-            dict(self.marks),
-            horizon=self.horizon,
-            actions=dict(self.actions),
+        return replace(self.until(self.horizon), checks={})
+
+    def retold(self, setups: list[Setup]) -> "Script":
+        """A copy with other learners, and a setup in place of each of its own."""
+        pairs = list(zip(self.setups.values(), setups, strict=True))
+        if self.setups[0].learners[0].algorithm.control != setups[0].learners[0].algorithm.control:
+            raise InputError("a learner of V and a learner of Q cannot share a run")
+        actions = {
+            learner: rows
+            for learner, rows in self.actions.items()
+            if not setups[0].learners[0].algorithm.control
+            or all(old.learners[learner:][:1] == new.learners[learner:][:1] for old, new in pairs)
+        }
+        return replace(
+            self.copy(), setups=dict(zip(self.setups, setups, strict=True)), actions=actions
         )

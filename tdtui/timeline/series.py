@@ -30,6 +30,10 @@ class Series:
             self._buffer = grown
         self.length = length
 
+    def copy_rows(self, other: "Series") -> None:
+        """Those past its length too, for the sake of its checkpoints."""
+        self._buffer = other._buffer.copy()
+
     def write(self, start: int, rows: Floats) -> None:
         self.resize(start + len(rows))
         self._buffer[start : self.length] = rows

@@ -1,4 +1,4 @@
-"""The folder of automatic journals."""
+"""The state folder: automatic journals, and when a key was last pressed in each sitting."""
 
 import os
 import re
@@ -8,72 +8,94 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError
 from tdtui.base.files import file_errors
-from tdtui.base.locks import LiveFile, state_folder
+from tdtui.base.locks import is_live, state_file, state_folder
 
 TOTAL_BYTES = 100_000_000
 _BLOCK = 4096
-_KEPT_LINKS = 100
 _AUTOMATIC = re.compile(r"run-\d{8}-\d{6}-[0-9a-f]{8}\.jsonl")
-
-
-class InUse(InputError):
-    """Another tdtui is writing this journal."""
-
-
-def lock(file: LiveFile) -> None:
-    if not file.lock():
-        raise InUse(f"{file.name} is in use by another tdtui")
-
-
-folder = state_folder
+_WORTH_KEEPING = re.compile(rb'"kind": ?"(?:mark|edit|move)"|"version": ?1\b')
+"""A bookmark, an edited map or a driven step. Format 1 does not tell its edited maps from others."""
+_CARDS = "sittings"
+"""A card for each journal holds its path, and is dated by the latest key."""
 
 
 def is_automatic(path: Path) -> bool:
-    return path.parent == folder() and _AUTOMATIC.fullmatch(path.name) is not None
+    return bool(_AUTOMATIC.fullmatch(path.name)) and path.parent.samefile(state_folder())
 
 
-def new_path(suffix: str = ".jsonl") -> Path:
-    with file_errors("write", folder()):
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder() / f"run-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}{suffix}"
+def new_path() -> Path:
+    with file_errors("write", state_folder()):
+        state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return state_folder() / f"run-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"
 
 
-def remember(named: Path) -> None:
-    """Let `latest` find a journal that lies elsewhere."""
-    with suppress(InputError, OSError):
-        new_path(".link").write_bytes(os.fsencode(named.resolve()))
+def _write_card(journal: Path, pressed: int) -> None:
+    card, name = state_file(_CARDS, journal), os.fsencode(journal.resolve())
+    if not card.is_file() or card.stat().st_size != len(name):
+        card.write_bytes(name)
+    os.utime(card, ns=(pressed, pressed))
 
 
-def _newest_first(paths: list[Path]) -> list[tuple[Path, os.stat_result]]:
-    found = []
-    for path in paths:
+def note_key(journal: Path, pressed: bool = True) -> None:
+    """The journal's own date will not do: an abandoned run that plays on keeps it the newest."""
+    with suppress(OSError):
+        _write_card(journal, time.time_ns() if pressed else 0)
+
+
+def keep_date(journal: Path) -> None:
+    """Before a journal that has no card yet is written to."""
+    with suppress(OSError):
+        if not state_file(_CARDS, journal).exists():
+            _write_card(journal, journal.stat().st_mtime_ns)
+
+
+def discard(journal: Path) -> None:
+    with suppress(OSError):
+        journal.unlink()
+        state_file(_CARDS, journal).unlink()
+
+
+def _by_latest_key() -> list[Path]:
+    """The latest first. A journal of release 1 has no card, and goes by its own date."""
+    folder = state_folder()
+    pressed: dict[Path, int | None] = dict.fromkeys(
+        path.resolve() for path in folder.glob("*.jsonl") if is_automatic(path)
+    )
+    for card in (*folder.glob("run-*.link"), *folder.glob(f"{_CARDS}/*")):
+        with suppress(OSError):
+            when = None if card.suffix == ".link" else card.stat().st_mtime_ns
+            pressed[Path(os.fsdecode(card.read_bytes()))] = when
+    dates = {}
+    for journal, when in pressed.items():
         with suppress(OSError, ValueError):
-            found.append((path, path.stat()))
-    return sorted(found, key=lambda item: item[1].st_mtime_ns, reverse=True)
-
-
-def _automatic() -> list[Path]:
-    return [path for path in folder().glob("*.jsonl") if is_automatic(path)]
+            if journal.is_file() and (status := journal.stat()).st_size:
+                dates[journal] = status.st_mtime_ns if when is None else when, status.st_mtime_ns
+    return sorted(dates, key=dates.__getitem__, reverse=True)
 
 
 def latest() -> Path:
-    with file_errors("read", folder()):
-        named = [Path(os.fsdecode(link.read_bytes())) for link in folder().glob("run-*.link")]
-        for path, status in _newest_first(_automatic() + named):
-            if status.st_size:
-                return path
-    raise InputError(f"there is no journal to resume in {folder()}; start a run with tdtui")
+    with file_errors("read", state_folder()):
+        journals = _by_latest_key()
+    if not journals:
+        raise InputError(
+            f"there is no journal to resume in {state_folder()}; start a run with tdtui"
+        )
+    return journals[0]
 
 
 def prune() -> None:
-    """Delete the oldest automatic journals beyond the total size, but none that is being written."""
+    """Beyond the total size, delete the oldest automatic journals in which nothing was made."""
     with suppress(OSError):
+        sizes = {
+            path.resolve(): max(path.stat().st_size, _BLOCK)
+            for path in state_folder().glob("*.jsonl")
+            if is_automatic(path)
+        }
+        if sum(sizes.values()) <= TOTAL_BYTES:
+            return
         total = 0
-        for place, (path, status) in enumerate(_newest_first(_automatic())):
-            total += max(status.st_size, _BLOCK)
-            if total > TOTAL_BYTES and place:
-                with suppress(InUse, OSError), LiveFile(path) as file:
-                    lock(file)
-                    path.unlink()
-        for link, _ in _newest_first(list(folder().glob("run-*.link")))[_KEPT_LINKS:]:
-            link.unlink()
+        for path in _by_latest_key()[1:]:
+            if path in sizes and not is_live(path) and not _WORTH_KEEPING.search(path.read_bytes()):
+                total += sizes[path]
+                if total > TOTAL_BYTES:
+                    discard(path)

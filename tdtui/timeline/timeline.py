@@ -10,7 +10,7 @@ from tdtui.learning.learner import Learner, Move, Stretch
 from tdtui.learning.making import LONGEST_STRETCH, longest_stretch
 from tdtui.timeline.checkpoints import Checkpoint, Checkpoints
 from tdtui.timeline.run import Run, RunView
-from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Check, Script, Setup
+from tdtui.timeline.script import MAX_STEPS, Check, Script, Setup
 
 SLICE = 0.002
 """Seconds of learning in one stretch. A key waits for no more, and a step back replays as much."""
@@ -23,15 +23,6 @@ MOST_NOTED = 2000
 
 Job = Iterator[None]
 """Long work, which yields every few milliseconds so that it can be paused or dropped."""
-
-
-class Witness:
-    """Is told of all that happens to a timeline. This one does nothing about it."""
-
-    def changed(self, step: int, setup: Setup, earlier: Setup) -> None: ...
-    def moved(self, step: int, move: Move) -> None: ...
-    def marked(self, step: int, note: str | None) -> None: ...
-    def forked(self, step: int) -> None: ...
 
 
 def _agree(found: Check, expected: Check) -> bool:
@@ -48,7 +39,6 @@ class Timeline:
         self, script: Script, keeps_episodes: bool = False, learner_kind: type[Learner] = Learner
     ) -> None:
         self.script, self._keeps_episodes, self._learner_kind = script, keeps_episodes, learner_kind
-        self.witness = Witness()
         self.mismatch: int | None = None
         """The first step at which the run was seen to differ from its journal."""
         self.version = 0
@@ -134,13 +124,16 @@ class Timeline:
             self._stops = sorted({*script.setups, *script.checks, *moves, MAX_STEPS - 1, MAX_STEPS})
         return self._stops[bisect_right(self._stops, self.step)]
 
+    def _check_limit(self) -> None:
+        if self.step >= MAX_STEPS:
+            raise InputError(f"a run on the screen is limited to {MAX_STEPS:,} steps")
+
     def advance(self, count: int, episodes: int | None = None) -> list[Stretch]:
         """One stretch of up to `count` steps, which stops once the first learner has ended `episodes`.
 
         Only a single step leaves a record.
         """
-        if self.step >= MAX_STEPS:
-            raise InputError(f"a run on the screen is limited to {MAX_STEPS:,} steps")
+        self._check_limit()
         start, (first, *others) = self.step, self.runs
         ahead = count if episodes is None else min(count, episodes - first.episodes)
         self._unchanged = None
@@ -167,7 +160,7 @@ class Timeline:
 
     def _arrive(self) -> None:
         step = self.step
-        self.script.horizon = max(self.script.horizon, step)
+        self.script.reach(step)
         expected = self.script.checks.get(step)
         if expected is not None and self.mismatch is None and not _agree(self.check(), expected):
             self.mismatch = step
@@ -195,45 +188,45 @@ class Timeline:
         for _ in self.travel(step):
             pass
 
-    def _fork(self) -> None:
-        if self.script.horizon > self.step:
-            self.script.fork(self.step)
-            self._dictate()
-            self.checkpoints.drop_after(self.step)
-            self.witness.forked(self.step)
-            self._stops = None
-        self.version += 1
+    def _fork(self) -> "Timeline | None":
+        """If there is a future, give it to another timeline, and go on without it."""
+        self.version, self._stops = self.version + 1, None
+        if self.script.horizon == self.step:
+            return None
+        left = Timeline(self.script)
+        left.checkpoints = self.checkpoints.copy()
+        for twin, run in zip(left.runs, self.runs, strict=True):
+            twin.copy_rows(run)
+        self.script = self.script.until(self.step)
+        self._dictate()
+        self.checkpoints.drop_after(self.step)
+        return left
 
-    def change(self, setup: Setup) -> None:
-        """Change settings or edit the map from this step on, keeping what was learned."""
+    def change(self, setup: Setup) -> "Timeline | None":
+        """Change settings or edit the map from this step on, keeping what was learned.
+
+        In the past that starts a new future, and gives a timeline that keeps the old one.
+        """
         for run in self.runs:
             restarts = run.learner.at.began == self.step and not run.settings.in_blocks(run.world)
             if not setup.world.active[run.state] and not restarts:
                 raise InputError(
                     f"the agent stands on {run.world.states[run.state]}; step on first"
                 )
-        self._fork()
-        self.witness.changed(self.step, setup, self.setup)
-        self.script.setups[self.step] = setup
-        self._stops = None
+        left = self._fork()
+        self.script.change(self.step, setup)
         if self.step == 0:
-            self.script.checks.clear()
             self._start()
         else:
             self._apply_change()
+        return left
 
-    def drive(self, move: Move) -> None:
+    def drive(self, move: Move) -> "Timeline | None":
+        """Gives what `change` gives, unless this is the move that was made here before."""
+        self._check_limit()
+        left = None
         if self.script.moves.get(self.step) != move:
-            self._fork()
+            left = self._fork()
             self.script.moves[self.step] = move
-            self._stops = None
-            self.witness.moved(self.step, move)
         self.advance(1)
-
-    def mark(self, note: str | None) -> None:
-        """Bookmark this step or, with None, remove its bookmark."""
-        if note is None:
-            self.script.marks.pop(self.step, None)
-        else:
-            self.script.marks[self.step] = note = note[:MAX_NOTE]
-        self.witness.marked(self.step, note)
+        return left

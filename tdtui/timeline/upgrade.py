@@ -14,10 +14,6 @@ from tdtui.base.checks import InputError
 from tdtui.timeline.script import Script
 from tdtui.timeline.timeline import Timeline
 
-RELEASE_1 = "1.0.0"
-RELEASE_1_RATES = (1, 2, 5, 10, 20, 50, 200, 1000, 5000, None)
-"""Its journals give the speed of play as a place in this list."""
-
 
 def actions_text(actions: Array) -> str:
     return base64.b64encode(zlib.compress(actions.astype(np.int8).tobytes())).decode()

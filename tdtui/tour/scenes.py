@@ -1,8 +1,10 @@
 """Reading a tour: a folder of scene files, or one file with one scene or several."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tdtui.base.checks import InputError, located, one_of, table_of, typed, whole
 from tdtui.base.files import parse_toml, read_text
@@ -46,8 +48,8 @@ class TourScene:
     episodes: int
 
 
-def _scene(entry: object, folder: Path) -> TourScene:
-    table = table_of(entry, "the scene", _KEYS)
+def scene_on(setup: Setup, table: Mapping[str, Any]) -> TourScene:
+    """Reads all of a scene but its world and settings."""
     title, text, advice = (" ".join(typed(table.get(k, ""), k, str).split()) for k in _KEYS[:3])
     if not title or not text:
         raise InputError("a scene needs a title and a text")
@@ -55,15 +57,7 @@ def _scene(entry: object, folder: Path) -> TourScene:
         raise InputError(
             f"text and try have {len(text + advice)} characters; {MAX_TEXT} fit on the screen"
         )
-    source = typed(table.get("world", "cliff"), "world", str)
-    named = source.lower() in built_in() or not os.path.lexists(folder / source)
-    world = load_world(source if named else str(folder / source), table.get("map_format"))
-    setup = Setup(
-        world, (resolve(world, typed(table.get("settings", {}), "settings", dict), stored=True),)
-    )
-    if "versus" in table:
-        setup = setup.versus(typed(table["versus"], "versus", dict), stored=True)
-    cursor = table.get("cursor")
+    cursor, states = table.get("cursor"), setup.world.states
     if "steps" in table and "episodes" in table:
         raise InputError("a scene starts after some steps or after some episodes, not both")
     return TourScene(
@@ -73,10 +67,23 @@ def _scene(entry: object, folder: Path) -> TourScene:
         setup,
         one_of(table.get("view", "value"), "view", views_for(setup)),
         one_of(table.get("lens", "charts"), "lens", LENSES),
-        None if cursor is None else world.states.index(one_of(cursor, "cursor", world.states[:-1])),
+        None if cursor is None else states.index(one_of(cursor, "cursor", states[:-1])),
         whole(table.get("steps", 0), "steps", 0, MAX_STEPS),
         whole(table.get("episodes", 0), "episodes", 0, MAX_STEPS),
     )
+
+
+def _scene(entry: object, folder: Path) -> TourScene:
+    table = table_of(entry, "the scene", _KEYS)
+    source = typed(table.get("world", "cliff"), "world", str)
+    named = source.lower() in built_in() or not os.path.lexists(folder / source)
+    world = load_world(source if named else str(folder / source), table.get("map_format"))
+    setup = Setup(
+        world, (resolve(world, typed(table.get("settings", {}), "settings", dict), stored=True),)
+    )
+    if "versus" in table:
+        setup = setup.versus(typed(table["versus"], "versus", dict), stored=True)
+    return scene_on(setup, table)
 
 
 def load_tour(path: Path = LECTURE) -> list[TourScene]:

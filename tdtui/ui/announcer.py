@@ -1,9 +1,9 @@
 """Saying what a run has just come to: a bookmark, a change, divergence, a bad checksum."""
 
-from tdtui.learning.settings import SETTINGS
 from tdtui.render.chrome import Notice
+from tdtui.timeline.differences import differences
 from tdtui.timeline.journal_reader import mismatch_error
-from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.script import Script
 from tdtui.timeline.timeline import Timeline
 
 _DIVERGED = (
@@ -12,20 +12,10 @@ _DIVERGED = (
 )
 
 
-def _changes(earlier: Setup, later: Setup) -> list[str]:
-    changes = dict.fromkeys(
-        f"{setting.symbol} {old.text(key)} → {new.text(key)}"
-        for old, new in zip(earlier.learners, later.learners, strict=True)
-        for key, setting in SETTINGS.items()
-        if new.applies(key) and old.value(key) != new.value(key)
-    )
-    return [*changes, *["the map was edited"] * (earlier.world is not later.world)]
-
-
 def _happenings(script: Script, step: int) -> list[str]:
     note = [f"◆ {script.marks[step] or 'Bookmark'}"] if step in script.marks else []
     return note + (
-        _changes(script.setup_before(step), script.setups[step]) if step in script.setups else []
+        differences(script.setup_before(step), script.setups[step]) if step in script.setups else []
     )
 
 

@@ -4,7 +4,7 @@ import asyncio
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -69,13 +69,21 @@ class TdtuiApp(App[None], inherit_bindings=False):
         self._stale = self._urgent = False
         self._extent = 0, 0
         self._running_loop: asyncio.AbstractEventLoop | None = None
-        session.stepper.background.wake = self._wake
+        session.stepper.background.wake = self.wake
 
-    def _wake(self) -> None:
-        """Called from other threads, when background work has something to show."""
+    def _from_thread(self, act: Callable[[], object]) -> None:
         if self._running_loop is not None:
             with suppress(RuntimeError):  # The loop has closed.
-                self._running_loop.call_soon_threadsafe(self._outdate, False)
+                self._running_loop.call_soon_threadsafe(act)
+
+    def wake(self) -> None:
+        """Called from other threads, when there is something new to show."""
+        self._from_thread(partial(self._outdate, urgent=False))
+
+    def dismiss(self) -> None:
+        """Called from another thread, when the sitting has gone to another tdtui."""
+        self.session.finished = True
+        self._from_thread(lambda: self._leave(time.monotonic() + 0.3))
 
     def compose(self) -> ComposeResult:
         yield self.view

@@ -10,7 +10,16 @@ from tdtui.base.checks import one_of
 from tdtui.render.chrome import Hint
 from tdtui.render.help import help_lines
 from tdtui.ui import touring
-from tdtui.ui.actions import capturing, choosing, driving, editing, experimenting, looking, moving
+from tdtui.ui.actions import (
+    branching,
+    capturing,
+    choosing,
+    driving,
+    editing,
+    experimenting,
+    looking,
+    moving,
+)
 from tdtui.ui.dialogs import Choice, Pager, Picker
 
 if TYPE_CHECKING:
@@ -61,7 +70,7 @@ def _open_help(session: Session) -> None:
         for (context, heading), group in GROUPS.items()
         if context in session.contexts
     }
-    world, journal = session.stepper.world, session.stepper.logbook.journal
+    world, journal = session.stepper.world, session.stepper.sitting.keeper.file
     notes = [
         "● the agent   ○ where it came from   ▲▼ what just changed   ◆ a bookmark",
         f"{world.name}{f', read as {world.read_as}' * bool(world.read_as)}: {world.rules}.",
@@ -104,11 +113,14 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
     ("tour", "The tour"): [
         _command("next-scene", "> .", "The next scene", lambda s: touring.turn(s, 1), "next"),
         _command("previous-scene", "< ,", "The previous scene", lambda s: touring.turn(s, -1), "previous"),
+        _command("restart-scene", "X", "Start this scene afresh", touring.restart),
     ],
     ("stepper", "Moving"): [
         _command("step", "space", "One transition forward", moving.step, "step"),
         _command("back", "b", "One transition back", lambda s: s.stepper.player.nudge(-1), "back"),
         _command("play", "p", "Play or pause; also stops a long jump", lambda s: s.stepper.player.toggle(), "play"),
+        _command("undo-branch", "u", "Undo: back to the branch last left", branching.undo, "undo"),
+        _command("branches", "U", "List the branches, and open one", branching.choose_branch),
         _command("episode", "e", "To the end of the episode", lambda s: s.stepper.player.skip(1), "episode"),
         _command("episode-start", "E", "Back to the episode's start", moving.back_to_episode_start),
         _command("faster", "+ =", "Play faster, up to flat out", lambda s: moving.change_speed(s, 1)),
@@ -202,6 +214,8 @@ def hints(session: Session) -> list[Hint]:
     found: dict[str, Hint] = {}
     for command in (c for context in contexts for c in _in(context)):
         key = "arrows" if command.keyed else command.keys[0]
+        if command.name == "undo-branch" and len(session.stepper.sitting.tree.branches) == 1:
+            continue
         if command.hint and bound(command.keys[0], contexts) is command:
             found[key] = Hint(
                 key,

@@ -7,21 +7,22 @@ import numpy as np
 from tdtui.base.checks import printable
 from tdtui.render.chrome import Notice
 from tdtui.render.palette import Palette
-from tdtui.timeline.journal_reader import Recording, mismatch_error
-from tdtui.timeline.logbook import Logbook
+from tdtui.timeline.journal_reader import mismatch_error
+from tdtui.timeline.sitting import Sitting
 from tdtui.ui.cast import Cast
+from tdtui.ui.screen_state import restore_speed
 from tdtui.ui.session import Session
 
 MAX_FRAMES = 300
 STEP_SECONDS, NOTE_SECONDS = 0.2, 2.5
 
 
-def film(recording: Recording, file: io.FileIO, palette: Palette, size: tuple[int, int]) -> None:
+def film(replay: Sitting, file: io.FileIO, palette: Palette, size: tuple[int, int]) -> None:
     """Every step of a short run; of a long one, the first few and then ever larger strides."""
-    now, end, script = 0.0, recording.position, recording.timeline.script
-    session = Session(Logbook(recording), palette)
+    now, end, script = 0.0, replay.replay_end or 0, replay.branch.script
+    session = Session(replay, palette)
     stepper = session.stepper
-    stepper.look(recording.view)
+    restore_speed(session)
     spread = (
         range(end + 1)
         if end <= MAX_FRAMES

@@ -14,7 +14,7 @@ from tdtui.worlds.catalog import load_world
 from tdtui.worlds.world import World
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     from tdtui.lab.charts import Chart, Curve
     from tdtui.render.canvas import Canvas
@@ -113,7 +113,7 @@ class Lab:
         if self._live is not None and self.progress.runs < self.request.runs:
             self._live.ask(None)
 
-    def draw(self, canvas: Canvas, recording: bool) -> None:
+    def draw(self, canvas: Canvas, flags: Sequence[str]) -> None:
         progress, request = self.progress, self.request
         scene = LabScene(
             [*FIGURES, OWN],
@@ -124,7 +124,7 @@ class Lab:
             progress.error,
             self.chosen,
         )
-        draw_lab(canvas, scene, recording)
+        draw_lab(canvas, scene, flags)
 
     def close(self) -> None:
         if self._live is not None:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 
 from tdtui.learning.compiled import program
+from tdtui.ui.lookout import watching
 from tdtui.ui.session import Session
 
 _COLOR_SYSTEMS = {"truecolor": "truecolor", "256": "256", "16": "standard", "none": "standard"}
@@ -28,8 +29,10 @@ def run_app(session: Session, begin: Callable[[Session], object]) -> int:
     program.screen = program.Screen(threading.current_thread(), session.hear_compiler)
     app = TdtuiApp(session)
     begin(session)
+    session.note()
     gc.freeze()
-    app.run()
+    with watching(session.stepper.sitting.keeper.file, app.wake, app.dismiss):
+        app.run()
     if app.fault is not None:
         raise app.fault
     return app.return_code or 0

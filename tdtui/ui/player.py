@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 
 from tdtui.timeline.journeys import to_episode_end
-from tdtui.timeline.logbook import Logbook
 from tdtui.timeline.script import MAX_STEPS
+from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import SLICE, Job, Timeline
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 200, 1000, 2000, 5000, 20_000, 100_000, 500_000, None)
@@ -14,17 +14,18 @@ TYPED_AHEAD = 0.4
 
 
 class Player:
-    def __init__(self, logbook: Logbook, clock: Callable[[], float] = time.monotonic) -> None:
-        self._logbook, self._clock = logbook, clock
+    def __init__(self, sitting: Sitting, clock: Callable[[], float] = time.monotonic) -> None:
+        self._sitting, self._clock = sitting, clock
         self.speed = SPEEDS.index(5)
         self.playing = False
         self._due = self._set_out = 0.0
         self._job: Job | None = None
+        self._to_opening: Job | None = None
         self._goal: tuple[str, int] = ("", 0)
 
     @property
     def _timeline(self) -> Timeline:
-        return self._logbook.timeline
+        return self._sitting.timeline
 
     @property
     def travelling(self) -> bool:
@@ -35,8 +36,18 @@ class Player:
         return self._job is not None and self._goal[0] != "nudge"
 
     @property
-    def resuming(self) -> bool:
-        return self._job is not None and self._goal[0] == "resume"
+    def position(self) -> int:
+        """Where the run stands. On the way back to a step that it has reached before, that step."""
+        kind, goal = self._goal
+        returning = (
+            self.travelling and kind in ("step", "nudge") and goal <= self._timeline.script.horizon
+        )
+        return goal if returning else self._timeline.step
+
+    @property
+    def opening(self) -> bool:
+        """Whether it is on the way to where a scene opens."""
+        return self._job is not None and self._job is self._to_opening
 
     @property
     def just_set_out(self) -> bool:
@@ -64,6 +75,13 @@ class Player:
     def to_episode(self, episode: int) -> None:
         self.go(to_episode_end(self._timeline, episode), "episode", episode)
 
+    def to_opening(self, step: int, episode: int) -> None:
+        if episode:
+            self.to_episode(episode)
+        else:
+            self.to_step(step)
+        self._to_opening = self._job
+
     def _heading_for(self, kind: str, otherwise: int) -> int:
         """Keys that come faster than they can be carried out add up."""
         return self._goal[1] if self._job is not None and self._goal[0] == kind else otherwise
@@ -88,6 +106,15 @@ class Player:
     def stop(self) -> None:
         self.playing = False
         self.halt()
+
+    def pause(self) -> None:
+        """Like `stop`, but catching up goes on."""
+        if self.position == self._timeline.step and not self.opening:
+            self.stop()
+
+    def drop(self) -> None:
+        """Stop at once, for a timeline that is being left."""
+        self.playing, self._job = False, None
 
     def toggle(self) -> None:
         was_moving = self.playing or self.on_a_journey
@@ -120,11 +147,11 @@ class Player:
             elif self.playing and started >= self._due:
                 self._play(started)
         except Exception:
-            self.playing, self._job = False, None
+            self.drop()
             raise
 
     def _play(self, now: float) -> None:
-        timeline, speed, end = self._timeline, SPEEDS[self.speed], self._logbook.replay_end
+        timeline, speed, end = self._timeline, SPEEDS[self.speed], self._sitting.replay_end
         origin, count = timeline.step, MAX_STEPS
         if speed is not None:
             self._due = max(self._due, now - 0.1)

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,15 +13,14 @@ from tdtui.base.checks import InputError, printable
 from tdtui.learning.compiled.program import COMPILING
 from tdtui.render.canvas import Canvas
 from tdtui.render.chrome import MIN_SIZE, Notice, draw_footer, draw_notice, draw_too_small
-from tdtui.render.palette import Palette
+from tdtui.render.palette import Palette, make_palette
 from tdtui.render.stepper import draw_stepper
-from tdtui.timeline.logbook import Logbook
-from tdtui.ui import clicks, commands
+from tdtui.timeline.sitting import Sitting
+from tdtui.ui import clicks, commands, screen_state
 from tdtui.ui.announcer import Announcer
 from tdtui.ui.cast import Cast
 from tdtui.ui.dialogs import Dialog
 from tdtui.ui.stepper import Stepper
-from tdtui.ui.touring import Tour
 
 if TYPE_CHECKING:
     from tdtui.ui.lab import Lab
@@ -33,23 +31,25 @@ KEY_BUDGET = 0.008
 
 class Session:
     def __init__(
-        self, logbook: Logbook, palette: Palette, clock: Callable[[], float] = time.monotonic
+        self, sitting: Sitting, palette: Palette, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.palette = palette
-        self.stepper: Stepper = Stepper(logbook, self.say, clock)
+        self.chosen_theme: str | None = None
+        """If a key chose it, and not the terminal."""
+        self.stepper: Stepper = Stepper(sitting, self.say, clock)
         self.in_lab = False
-        self.tour: Tour | None = None
         self.dialog: Dialog | None = None
         self.notice: Notice | None = None
         self.cast: Cast | None = None
         self.canvas = Canvas(*MIN_SIZE, palette)
         """The last frame."""
-        self.saved: list[Path] = []
-        """The files that keys have made, to be named on leaving."""
+        self.cast_failed = False
+        self.farewells: list[str] = []
+        """What is said on leaving, of the files that keys have made."""
         self.finished = False
         self._pressed: list[str] = []
         self._typed_ahead: deque[str] = deque()
-        self._announcer = Announcer(logbook.timeline)
+        self._announcer = Announcer(sitting.timeline)
 
     @cached_property
     def lab(self) -> "Lab":
@@ -65,10 +65,17 @@ class Session:
             return ["lab", "all"]
         # A panel that has the focus needs the arrow keys more than the agent does.
         mode = self.stepper.mode * (self.stepper.mode != "drive" or not self.stepper.display.focus)
-        return [*filter(None, (mode, "tour" * bool(self.tour))), "stepper", "all"]
+        return [*filter(None, (mode, "tour" * bool(self.stepper.tour))), "stepper", "all"]
 
     def say(self, text: str) -> None:
         self.notice = Notice(text) if text else self.notice
+
+    def warn(self, text: str) -> None:
+        self.notice = Notice(text, bad=True)
+
+    def use_theme(self, theme: str) -> None:
+        self.chosen_theme = theme
+        self.palette = make_palette(self.palette.depth, theme, self.palette.ascii)
 
     def hear_compiler(self, text: str) -> None:
         """May be called from any thread."""
@@ -83,7 +90,7 @@ class Session:
             with np.errstate(all="ignore"):
                 act()
         except InputError as error:
-            self.notice = Notice(str(error), bad=True)
+            self.warn(str(error))
 
     def press(self, key: str) -> None:
         """`key` is a character, or a name such as `space` or `up`."""
@@ -93,6 +100,7 @@ class Session:
             self.lab.give_way()
         if key == "ctrl+c":
             self.finished = True
+        self.stepper.sitting.note_key()
         self._typed_ahead.append(key)
         self._take_keys()
 
@@ -107,12 +115,13 @@ class Session:
             ):
                 return
             self._typed_ahead.popleft()
-            self.notice = None
-            if dialog is not None:
-                self.attempt(partial(dialog.press, key))
-            elif (command := commands.bound(key, self.contexts)) is not None:
-                self.attempt(partial(command.run, self, key))
-            self._after_input()
+            self._take_input(partial(self._obey, key))
+
+    def _obey(self, key: str) -> None:
+        if self.dialog is not None:
+            self.dialog.press(key)
+        elif (command := commands.bound(key, self.contexts)) is not None:
+            command.run(self, key)
 
     def paste(self, text: str) -> None:
         """Pasted text goes into a box that asks for text, and is never taken for keys."""
@@ -121,14 +130,27 @@ class Session:
                 self.dialog.press(character)
 
     def click(self, x: int, y: int) -> None:
-        self.notice = None
-        self.attempt(lambda: clicks.click(self, x, y))
-        self._after_input()
+        self.stepper.sitting.note_key()
+        self._take_input(lambda: clicks.click(self, x, y))
 
-    def _after_input(self) -> None:
+    def _take_input(self, act: Callable[[], None]) -> None:
+        """What it does is in the journal before it is on the screen."""
+        sitting = self.stepper.sitting
+        if not sitting.keeper.used:
+            self.note()
+        journal_size, self.notice = len(sitting.keeper.file.text), None
+        self.attempt(act)
         if self.dialog is not None and self.dialog.closed:
             self.dialog = None
         self._learn(KEY_BUDGET if self.stepper.player.travelling else 0, urgent=True)
+        grew = len(sitting.keeper.file.text) > journal_size
+        if not sitting.keeper.used and not self.finished and (grew or self.stepper.player.playing):
+            sitting.keeper.used = True
+            sitting.note_key()
+
+    def note(self) -> None:
+        self.stepper.note_position()
+        self.stepper.sitting.note_screen(screen_state.of(self))
 
     def delay(self) -> float | None:
         """Seconds until `work` has something to do; None if it waits for a key or a wake-up."""
@@ -149,11 +171,21 @@ class Session:
         if (news := self._announcer.news(stepper.timeline, was_playing)) is not None:
             self.notice = news if news.bad or was_playing else self.notice or news
             player.playing &= not news.bad
-        end = stepper.logbook.replay_end
+        end = stepper.sitting.replay_end
         if end is not None and stepper.timeline.step > end:
-            stepper.logbook.take_over()
+            stepper.sitting.keeper.take_over()
             self.say("Past the recording's end, this is your own run. The file stays as it was.")
-        stepper.note_position(urgent or not (player.playing or player.travelling))
+        if urgent or not (player.playing or player.travelling) or stepper.sitting.position_is_due:
+            self.note()
+
+    @property
+    def _flags(self) -> list[str]:
+        flags = {
+            "NO JOURNAL": bool(self.stepper.sitting.keeper.file.failure),
+            "REC STOPPED": self.cast_failed,
+            "● REC": self.cast is not None,
+        }
+        return [flag for flag, raised in flags.items() if raised]
 
     def _keys_on_show(self) -> str:
         runs = [(key, len(list(same))) for key, same in groupby(self._pressed)][-3:]
@@ -163,16 +195,16 @@ class Session:
 
     def draw(self, width: int, height: int) -> Canvas:
         canvas = Canvas(width, height, self.palette)
-        if trouble := self.stepper.logbook.news():
-            self.notice = Notice(trouble, bad=True)
+        if trouble := self.stepper.sitting.keeper.news():
+            self.warn(trouble)
         if width < MIN_SIZE[0] or height < MIN_SIZE[1]:
             draw_too_small(canvas)
         else:
             with np.errstate(all="ignore"):
                 if self.in_lab:
-                    self.lab.draw(canvas, self.cast is not None)
+                    self.lab.draw(canvas, self._flags)
                 else:
-                    draw_stepper(canvas, self.stepper.scene(), self.cast is not None)
+                    draw_stepper(canvas, self.stepper.scene(), self._flags)
                 draw_footer(
                     canvas,
                     commands.hints(self),
@@ -188,25 +220,30 @@ class Session:
             try:
                 self.cast.frame(canvas)
             except InputError as error:
-                self.stop_recording()
-                self.notice = Notice(
-                    f"The recording has stopped: {error}. The run goes on.", bad=True
-                )
+                self.stop_recording(str(error))
+                self.warn(f"The recording has stopped: {error}. The run goes on.")
                 return self.draw(width, height)
         return canvas
 
     def start_recording(self, cast: Cast) -> None:
-        self.cast, self._pressed = cast, []
-        self.saved.append(cast.path)
+        self.cast, self.cast_failed, self._pressed = cast, False, []
 
-    def stop_recording(self) -> None:
-        if self.cast is not None:
-            self.cast.close()
-            self.cast = None
+    def stop_recording(self, failure: str = "") -> None:
+        if (cast := self.cast) is not None:
+            cast.close()
+            self.cast, self.cast_failed = None, bool(failure)
+            self.farewells.append(
+                f"The recording stopped early: {failure}" if failure else f"Saved {cast.path}"
+            )
+
+    @property
+    def opened_lab(self) -> "Lab | None":
+        return self.lab if "lab" in vars(self) else None
 
     def close(self) -> None:
-        self.stepper.note_position(urgent=True)
-        self.stepper.logbook.close()
+        self.note()
         self.stop_recording()
-        if "lab" in vars(self):
+        if farewell := self.stepper.sitting.keeper.close():
+            self.farewells.append(farewell)
+        if self.opened_lab is not None:
             self.lab.close()

@@ -1,24 +1,24 @@
 """The stepper page: a run, where it is heading, and what is being looked at."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-from tdtui.base.checks import one_of, whole
+from tdtui.base.arrays import Floats
 from tdtui.exact.reference import Reference, solve
 from tdtui.learning.reference import question_of
 from tdtui.render.grid_views import views_for
 from tdtui.render.numbers import count
-from tdtui.render.scene import LENSES, Banner, Display, Scene, shown_settings
-from tdtui.timeline.journal_reader import Entry, Recording
-from tdtui.timeline.logbook import Logbook
+from tdtui.render.scene import Banner, Display, Scene, shown_settings
+from tdtui.timeline.branches import Branch, Entry, Origin
+from tdtui.timeline.comparison import can_catch_up, retold
 from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import Timeline
+from tdtui.tour.stored import Place, stored_scene
 from tdtui.ui.background import Background
 from tdtui.ui.lenses import lens_numbers, unsuited
-from tdtui.ui.player import SPEEDS, Player
+from tdtui.ui.player import Player
+from tdtui.ui.views import display_of, field, mode_of, view_of
 from tdtui.worlds.world import World
 
 SOLVED_AT_ONCE = 100
@@ -27,21 +27,20 @@ SOLVED_AT_ONCE = 100
 
 class Stepper:
     def __init__(
-        self, logbook: Logbook, say: Callable[[str], None], clock: Callable[[], float]
+        self, sitting: Sitting, say: Callable[[str], None], clock: Callable[[], float]
     ) -> None:
-        self.logbook, self.say = logbook, say
-        self.player = Player(logbook, clock)
+        self.sitting, self.say = sitting, say
+        self.player = Player(sitting, clock)
         self.background = Background()
         self.display = Display()
         self.mode = ""
         """Empty, `drive` or `edit`."""
-        self.edits: dict[World, World] = {}
-        """For each edited world, the one before it: undo then works wherever the timeline stands."""
-        self.banner: Banner | None = None
+        self.tour: Place | None = None
+        self._arrive({"mode": "", "focus": ""} if sitting.keeper.replaying else {})
 
     @property
     def timeline(self) -> Timeline:
-        return self.logbook.timeline
+        return self.sitting.timeline
 
     @property
     def setup(self) -> Setup:
@@ -59,33 +58,51 @@ class Stepper:
     def grid_views(self) -> list[str]:
         return views_for(self.setup)
 
-    def start(self, setup: Setup | Script, in_same_file: bool = False) -> Path | None:
-        """Begin a fresh run; give the journal that the old one stays in."""
-        self.player.stop()
-        self.note_position(urgent=True)
-        world = self.world
-        kept = self.logbook.start(
-            setup if isinstance(setup, Script) else Script({0: setup}), in_same_file
-        )
-        self._fit_display(world)
-        self.say(f"A fresh run. The old one is kept: tdtui resume {kept}" if kept else "")
-        return kept
+    def _arrive(self, instead: Entry) -> None:
+        """Show the current branch as it was left, but for the fields in `instead`."""
+        branch, tree = self.sitting.branch, self.sitting.tree
+        view = {**branch.view, **instead}
+        self.tour = field(view, "scene", lambda name: stored_scene(tree, *name), None)
+        self.display, self.mode = display_of(view, self.setup), mode_of(view, self.setup)
+        self.background.forget()
+        if self.tour is not None and view.get("opening") and not self.sitting.keeper.replaying:
+            self.player.to_opening(self.tour.scene.steps, self.tour.scene.episodes)
+        elif branch.position != self.timeline.step or not self.timeline.has_record:
+            self.player.to_step(branch.position)
 
-    def resume(self, recording: Recording) -> None:
-        """Carry on where a journal stopped."""
-        self.player.stop()
-        self.note_position(urgent=True)
+    def _leave(self) -> None:
+        self.note_position()
+        self.player.drop()
+
+    def switch(self, branch: Branch, undoing: bool = False) -> None:
+        """The keys keep their meaning: nobody expects to land in the editor."""
+        keys = {"mode": self.mode, "focus": self.display.focus, "row": self.display.row}
+        self._leave()
+        self.sitting.switch(branch, undoing)
+        self._arrive(keys)
+
+    def start(self, script: Script, title: str = "", origin: Origin = "start") -> None:
+        """Go on to a new branch, at its step 0."""
         world = self.world
-        self.logbook.resume(recording)
+        self._leave()
+        self.sitting.start(script, origin, title)
         self._fit_display(world)
-        self.look(recording.view)
-        self.player.go(self.timeline.travel(recording.position), "resume", recording.position)
+
+    def start_afresh(self, setup: Setup, initial: Floats | None = None) -> None:
+        self.start(Script({0: setup}, initial))
+        self.say(
+            f"A fresh run, on branch {self.sitting.branch.number}. u goes back to the old one."
+        )
+
+    def compare(self, setup: Setup) -> None:
+        """Other learners catch up from step 0, so that all have had the same experience."""
+        self.start(retold(self.timeline.script, self.setup, setup), origin="compare")
+        self.player.to_step(self.sitting.branch.position)
 
     def _fit_display(self, earlier: World) -> None:
         """Keep of the display what still makes sense for a new run."""
         display = self.display
         self.background.forget()
-        self.edits.clear()
         if self.world.states != earlier.states:
             self.mode, display.cursor, display.held = "", None, None
             display.focus *= display.focus != "grid"
@@ -98,32 +115,31 @@ class Stepper:
             display.lens = "charts"
 
     def alter(self, act: Callable[[], None]) -> None:
-        """Do what may change the future, and say so if there was one."""
+        """Do what may start a new future, and say so if it does."""
         self.player.halt()
-        timeline, script = self.timeline, self.timeline.script
-        step, horizon, version, marks = (
-            timeline.step,
-            script.horizon,
-            timeline.version,
-            len(script.marks),
-        )
+        self.note_position()
+        left, step = self.sitting.branch, self.timeline.step
         act()
-        self.logbook.take_over()
-        if timeline.version != version and horizon > step:
-            lost = marks - len(script.marks)
-            dropped = count(
-                horizon - step, "later step"
-            ) + f" and {count(lost, 'bookmark')}" * bool(lost)
-            self.say(f"A new future starts at step {step:,}, in place of {dropped}.")
+        if self.sitting.branch is not left:
+            kept = count(left.script.horizon - step, "later step")
+            if marks := sum(at > step for at in left.script.marks):
+                kept += f" and {count(marks, 'bookmark')}"
+            self.say(
+                f"A new future starts at step {step:,}. "
+                f"Branch {left.number} keeps its {kept}, and u goes back to it."
+            )
 
     def change(self, setup: Setup) -> None:
         """Carry on with what was learned if the change allows it, or else start afresh."""
         if setup == self.setup:
             return
         if setup.continues(self.setup):
-            self.alter(lambda: self.timeline.change(setup))
+            self.alter(lambda: self.sitting.change(setup))
+        elif can_catch_up(self.timeline.script, self.setup, setup):
+            self.compare(setup)
+            self.say("This learner has caught up from step 0. u goes back to the one before.")
         else:
-            self.start(setup)
+            self.start_afresh(setup)
 
     def truths(self) -> list[Reference | None]:
         quick = len(self.world.states) <= SOLVED_AT_ONCE
@@ -140,6 +156,12 @@ class Stepper:
         """Prediction needs exact values to step: for its error, and perhaps for its policy."""
         return self.setup.learners[0].algorithm.control or None not in self.truths()
 
+    def _banner(self) -> Banner | None:
+        if (place := self.tour) is None:
+            return None
+        scene = place.scene
+        return Banner(scene.title, f"{place.at + 1} of {place.length}", scene.text, scene.advice)
+
     def scene(self) -> Scene:
         self.player.show()
         timeline, views = self.timeline, self.timeline.views()
@@ -151,31 +173,15 @@ class Stepper:
             views,
             self.truths(),
             self.display,
-            ("replay, " if self.logbook.replay_end is not None else "") + status,
+            ("replay, " if self.sitting.keeper.replaying else "") + status,
             timeline.script.horizon,
             timeline.script.marks,
             list(timeline.script.setups)[1:],
-            self.banner,
+            self._banner(),
+            (self.sitting.branch.number, len(self.sitting.tree.branches)),
             **(lens_numbers(timeline, views, self.display, self.background) if self.ready else {}),
         )
 
-    def note_position(self, urgent: bool) -> None:
-        # On the way back to where a journal stopped, that is still where the run stands.
-        if self.logbook.replay_end is None and not self.player.resuming:
-            display = self.display
-            view = {"grid": display.grid, "lens": display.lens, "cursor": display.cursor}
-            self.logbook.journal.note_position(view | {"rate": SPEEDS[self.player.speed]}, urgent)
-
-    def look(self, view: Entry) -> None:
-        """Restore the view that a journal noted. A damaged one costs nothing but itself."""
-        fields: dict[str, Any] = {
-            "grid": "value",
-            "lens": "charts",
-            "rate": SPEEDS[self.player.speed],
-            **view,
-        }
-        with suppress(ValueError):
-            self.display.grid = one_of(fields["grid"], "view", self.grid_views)
-            self.display.lens = one_of(fields["lens"], "view", LENSES)
-            self.player.speed = SPEEDS.index(fields["rate"])
-            self.display.cursor = whole(fields.get("cursor"), "cursor", 0, self.world.end - 1)
+    def note_position(self) -> None:
+        tour = {"scene": self.tour and self.tour.name, "opening": self.player.opening}
+        self.sitting.note_position(self.player.position, view_of(self.display, self.mode) | tour)

@@ -1,61 +1,78 @@
-"""Walking through a tour. Each scene is an ordinary run, with a few sentences above it."""
+"""Walking through a tour. Each scene is an ordinary branch, with a few sentences above it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError
-from tdtui.render.scene import Banner, Display
-from tdtui.timeline.journal_reader import read_journal
+from tdtui.render.scene import Display
+from tdtui.timeline.script import Script
+from tdtui.tour.scenes import load_tour
+from tdtui.tour.stored import Place, store_tour, stored_scene
 
 if TYPE_CHECKING:
+    from tdtui.timeline.branches import Branch
     from tdtui.tour.scenes import TourScene
     from tdtui.ui.session import Session
+    from tdtui.ui.stepper import Stepper
 
 
-@dataclass
-class Tour:
-    scenes: list[TourScene]
-    at: int = 0
-    interrupted: Path | None = None
-    """The journal of the run to go back to."""
+def title_of(scene: TourScene, at: int) -> str:
+    return f"scene {at + 1}: {scene.title}"
 
 
-def show(session: Session, tour: Tour) -> Path | None:
-    """Gives the journal of the run that the scene replaces."""
-    stepper, scene = session.stepper, tour.scenes[tour.at]
-    kept = stepper.start(scene.setup)
-    session.tour, session.notice = tour, None
-    stepper.mode, stepper.display = "", Display(scene.view, scene.lens, scene.cursor)
-    stepper.banner = Banner(
-        scene.title, f"{tour.at + 1} of {len(tour.scenes)}", scene.text, scene.advice
-    )
-    if scene.episodes:
-        stepper.player.to_episode(scene.episodes)
+def begin(stepper: Stepper, scenes: list[TourScene], at: int) -> None:
+    """In a sitting whose first branch was made for this scene."""
+    sitting = stepper.sitting
+    _open(stepper, stored_scene(sitting.tree, store_tour(sitting, scenes), at))
+
+
+def _open(stepper: Stepper, place: Place) -> None:
+    scene = place.scene
+    stepper.tour, stepper.mode = place, ""
+    stepper.display = Display(scene.view, scene.lens, scene.cursor)
+    stepper.player.to_opening(scene.steps, scene.episodes)
+
+
+def _start(stepper: Stepper, place: Place) -> None:
+    stepper.start(Script({0: place.scene.setup}), title_of(place.scene, place.at))
+    _open(stepper, place)
+
+
+def _last_used(stepper: Stepper, scene: list[int] | None) -> Branch | None:
+    others = stepper.sitting.tree.by_use[-2::-1]
+    return next((branch for branch in others if branch.view.get("scene") == scene), None)
+
+
+def _show(session: Session, tour: int, at: int) -> None:
+    stepper = session.stepper
+    place = stored_scene(stepper.sitting.tree, tour, at)
+    if (seen := _last_used(stepper, place.name)) is None:
+        _start(stepper, place)
     else:
-        stepper.player.to_step(scene.steps)
-    return kept
+        stepper.switch(seen)
 
 
 def turn(session: Session, by: int) -> None:
-    tour = session.tour
-    if tour is None or not 0 <= tour.at + by < len(tour.scenes):
+    place = session.stepper.tour
+    if place is None or not 0 <= place.at + by < place.length:
         raise InputError(f"this is the {'last' if by > 0 else 'first'} scene; t leaves the tour")
-    show(session, replace(tour, at=tour.at + by))
+    _show(session, place.tour, place.at + by)
+
+
+def restart(session: Session) -> None:
+    if (place := session.stepper.tour) is not None:
+        _start(session.stepper, place)
+        session.say("The scene as it first opened. u goes back to what you had made of it.")
 
 
 def toggle(session: Session) -> None:
-    if (tour := session.tour) is None:
-        from tdtui.tour.scenes import load_tour
-
-        tour = Tour(load_tour())
-        tour.interrupted = show(session, tour)
-        return
-    session.tour = session.stepper.banner = None
-    if tour.interrupted is None:
+    stepper = session.stepper
+    if stepper.tour is None:
+        _show(session, store_tour(stepper.sitting, load_tour()), 0)
+    elif (own := _last_used(stepper, None)) is None:
+        stepper.tour = None
         session.say("You have left the tour; this run is yours to go on with.")
     else:
-        session.stepper.resume(read_journal(tour.interrupted))
+        stepper.switch(own)
         session.say("You have left the tour, and are back in your own run.")

@@ -29,5 +29,5 @@ def toggle_recording(session: Session) -> None:
 def screenshot(session: Session) -> None:
     path, session.dialog = _new_file(".svg"), None
     write_new(path, svg(session.draw(session.canvas.width, session.canvas.height)).encode())
-    session.saved.append(path)
+    session.farewells.append(f"Saved {path}")
     session.say(f"Saved a screenshot as {path}")

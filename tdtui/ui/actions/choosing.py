@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.schedules import Schedule
-from tdtui.learning.settings import SETTINGS, Settings, defaults, policies_of
-from tdtui.timeline.script import Script, Setup
+from tdtui.learning.settings import SETTINGS, defaults, policies_of
+from tdtui.timeline.script import Setup
 from tdtui.ui.dialogs import Choice, Picker, Prompt
 from tdtui.worlds.catalog import about, built_in, load_world
 from tdtui.worlds.world import AmbiguousMap, World
@@ -60,7 +60,7 @@ def use_world(session: Session, world: World) -> None:
     settings = defaults(world)
     if "seed" not in world.defaults:
         settings = replace(settings, seed=stepper.setup.learners[0].seed)
-    stepper.start(Setup(world, (settings,)))
+    stepper.start_afresh(Setup(world, (settings,)))
     introduce(session)
 
 
@@ -132,40 +132,25 @@ def ask_setting(session: Session) -> None:
 
 def reset(session: Session) -> None:
     stepper = session.stepper
-    stepper.start(Script({0: stepper.setup}, stepper.timeline.script.initial))
-
-
-def _retold(script: Script, rival: Settings | None) -> Script:
-    """The same story, with the first learner alone or beside `rival`."""
-    retold = script.copy()
-    retold.actions.pop(1, None)
-    for step, setup in script.setups.items():
-        alone = Setup(setup.world, setup.learners[:1])
-        retold.setups[step] = alone if rival is None else alone.beside(rival)
-    return retold
+    stepper.start_afresh(stepper.setup, stepper.timeline.script.initial)
 
 
 def toggle_comparison(session: Session) -> None:
-    """The second learner catches up from step 0, so that both have had the same experience."""
     stepper = session.stepper
-    stepper.player.stop()
-    step, script, adding = (
-        stepper.timeline.step,
-        stepper.timeline.script,
-        len(stepper.setup.learners) == 1,
+    setup = stepper.setup
+    if len(setup.learners) == 2:
+        stepper.compare(Setup(setup.world, setup.learners[:1]))
+        session.say("The first learner goes on alone. u goes back to the comparison.")
+        return
+    stepper.compare(setup.versus())
+    shared = (
+        "Both have the same seed, but each acts on its own Q"
+        if setup.learners[0].algorithm.control
+        else "Both see the very same transitions"
     )
-    rival = stepper.setup.versus().learners[1] if adding else None
-    stepper.start(_retold(script, rival), in_same_file=adding)
-    stepper.player.to_step(step)
-    if rival is not None:
-        shared = (
-            "Both have the same seed, but each acts on its own Q"
-            if rival.algorithm.control
-            else "Both see the very same transitions"
-        )
-        session.say(
-            f"{shared}. o chooses whose algorithm and settings to change; c ends the comparison."
-        )
+    session.say(
+        f"{shared}. o chooses whose algorithm and settings to change; c ends the comparison."
+    )
 
 
 def other_learner(session: Session) -> None:

@@ -62,4 +62,4 @@ def drive(session: Session, key: str) -> None:
     stepper = session.stepper
     stepper.player.stop()
     move = _move(stepper.world, stepper.timeline.runs[0].state, key)
-    stepper.alter(lambda: stepper.timeline.drive(move))
+    stepper.alter(lambda: stepper.sitting.drive(move))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tdtui.base.checks import InputError, number
 from tdtui.base.output import unused, write_new
 from tdtui.timeline.script import Setup
+from tdtui.ui.actions import branching
 from tdtui.ui.actions.looking import set_focus
 from tdtui.ui.dialogs import Prompt
 from tdtui.worlds import editing
@@ -16,8 +17,6 @@ from tdtui.worlds import editing
 if TYPE_CHECKING:
     from tdtui.ui.session import Session
     from tdtui.worlds.world import World
-
-UNDO_DEPTH = 100
 
 
 def toggle(session: Session) -> None:
@@ -41,9 +40,8 @@ def _use(session: Session, world: World) -> None:
 
 
 def _edit(session: Session, world: World) -> None:
-    stepper, before = session.stepper, session.stepper.world
+    session.stepper.sitting.journal.edited(session.stepper.world, world)
     _use(session, world)
-    stepper.edits = dict([*stepper.edits.items(), (world, before)][-UNDO_DEPTH:])
 
 
 def place(session: Session, kind: str) -> None:
@@ -66,9 +64,16 @@ def ask_reward(session: Session) -> None:
 
 def undo(session: Session) -> None:
     stepper = session.stepper
-    if stepper.world not in stepper.edits:
-        raise InputError("there is no edit to undo at this step")
-    _use(session, stepper.edits[stepper.world])
+    branch, step = stepper.sitting.branch, stepper.timeline.step
+    earlier = stepper.sitting.tree.worlds.before_edit(stepper.world)
+    if earlier is None:
+        raise InputError("there is no edit to undo at this step; after i, u goes back a branch")
+    parent = branch.parent if (branch.origin, branch.parted_at) == ("fork", step) else None
+    if parent is not None and parent.script.setup_before(step + 1).world is earlier:
+        # This edit started the branch.
+        branching.go_back(session, parent, undoing=True)
+    else:
+        _use(session, earlier)
 
 
 def ask_save(session: Session) -> None:
@@ -79,7 +84,7 @@ def ask_save(session: Session) -> None:
         if os.path.lexists(path):
             raise InputError(f"{path} already exists; choose another name")
         write_new(path, editing.map_text(session.stepper.world).encode())
-        session.saved.append(path)
+        session.farewells.append(f"Saved {path}")
         session.say(f"Saved. Open it with: tdtui --world {path}")
 
     session.dialog = Prompt(

@@ -22,7 +22,7 @@ GAMMAS = [float(notch) for notch in SETTINGS["gamma"].notches.split()]
 
 def open_lab(session: Session) -> None:
     lab, stepper = session.lab, session.stepper
-    stepper.player.stop()
+    stepper.player.pause()
     lab.offer_sweep(stepper.world, stepper.setup.learners[0])
     lab.show(lab.name)
     session.in_lab = True
@@ -46,8 +46,8 @@ def open_point(session: Session) -> None:
     row = lab.chosen[0].row_at(lab.chosen[1]) if lab.chosen else None
     if row is None:
         raise InputError("choose a point on a learner's curve first, with the arrow keys")
-    session.tour = session.stepper.banner = None
-    session.stepper.start(Setup(lab.request.world, (row.settings,)))
+    session.stepper.start_afresh(Setup(lab.request.world, (row.settings,)))
+    session.stepper.tour = None
     leave_lab(session)
     session.say("This is the first of that setting's runs. l goes back to the lab.")
 

@@ -8,12 +8,13 @@ from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.grid_views import GRID_VIEWS
 from tdtui.render.layout import has_side_panel
-from tdtui.render.palette import THEMES, make_palette
+from tdtui.render.palette import THEMES
 from tdtui.render.step import pseudocode_remarks, rule_remarks, step_remarks
 from tdtui.timeline.timeline import MOST_NOTED
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Pager, Picker
 from tdtui.ui.lenses import unsuited
+from tdtui.ui.views import rows_of
 from tdtui.worlds.catalog import built_in, load_world
 from tdtui.worlds.grid import MOVES
 
@@ -22,23 +23,15 @@ if TYPE_CHECKING:
     from tdtui.ui.session import Session
 
 
-def _items(session: Session, focus: str) -> list[str]:
-    lists = {
-        "settings": session.stepper.setting_keys,
-        "algorithms": list(ALGORITHMS),
-        "worlds": list(built_in()),
-    }
-    return lists.get(focus, [])
-
-
 def set_focus(session: Session, focus: str) -> None:
     stepper, display = session.stepper, session.stepper.display
     current = {
         "algorithms": stepper.setup.learners[display.learner].algo,
         "worlds": stepper.world.name,
     }.get(focus)
-    items = _items(session, focus)
-    display.focus, display.row = focus, items.index(current) if current in items else 0
+    display.focus = focus
+    items = rows_of(display, stepper.setup)
+    display.row = items.index(current) if current in items else 0
     if focus == "grid" and display.cursor is None:
         display.cursor = stepper.timeline.runs[0].state
 
@@ -64,7 +57,7 @@ def escape(session: Session) -> None:
 def arrow(session: Session, key: str) -> None:
     display, layout = session.stepper.display, session.stepper.world.layout
     down, across = MOVES[key]
-    if items := _items(session, display.focus):
+    if items := rows_of(display, session.stepper.setup):
         display.row = (display.row + down) % len(items)
         if across and display.focus == "settings":
             choosing.nudge_setting(session, across)
@@ -162,7 +155,4 @@ def details(session: Session) -> None:
 
 
 def switch_theme(session: Session) -> None:
-    palette = session.palette
-    session.palette = make_palette(
-        palette.depth, THEMES[1 - THEMES.index(palette.theme)], palette.ascii
-    )
+    session.use_theme(THEMES[1 - THEMES.index(session.palette.theme)])

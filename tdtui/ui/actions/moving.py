@@ -68,10 +68,16 @@ def ask_bookmark(session: Session) -> None:
     timeline = stepper.timeline
 
     def mark(note: str) -> None:
-        timeline.mark(None if note == "-" else note)
-        stepper.logbook.take_over()
+        stepper.sitting.mark(None if note == "-" else note)
         if note != "-":
-            session.say(f"◆ Step {timeline.step:,} is bookmarked. j and k jump between bookmarks.")
+            if failure := stepper.sitting.keeper.file.failure:
+                session.warn(
+                    f"◆ Step {timeline.step:,} is marked on the screen, but not saved: {failure}."
+                )
+            else:
+                session.say(
+                    f"◆ Step {timeline.step:,} is bookmarked. j and k jump between bookmarks."
+                )
             if session.cast is not None:
                 session.cast.mark(printable(note))
 

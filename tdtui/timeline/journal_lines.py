@@ -1,0 +1,161 @@
+"""What each kind of journal line does to the tree. Every field is checked, and nothing is run."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+from tdtui.base.checks import InputError, one_of, typed, whole
+from tdtui.learning.learner import Move
+from tdtui.learning.settings import Settings
+from tdtui.timeline.branches import Branch, Entry, Tree
+from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Script, Setup
+from tdtui.timeline.upgrade import read_actions
+from tdtui.timeline.world_list import edited
+from tdtui.worlds.world import World
+
+LineReader = Callable[[Tree, Entry], None]
+
+
+def step_of(entry: Entry, field: str = "step") -> int:
+    return whole(entry[field], field, 0, MAX_STEPS)
+
+
+def setup_of(world: World, learners: object) -> Setup:
+    listed = typed(learners, "learners", list)
+    whole(len(listed), "the number of learners", 1, 2)
+    return Setup(world, tuple(Settings().changed(given) for given in listed))
+
+
+def initial_of(entry: Entry, setup: Setup) -> Floats | None:
+    if "initial" not in entry:
+        return None
+    actions = len(setup.world.actions) if setup.learners[0].algorithm.control else 1
+    return np.array(entry["initial"], float).reshape(len(setup.world.states), actions)
+
+
+def current(tree: Tree) -> Branch:
+    if not tree.branches:
+        raise InputError("the world and settings must come first")
+    return tree.current
+
+
+def _check_next(number: object, name: str, known: int) -> None:
+    if number != known + 1:
+        raise InputError(f"the next {name} should be number {known + 1}; is a line missing?")
+
+
+def _check_continues(earlier: Setup, later: Setup) -> None:
+    if not later.continues(earlier):
+        raise InputError("this change cannot happen in mid-run")
+
+
+def change(script: Script, step: int, setup: Setup) -> None:
+    # A move was checked against the world of its step, which must stay the same.
+    if step < next(reversed(script.setups)) or step <= next(reversed(script.moves), -1):
+        raise InputError(f"step {step} is out of order")
+    _check_continues(script.setup_before(step + 1), setup)
+    script.change(step, setup)
+
+
+def _world(tree: Tree, entry: Entry) -> None:
+    _check_next(entry["world"], "world", len(tree.worlds.specs))
+    tree.worlds.add(typed(entry["map"], "a map", dict))
+
+
+def _edit(tree: Tree, entry: Entry) -> None:
+    _check_next(entry["world"], "world", len(tree.worlds.specs))
+    earlier = tree.worlds.checked(entry["of"])
+    tree.worlds.add(edited(tree.worlds.specs[earlier], entry), earlier)
+
+
+def _start(tree: Tree, entry: Entry) -> None:
+    _check_next(entry["branch"], "branch", len(tree.branches))
+    setup = setup_of(tree.worlds[entry["world"]], entry["learners"])
+    title = typed(entry.get("title", ""), "a title", str)
+    tree.grow(Script({0: setup}, initial_of(entry, setup)), "start", step_of(entry), title)
+
+
+def _fork(tree: Tree, entry: Entry) -> None:
+    _check_next(entry["branch"], "branch", len(tree.branches))
+    step = step_of(entry)
+    tree.grow(current(tree).script.until(step), "fork", step)
+
+
+def _compare(tree: Tree, entry: Entry) -> None:
+    _check_next(entry["branch"], "branch", len(tree.branches))
+    script = current(tree).script
+    pairs = zip(script.setups.values(), entry["learners"], strict=True)
+    setups = [setup_of(setup.world, learners) for setup, learners in pairs]
+    for earlier, later in pairwise(setups):
+        _check_continues(earlier, later)
+    tree.grow(script.retold(setups), "compare", step_of(entry))
+
+
+def _switch(tree: Tree, entry: Entry) -> None:
+    number = whole(entry["branch"], "branch", 1, len(tree.branches))
+    tree.switch(tree.branches[number - 1], bool(entry.get("undo")))
+
+
+def _setup(tree: Tree, entry: Entry) -> None:
+    setup = setup_of(tree.worlds[entry["world"]], entry["learners"])
+    change(current(tree).script, step_of(entry), setup)
+
+
+def _move(tree: Tree, entry: Entry) -> None:
+    script, step = current(tree).script, step_of(entry)
+    if step < next(reversed(script.setups)) or step < next(reversed(script.moves), 0):
+        raise InputError(f"step {step} is out of order")
+    states, actions, outcomes = script.setup_before(step + 1).world.outcomes.reward.shape
+    sizes = {"outcome": outcomes, "state": states - 1, "next_action": actions}
+    given = {k: whole(entry[k], k, 0, size - 1) for k, size in sizes.items() if k in entry}
+    action = whole(entry["action"], "action", 0, actions - 1)
+    script.moves[step] = Move(action, cut_off=bool(entry.get("cut_off")), **given)
+    script.reach(step + 1)
+
+
+def _mark(tree: Tree, entry: Entry) -> None:
+    note = None if entry["note"] is None else typed(entry["note"], "a note", str)[:MAX_NOTE]
+    current(tree).script.mark(step_of(entry), note)
+
+
+def _at(tree: Tree, entry: Entry) -> None:
+    branch, step = current(tree), step_of(entry)
+    branch.position = step
+    branch.script.reach(max(step, step_of(entry, "horizon")) if "horizon" in entry else step)
+    if "check" in entry:
+        branch.script.checks[step] = tuple((int(crc), float(size)) for crc, size in entry["check"])
+    if "view" in entry:
+        branch.view = {**branch.view, **typed(entry["view"], "view", dict)}
+
+
+def _screen(tree: Tree, entry: Entry) -> None:
+    tree.screen = {**tree.screen, **typed(entry["fields"], "fields", dict)}
+
+
+def _tour(tree: Tree, entry: Entry) -> None:
+    tree.tours.append([typed(scene, "a scene", dict) for scene in entry["scenes"]])
+
+
+def _actions(tree: Tree, entry: Entry) -> None:
+    branch = current(tree)
+    choices = len(branch.script.setups[0].world.actions)
+    branch.from_release_1 = False
+    branch.script.actions = {
+        whole(row["learner"], "learner", 0, 1): read_actions(
+            row["data"], step_of(row, "steps"), choices
+        )
+        for row in typed(entry["learners"], "learners", list)
+    }
+
+
+READERS: dict[str, LineReader] = {
+    "at": _at, "world": _world, "edit": _edit, "start": _start, "fork": _fork, "compare": _compare,
+    "switch": _switch, "setup": _setup, "move": _move, "mark": _mark, "screen": _screen,
+    "tour": _tour, "actions": _actions,
+}  # fmt: skip
+
+
+def read_line(tree: Tree, entry: Entry) -> None:
+    READERS[one_of(entry["kind"], "kind of line", READERS)](tree, entry)

@@ -1,0 +1,139 @@
+"""One sitting: a tree of branches, the timeline of the current one, and the journal of it all."""
+
+import time
+from typing import Any
+
+from tdtui.learning.learner import Move
+from tdtui.timeline.branches import Branch, Entry, Origin, Tree
+from tdtui.timeline.journal import Journal, changed_fields
+from tdtui.timeline.keeper import Keeper
+from tdtui.timeline.script import MAX_NOTE, Script, Setup
+from tdtui.timeline.timeline import Timeline
+from tdtui.timeline.upgrade import recover_actions
+
+KEPT_TIMELINES = 2
+"""Of the branches last left, so that going back to them is a jump. Others are learned again."""
+POSITION_EVERY = 0.4
+"""Seconds, in play."""
+UNATTENDED = 1000
+"""Long after the last key, this part of the time since: a month of play then takes under 1 MB."""
+
+
+class Sitting:
+    """Whatever changes the tree goes through here, and so into the journal."""
+
+    def __init__(self, tree: Tree, keeper: Keeper) -> None:
+        self.tree, self.keeper = tree, keeper
+        self.journal = Journal(keeper.file, tree.worlds)
+        self._kept: dict[Branch, Timeline] = {}
+        self._recorded_ends: dict[Branch, int] = {}
+        self._noted_horizon = -1
+        self._lacks_check = False
+        self._noted_at = self._key_at = time.monotonic()
+        self.timeline = self._enter()
+
+    @property
+    def branch(self) -> Branch:
+        return self.tree.current
+
+    @property
+    def replay_end(self) -> int | None:
+        """Where the recording of this branch stops, until the viewer takes over."""
+        return self._recorded_ends[self.branch] if self.keeper.replaying else None
+
+    def _enter(self) -> Timeline:
+        branch = self.branch
+        if branch.from_release_1:
+            recover_actions(branch.script)
+            branch.from_release_1 = False
+            self.journal.recovered(branch.script)
+        if self.keeper.replaying and branch not in self._recorded_ends:
+            self._recorded_ends[branch], branch.position = branch.position, 0
+            self.journal.add("at", step=0)
+        self._noted_horizon = branch.script.horizon
+        return self._kept.pop(branch, None) or Timeline(branch.script)
+
+    def _keep(self, branch: Branch, timeline: Timeline) -> None:
+        self._kept = dict([*self._kept.items(), (branch, timeline)][-KEPT_TIMELINES:])
+
+    def _grow(
+        self, left: Timeline, script: Script, origin: Origin, step: int, title: str = ""
+    ) -> None:
+        self._keep(self.branch, left)
+        self.journal.grown(self.tree.grow(script, origin, step, title))
+        self._noted_horizon, self._lacks_check = -1, True
+        self.keeper.take_over()
+
+    def start(self, script: Script, origin: Origin = "start", title: str = "") -> None:
+        """Go on to a new branch, whose timeline stands at step 0."""
+        timeline = Timeline(script)
+        self._grow(self.timeline, script, origin, self.branch.position, title)
+        self.timeline = timeline
+
+    def switch(self, branch: Branch, undoing: bool = False) -> None:
+        """Its timeline may stand anywhere."""
+        left = self.branch, self.timeline
+        self.tree.switch(branch, undoing)
+        self.journal.add("switch", branch=branch.number, undo=undoing)
+        self.timeline = self._enter()
+        self._keep(*left)
+
+    def change(self, setup: Setup) -> None:
+        step = self.timeline.step
+        if (left := self.timeline.change(setup)) is not None:
+            self._grow(left, self.timeline.script, "fork", step)
+        self.journal.changed(step, setup)
+        self.keeper.take_over()
+
+    def drive(self, move: Move) -> None:
+        step = self.timeline.step
+        is_new = self.timeline.script.moves.get(step) != move
+        if (left := self.timeline.drive(move)) is not None:
+            self._grow(left, self.timeline.script, "fork", step)
+        if is_new:
+            self.journal.moved(step, move)
+        self.keeper.take_over()
+
+    def mark(self, note: str | None) -> None:
+        """Bookmark this step or, with None, remove its bookmark."""
+        note = note and note[:MAX_NOTE]
+        self.timeline.script.mark(self.timeline.step, note)
+        self.journal.add("mark", step=self.timeline.step, note=note)
+        self.keeper.take_over()
+
+    def add_tour(self, scenes: list[Entry]) -> None:
+        self.tree.tours.append(scenes)
+        self.journal.add("tour", scenes=scenes)
+
+    def note_key(self) -> None:
+        self._key_at = time.monotonic()
+        self.keeper.note_key()
+
+    @property
+    def position_is_due(self) -> bool:
+        """In play. After a key, it is noted at once."""
+        gap = max(POSITION_EVERY, (self._noted_at - self._key_at) / UNATTENDED)
+        return time.monotonic() - self._noted_at > gap
+
+    def note_position(self, step: int, view: Entry) -> None:
+        """`step` is where the run stands, or where it is on its way back to."""
+        branch, script = self.branch, self.branch.script
+        self._noted_at = time.monotonic()
+        self._lacks_check |= step != branch.position
+        fields: dict[str, Any] = {}
+        if script.horizon not in (step, self._noted_horizon):
+            fields["horizon"] = script.horizon
+        # A checksum that the journal has already must stay as it is, to be checked against.
+        if self._lacks_check and step == self.timeline.step and step not in script.checks:
+            fields["check"], self._lacks_check = self.timeline.check(), False
+        if changes := changed_fields(branch.view, view):
+            fields["view"] = changes
+        if fields or step != branch.position:
+            branch.position, branch.view = step, {**branch.view, **view}
+            self._noted_horizon = script.horizon
+            self.journal.add("at", step=step, **fields)
+
+    def note_screen(self, screen: Entry) -> None:
+        if changes := changed_fields(self.tree.screen, screen):
+            self.tree.screen = {**self.tree.screen, **changes}
+            self.journal.add("screen", fields=changes)

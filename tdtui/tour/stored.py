@@ -1,0 +1,54 @@
+"""A tour inside a journal, so that a sitting resumes without the tour's files."""
+
+from typing import NamedTuple
+
+from tdtui.base.checks import InputError, whole
+from tdtui.timeline.branches import Entry, Tree
+from tdtui.timeline.journal_lines import setup_of
+from tdtui.timeline.journal_reader import DAMAGE
+from tdtui.timeline.sitting import Sitting
+from tdtui.tour.scenes import TourScene, scene_on
+
+
+class Place(NamedTuple):
+    """A scene of one of a sitting's tours."""
+
+    tour: int
+    at: int
+    length: int
+    scene: TourScene
+
+    @property
+    def name(self) -> list[int]:
+        """As a branch's view gives it."""
+        return [self.tour, self.at]
+
+
+def store_tour(sitting: Sitting, scenes: list[TourScene]) -> int:
+    """Gives its place among the sitting's tours, where it may be already."""
+    tours, words = sitting.tree.tours, [(scene.title, scene.text) for scene in scenes]
+    for place, entries in enumerate(tours):
+        if [(entry.get("title"), entry.get("text")) for entry in entries] == words:
+            return place
+    sitting.add_tour([_entry(sitting, scene) for scene in scenes])
+    return len(tours) - 1
+
+
+def _entry(sitting: Sitting, scene: TourScene) -> Entry:
+    entry = {"title": scene.title, "text": scene.text, "try": scene.advice}
+    entry |= {"view": scene.view, "lens": scene.lens}
+    if scene.cursor is not None:
+        entry["cursor"] = scene.setup.world.states[scene.cursor]
+    opens = {"episodes": scene.episodes} if scene.episodes else {"steps": scene.steps}
+    return entry | opens | sitting.journal.setup_fields(scene.setup)
+
+
+def stored_scene(tree: Tree, tour: object, at: object) -> Place:
+    tour = whole(tour, "the tour", 0, len(tree.tours) - 1)
+    at = whole(at, "the scene", 0, len(tree.tours[tour]) - 1)
+    try:
+        entry = tree.tours[tour][at]
+        scene = scene_on(setup_of(tree.worlds[entry["world"]], entry["learners"]), entry)
+    except DAMAGE:
+        raise InputError(f"scene {at + 1} is damaged in the journal") from None
+    return Place(tour, at, len(tree.tours[tour]), scene)

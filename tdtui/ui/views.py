@@ -1,0 +1,61 @@
+"""What a journal notes of the way that a branch is shown. A damaged field costs only itself."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+from tdtui.base.checks import one_of, whole
+from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.render.grid_views import views_for
+from tdtui.render.scene import LENSES, Display, shown_settings
+from tdtui.timeline.branches import Entry
+from tdtui.timeline.journal_reader import DAMAGE
+from tdtui.timeline.script import Setup
+from tdtui.worlds.catalog import built_in
+
+T = TypeVar("T")
+_FOCI = ("", "grid", "settings", "algorithms", "worlds")
+
+
+def field(entry: Entry, name: str, read: Callable[[Any], T], default: T) -> T:
+    try:
+        return read(entry[name])
+    except DAMAGE:
+        return default
+
+
+def view_of(display: Display, mode: str) -> dict[str, Any]:
+    return asdict(display) | {"mode": mode}
+
+
+def display_of(view: Entry, setup: Setup) -> Display:
+    def word(name: str, choices: list[str] | tuple[str, ...]) -> str:
+        return field(view, name, lambda given: one_of(given, name, choices), choices[0])
+
+    def index(name: str, size: int) -> int | None:
+        return field(view, name, lambda given: whole(given, name, 0, size - 1), None)
+
+    display = Display(word("grid", views_for(setup)), word("lens", LENSES))
+    display.cursor, display.held = index("cursor", setup.world.end), index("held", setup.world.end)
+    display.focus, display.learner = (
+        word("focus", _FOCI),
+        index("learner", len(setup.learners)) or 0,
+    )
+    if display.focus == "grid" and display.cursor is None:
+        display.focus = ""
+    display.row = index("row", len(rows_of(display, setup))) or 0
+    return display
+
+
+def rows_of(display: Display, setup: Setup) -> list[str]:
+    """The list that has the focus, if one has."""
+    if display.focus == "settings":
+        return shown_settings(setup.world, setup.learners[display.learner])
+    if display.focus == "algorithms":
+        return list(ALGORITHMS)
+    return list(built_in()) if display.focus == "worlds" else []
+
+
+def mode_of(view: Entry, setup: Setup) -> str:
+    modes = ("drive", "edit") if "grid" in setup.world.spec else ("drive",)
+    return field(view, "mode", lambda given: one_of(given, "mode", modes), "")
