@@ -1,0 +1,199 @@
+"""`resume` brings back the right sitting, as it stood, and takes it over."""
+
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from tdtui.base.locks import LiveFile, state_folder
+from tdtui.timeline import journal_file, store
+from tdtui.timeline.journal_reader import read_journal
+from tdtui.timeline.opening import resumed
+from tests.helpers import ROOT, cli_json, journal_of, press, resume_of, session_of, tree_of
+from tests.terminal import Terminal
+
+
+@pytest.mark.parametrize(
+    ("keys", "then"),
+    [
+        ("e e b tab right escape space u", "u"),
+        ("t > > space m 'here enter", "> <"),
+        ("e t >", "t"),
+        ("e d up", "right"),
+        ("e i up up # right # right", "u u"),
+        ("e c o tab down", "left"),
+        ("w 'walk enter e 2 right h right V +*3 T", "space"),
+        (
+            "w 'walk enter a 'td-lambda enter tab down*2 left escape a 'td0 enter",
+            "a 'td-lambda enter",
+        ),
+        ("l n '2 enter shift+tab n '3 enter shift+left down right*2", "tab"),
+        ("l n '2 enter e ctrl+u 'alpha=0.1,0.2␣runs=2␣episodes=2 enter l", "l"),
+    ],
+)
+def test_everything_is_as_it_stood(keys, then):
+    """The first session is never closed, as after a kill, and goes on for comparison."""
+    session = session_of(journal="run.jsonl")
+    press(session, keys)
+    again = resume_of(shutil.copy("run.jsonl", "copy.jsonl"))
+    press(again, "")
+    session.notice = again.notice = None
+    assert press(again, "") == press(session, "")
+    assert again.canvas.inks == session.canvas.inks
+    assert press(again, then) == press(session, then)
+    assert again.stepper.player.speed == session.stepper.player.speed
+
+
+def test_a_tour_resumes_without_its_files():
+    Path("room.txt").write_text("S.G")
+    scene = '[[scene]]\ntitle = "{}"\ntext = "Words."\nworld = "room.txt"\nsteps = 4\n'
+    Path("own.toml").write_text(scene.format("One") + scene.format("Two"))
+    with Terminal("tour", "own.toml", "--journal", "lec.jsonl") as terminal:
+        terminal.ready().press("space m here enter")
+        terminal.expect("Step 5 is bookmarked")
+        terminal.hang_up()
+        terminal.process.wait()
+    Path("room.txt").unlink(), Path("own.toml").unlink()
+    session = resume_of()
+    assert "2 of 2" in press(session, ">")
+    assert "Step 5: ◆ here" in press(session, "< b space")
+    assert [path.name for path in Path().glob("*.*")] == ["lec.jsonl"]
+
+
+@pytest.mark.parametrize("leave", ["", "q", "x", "l", "c", "U"])
+def test_a_comparison_that_is_left_while_it_catches_up_keeps_its_step(leave, compiled, monkeypatch):
+    monkeypatch.setattr("tdtui.ui.session.KEY_BUDGET", 1e-9)
+    monkeypatch.setattr("tdtui.ui.player.TYPED_AHEAD", 0)
+    monkeypatch.setattr("tdtui.ui.lab.Lab.show", lambda lab, name: None)
+    session = session_of(journal="run.jsonl")
+    press(session, "g '200k enter")
+    size = Path("run.jsonl").stat().st_size
+    session.press("c")
+    session.work(1e-9)
+    if leave:
+        session.press(leave)
+    if leave == "q":
+        session.close()
+    assert session.stepper.timeline.step < 200_000
+    assert Path("run.jsonl").stat().st_size > size
+    steps = [branch["step"] for branch in cli_json("replay run.jsonl --branches")["branches"]]
+    assert steps == [200_000, 200_000, *{"x": [0], "c": [200_000]}.get(leave, [])]
+
+
+def test_a_resume_that_is_cut_short_loses_no_place():
+    session = session_of(journal="run.jsonl")
+    press(session, "g '3000 enter")
+    for _ in range(2):
+        session.close()
+        session = resume_of()
+        session.work(1e-9)
+        assert session.stepper.timeline.step < 3000
+    assert "step 3000 " in press(session, "")
+
+
+def test_the_latest_key_counts_and_not_the_latest_line():
+    abandoned, worked_in = session_of(), session_of("walk")
+    press(abandoned, "+*12 p")
+    press(worked_in, "space")
+    worked_in.close()
+    abandoned.work(0.01)
+    abandoned.note()
+    assert journal_of(abandoned).stat().st_mtime_ns >= journal_of(worked_in).stat().st_mtime_ns
+    assert store.latest() == journal_of(worked_in)
+    abandoned.press("p")
+    assert store.latest() == journal_of(abandoned)
+
+
+@pytest.mark.parametrize("keys", ["", "q", "? escape q"])
+@pytest.mark.parametrize("journal", [None, "named.jsonl"])
+def test_a_sitting_in_which_nothing_was_done_hides_no_other(keys, journal):
+    used = session_of()
+    press(used, "w 'maze enter q")
+    used.close()
+    blank = session_of(journal=journal)
+    press(blank, keys)
+    if keys:
+        blank.close()
+    assert "maze · " in press(resume_of(), "")
+
+
+def test_release_1s_journals_go_by_their_dates():
+    state_folder().mkdir(parents=True)
+    automatic = state_folder() / "run-20260101-120000-0123abcd.jsonl"
+    for path, date in ((automatic, 2000), (Path("named.jsonl"), 1000)):
+        shutil.copy(ROOT / "tests/data/format-1.jsonl", path)
+        os.utime(path, (date, date))
+    automatic.with_suffix(".link").write_text(str(Path("named.jsonl").resolve()))
+    resume_of("named.jsonl")
+    assert store.latest() == automatic
+    automatic.unlink()
+    assert store.latest().name == "named.jsonl"
+
+
+@pytest.mark.parametrize("state", ["idle", "playing", "stalled", "frozen"])
+def test_resuming_takes_over_and_the_old_process_ends(state):
+    with Terminal("--seed", 1, "--journal", "run.jsonl") as old:
+        old.ready().press("space*3 m kept enter")
+        old.expect("bookmarked")
+        if state != "idle":
+            old.press("+*8 p")
+            old.expect("playing")
+        if state == "stalled":
+            # Nobody reads what it writes, and its keys go on causing whole screens.
+            old.press("T*300")
+        if state == "frozen":
+            old.process.send_signal(signal.SIGSTOP)
+        with Terminal("resume") as new:
+            new.expect("paused")
+            if state in ("idle", "playing"):
+                assert (old.wait(), old.restored) == (0, True)
+                assert b"resumed in another terminal" in old.output
+            new.press("g 1 enter j")
+            new.expect("Step 3: ◆ kept")
+            old.process.send_signal(signal.SIGCONT)
+            assert old.process.wait(20) == 0
+            new.press("space q")
+            assert new.wait() == 0
+            assert b"JOURNAL" not in new.output
+    assert cli_json("replay run.jsonl")["steps"] == 4
+    assert [path.name for path in Path().rglob("*.jsonl")] == ["run.jsonl"]
+
+
+def test_what_the_old_process_wrote_at_the_last_moment_is_kept(monkeypatch):
+    monkeypatch.setattr(journal_file, "PATIENCE", 0)
+    old = session_of(journal="run.jsonl")
+    press(old, "space")
+    saved = read_journal(Path("run.jsonl"))
+    press(old, "space m 'late enter")
+    new = resumed(saved)
+    assert tree_of(new.tree) == tree_of(old.stepper.sitting.tree)
+    text = Path("run.jsonl").read_bytes()
+    press(old, "space")
+    assert (old.stepper.sitting.keeper.file.taken_over, Path("run.jsonl").read_bytes()) == (
+        True,
+        text,
+    )
+
+
+def test_a_resume_that_cannot_open_its_screen_takes_nothing_over():
+    session = session_of(journal="run.jsonl")
+    press(session, "space")
+    with Terminal("resume", env={"TERM": "dumb"}) as terminal:
+        assert terminal.wait() == 2
+    press(session, "space")
+    assert cli_json("replay run.jsonl")["steps"] == 2
+
+
+def test_a_journal_that_release_1_still_writes_goes_on_in_a_copy():
+    text = Path(shutil.copy(ROOT / "tests/data/format-1.jsonl", "old.jsonl")).read_bytes()
+    with LiveFile("old.jsonl", "a") as held:
+        assert held.lock()
+        session = resume_of("old.jsonl")
+        assert "goes on in a copy" in press(session, "")
+    press(session, "space")
+    assert (Path("old.jsonl").read_bytes(), cli_json("replay", store.latest())["steps"]) == (
+        text,
+        2199,
+    )
