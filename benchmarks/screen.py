@@ -192,6 +192,25 @@ def peak_memory(terminal):
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
 
 
+def many_branches():
+    with opened("--journal", "long.jsonl") as terminal:
+        for _ in range(200):
+            terminal.press("space*45 b*3 tab right left shift+tab m enter")
+            terminal.drain(0.03)
+        terminal.expect("Step 8,400 is bookmarked")
+        what = "10,000 keys and 200 branches"
+        worst = max(key_time(terminal, "u", quiet=0.3)[0] for _ in range(5))
+        yield Figure(f"{what}: `u` to an older one, worst of 5", worst, " ms")
+        yield Figure(f"{what}: opening the list", key_time(terminal, "U")[0], " ms", at_most=80)
+        yield key_latency(f"{what}, in the list", terminal, "up", 30)
+    yield Figure(f"{what}: journal", Path("long.jsonl").stat().st_size / 1e6, " MB", at_most=1)
+    started = time.perf_counter()
+    with Terminal("resume", answers=True) as terminal:
+        terminal.expect("paused")
+        yield Figure(f"{what}: resume", time.perf_counter() - started, " s", at_most=2)
+    yield Figure(f"{what}: `replay --json`", timed("replay long.jsonl --json", 1)[0], " s")
+
+
 def far_in():
     rng = random.Random(1)
     for options in ("", "--algo sarsa", "--world walk"):
@@ -213,11 +232,20 @@ def far_in():
         yield Figure("Jump anywhere, worst of 20", max(jumps), " ms", at_most=100)
         terminal.press("g 9999999 enter")
         terminal.expect("step 9999999 ")
+        terminal.press("tab")
+        yield key_latency(
+            "ten million steps in, a change in the past and `u`", terminal, "right u", 40
+        )
     yield Figure("Journal", Path("far.jsonl").stat().st_size / 1e6, " MB", at_most=1)
     started = time.perf_counter()
     with Terminal("resume", answers=True) as terminal:
         terminal.expect("step 9999999 ")
         yield Figure("Resume after kill -9", time.perf_counter() - started, " s", at_most=2)
+        started = time.perf_counter()
+        with Terminal("resume", answers=True) as another:
+            another.expect("step 9999999 ")
+            yield Figure("Resume, taking over", time.perf_counter() - started, " s", at_most=2)
+    yield from many_branches()
     for world in ("cliff", "walk"):
         with opened("--world", world) as terminal:
             terminal.press("g 100m enter")

@@ -56,7 +56,7 @@ def journal_of(session):
 
 def relearned(branch):
     """A timeline of its own, where the branch stands."""
-    timeline = Timeline(branch.script)
+    timeline = Timeline(branch.script, checks_all=True)
     timeline.seek(branch.position)
     return timeline
 

@@ -8,6 +8,7 @@ import pytest
 
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import replayed
+from tdtui.timeline.timeline import Timeline
 from tdtui.tour.scenes import load_tour
 from tests.helpers import ROOT, cli_json, press, relearned, resume_of, state_of
 
@@ -36,7 +37,9 @@ def test_a_journal_replays_to_the_same_run(journal):
     )
     assert {key: found[key] for key in expected} == to_rounding(expected)
     for branch in read_journal(journal).tree.branches:
-        timeline = replayed(read_journal(journal), branch.number).timeline
+        timeline = Timeline(
+            replayed(read_journal(journal), branch.number).branch.script, checks_all=True
+        )
         timeline.seek(timeline.script.horizon)
         assert timeline.mismatch is None
 

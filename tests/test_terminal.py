@@ -153,7 +153,8 @@ def test_after_kill_9_in_play_resume_is_near_what_was_shown():
         terminal.kill()
         shown = terminal.step
     with Terminal("resume") as terminal:
-        assert abs(terminal.ready().step - shown) <= 50
+        terminal.expect("paused")
+        assert abs(terminal.step - shown) <= 50
 
 
 def test_sigterm_restores_the_terminal():

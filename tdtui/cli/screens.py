@@ -96,7 +96,8 @@ def open_episodes(problem: "Problem", look: Look) -> None:
 def _print_tables(replay: Sitting) -> None:
     from tdtui.export.documents import run_document, to_json
 
-    timeline, end = Timeline(replay.branch.script, keeps_episodes=True), replay.replay_end or 0
+    timeline = Timeline(replay.branch.script, keeps_episodes=True, checks_all=True)
+    end = replay.replay_end or 0
     with progress("Replaying", end) as advance:
         while timeline.step < end and timeline.mismatch is None:
             origin = timeline.step

@@ -11,6 +11,7 @@ from tdtui.timeline.differences import what_sets_apart
 
 _GAP = 2
 _WIDEST_RUN = 34
+_NARROWEST = 74
 
 
 class Row(NamedTuple):
@@ -48,8 +49,10 @@ def column_widths(canvas: Canvas, rows: Sequence[Row], most: int) -> list[int]:
     number, parent, apart, run, step, marks = (
         max(map(canvas.measure, column)) for column in zip(HEADINGS, *rows, strict=True)
     )
-    room = most - (2 + number + parent + step + marks + 5 * _GAP)
+    fixed = table_width([number, parent, 0, 0, step, marks])
+    room = most - fixed
     run = min(run, _WIDEST_RUN, max(room - apart, 2 * room // 5))
+    apart = max(apart, _NARROWEST - fixed - run)
     return [number, parent, min(apart, room - run), run, step, marks]
 
 

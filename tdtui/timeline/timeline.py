@@ -20,6 +20,8 @@ BYTES_A_STRIDE = 1_000_000
 """Large checkpoints are taken less often, so that copying them never outweighs the learning."""
 MOST_NOTED = 2000
 """The transitions whose updates a step's record lists."""
+SPOT_CHECKS = 32
+"""Of a journal's checksums, which may be one a step. Each covers all the steps before it."""
 
 Job = Iterator[None]
 """Long work, which yields every few milliseconds so that it can be paused or dropped."""
@@ -36,8 +38,13 @@ class Timeline:
     """A change at step n comes after transition n, and checkpoints hold the state before it."""
 
     def __init__(
-        self, script: Script, keeps_episodes: bool = False, learner_kind: type[Learner] = Learner
+        self,
+        script: Script,
+        keeps_episodes: bool = False,
+        learner_kind: type[Learner] = Learner,
+        checks_all: bool = False,
     ) -> None:
+        self._checks_all = checks_all
         self.script, self._keeps_episodes, self._learner_kind = script, keeps_episodes, learner_kind
         self.mismatch: int | None = None
         """The first step at which the run was seen to differ from its journal."""
@@ -120,8 +127,10 @@ class Timeline:
         if self._stops is None:
             script = self.script
             moves = (step + after for step in script.moves for after in (0, 1))
+            spacing = 1 if self._checks_all else len(script.checks) // SPOT_CHECKS + 1
+            checks = sorted(script.checks)[::-spacing]
             # The very last step is a single one, since no later one could give it a record.
-            self._stops = sorted({*script.setups, *script.checks, *moves, MAX_STEPS - 1, MAX_STEPS})
+            self._stops = sorted({*script.setups, *checks, *moves, MAX_STEPS - 1, MAX_STEPS})
         return self._stops[bisect_right(self._stops, self.step)]
 
     def _check_limit(self) -> None:

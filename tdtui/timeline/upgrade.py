@@ -48,7 +48,7 @@ def recover_actions(script: Script) -> None:
         if may_differ(settings)
     }
     if differing:
-        _replay(today := Timeline(script))
+        _replay(today := Timeline(script, checks_all=True))
         if today.mismatch is not None:
-            actions = _replay(Timeline(script, learner_kind=Release1Learner))
+            actions = _replay(Timeline(script, learner_kind=Release1Learner, checks_all=True))
             script.actions = {index: actions[index] for index in sorted(differing)}

@@ -39,7 +39,7 @@ class BranchList(Picker):
         palette, matches = canvas.palette, self.matches
         rows = [row for _, row in self.branches.values()]
         widths = branch_list.column_widths(canvas, rows, canvas.width - 6)
-        width = min(max(branch_list.table_width(widths), 74), canvas.width - 6)
+        width = branch_list.table_width(widths)
         keys = "↑↓ choose, enter opens, esc cancels"
         area = popup(canvas, width, len(rows) + 3 + _DETAIL_ROWS, self.title, keys)
         self.draw_typed(canvas, area, self.hint)
