@@ -72,6 +72,14 @@ GALLERY = [
         "3 g 43 enter",
         "Forward from",
     ),
+    (
+        "branches",
+        "The branches of a sitting",
+        (100, 30),
+        "",
+        "e e m fall enter e m recovery enter k tab right shift+tab e b d left d e c x w maze enter U up*5",
+        "Branches",
+    ),
     ("lab", "The lab", (120, 40), "", "l", "100 of 100 runs"),
 ]
 DEMO = ["space"] * 6 + ["b"] * 2 + ["e"] * 5 + ["f"] * 2 + ["space"] * 4 + ["V"]
