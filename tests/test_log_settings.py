@@ -49,8 +49,12 @@ def test_the_settings_survive_being_saved_again(options):
 
 def test_a_log_that_has_lost_its_first_row_asks_for_its_settings():
     cli(f"{RUN} --log s.csv")
-    pd.read_csv("s.csv")[5:].to_csv("later.csv")
-    assert "no longer its first" in cli("explain later.csv --world cliff", status=2)
+    log = pd.read_csv("s.csv")
+    log[5:].to_csv("later.csv")
+    log.loc[0, "settings"] = ""
+    log.to_csv("blanked.csv")
+    for name in ("later.csv", "blanked.csv"):
+        assert "no longer holds" in cli(f"explain {name} --world cliff", status=2)
     assert cli_json("explain later.csv --world cliff --algo sarsa --final")["q"]
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -86,3 +87,22 @@ def test_step_record_lose_the_link_resume_and_play_the_cast(ssh):
         json.loads(line)[1:] for line in Path("lecture.cast").read_text().splitlines()[1:]
     ]
     assert "playing 200/s" in played("lecture.cast").display[0]
+
+
+@needs("sshd", "ssh", "ssh-keygen")
+def test_a_link_that_drops_in_silence_leaves_no_run_to_resume_by_mistake(ssh):
+    with remote(ssh, "--seed", "7") as dropped:
+        dropped.ready().press("+*4 p")
+        dropped.expect(r"step \d\d\d+ +playing")
+        dropped.process.send_signal(signal.SIGSTOP)
+        abandoned = int(Path("pid").read_text())
+        with remote(ssh, "resume") as terminal:
+            terminal.expect(r"step \d\d\d+ +paused +seed 7")
+            assert all_end([abandoned])
+            terminal.press("g 5 enter m later enter")
+            terminal.expect("Step 5 is bookmarked")
+            terminal.press("q")
+            assert terminal.wait() == 0
+        with remote(ssh, "resume") as terminal:
+            terminal.expect("step 5 +paused")
+    assert len(list(Path("state").rglob("*.jsonl"))) == 1

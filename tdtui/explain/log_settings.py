@@ -2,6 +2,7 @@
 
 import csv
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from tdtui.base.checks import InputError, located, one_of
@@ -17,29 +18,30 @@ class Carried(NamedTuple):
     """The name of a built-in world."""
 
 
-def _first_cell(text: str) -> str:
+def _first_cells(text: str) -> list[str]:
+    """The top two of the column, or fewer."""
     if (header := find_header(text)) is not None:
         # A broken row is reported, with its place, when the rows are read.
-        with suppress(csv.Error):
+        with suppress(csv.Error, ValueError):
             rows = rows_from_header(text, header)
-            names = map(column_name, next(rows))
-            first = next((row for row in rows if "".join(row).strip()), [])
-            return dict(zip(names, first, strict=False)).get(SETTINGS_COLUMN, "").strip()
-    return ""
+            at = [column_name(name) for name in next(rows)].index(SETTINGS_COLUMN)
+            filled = (row for row in rows if "".join(row).strip())
+            return ["".join(row[at : at + 1]).strip().lower() for row in islice(filled, 2)]
+    return []
 
 
 def carried_by(text: str, given: Given) -> Carried:
     """None at all for typed episodes, or for a log from elsewhere."""
-    cell = _first_cell(text).lower()
-    if cell == SAME and "algo" not in given:
-        raise InputError(
-            "the row with this log's settings is no longer its first; were rows sorted or removed? "
-            "Put it back, or give the run's settings, starting with --algo"
-        )
-    if "algo=" not in cell:
+    cells = _first_cells(text)
+    if not cells or "algo=" not in cells[0]:
+        if SAME in cells and "algo" not in given:
+            raise InputError(
+                "the first row no longer holds this log's settings; were rows sorted or removed? "
+                "Put them back, or give the run's settings, starting with --algo"
+            )
         return Carried({}, None)
     with located("the settings in its first row"):
-        settings = parse_pairs(cell)
+        settings = parse_pairs(cells[0])
         world = one_of(settings.pop("world"), "world", built_in()) if "world" in settings else None
         Settings().changed(settings)
     return Carried(settings, world)

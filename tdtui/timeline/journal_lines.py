@@ -42,7 +42,7 @@ def current(tree: Tree) -> Branch:
 
 
 def _check_next(number: object, name: str, known: int) -> None:
-    if number != known + 1:
+    if whole(number, name, 1, 10**9) != known + 1:
         raise InputError(f"the next {name} should be number {known + 1}; is a line missing?")
 
 
