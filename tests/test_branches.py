@@ -98,7 +98,7 @@ def test_the_list_shows_what_sets_each_apart_and_opens_any():
 
 def test_a_long_list_scrolls():
     session = session_of()
-    screen = press(session, "x*60 U", (80, 24))
+    screen = press(session, "space x " * 60 + "U", (80, 24))
     assert ("● 61" in screen, "–61 of 61" in screen) == (True, True)
 
 
@@ -177,3 +177,26 @@ def test_an_edit_that_changes_the_actions_can_be_undone():
     assert session.stepper.world.layout.kinds != kinds
     press(session, "u")
     assert session.stepper.world.layout.kinds == kinds
+
+
+def test_the_tour_is_left_for_the_run_last_in_use_and_entered_at_the_scene_last_seen():
+    session = session_of()
+    assert "step 7 " in press(session, "space*3 x space*7 t > t u t")
+    assert "2 of 12" in press(session, "t")
+
+
+def test_another_world_does_not_take_a_scenes_place():
+    assert "cliff · Monte Carlo vs" in press(session_of(), "t w 'maze enter space > <")
+
+
+def test_the_editors_undo_keeps_a_change_that_came_before_the_edit():
+    session = session_of()
+    press(session, "space*9 b*3 tab right shift+tab i up # u")
+    assert (session.stepper.setup.learners[0].alpha.scale, tree(session).current.number) == (0.6, 2)
+    assert "wall" not in session.stepper.world.layout.kinds
+
+
+def test_a_later_change_of_its_parent_does_not_relabel_a_branch():
+    session = session_of()
+    press(session, "space*9 x x u tab right")
+    assert [what_sets_apart(branch) for branch in tree(session).branches[1:]] == ["reset"]

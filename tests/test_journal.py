@@ -108,13 +108,16 @@ def test_a_format_1_journal_goes_on_in_the_same_file():
     assert state_of(reopened()) == state_of(session.stepper.timeline)
 
 
-def test_format_2_replays():
-    """Every release must pass this with both files as they are."""
-    frozen = json.loads(FORMAT_2.with_suffix(".json").read_text("utf-8"))
-    listed = cli_json("replay", FORMAT_2, "--branches")
+@pytest.mark.parametrize(
+    "journal", [FORMAT_2, FORMAT_2.with_stem("format-1-then-2")], ids=lambda path: path.stem
+)
+def test_format_2_replays(journal):
+    """Every release must pass this with the files as they are."""
+    frozen = json.loads(journal.with_suffix(".json").read_text("utf-8"))
+    listed = cli_json("replay", journal, "--branches")
     assert listed["current"] == frozen["current"]
     for found, expected in zip(listed["branches"], frozen["branches"], strict=True):
-        found |= cli_json("replay", FORMAT_2, "--branch", found["branch"])
+        found |= cli_json("replay", journal, "--branch", found["branch"])
         assert {key: found[key] for key in expected} == to_rounding(expected)
 
 
@@ -188,6 +191,19 @@ def test_playing_a_replay_stops_at_the_end_of_each_branch():
         while session.stepper.player.playing:
             session.work(1)
         assert f"step {end}   replay, paused" in press(session, "")
+
+
+def test_looking_round_a_replay_moves_no_branch_and_a_change_names_the_copy():
+    recorded("space*9 x space*5")
+    session = replay_of()
+    assert "step 2 " in press(session, "space*2 u space u")
+    assert "goes on in a copy" in press(session, "m 'mine enter")
+    session.close()
+    assert session.farewells[0].endswith(str(store.latest()))
+    assert [b["step"] for b in cli_json("replay", store.latest(), "--branches")["branches"]] == [
+        9,
+        2,
+    ]
 
 
 def test_replay_takes_the_branch_last_in_use_or_another():

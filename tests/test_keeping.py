@@ -58,11 +58,13 @@ def test_a_disk_that_has_room_again_gets_all_that_it_missed(monkeypatch):
 
     with monkeypatch.context() as disk:
         disk.setattr(journal_file, "write_all", full)
+        disk.setattr("tdtui.base.output.write_all", full)
         assert "No space left" in press(session, "space")
         assert "not saved" in press(session, "m 'missed enter")
         assert "NO JOURNAL" in top_line(session, "x space")
         assert cli_json("replay run.jsonl")["steps"] == 2
-    assert "NO JOURNAL" not in top_line(session, "space")
+    assert "has caught up" in press(session, "space")
+    assert "JOURNAL" not in top_line(session)
     first, second = cli_json("replay run.jsonl --branches")["branches"]
     assert (first["bookmarks"], second["step"]) == ([{"step": 3, "note": "missed"}], 2)
 
@@ -77,21 +79,22 @@ def test_a_disk_that_has_room_again_gets_all_that_it_missed(monkeypatch):
     ],
     ids=["deleted", "overwritten", "added-to", "replaced"],
 )
-def test_a_journal_that_another_program_takes_away_is_rescued(mishap):
+def test_a_journal_that_another_program_takes_away_goes_on_in_a_copy_at_once(mishap):
     session = session_of(journal="run.jsonl")
     press(session, "space")
     mishap(Path("run.jsonl"))
-    assert "NO JOURNAL" in top_line(session, "space*2")
-    session.close()
-    assert session.farewells[0].endswith(f"The whole sitting is in {store.latest()}")
+    assert "goes on in a copy" in press(session, "space")
+    assert "IN A COPY" in top_line(session, "space")
     assert cli_json("replay", store.latest())["steps"] == 3
+    session.close()
+    assert session.farewells[0].endswith(str(store.latest()))
 
 
 def test_an_idle_screen_shows_that_its_journal_has_gone():
     with Terminal("--journal", "run.jsonl") as terminal:
         terminal.ready()
         Path("run.jsonl").unlink()
-        terminal.expect("NO JOURNAL")
+        terminal.expect("IN A COPY")
 
 
 def test_a_disk_that_fills_leaves_lasting_marks_true_words_and_whole_files():
@@ -115,3 +118,14 @@ def test_a_disk_that_fills_leaves_lasting_marks_true_words_and_whole_files():
     assert 100 < cli_json("replay run.jsonl")["steps"] < 300
     assert store.latest().name == "run.jsonl"
     assert "tdtui" in played("run.cast").display[0]
+
+
+def test_force_keeps_the_old_journal_if_the_new_one_cannot_be_written():
+    Path("old.jsonl").write_text("mine")
+    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+    limited += "; from tdtui.cli import main; main()"
+    with Terminal(
+        "-B", "-c", limited, "--journal", "old.jsonl", "--force", command=[sys.executable]
+    ) as terminal:
+        terminal.expect("NO JOURNAL")
+    assert Path("old.jsonl").read_text() == "mine"

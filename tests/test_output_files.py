@@ -131,6 +131,13 @@ def test_a_log_can_go_down_a_pipe():
     assert [line[:4] for line in ended.stdout.splitlines()] == ["epis", "1,1,", "1,2,", '{"wo']
 
 
+def test_a_log_that_goes_where_the_report_goes_does_not_replace_it():
+    with Path("both").open("w") as both:
+        process("run --steps 2 --log /dev/stdout --json --force", stdout=both)
+    lines = Path("both").read_text().splitlines()
+    assert [line[:4] for line in lines] == ["epis", "1,1,", "1,2,", '{"wo']
+
+
 def test_a_closed_file_is_free_again():
     with create(Path("a.cast")), pytest.raises(InputError, match="in use"):
         create(Path("a.cast"), force=True)

@@ -11,7 +11,16 @@ from tdtui.base.locks import LiveFile, state_folder
 from tdtui.timeline import journal_file, store
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import resumed
-from tests.helpers import ROOT, cli_json, journal_of, press, resume_of, session_of, tree_of
+from tests.helpers import (
+    ROOT,
+    cli_json,
+    journal_of,
+    press,
+    resume_of,
+    session_of,
+    state_of,
+    tree_of,
+)
 from tests.terminal import Terminal
 
 
@@ -62,24 +71,23 @@ def test_a_tour_resumes_without_its_files():
     assert [path.name for path in Path().glob("*.*")] == ["lec.jsonl"]
 
 
-@pytest.mark.parametrize("leave", ["", "q", "x", "l", "c", "U"])
+@pytest.mark.parametrize("leave", ["", "q", "space", "u", "U"])
 def test_a_comparison_that_is_left_while_it_catches_up_keeps_its_step(leave, compiled, monkeypatch):
     monkeypatch.setattr("tdtui.ui.session.KEY_BUDGET", 1e-9)
     monkeypatch.setattr("tdtui.ui.player.TYPED_AHEAD", 0)
-    monkeypatch.setattr("tdtui.ui.lab.Lab.show", lambda lab, name: None)
     session = session_of(journal="run.jsonl")
     press(session, "g '200k enter")
     size = Path("run.jsonl").stat().st_size
     session.press("c")
     session.work(1e-9)
+    assert session.stepper.timeline.step < 200_000
     if leave:
         session.press(leave)
     if leave == "q":
         session.close()
-    assert session.stepper.timeline.step < 200_000
     assert Path("run.jsonl").stat().st_size > size
     steps = [branch["step"] for branch in cli_json("replay run.jsonl --branches")["branches"]]
-    assert steps == [200_000, 200_000, *{"x": [0], "c": [200_000]}.get(leave, [])]
+    assert steps == [200_000, 200_000]
 
 
 def test_a_resume_that_is_cut_short_loses_no_place():
@@ -106,7 +114,7 @@ def test_the_latest_key_counts_and_not_the_latest_line():
     assert store.latest() == journal_of(abandoned)
 
 
-@pytest.mark.parametrize("keys", ["", "q", "? escape q"])
+@pytest.mark.parametrize("keys", ["", "q", "? escape tab q"])
 @pytest.mark.parametrize("journal", [None, "named.jsonl"])
 def test_a_sitting_in_which_nothing_was_done_hides_no_other(keys, journal):
     used = session_of()
@@ -171,10 +179,62 @@ def test_what_the_old_process_wrote_at_the_last_moment_is_kept(monkeypatch):
     assert tree_of(new.tree) == tree_of(old.stepper.sitting.tree)
     text = Path("run.jsonl").read_bytes()
     press(old, "space")
-    assert (old.stepper.sitting.keeper.file.taken_over, Path("run.jsonl").read_bytes()) == (
-        True,
-        text,
-    )
+    assert old.stepper.sitting.keeper.file.taken_over
+    assert (Path("run.jsonl").read_bytes(), list(state_folder().glob("*.jsonl"))) == (text, [])
+    press(old, "m 'too␣late enter")
+    old.close()
+    [copy] = state_folder().glob("*.jsonl")
+    assert (b"too late" in copy.read_bytes(), store.latest().name) == (True, "run.jsonl")
+    assert old.farewells[-1].endswith(str(copy))
+
+
+def test_a_takeover_between_the_old_ones_look_and_its_write_is_seen(monkeypatch):
+    monkeypatch.setattr(journal_file, "PATIENCE", 0)
+    old, write_all = session_of(journal="run.jsonl"), journal_file.write_all
+    press(old, "space")
+
+    def overtaken(file, data):
+        monkeypatch.setattr(journal_file, "write_all", write_all)
+        write_all(file, journal_file.HEADER + data)
+
+    monkeypatch.setattr(journal_file, "write_all", overtaken)
+    press(old, "space*2")
+    assert old.stepper.sitting.keeper.file.taken_over
+
+
+@pytest.mark.parametrize("keys", ["space", "e", "b m enter", "tab right", "d up", "c", "x", "p p"])
+def test_keys_wait_for_a_run_to_catch_up_however_long_it_takes(keys, monkeypatch):
+    monkeypatch.setattr("tdtui.ui.session.KEY_BUDGET", 1e-9)
+    patient = session_of(journal="run.jsonl")
+    press(patient, "g '900 enter tab left shift+tab g '3000 enter")
+    rushed = resume_of(shutil.copy("run.jsonl", "copy.jsonl"))
+    for key in keys.split():
+        rushed.press(key)
+    monkeypatch.setattr("tdtui.ui.player.TYPED_AHEAD", 0)
+    press(rushed, ""), press(patient, keys)
+    assert state_of(rushed.stepper.timeline) == state_of(patient.stepper.timeline)
+    assert tree_of(rushed.stepper.sitting.tree) == tree_of(patient.stepper.sitting.tree)
+
+
+@pytest.mark.parametrize("keys", ["p", "space escape"])
+def test_catching_up_can_be_stopped_and_says_where_it_was_going(keys, monkeypatch):
+    monkeypatch.setattr("tdtui.ui.player.TYPED_AHEAD", 0)
+    first = session_of()
+    press(first, "g '3000 enter")
+    first.close()
+    session = resume_of()
+    for key in keys.split():
+        session.press(key)
+        assert ("Your keys wait" in session.notice.text) == (key == "space")
+    assert "Stopped on the way to step 3,000" in press(session, "")
+    assert session.stepper.timeline.step == 0
+
+
+def test_a_tour_that_was_only_read_is_resumed():
+    with Terminal("tour", "--scene", 3) as terminal:
+        terminal.ready().press("q")
+        assert terminal.wait() == 0
+    assert "3 of 12" in press(resume_of(), "")
 
 
 def test_a_resume_that_cannot_open_its_screen_takes_nothing_over():

@@ -30,23 +30,27 @@ def check_output(path: Path, force: bool) -> None:
             raise InputError(f"cannot write {path}: there is no folder {path.parent}")
 
 
-def _is_stream(path: Path) -> bool:
-    return path.is_char_device() or path.is_fifo()
+def _stream(path: Path) -> LiveFile | None:
+    """A device or a pipe is written as it is, and so is the file that our own output goes to."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if path.is_file() and os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return LiveFile(path, "w", opener=lambda *_, shared=descriptor: os.dup(shared))
+    return LiveFile(path, "a") if path.is_char_device() or path.is_fifo() else None
 
 
-def create(path: Path, force: bool = False) -> LiveFile:
-    """An empty file for what is written as it happens: a journal, or a cast."""
+def create(path: Path, force: bool = False, opening: bytes = b"") -> LiveFile:
+    """A file for what is written as it happens: a journal, or a cast."""
     check_output(path, force)
     with file_errors("write", path):
-        if _is_stream(path):
-            return LiveFile(path, "a")
-        if not force:
-            path.touch(exist_ok=False)
+        if (stream := _stream(path)) is not None:
+            write_all(stream, opening)
+            return stream
+        write_new(path, opening, force)
         file = LiveFile(path, "a")
         if not file.lock():
             file.close()
             raise in_use(path)
-        file.truncate(0)
         return file
 
 
@@ -68,8 +72,8 @@ def whole_file(path: Path, force: bool = False) -> Iterator[io.FileIO]:
     """What is written takes the place of `path` in one move, and only if the block ends well."""
     check_output(path, force)
     with file_errors("write", path):
-        if _is_stream(path):
-            with io.FileIO(path, "w") as stream:
+        if (stream := _stream(path)) is not None:
+            with stream:
                 yield stream
             return
         target = path.resolve()

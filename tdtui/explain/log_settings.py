@@ -37,7 +37,7 @@ def carried_by(text: str, given: Given) -> Carried:
         if SAME in cells and "algo" not in given:
             raise InputError(
                 "the first row no longer holds this log's settings; were rows sorted or removed? "
-                "Put them back, or give the run's settings, starting with --algo"
+                "Put them back, or give the run's --world, --algo and other settings"
             )
         return Carried({}, None)
     with located("the settings in its first row"):

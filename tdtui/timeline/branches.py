@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tdtui.base.checks import InputError
-from tdtui.timeline.script import Script
+from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.world_list import WorldList
 
 Entry = Mapping[str, Any]
@@ -24,7 +24,11 @@ class Branch:
     parent: "Branch | None"
     parted_at: int
     """The step at which its parent stood."""
+    parted_from: Setup | None
+    """Its parent's setup at that moment."""
     title: str = ""
+    entered: int = 0
+    """The higher, the more lately it was in use."""
     position: int = 0
     """Where it stands, or was left."""
     view: Entry = field(default_factory=dict)
@@ -53,9 +57,10 @@ class Tree:
     def grow(self, script: Script, origin: Origin, step: int = 0, title: str = "") -> Branch:
         """Go on to a new branch, from `step` of the current one."""
         parent = self.current if self.branches else None
-        branch = Branch(len(self.branches) + 1, script, origin, parent, step, title)
+        setup = None if parent is None else parent.script.setup_before(step + 1)
+        branch = Branch(len(self.branches) + 1, script, origin, parent, step, setup, title)
         if parent is not None:
-            branch.view = parent.view
+            branch.view, branch.entered = parent.view, parent.entered + 1
         if origin != "start":
             branch.position = step
         self.branches.append(branch)
@@ -65,12 +70,13 @@ class Tree:
     def last_left(self) -> Branch:
         if len(self.by_use) == 1:
             raise InputError(
-                "there is no other branch to go back to; a change in the past or a fresh run starts one"
+                "there is no other branch to go back to; only a change in the past, or a fresh run, starts one"
             )
         return self.by_use[-2]
 
     def switch(self, branch: Branch, undoing: bool = False) -> None:
         """An undone branch goes to the back of the line, so that undo after undo passes them all."""
+        branch.entered = self.current.entered + 1
         if undoing:
             self.by_use.insert(0, self.by_use.pop())
         self.by_use.remove(branch)

@@ -70,11 +70,10 @@ def _driven(parent: Script, script: Script, step: int) -> list[str]:
 def what_sets_apart(branch: Branch) -> str:
     """From its parent. The first branch has none."""
     parent, script, step = branch.parent, branch.script, branch.parted_at
-    if branch.title or parent is None:
+    if branch.title or parent is None or branch.parted_from is None:
         return branch.title or "the first run"
-    earlier = parent.script.setup_before(step + 1)
     later = script.setup_before(1 if branch.origin == "start" else step + 1)
-    found = differences(earlier, later)
+    found = differences(branch.parted_from, later)
     if branch.origin == "fork":
         found += _driven(parent.script, script, step)
         return f"step {step:,}: {', '.join(found) or 'another future'}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from tdtui.learning.learner import Move
 from tdtui.timeline.branches import Branch, Entry
-from tdtui.timeline.journal_file import JournalFile
+from tdtui.timeline.keeper import Keeper
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.upgrade import actions_text
 from tdtui.timeline.world_list import WorldList, edit_between
@@ -21,12 +21,12 @@ def _learners(setup: Setup) -> list[dict[str, object]]:
 
 
 class Journal:
-    def __init__(self, file: JournalFile, worlds: WorldList) -> None:
-        self.file, self._worlds = file, worlds
+    def __init__(self, keeper: Keeper, worlds: WorldList) -> None:
+        self._keeper, self._worlds = keeper, worlds
 
     def add(self, kind: str, **fields: Any) -> None:
         line = json.dumps({"kind": kind, **fields}, separators=(",", ":"), default=str)
-        self.file.append(line.encode() + b"\n")
+        self._keeper.write(line.encode() + b"\n")
 
     def world_number(self, world: World) -> int:
         """A world that is new to the journal gets its line first."""

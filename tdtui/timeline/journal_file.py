@@ -16,6 +16,7 @@ from tdtui.base.output import create, in_use, write_all
 FORMAT, VERSION = "tdtui-journal", 2
 HEADER = json.dumps({"format": FORMAT, "version": VERSION, "tdtui": __version__}).encode() + b"\n"
 """The first line. Each tdtui that takes the journal over appends one too."""
+_ANY_HEADER = HEADER.partition(b",")[0]
 PATIENCE = 1.0
 """Seconds that the tdtui before gets to let go."""
 
@@ -28,7 +29,7 @@ def header_after(text: bytes) -> bytes:
 def claim(path: Path, text: bytes, holder_yields: bool) -> LiveFile:
     """Take a journal over from any tdtui that still has it, which sees the header and ends.
 
-    One that is frozen keeps the lock, but can do no harm: it looks before it writes.
+    One that is frozen keeps the lock, but looks before it writes again.
     """
     with file_errors("write", path):
         file = LiveFile(path, "a")
@@ -46,7 +47,7 @@ def claim(path: Path, text: bytes, holder_yields: bool) -> LiveFile:
 
 
 class JournalFile:
-    """`catch_up` may be called from any thread."""
+    """Another thread that uses it must hold `writing`."""
 
     def __init__(self, text: bytes = HEADER) -> None:
         self.text = bytearray(text)
@@ -54,70 +55,62 @@ class JournalFile:
         self.failure = ""
         """Why the file lacks some of the text, for as long as it does."""
         self.taken_over = False
+        self.writing = threading.RLock()
         self._file: LiveFile | None = None
-        self._written = 0
-        self._writing = threading.Lock()
+        self._written = self._seen_alone = 0
+        """How much of the text the file has, and how much of that is known to have nothing between."""
+
+    @property
+    def unwritten(self) -> bytes:
+        return bytes(self.text[self._written :])
 
     def save_as(self, path: Path, force: bool = False) -> None:
         """Write the text so far to a new file, and all later text as it comes."""
-        file = create(path, force)
-        try:
-            write_all(file, bytes(self.text))
-        except InputError:
-            file.close()
-            if path.is_file():
-                path.unlink()
-            raise
-        self.go_on_in(file)
+        with self.writing:
+            self.go_on_in(create(path, force, bytes(self.text)))
 
     def go_on_in(self, file: LiveFile) -> None:
         """The file holds the text so far."""
         self.close()
-        with self._writing:
-            self._file, self._written = file, len(self.text)
-            self.path, self.failure = Path(file.name), ""
+        self._file, self.path, self.failure = file, Path(file.name), ""
+        self._written = self._seen_alone = len(self.text)
 
     def append(self, line: bytes) -> None:
-        with self._writing:
-            self.text += line
-        self.catch_up()
-
-    def catch_up(self) -> None:
-        """Write what the file lacks, which is more than a line once a full disk has room again."""
-        with self._writing:
-            if (file := self._file) is None:
-                return
-            try:
-                self._look_at(file)
-                if self.taken_over:
-                    self._file, self.failure = None, ""
-                    file.close()
-                    return
-                write_all(file, bytes(self.text[self._written :]))
+        """Write what the file lacks, which is more than this line once a full disk has room again."""
+        self.text += line
+        if (file := self._file) is None:
+            return
+        try:
+            if self._has_new_owner(file):
+                self.taken_over = True
+                self.close()
+            else:
+                write_all(file, self.unwritten)
                 self._written, self.failure = len(self.text), ""
-            except InputError as error:
-                self.failure = str(error)
+        except InputError as error:
+            self.failure = str(error)
 
-    def _look_at(self, file: LiveFile) -> None:
-        """Writing on in a file that is gone, or that another has written to, would only seem to work."""
+    def _has_new_owner(self, file: LiveFile) -> bool:
+        """Refuses a file that is gone or was changed, since writing on would only seem to work."""
         with file_errors("write", file.name):
             ours = os.fstat(file.fileno())
             if not stat.S_ISREG(ours.st_mode):
-                return
+                return False
             file.lock()
             # Opening it again makes a network file system ask its server.
             with Path(file.name).open("rb", buffering=0) as there:
                 found = os.fstat(there.fileno())
-                if os.path.samestat(ours, found) and found.st_size == self._written:
-                    return
-                there.seek(self._written)
-                self.taken_over = os.path.samestat(ours, found) and FORMAT.encode() in there.read()
-        if not self.taken_over:
-            raise InputError(f"another program has changed {file.name}")
+                if os.path.samestat(ours, found):
+                    if found.st_size == self._written:
+                        self._seen_alone = self._written
+                        return False
+                    there.seek(self._seen_alone)
+                    if _ANY_HEADER in there.read():
+                        return True
+        raise InputError(f"another program has changed {file.name}")
 
     def close(self) -> None:
-        self.catch_up()
-        with self._writing:
+        with self.writing:
             if self._file is not None:
                 self._file.close()
                 self._file = None

@@ -1,71 +1,109 @@
-"""Where a sitting's journal is kept, and what is said when that goes wrong."""
+"""Where a sitting's journal is kept, and what happens when that goes wrong."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from tdtui.base.checks import InputError
 from tdtui.timeline import store
 from tdtui.timeline.journal_file import JournalFile
 
+_MORE_THAN_LOOKING = re.compile(rb'^\{"kind":"(?!at"|screen"|switch")', re.MULTILINE)
+
+
+class News(NamedTuple):
+    text: str
+    bad: bool
+
 
 class Keeper:
+    """A journal that cannot go on in its file goes on in a copy, in the state folder."""
+
     def __init__(self, file: JournalFile, replaying: bool = False) -> None:
         self.file, self.replaying = file, replaying
         self.used = False
         """Whether a key has done anything. Until then, the sitting hides no other from `resume`."""
-        self.trouble = ""
-        """Why the journal is not where it should be, until that has been told."""
-        self._failure_told = ""
+        self.displaced = ""
+        """Why the journal is not in the file that the user knows of, if it is not."""
+        self.news: News | None = None
+        """Until it has been told."""
+        self._known_failure = ""
 
     def open_file(self, named: Path | None = None, force: bool = False) -> None:
         try:
             self.file.save_as(named or store.new_path(), force)
+            store.note_key(self.path, pressed=self.used and not self.file.taken_over)
         except InputError as error:
-            if named is None:
+            if named is not None:
+                self.go_on_in_a_copy(str(error))
+            elif not self.file.failure:
                 self.file.failure = str(error)
-            else:
-                self.trouble = f"{error}. The journal goes to the state folder."
-                self.open_file()
-        else:
-            assert self.file.path is not None
-            store.note_key(self.file.path, pressed=self.used)
 
-    def take_over(self) -> None:
-        """From here on a replay is the viewer's own sitting, in a copy of the journal."""
+    @property
+    def path(self) -> Path:
+        assert self.file.path is not None
+        return self.file.path
+
+    def go_on_in_a_copy(self, why: str) -> None:
+        self.open_file()
+        if not self.file.failure:
+            self.displaced = why
+            self.news = News(f"The journal goes on in a copy, since {why}.", bad=True)
+
+    def end_replay(self) -> None:
+        """From here on it is the viewer's own sitting."""
         if self.replaying:
             self.replaying, self.used = False, True
-            self.open_file()
+            self.go_on_in_a_copy("a replay never changes its file")
+            self.news = self.news and self.news._replace(bad=False)
 
     def note_key(self) -> None:
         if self.used and self.file.path is not None and not self.file.taken_over:
-            store.note_key(self.file.path)
+            store.note_key(self.path)
 
-    def news(self) -> str:
-        """Any trouble that has not been told yet."""
-        failure, trouble = self.file.failure, self.trouble
-        if failure and failure != self._failure_told:
-            trouble = f"No journal is being kept: {failure}. The run goes on."
-        self._failure_told, self.trouble = failure, ""
-        return trouble
-
-    def close(self) -> str:
-        """Gives what the user should know on leaving, if anything."""
+    def write(self, line: bytes = b"") -> None:
+        """May be called from any thread. With no line, it only sees that all is well."""
         file = self.file
+        with file.writing:
+            file.append(line)
+            if file.taken_over:
+                if _MORE_THAN_LOOKING.search(file.unwritten):
+                    self.go_on_in_a_copy("it had more than the other tdtui could read")
+            elif file.failure != self._known_failure:
+                self._meet_failure()
+
+    def _meet_failure(self) -> None:
+        file = self.file
+        if not file.failure:
+            self.news = News("The journal has caught up, and lacks nothing.", bad=False)
+        else:
+            self.go_on_in_a_copy(file.failure)
+        if file.failure:
+            self.news = News(
+                f"No journal is being kept: {file.failure}. The run goes on.", bad=True
+            )
+        self._known_failure = file.failure
+
+    def close(self) -> list[str]:
+        """Gives what the user should know on leaving."""
+        file = self.file
+        self._known_failure = ""
+        self.write()
         file.close()
-        if file.taken_over:
-            return "This sitting was resumed in another terminal, and goes on there."
-        if not self.used:
+        if not self.used and not file.taken_over:
             with suppress(OSError):
                 if file.path is not None and store.is_automatic(file.path):
                     store.discard(file.path)
-            return ""
+            return []
         store.prune()
-        return self._rescue() if file.failure else ""
-
-    def _rescue(self) -> str:
-        failure = self.file.failure
-        self.open_file()
-        self.file.close()
-        if self.file.failure:
-            return f"The journal had stopped ({failure}), so what you did after that is not kept."
-        return f"The journal had stopped ({failure}). The whole sitting is in {self.file.path}"
+        farewells = []
+        if file.taken_over:
+            farewells.append("This sitting was resumed in another terminal, and goes on there.")
+        if file.failure:
+            farewells.append(
+                f"The journal had stopped ({file.failure}), so what you did after that is not kept."
+            )
+        elif self.displaced:
+            farewells.append(f"The journal is in a copy, since {self.displaced}: {file.path}")
+        return farewells

@@ -17,8 +17,9 @@ def new_sitting(
     script: Script, named: Path | None = None, force: bool = False, title: str = ""
 ) -> Sitting:
     tree, keeper = Tree(), Keeper(JournalFile())
-    Journal(keeper.file, tree.worlds).grown(tree.grow(script, "start", title=title))
+    Journal(keeper, tree.worlds).grown(tree.grow(script, "start", title=title))
     keeper.open_file(named, force)
+    keeper.write()
     return Sitting(tree, keeper)
 
 
@@ -31,7 +32,7 @@ def replayed(saved: SavedSitting, branch: int | None = None) -> Sitting:
     tree, keeper = saved.tree, Keeper(_without_file(saved), replaying=True)
     if branch is not None:
         tree.switch(tree.branches[whole(branch, "--branch", 1, len(tree.branches)) - 1])
-        Journal(keeper.file, tree.worlds).add("switch", branch=branch)
+        Journal(keeper, tree.worlds).add("switch", branch=branch)
     return Sitting(tree, keeper)
 
 
@@ -42,8 +43,7 @@ def resumed(saved: SavedSitting) -> Sitting:
     try:
         file = claim(saved.path, saved.text, holder_yields=saved.version > 1)
     except InputError as error:
-        keeper.open_file()
-        keeper.trouble = f"{error}. This sitting goes on in a copy, {keeper.file.path}"
+        keeper.go_on_in_a_copy(str(error))
     else:
         if saved.path.stat().st_size != len(keeper.file.text):
             # The tdtui that had it wrote on for a moment.

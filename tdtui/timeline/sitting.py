@@ -24,13 +24,15 @@ class Sitting:
 
     def __init__(self, tree: Tree, keeper: Keeper) -> None:
         self.tree, self.keeper = tree, keeper
-        self.journal = Journal(keeper.file, tree.worlds)
+        self.journal = Journal(keeper, tree.worlds)
         self._kept: dict[Branch, Timeline] = {}
-        self._recorded_ends: dict[Branch, int] = {}
+        self._viewed: dict[Branch, int] = {}
+        """In a replay: where the viewer stands on each branch. The tree keeps where it was left."""
         self._noted_horizon = -1
         self._lacks_check = False
         self._noted_at = self._key_at = time.monotonic()
         self.timeline = self._enter()
+        self._opening = self.timeline.setup
 
     @property
     def branch(self) -> Branch:
@@ -39,7 +41,11 @@ class Sitting:
     @property
     def replay_end(self) -> int | None:
         """Where the recording of this branch stops, until the viewer takes over."""
-        return self._recorded_ends[self.branch] if self.keeper.replaying else None
+        return self.branch.position if self.keeper.replaying else None
+
+    @property
+    def position(self) -> int:
+        return self._viewed.get(self.branch, 0) if self.keeper.replaying else self.branch.position
 
     def _enter(self) -> Timeline:
         branch = self.branch
@@ -47,9 +53,6 @@ class Sitting:
             recover_actions(branch.script)
             branch.from_release_1 = False
             self.journal.recovered(branch.script)
-        if self.keeper.replaying and branch not in self._recorded_ends:
-            self._recorded_ends[branch], branch.position = branch.position, 0
-            self.journal.add("at", step=0)
         self._noted_horizon = branch.script.horizon
         return self._kept.pop(branch, None) or Timeline(branch.script)
 
@@ -62,12 +65,12 @@ class Sitting:
         self._keep(self.branch, left)
         self.journal.grown(self.tree.grow(script, origin, step, title))
         self._noted_horizon, self._lacks_check = -1, True
-        self.keeper.take_over()
+        self.keeper.end_replay()
 
     def start(self, script: Script, origin: Origin = "start", title: str = "") -> None:
         """Go on to a new branch, whose timeline stands at step 0."""
         timeline = Timeline(script)
-        self._grow(self.timeline, script, origin, self.branch.position, title)
+        self._grow(self.timeline, script, origin, self.position, title)
         self.timeline = timeline
 
     def switch(self, branch: Branch, undoing: bool = False) -> None:
@@ -83,7 +86,7 @@ class Sitting:
         if (left := self.timeline.change(setup)) is not None:
             self._grow(left, self.timeline.script, "fork", step)
         self.journal.changed(step, setup)
-        self.keeper.take_over()
+        self.keeper.end_replay()
 
     def drive(self, move: Move) -> None:
         step = self.timeline.step
@@ -92,21 +95,34 @@ class Sitting:
             self._grow(left, self.timeline.script, "fork", step)
         if is_new:
             self.journal.moved(step, move)
-        self.keeper.take_over()
+        self.keeper.end_replay()
 
     def mark(self, note: str | None) -> None:
         """Bookmark this step or, with None, remove its bookmark."""
         note = note and note[:MAX_NOTE]
         self.timeline.script.mark(self.timeline.step, note)
         self.journal.add("mark", step=self.timeline.step, note=note)
-        self.keeper.take_over()
+        self.keeper.end_replay()
 
     def add_tour(self, scenes: list[Entry]) -> None:
         self.tree.tours.append(scenes)
         self.journal.add("tour", scenes=scenes)
 
-    def note_key(self) -> None:
+    @property
+    def _is_blank(self) -> bool:
+        """Whether it has at most been looked at."""
+        tree, script = self.tree, self.branch.script
+        return (len(tree.branches), script.horizon, script.setups[0]) == (
+            1,
+            0,
+            self._opening,
+        ) and not (script.marks or tree.tours)
+
+    def note_key(self, at_work: bool) -> None:
+        """`at_work` says that the screen is doing more than looking, whatever the tree holds yet."""
         self._key_at = time.monotonic()
+        if not self.keeper.replaying and (at_work or not self._is_blank):
+            self.keeper.used = True
         self.keeper.note_key()
 
     @property
@@ -118,6 +134,9 @@ class Sitting:
     def note_position(self, step: int, view: Entry) -> None:
         """`step` is where the run stands, or where it is on its way back to."""
         branch, script = self.branch, self.branch.script
+        if self.keeper.replaying:
+            self._viewed[branch] = step
+            return
         self._noted_at = time.monotonic()
         self._lacks_check |= step != branch.position
         fields: dict[str, Any] = {}
@@ -134,6 +153,6 @@ class Sitting:
             self.journal.add("at", step=step, **fields)
 
     def note_screen(self, screen: Entry) -> None:
-        if changes := changed_fields(self.tree.screen, screen):
+        if not self.keeper.replaying and (changes := changed_fields(self.tree.screen, screen)):
             self.tree.screen = {**self.tree.screen, **changes}
             self.journal.add("screen", fields=changes)

@@ -31,7 +31,7 @@ def run_app(session: Session, begin: Callable[[Session], object]) -> int:
     begin(session)
     session.note()
     gc.freeze()
-    with watching(session.stepper.sitting.keeper.file, app.wake, app.dismiss):
+    with watching(session.stepper.sitting.keeper, app.wake, app.dismiss):
         app.run()
     if app.fault is not None:
         raise app.fault

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tdtui.timeline.journal_file import JournalFile
+from tdtui.timeline.keeper import Keeper
 
 LOOK_EVERY = 0.2
 GRACE = 2.0
@@ -15,19 +15,17 @@ GRACE = 2.0
 
 @contextmanager
 def watching(
-    file: JournalFile, redraw: Callable[[], None], leave: Callable[[], None]
+    keeper: Keeper, redraw: Callable[[], None], leave: Callable[[], None]
 ) -> Iterator[None]:
-    """Calls `redraw` when the journal stops or goes on, and `leave` when another tdtui has it."""
+    """Calls `redraw` when there is news of the journal, and `leave` when another tdtui has it."""
     closed = threading.Event()
 
     def watch() -> None:
-        failure = file.failure
-        while not file.taken_over:
+        while not keeper.file.taken_over:
             if closed.wait(LOOK_EVERY):
                 return
-            file.catch_up()
-            if file.failure != failure:
-                failure = file.failure
+            keeper.write()
+            if keeper.news is not None:
                 redraw()
         leave()
         # This is a daemon, so a program that ends by itself never gets further.

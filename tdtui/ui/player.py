@@ -20,7 +20,7 @@ class Player:
         self.playing = False
         self._due = self._set_out = 0.0
         self._job: Job | None = None
-        self._to_opening: Job | None = None
+        self._catch_up: tuple[Job | None, bool] = None, False
         self._goal: tuple[str, int] = ("", 0)
 
     @property
@@ -36,18 +36,20 @@ class Player:
         return self._job is not None and self._goal[0] != "nudge"
 
     @property
-    def position(self) -> int:
-        """Where the run stands. On the way back to a step that it has reached before, that step."""
-        kind, goal = self._goal
-        returning = (
-            self.travelling and kind in ("step", "nudge") and goal <= self._timeline.script.horizon
-        )
-        return goal if returning else self._timeline.step
+    def catching_up(self) -> bool:
+        """Whether it is on the way to where a branch stands, or a scene opens."""
+        return self._job is not None and self._job is self._catch_up[0]
 
     @property
     def opening(self) -> bool:
-        """Whether it is on the way to where a scene opens."""
-        return self._job is not None and self._job is self._to_opening
+        return self.catching_up and self._catch_up[1]
+
+    @property
+    def position(self) -> int:
+        """Where the run stands. On the way back to a step that it has reached before, that step."""
+        kind, goal = self._goal
+        known = kind in ("step", "nudge") and goal <= self._timeline.script.horizon
+        return goal if self.travelling and known else self._timeline.step
 
     @property
     def just_set_out(self) -> bool:
@@ -75,12 +77,12 @@ class Player:
     def to_episode(self, episode: int) -> None:
         self.go(to_episode_end(self._timeline, episode), "episode", episode)
 
-    def to_opening(self, step: int, episode: int) -> None:
+    def catch_up(self, step: int, episode: int = 0, opening: bool = False) -> None:
         if episode:
             self.to_episode(episode)
         else:
             self.to_step(step)
-        self._to_opening = self._job
+        self._catch_up = self._job, opening
 
     def _heading_for(self, kind: str, otherwise: int) -> int:
         """Keys that come faster than they can be carried out add up."""
@@ -109,7 +111,7 @@ class Player:
 
     def pause(self) -> None:
         """Like `stop`, but catching up goes on."""
-        if self.position == self._timeline.step and not self.opening:
+        if not self.catching_up:
             self.stop()
 
     def drop(self) -> None:

@@ -100,22 +100,42 @@ class Session:
             self.lab.give_way()
         if key == "ctrl+c":
             self.finished = True
-        self.stepper.sitting.note_key()
-        self._typed_ahead.append(key)
-        self._take_keys()
+        self._note_key()
+        if self._stops_catching_up(key):
+            self._typed_ahead.clear()
+            self._take_input(self.stepper.give_up_catching_up)
+        else:
+            self._typed_ahead.append(key)
+            self._take_keys()
+            if self._typed_ahead and self._is_slow_to_catch_up:
+                self.say("Your keys wait until the run has caught up. escape stops it where it is.")
+
+    def _note_key(self) -> None:
+        stepper = self.stepper
+        stepper.sitting.note_key(
+            at_work=stepper.player.playing or bool(stepper.mode) or self.in_lab
+        )
+
+    @property
+    def _waits_to_catch_up(self) -> bool:
+        return self.stepper.player.catching_up and self.dialog is None and not self.in_lab
+
+    @property
+    def _is_slow_to_catch_up(self) -> bool:
+        return self._waits_to_catch_up and not self.stepper.player.just_set_out
+
+    def _stops_catching_up(self, key: str) -> bool:
+        """Behind keys that wait, a `p` may be a letter of some note."""
+        stops = key == "escape" or (key == "p" and not self._typed_ahead)
+        return stops and self._is_slow_to_catch_up
 
     def _take_keys(self) -> None:
         """After a stall, keys come all at once. Each must act on what the one before it led to."""
         while self._typed_ahead and not self.finished:
-            key, dialog = self._typed_ahead[0], self.dialog
-            if (
-                dialog is None
-                and self.stepper.player.just_set_out
-                and commands.waits_for_arrival(key, self.contexts)
-            ):
+            key, player = self._typed_ahead[0], self.stepper.player
+            if self.dialog is None and commands.waits_for_arrival(key, self.contexts, player):
                 return
-            self._typed_ahead.popleft()
-            self._take_input(partial(self._obey, key))
+            self._take_input(partial(self._obey, self._typed_ahead.popleft()))
 
     def _obey(self, key: str) -> None:
         if self.dialog is not None:
@@ -130,23 +150,17 @@ class Session:
                 self.dialog.press(character)
 
     def click(self, x: int, y: int) -> None:
-        self.stepper.sitting.note_key()
-        self._take_input(lambda: clicks.click(self, x, y))
+        if not self._waits_to_catch_up:
+            self._take_input(lambda: clicks.click(self, x, y))
 
     def _take_input(self, act: Callable[[], None]) -> None:
         """What it does is in the journal before it is on the screen."""
-        sitting = self.stepper.sitting
-        if not sitting.keeper.used:
-            self.note()
-        journal_size, self.notice = len(sitting.keeper.file.text), None
+        self.notice = None
         self.attempt(act)
         if self.dialog is not None and self.dialog.closed:
             self.dialog = None
         self._learn(KEY_BUDGET if self.stepper.player.travelling else 0, urgent=True)
-        grew = len(sitting.keeper.file.text) > journal_size
-        if not sitting.keeper.used and not self.finished and (grew or self.stepper.player.playing):
-            sitting.keeper.used = True
-            sitting.note_key()
+        self._note_key()
 
     def note(self) -> None:
         self.stepper.note_position()
@@ -154,8 +168,10 @@ class Session:
 
     def delay(self) -> float | None:
         """Seconds until `work` has something to do; None if it waits for a key or a wake-up."""
-        delay = self.stepper.player.delay()
-        return delay if delay is not None and (self._typed_ahead or self.stepper.ready) else None
+        player = self.stepper.player
+        keys_are_due = bool(self._typed_ahead) and not player.catching_up
+        delay = player.delay()
+        return delay if delay is not None and (keys_are_due or self.stepper.ready) else None
 
     def work(self, budget: float) -> None:
         self._learn(budget, urgent=False)
@@ -173,15 +189,17 @@ class Session:
             player.playing &= not news.bad
         end = stepper.sitting.replay_end
         if end is not None and stepper.timeline.step > end:
-            stepper.sitting.keeper.take_over()
-            self.say("Past the recording's end, this is your own run. The file stays as it was.")
+            stepper.sitting.keeper.end_replay()
+            self.say("Past the recording's end, this is your own run.")
         if urgent or not (player.playing or player.travelling) or stepper.sitting.position_is_due:
             self.note()
 
     @property
     def _flags(self) -> list[str]:
+        keeper = self.stepper.sitting.keeper
         flags = {
-            "NO JOURNAL": bool(self.stepper.sitting.keeper.file.failure),
+            "NO JOURNAL": bool(keeper.file.failure),
+            "IN A COPY": bool(keeper.displaced) and not keeper.file.failure,
             "REC STOPPED": self.cast_failed,
             "● REC": self.cast is not None,
         }
@@ -193,10 +211,16 @@ class Session:
             " ".join(key + f" ×{times}" * (times > 1) for key, times in runs) if self.cast else ""
         )
 
+    def _tell_of_journal(self) -> None:
+        keeper = self.stepper.sitting.keeper
+        news, keeper.news = keeper.news, None
+        if news is not None:
+            said = "" if self.notice is None or self.notice.bad else self.notice.text
+            self.notice = Notice(f"{said} {news.text}".strip(), news.bad)
+
     def draw(self, width: int, height: int) -> Canvas:
         canvas = Canvas(width, height, self.palette)
-        if trouble := self.stepper.sitting.keeper.news():
-            self.warn(trouble)
+        self._tell_of_journal()
         if width < MIN_SIZE[0] or height < MIN_SIZE[1]:
             draw_too_small(canvas)
         else:
@@ -243,7 +267,6 @@ class Session:
     def close(self) -> None:
         self.note()
         self.stop_recording()
-        if farewell := self.stepper.sitting.keeper.close():
-            self.farewells.append(farewell)
+        self.farewells += self.stepper.sitting.keeper.close()
         if self.opened_lab is not None:
             self.lab.close()

@@ -66,9 +66,15 @@ class Stepper:
         self.display, self.mode = display_of(view, self.setup), mode_of(view, self.setup)
         self.background.forget()
         if self.tour is not None and view.get("opening") and not self.sitting.keeper.replaying:
-            self.player.to_opening(self.tour.scene.steps, self.tour.scene.episodes)
-        elif branch.position != self.timeline.step or not self.timeline.has_record:
-            self.player.to_step(branch.position)
+            self.player.catch_up(self.tour.scene.steps, self.tour.scene.episodes, opening=True)
+        elif self.sitting.position != self.timeline.step or not self.timeline.has_record:
+            self.player.catch_up(self.sitting.position)
+
+    def give_up_catching_up(self) -> None:
+        goal = self.player.position
+        self.player.stop()
+        if goal > self.timeline.step:
+            self.say(f"Stopped on the way to step {goal:,}. g goes there.")
 
     def _leave(self) -> None:
         self.note_position()
@@ -97,7 +103,7 @@ class Stepper:
     def compare(self, setup: Setup) -> None:
         """Other learners catch up from step 0, so that all have had the same experience."""
         self.start(retold(self.timeline.script, self.setup, setup), origin="compare")
-        self.player.to_step(self.sitting.branch.position)
+        self.player.catch_up(self.sitting.position)
 
     def _fit_display(self, earlier: World) -> None:
         """Keep of the display what still makes sense for a new run."""

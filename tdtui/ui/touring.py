@@ -11,6 +11,8 @@ from tdtui.tour.scenes import load_tour
 from tdtui.tour.stored import Place, store_tour, stored_scene
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from tdtui.timeline.branches import Branch
     from tdtui.tour.scenes import TourScene
     from tdtui.ui.session import Session
@@ -31,24 +33,33 @@ def _open(stepper: Stepper, place: Place) -> None:
     scene = place.scene
     stepper.tour, stepper.mode = place, ""
     stepper.display = Display(scene.view, scene.lens, scene.cursor)
-    stepper.player.to_opening(scene.steps, scene.episodes)
+    stepper.player.catch_up(scene.steps, scene.episodes, opening=True)
 
 
-def _start(stepper: Stepper, place: Place) -> None:
-    stepper.start(Script({0: place.scene.setup}), title_of(place.scene, place.at))
+def _start(stepper: Stepper, place: Place, title: str) -> None:
+    stepper.start(Script({0: place.scene.setup}), title)
     _open(stepper, place)
 
 
-def _last_used(stepper: Stepper, scene: list[int] | None) -> Branch | None:
-    others = stepper.sitting.tree.by_use[-2::-1]
-    return next((branch for branch in others if branch.view.get("scene") == scene), None)
+def _last_used(stepper: Stepper, fits: Callable[[Branch], bool]) -> Branch | None:
+    others = stepper.sitting.tree.by_use[:-1]
+    return max(filter(fits, others), key=lambda branch: branch.entered, default=None)
+
+
+def _is_a_scene(branch: Branch) -> bool:
+    return branch.view.get("scene") is not None
 
 
 def _show(session: Session, tour: int, at: int) -> None:
     stepper = session.stepper
     place = stored_scene(stepper.sitting.tree, tour, at)
-    if (seen := _last_used(stepper, place.name)) is None:
-        _start(stepper, place)
+
+    def shows_it(branch: Branch) -> bool:
+        same_world = branch.script.setups[0].world.name == place.scene.setup.world.name
+        return branch.view.get("scene") == place.name and same_world
+
+    if (seen := _last_used(stepper, shows_it)) is None:
+        _start(stepper, place, title_of(place.scene, at))
     else:
         stepper.switch(seen)
 
@@ -62,15 +73,18 @@ def turn(session: Session, by: int) -> None:
 
 def restart(session: Session) -> None:
     if (place := session.stepper.tour) is not None:
-        _start(session.stepper, place)
+        _start(session.stepper, place, f"scene {place.at + 1}, afresh")
         session.say("The scene as it first opened. u goes back to what you had made of it.")
 
 
 def toggle(session: Session) -> None:
     stepper = session.stepper
     if stepper.tour is None:
-        _show(session, store_tour(stepper.sitting, load_tour()), 0)
-    elif (own := _last_used(stepper, None)) is None:
+        if (scene := _last_used(stepper, _is_a_scene)) is None:
+            _show(session, store_tour(stepper.sitting, load_tour()), 0)
+        else:
+            stepper.switch(scene)
+    elif (own := _last_used(stepper, lambda branch: not _is_a_scene(branch))) is None:
         stepper.tour = None
         session.say("You have left the tour; this run is yours to go on with.")
     else:

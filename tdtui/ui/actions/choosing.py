@@ -132,7 +132,11 @@ def ask_setting(session: Session) -> None:
 
 def reset(session: Session) -> None:
     stepper = session.stepper
-    stepper.start_afresh(stepper.setup, stepper.timeline.script.initial)
+    script = stepper.timeline.script
+    if script.horizon or script.marks:
+        stepper.start_afresh(stepper.setup, script.initial)
+    else:
+        session.say("This run is fresh already.")
 
 
 def toggle_comparison(session: Session) -> None:

@@ -67,11 +67,17 @@ def undo(session: Session) -> None:
     branch, step = stepper.sitting.branch, stepper.timeline.step
     earlier = stepper.sitting.tree.worlds.before_edit(stepper.world)
     if earlier is None:
-        raise InputError("there is no edit to undo at this step; after i, u goes back a branch")
-    parent = branch.parent if (branch.origin, branch.parted_at) == ("fork", step) else None
-    if parent is not None and parent.script.setup_before(step + 1).world is earlier:
+        raise InputError(
+            "there is no edit to undo at this step; outside the editor, u goes back a branch"
+        )
+    just_parted = (branch.origin, branch.parted_at) == ("fork", step)
+    if (
+        branch.parent
+        and just_parted
+        and branch.parted_from == Setup(earlier, stepper.setup.learners)
+    ):
         # This edit started the branch.
-        branching.go_back(session, parent, undoing=True)
+        branching.go_back(session, branch.parent, undoing=True)
     else:
         _use(session, earlier)
 
