@@ -112,11 +112,8 @@ class Sitting:
     def _is_blank(self) -> bool:
         """Whether it has at most been looked at."""
         tree, script = self.tree, self.branch.script
-        return (len(tree.branches), script.horizon, script.setups[0]) == (
-            1,
-            0,
-            self._opening,
-        ) and not (script.marks or tree.tours)
+        has_content = len(tree.branches) > 1 or tree.tours or script.horizon or script.marks
+        return not has_content and script.setups[0] == self._opening
 
     def note_key(self, at_work: bool) -> None:
         """`at_work` says that the screen is doing more than looking, whatever the tree holds yet."""

@@ -23,7 +23,6 @@ from tdtui.ui.actions import (
 from tdtui.ui.dialogs import Choice, Pager, Picker
 
 if TYPE_CHECKING:
-    from tdtui.ui.player import Player
     from tdtui.ui.session import Session
 
 _ARROWS = ("up", "down", "left", "right")
@@ -191,34 +190,6 @@ def _in(context: str) -> list[Command]:
     return [
         command for (where, _), group in GROUPS.items() if where == context for command in group
     ]
-
-
-_NEVER_WAITING = {
-    *(
-        "faster",
-        "slower",
-        "next-scene",
-        "previous-scene",
-        "view",
-        "next-view",
-        "help",
-        "theme",
-        "record",
-    ),
-}
-# These stop a journey or add to it, so they need not wait for it to end.
-_ON_A_JOURNEY = _NEVER_WAITING | {"play", "escape", "episode", "forward", "rewind", "arrows"}
-# Any other would act on a step that the run is only passing, and lose its place.
-_WHILE_CATCHING_UP = _NEVER_WAITING | {"quit", "undo-branch", "branches", "tour"}
-
-
-def waits_for_arrival(key: str, contexts: list[str], player: Player) -> bool:
-    command = bound(key, contexts)
-    if command is None or "lab" in contexts:
-        return False
-    if player.catching_up:
-        return command.name not in _WHILE_CATCHING_UP
-    return player.just_set_out and command.name not in _ON_A_JOURNEY
 
 
 def bound(key: str, contexts: list[str]) -> Command | None:

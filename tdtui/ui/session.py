@@ -1,7 +1,6 @@
-"""One sitting at tdtui: keys and clicks come in, and canvases go out."""
+"""The screen of a sitting: keys and clicks come in, and canvases go out."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import groupby
@@ -21,6 +20,7 @@ from tdtui.ui.announcer import Announcer
 from tdtui.ui.cast import Cast
 from tdtui.ui.dialogs import Dialog
 from tdtui.ui.stepper import Stepper
+from tdtui.ui.typeahead import TypeAhead
 
 if TYPE_CHECKING:
     from tdtui.ui.lab import Lab
@@ -45,10 +45,10 @@ class Session:
         """The last frame."""
         self.cast_failed = False
         self.farewells: list[str] = []
-        """What is said on leaving, of the files that keys have made."""
+        """What is said on leaving, of the files that were written."""
         self.finished = False
         self._pressed: list[str] = []
-        self._typed_ahead: deque[str] = deque()
+        self._ahead = TypeAhead(self.stepper.player)
         self._announcer = Announcer(sitting.timeline)
 
     @cached_property
@@ -101,13 +101,13 @@ class Session:
         if key == "ctrl+c":
             self.finished = True
         self._note_key()
-        if self._stops_catching_up(key):
-            self._typed_ahead.clear()
+        if self._ahead.stops_catching_up(key, self._listening):
+            self._ahead.keys.clear()
             self._take_input(self.stepper.give_up_catching_up)
         else:
-            self._typed_ahead.append(key)
+            self._ahead.keys.append(key)
             self._take_keys()
-            if self._typed_ahead and self._is_slow_to_catch_up:
+            if self._ahead.keys and self._ahead.held_up_for_long(self._listening):
                 self.say("Your keys wait until the run has caught up. escape stops it where it is.")
 
     def _note_key(self) -> None:
@@ -117,25 +117,13 @@ class Session:
         )
 
     @property
-    def _waits_to_catch_up(self) -> bool:
-        return self.stepper.player.catching_up and self.dialog is None and not self.in_lab
-
-    @property
-    def _is_slow_to_catch_up(self) -> bool:
-        return self._waits_to_catch_up and not self.stepper.player.just_set_out
-
-    def _stops_catching_up(self, key: str) -> bool:
-        """Behind keys that wait, a `p` may be a letter of some note."""
-        stops = key == "escape" or (key == "p" and not self._typed_ahead)
-        return stops and self._is_slow_to_catch_up
+    def _listening(self) -> list[str]:
+        """An open dialog takes every key."""
+        return self.contexts if self.dialog is None else []
 
     def _take_keys(self) -> None:
-        """After a stall, keys come all at once. Each must act on what the one before it led to."""
-        while self._typed_ahead and not self.finished:
-            key, player = self._typed_ahead[0], self.stepper.player
-            if self.dialog is None and commands.waits_for_arrival(key, self.contexts, player):
-                return
-            self._take_input(partial(self._obey, self._typed_ahead.popleft()))
+        while not self.finished and self._ahead.next_is_due(self._listening):
+            self._take_input(partial(self._obey, self._ahead.keys.popleft()))
 
     def _obey(self, key: str) -> None:
         if self.dialog is not None:
@@ -150,7 +138,7 @@ class Session:
                 self.dialog.press(character)
 
     def click(self, x: int, y: int) -> None:
-        if not self._waits_to_catch_up:
+        if not self._ahead.held_up(self._listening):
             self._take_input(lambda: clicks.click(self, x, y))
 
     def _take_input(self, act: Callable[[], None]) -> None:
@@ -169,7 +157,7 @@ class Session:
     def delay(self) -> float | None:
         """Seconds until `work` has something to do; None if it waits for a key or a wake-up."""
         player = self.stepper.player
-        keys_are_due = bool(self._typed_ahead) and not player.catching_up
+        keys_are_due = bool(self._ahead.keys) and not player.catching_up
         delay = player.delay()
         return delay if delay is not None and (keys_are_due or self.stepper.ready) else None
 
