@@ -257,3 +257,12 @@ def far_in():
                 " MB",
                 at_most=350,
             )
+    with opened() as terminal:
+        for branch in range(1, 6):
+            terminal.press("g 100m enter")
+            terminal.expect("step 100000000 ", timeout=100)
+            terminal.press("x")
+            terminal.expect(f"on branch {branch + 1}")
+        yield Figure(
+            "Peak memory, five such branches on `cliff`", peak_memory(terminal), " MB", at_most=350
+        )
