@@ -12,6 +12,8 @@ from tdtui.timeline.differences import what_sets_apart
 _GAP = 2
 _WIDEST_RUN = 34
 _NARROWEST = 74
+_MOST_BOOKMARKS = 20
+"""More than fit on a line."""
 
 
 class Row(NamedTuple):
@@ -94,9 +96,9 @@ def draw_row(
     _draw_cells(canvas, area.x, area.y, row, widths, inks)
 
 
-def bookmarks_of(palette: Palette, branch: Branch, most: int | None = None) -> Line:
+def _bookmarks_of(palette: Palette, branch: Branch) -> Line:
     line: Line = []
-    for step, note in sorted(branch.script.marks.items())[:most]:
+    for step, note in sorted(branch.script.marks.items())[:_MOST_BOOKMARKS]:
         line += [(f"◆ {step:,} ", palette.curve(1)), (f"{note}  " if note else " ", palette.text)]
     return line
 
@@ -112,7 +114,7 @@ def details_of(palette: Palette, branch: Branch) -> list[Line]:
         for settings in setup.learners
     ]
     reach = (f"{branch.script.horizon:,} steps in all  ", palette.dim)
-    return [*lines, [reach, *bookmarks_of(palette, branch, 20)]]
+    return [*lines, [reach, *_bookmarks_of(palette, branch)]]
 
 
 def branch_report(
