@@ -53,12 +53,12 @@ def test_a_disk_that_has_room_again_gets_all_that_it_missed(monkeypatch):
     session = session_of(journal="run.jsonl")
     press(session, "space*2")
 
-    def full(file, data):
+    def full(file, *_):
         raise InputError(f"cannot write {file.name}: {os.strerror(errno.ENOSPC)}")
 
     with monkeypatch.context() as disk:
         disk.setattr(journal_file, "write_all", full)
-        disk.setattr("tdtui.base.output.write_all", full)
+        disk.setattr(journal_file, "create", full)
         assert "No space left" in press(session, "space")
         assert "not saved" in press(session, "m 'missed enter")
         assert "NO JOURNAL" in top_line(session, "x space")

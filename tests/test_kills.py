@@ -11,7 +11,7 @@ from tests.terminal import Terminal
 
 GESTURES = [
     "space*5", "space", "b*3", "b", "e", "e", "E", "k", "j", "u", "u", "x", "c", "o", "t", ">", "<", "V",
-    "tab right shift+tab", "tab down left shift+tab", "d up right d", "i up # i", "i up right # u i",
+    "tab right shift+tab", "tab down left shift+tab", "d up right d", "i up # i", "w 'lake enter e b i right # u i",
     "a 'td0 enter", "w 'lake enter", "w 'grid4x3 enter", "U '1 enter", "g '60 enter",
 ]  # fmt: skip
 
@@ -60,7 +60,8 @@ def test_the_real_program(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_journal_that_ends_at_any_byte_gives_every_branch_to_the_bit(seed):
     rng, session = random.Random(seed), session_of("lake", journal="run.jsonl")
-    tree, live, moments = session.stepper.sitting.tree, {}, []
+    tree, moments = session.stepper.sitting.tree, []
+    live = {1: (state_of(session.stepper.timeline), {})}
     for count in range(70):
         gesture = rng.choice(GESTURES) if rng.random() < 0.85 else f"m '.{count} enter"
         for key in gesture.split():
