@@ -151,7 +151,9 @@ def test_an_endless_setting_is_stopped_and_reported(monkeypatch):
     assert [line.split()[0] for line in table.splitlines() if "best" in line] == ["sarsa"]
 
 
-def test_memory_does_not_grow_with_the_runs(compiled):
+def test_memory_does_not_grow_with_the_runs(compiled, monkeypatch):
+    # With more threads, the peak depends on whether their busiest moments happen to meet.
+    monkeypatch.setattr("tdtui.lab.running.usable_cores", lambda: 1)
     sweep("walk", runs=1, episodes=3)
     peaks = []
     for runs in (8000, 24_000):
