@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tdtui.base.checks import InputError, located, one_of
-from tdtui.explain.log import column_name, find_header, rows_from_header
+from tdtui.explain.log import column_name, rows_from_header
 from tdtui.explain.log_writer import SAME, SETTINGS_COLUMN
 from tdtui.learning.settings import Given, Settings, parse_pairs
 from tdtui.worlds.catalog import built_in
@@ -18,9 +18,9 @@ class Carried(NamedTuple):
     """The name of a built-in world."""
 
 
-def _first_cells(text: str) -> list[str]:
+def _first_cells(text: str, header: tuple[int, str] | None) -> list[str]:
     """The top two of the column, or fewer."""
-    if (header := find_header(text)) is not None:
+    if header is not None:
         # A broken row is reported, with its place, when the rows are read.
         with suppress(csv.Error, ValueError):
             rows = rows_from_header(text, header)
@@ -30,9 +30,9 @@ def _first_cells(text: str) -> list[str]:
     return []
 
 
-def carried_by(text: str, given: Given) -> Carried:
+def carried_by(text: str, header: tuple[int, str] | None, given: Given) -> Carried:
     """None at all for typed episodes, or for a log from elsewhere."""
-    cells = _first_cells(text)
+    cells = _first_cells(text, header)
     if not cells or "algo=" not in cells[0]:
         if SAME in cells and "algo" not in given:
             raise InputError(

@@ -151,8 +151,9 @@ def pose(
     given = {key: value for key, value in given.items() if key != "init"} | (
         {} if common is None else {"init": common}
     )
+    header = find_header(text)
     with located(source or "the episodes"):
-        carried = carried_by(text, given)
+        carried = carried_by(text, header, given)
     usual = defaults(world) if world else Settings("q-learning" if actions else "td0")
     settings = usual.changed(carried.settings).changed(given)
     for key in given:
@@ -177,7 +178,7 @@ def pose(
 
     collector = Collector(world, actions)
     with located(source or "the episodes"):
-        if (header := find_header(text)) is not None:
+        if header is not None:
             read_log(
                 text,
                 header,

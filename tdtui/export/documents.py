@@ -81,8 +81,7 @@ def branches_document(tree: "Tree") -> Document:
 
     branches = []
     for branch in tree.branches:
-        script = branch.script
-        setup = script.setup_before(branch.position + 1)
+        script, setup = branch.script, branch.setup
         branches.append({
             "branch": branch.number,
             "parent": branch.parent and branch.parent.number,

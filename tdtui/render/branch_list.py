@@ -29,8 +29,7 @@ HEADINGS = Row("", "from", "what sets it apart", "run", "step", "◆")
 
 
 def _row_of(branch: Branch, with_world: bool) -> Row:
-    script = branch.script
-    setup = script.setup_before(branch.position + 1)
+    script, setup = branch.script, branch.setup
     return Row(
         str(branch.number),
         "" if branch.parent is None else str(branch.parent.number),
@@ -105,7 +104,7 @@ def _bookmarks_of(palette: Palette, branch: Branch) -> Line:
 
 def details_of(palette: Palette, branch: Branch) -> list[Line]:
     """Its settings where it was left, and its bookmarks."""
-    setup = branch.script.setup_before(branch.position + 1)
+    setup = branch.setup
     lines: list[Line] = [
         [
             (f"{setup.world.name} · {settings.algorithm.title}  ", palette.text.strong),

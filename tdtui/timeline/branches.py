@@ -36,6 +36,10 @@ class Branch:
     from_release_1: bool = False
     """Whether its actions may still have to be recovered (see `upgrade.py`)."""
 
+    @property
+    def setup(self) -> Setup:
+        return self.script.setup_at(self.position)
+
 
 @dataclass
 class Tree:
@@ -57,7 +61,7 @@ class Tree:
     def grow(self, script: Script, origin: Origin, step: int = 0, title: str = "") -> Branch:
         """Go on to a new branch, from `step` of the current one."""
         parent = self.current if self.branches else None
-        setup = None if parent is None else parent.script.setup_before(step + 1)
+        setup = None if parent is None else parent.script.setup_at(step)
         branch = Branch(len(self.branches) + 1, script, origin, parent, step, setup, title)
         if parent is not None:
             branch.view, branch.entered = parent.view, parent.entered + 1

@@ -7,13 +7,23 @@ from tdtui.worlds.chain import DIRECTIONS
 from tdtui.worlds.world import World
 
 
+def _differing(old: Settings, new: Settings) -> list[str]:
+    return [key for key in SETTINGS if new.applies(key) and old.value(key) != new.value(key)]
+
+
 def _between_learners(old: Settings, new: Settings) -> list[str]:
-    algorithm = [f"{old.algorithm.title} → {new.algorithm.title}"] if old.algo != new.algo else []
-    return algorithm + [
-        f"{setting.symbol} {old.text(key)} → {new.text(key)}"
-        for key, setting in SETTINGS.items()
-        if key != "algo" and new.applies(key) and old.value(key) != new.value(key)
+    return [
+        f"{old.algorithm.title} → {new.algorithm.title}"
+        if key == "algo"
+        else f"{SETTINGS[key].symbol} {old.text(key)} → {new.text(key)}"
+        for key in _differing(old, new)
     ]
+
+
+def _rival(first: Settings, second: Settings) -> str:
+    if second.algo != first.algo:
+        return second.algorithm.title
+    return ", ".join(f"{SETTINGS[k].symbol} {second.text(k)}" for k in _differing(first, second))
 
 
 def _edits(old: World, new: World) -> list[str]:
@@ -44,23 +54,14 @@ def differences(earlier: Setup, later: Setup) -> list[str]:
             found.append(change if is_shared else f"{ordinal}: {change}")
     first, last = later.learners[0], later.learners[-1]
     if len(later.learners) > len(earlier.learners):
-        rival = (
-            [last.algorithm.title] if last.algo != first.algo else _between_learners(first, last)
-        )
-        found.append(f"compared with {', '.join(_after_arrow(change) for change in rival)}")
+        found.append(f"compared with {_rival(first, last)}")
     elif len(later.learners) < len(earlier.learners):
         found.append(f"{first.algorithm.title} alone")
     return list(dict.fromkeys(found))
 
 
-def _after_arrow(change: str) -> str:
-    """`n 4 → 1` as `n 1`."""
-    words = change.split()
-    return f"{words[0]} {words[-1]}" if "→" in words else change
-
-
 def _driven(parent: Script, script: Script, step: int) -> list[str]:
-    move, world = script.moves.get(step), script.setup_before(step + 1).world
+    move, world = script.moves.get(step), script.setup_at(step).world
     if move is None or move == parent.moves.get(step):
         return []
     way = world.actions[move.action] if world.has_actions else DIRECTIONS[move.outcome or 0]
@@ -72,7 +73,7 @@ def what_sets_apart(branch: Branch) -> str:
     parent, script, step = branch.parent, branch.script, branch.parted_at
     if branch.title or parent is None or branch.parted_from is None:
         return branch.title or "the first run"
-    later = script.setup_before(1 if branch.origin == "start" else step + 1)
+    later = script.setup_at(0 if branch.origin == "start" else step)
     found = differences(branch.parted_from, later)
     if branch.origin == "fork":
         found += _driven(parent.script, script, step)

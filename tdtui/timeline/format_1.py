@@ -22,7 +22,7 @@ def _setup(tree: Tree, entry: Entry) -> None:
     if "world" in entry:
         world = tree.worlds[tree.worlds.add(entry["world"])]
     else:
-        world = current(tree).script.setup_before(step + 1).world
+        world = current(tree).script.setup_at(step).world
     setup = setup_of(world, entry["learners"])
     if tree.branches:
         change(tree.current.script, step, setup)

@@ -55,7 +55,7 @@ def change(script: Script, step: int, setup: Setup) -> None:
     # A move was checked against the world of its step, which must stay the same.
     if step < next(reversed(script.setups)) or step <= next(reversed(script.moves), -1):
         raise InputError(f"step {step} is out of order")
-    _check_continues(script.setup_before(step + 1), setup)
+    _check_continues(script.setup_at(step), setup)
     script.change(step, setup)
 
 
@@ -107,7 +107,7 @@ def _move(tree: Tree, entry: Entry) -> None:
     script, step = current(tree).script, step_of(entry)
     if step < next(reversed(script.setups)) or step < next(reversed(script.moves), 0):
         raise InputError(f"step {step} is out of order")
-    states, actions, outcomes = script.setup_before(step + 1).world.outcomes.reward.shape
+    states, actions, outcomes = script.setup_at(step).world.outcomes.reward.shape
     sizes = {"outcome": outcomes, "state": states - 1, "next_action": actions}
     given = {k: whole(entry[k], k, 0, size - 1) for k, size in sizes.items() if k in entry}
     action = whole(entry["action"], "action", 0, actions - 1)

@@ -19,7 +19,7 @@ def new_sitting(
     tree, keeper = Tree(), Keeper(JournalFile())
     Journal(keeper, tree.worlds).grown(tree.grow(script, "start", title=title))
     keeper.open_file(named, force)
-    keeper.write()
+    keeper.write()  # So that a failure to open it is news by the first frame.
     return Sitting(tree, keeper)
 
 

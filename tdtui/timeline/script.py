@@ -110,6 +110,10 @@ class Script:
         """The setup under which `step` was reached."""
         return self.setups[max((at for at in self.setups if at < step), default=0)]
 
+    def setup_at(self, step: int) -> Setup:
+        """With any change that is made at `step`."""
+        return self.setup_before(step + 1)
+
     def reach(self, step: int) -> None:
         self.horizon = max(self.horizon, step)
 

@@ -43,11 +43,11 @@ def display_of(view: Entry, setup: Setup) -> Display:
     )
     if display.focus == "grid" and display.cursor is None:
         display.focus = ""
-    display.row = index("row", len(rows_of(display, setup))) or 0
+    display.row = index("row", len(focused_list(display, setup))) or 0
     return display
 
 
-def rows_of(display: Display, setup: Setup) -> list[str]:
+def focused_list(display: Display, setup: Setup) -> list[str]:
     """The list that has the focus, if one has."""
     if display.focus == "settings":
         return shown_settings(setup.world, setup.learners[display.learner])

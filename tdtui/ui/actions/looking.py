@@ -14,7 +14,7 @@ from tdtui.timeline.timeline import MOST_NOTED
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Pager, Picker
 from tdtui.ui.lenses import unsuited
-from tdtui.ui.views import rows_of
+from tdtui.ui.views import focused_list
 from tdtui.worlds.catalog import built_in, load_world
 from tdtui.worlds.grid import MOVES
 
@@ -30,7 +30,7 @@ def set_focus(session: Session, focus: str) -> None:
         "worlds": stepper.world.name,
     }.get(focus)
     display.focus = focus
-    items = rows_of(display, stepper.setup)
+    items = focused_list(display, stepper.setup)
     display.row = items.index(current) if current in items else 0
     if focus == "grid" and display.cursor is None:
         display.cursor = stepper.timeline.runs[0].state
@@ -57,7 +57,7 @@ def escape(session: Session) -> None:
 def arrow(session: Session, key: str) -> None:
     display, layout = session.stepper.display, session.stepper.world.layout
     down, across = MOVES[key]
-    if items := rows_of(display, session.stepper.setup):
+    if items := focused_list(display, session.stepper.setup):
         display.row = (display.row + down) % len(items)
         if across and display.focus == "settings":
             choosing.nudge_setting(session, across)
