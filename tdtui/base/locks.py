@@ -19,9 +19,16 @@ def state_folder() -> Path:
 
 def state_file(subfolder: str, about: Path) -> Path:
     """The place in the state folder for a note about a file that may lie anywhere."""
+    return (
+        state_folder() / subfolder / hashlib.sha256(os.fsencode(about.resolve())).hexdigest()[:24]
+    )
+
+
+def with_folders(path: Path) -> Path:
+    """Make those that a file in the state folder needs."""
     state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder := state_folder() / subfolder).mkdir(exist_ok=True)
-    return folder / hashlib.sha256(os.fsencode(about.resolve())).hexdigest()[:24]
+    path.parent.mkdir(exist_ok=True)
+    return path
 
 
 class LiveFile(io.FileIO):
@@ -37,7 +44,9 @@ class LiveFile(io.FileIO):
         try:
             if not self._locked:
                 if LOCKS_BAR_READING and self._stand_in is None:
-                    self._stand_in = io.FileIO(state_file("locks", Path(self.name)), "a")
+                    self._stand_in = io.FileIO(
+                        with_folders(state_file("locks", Path(self.name))), "a"
+                    )
                 self._locked = lock_descriptor((self._stand_in or self).fileno(), blocking=False)
         except OSError:
             # Some network file systems cannot lock at all, which is no reason to write nothing.

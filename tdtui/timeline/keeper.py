@@ -1,11 +1,13 @@
 """Where a sitting's journal is kept, and what happens when that goes wrong."""
 
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from tdtui.base.checks import InputError
+from tdtui.base.locks import LiveFile
 from tdtui.timeline import store
 from tdtui.timeline.journal_file import JournalFile
 
@@ -29,21 +31,24 @@ class Keeper:
         self.news: News | None = None
         """Until it has been told."""
         self._known_failure = ""
+        self._card: store.Card | None = None
 
     def open_file(self, named: Path | None = None, force: bool = False) -> None:
         try:
-            self.file.save_as(named or store.new_path(), force)
-            store.note_key(self.path, pressed=self.used and not self.file.taken_over)
+            self.file.save_as(path := named or store.new_path(), force)
         except InputError as error:
             if named is not None:
                 self.go_on_in_a_copy(str(error))
             elif not self.file.failure:
                 self.file.failure = str(error)
+        else:
+            self._card = store.Card(path)
+            self._card.date(0)
+            self.note_key()
 
-    @property
-    def path(self) -> Path:
-        assert self.file.path is not None
-        return self.file.path
+    def go_on_in(self, file: LiveFile, card: store.Card) -> None:
+        self.file.go_on_in(file)
+        self._card = card
 
     def go_on_in_a_copy(self, why: str) -> None:
         self.open_file()
@@ -59,8 +64,8 @@ class Keeper:
             self.news = self.news and self.news._replace(bad=False)
 
     def note_key(self) -> None:
-        if self.used and self.file.path is not None and not self.file.taken_over:
-            store.note_key(self.path)
+        if self.used and self._card is not None and not self.file.taken_over:
+            self._card.date(time.time_ns())
 
     def write(self, line: bytes = b"") -> None:
         """May be called from any thread. With no line, it only sees that all is well."""

@@ -38,8 +38,8 @@ def replayed(saved: SavedSitting, branch: int | None = None) -> Sitting:
 
 def resumed(saved: SavedSitting) -> Sitting:
     """Carry on in the same file or, if that cannot be written, in a copy."""
-    keeper = Keeper(_without_file(saved))
-    store.keep_date(saved.path)
+    keeper, card = Keeper(_without_file(saved)), store.Card(saved.path)
+    card.keep_date()
     try:
         file = claim(saved.path, saved.text, holder_yields=saved.version > 1)
     except InputError as error:
@@ -49,6 +49,6 @@ def resumed(saved: SavedSitting) -> Sitting:
             # The tdtui that had it wrote on for a moment.
             saved = read_journal(saved.path)
             keeper = Keeper(JournalFile(saved.text))
-        keeper.file.go_on_in(file)
+        keeper.go_on_in(file, card)
     keeper.used = True
     return Sitting(saved.tree, keeper)

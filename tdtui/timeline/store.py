@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError
 from tdtui.base.files import file_errors
-from tdtui.base.locks import is_live, state_file, state_folder
+from tdtui.base.locks import is_live, state_file, state_folder, with_folders
 
 TOTAL_BYTES = 100_000_000
 _BLOCK = 4096
@@ -16,7 +16,6 @@ _AUTOMATIC = re.compile(r"run-\d{8}-\d{6}-[0-9a-f]{8}\.jsonl")
 _WORTH_KEEPING = re.compile(rb'"kind": ?"(?:mark|edit|move)"|"version": ?1\b')
 """A bookmark, an edited map or a driven step. Format 1 does not tell its edited maps from others."""
 _CARDS = "sittings"
-"""A card for each journal holds its path, and is dated by the latest key."""
 
 
 def is_automatic(path: Path) -> bool:
@@ -24,29 +23,32 @@ def is_automatic(path: Path) -> bool:
 
 
 def new_path() -> Path:
+    name = f"run-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"
     with file_errors("write", state_folder()):
-        state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    return state_folder() / f"run-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"
+        return with_folders(state_folder() / name)
 
 
-def _write_card(journal: Path, pressed: int) -> None:
-    card, name = state_file(_CARDS, journal), os.fsencode(journal.resolve())
-    if not card.is_file() or card.stat().st_size != len(name):
-        card.write_bytes(name)
-    os.utime(card, ns=(pressed, pressed))
+class Card:
+    """Holds a journal's path, and is dated by the latest key.
 
+    The journal's own date will not do: an abandoned run that plays on keeps it the newest.
+    """
 
-def note_key(journal: Path, pressed: bool = True) -> None:
-    """The journal's own date will not do: an abandoned run that plays on keeps it the newest."""
-    with suppress(OSError):
-        _write_card(journal, time.time_ns() if pressed else 0)
+    def __init__(self, journal: Path) -> None:
+        self._journal, self._path = journal.resolve(), state_file(_CARDS, journal)
 
+    def date(self, nanoseconds: int) -> None:
+        name = os.fsencode(self._journal)
+        with suppress(OSError):
+            if not self._path.is_file() or self._path.stat().st_size != len(name):
+                with_folders(self._path).write_bytes(name)
+            os.utime(self._path, ns=(nanoseconds, nanoseconds))
 
-def keep_date(journal: Path) -> None:
-    """Before a journal that has no card yet is written to."""
-    with suppress(OSError):
-        if not state_file(_CARDS, journal).exists():
-            _write_card(journal, journal.stat().st_mtime_ns)
+    def keep_date(self) -> None:
+        """Before a journal that has no card yet is written to."""
+        with suppress(OSError):
+            if not self._path.exists():
+                self.date(self._journal.stat().st_mtime_ns)
 
 
 def discard(journal: Path) -> None:

@@ -100,14 +100,16 @@ class Session:
             self.lab.give_way()
         if key == "ctrl+c":
             self.finished = True
-        self._note_key()
         if self._ahead.stops_catching_up(key, self._listening):
             self._ahead.keys.clear()
             self._take_input(self.stepper.give_up_catching_up)
         else:
             self._ahead.keys.append(key)
             self._take_keys()
-            if self._ahead.keys and self._ahead.held_up_for_long(self._listening):
+        if self._ahead.keys:
+            # A key counts from when it is pressed, though it has to wait.
+            self._note_key()
+            if self._ahead.held_up_for_long(self._listening):
                 self.say("Your keys wait until the run has caught up. escape stops it where it is.")
 
     def _note_key(self) -> None:
