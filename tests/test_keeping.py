@@ -20,6 +20,13 @@ def top_line(session, keys=""):
     return press(session, keys, (80, 24)).splitlines()[0]
 
 
+def on_a_disk_of(size, *options):
+    """The program, unable to make any file larger."""
+    limited = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({size},) * 2)"
+    limited += "; from tdtui.cli import main; main()"
+    return Terminal("-B", "-c", limited, *options, size=(80, 24), command=[sys.executable])
+
+
 def test_only_old_journals_in_which_nothing_was_made_are_pruned(monkeypatch):
     monkeypatch.setattr(store, "TOTAL_BYTES", 2 * 4096)
     still_open, named = session_of(), session_of(journal=state_folder() / "mine.jsonl")
@@ -98,12 +105,7 @@ def test_an_idle_screen_shows_that_its_journal_has_gone():
 
 
 def test_a_disk_that_fills_leaves_lasting_marks_true_words_and_whole_files():
-    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (15_000,) * 2)"
-    limited += "; from tdtui.cli import main; main()"
-    options = ["--journal", "run.jsonl", "--record", "run.cast"]
-    with Terminal(
-        "-B", "-c", limited, *options, size=(80, 24), command=[sys.executable]
-    ) as terminal:
+    with on_a_disk_of(15_000, "--journal", "run.jsonl", "--record", "run.cast") as terminal:
         terminal.ready().press("space*300")
         terminal.expect("step 300 ")
         terminal.press("m here enter")
@@ -122,10 +124,14 @@ def test_a_disk_that_fills_leaves_lasting_marks_true_words_and_whole_files():
 
 def test_force_keeps_the_old_journal_if_the_new_one_cannot_be_written():
     Path("old.jsonl").write_text("mine")
-    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
-    limited += "; from tdtui.cli import main; main()"
-    with Terminal(
-        "-B", "-c", limited, "--journal", "old.jsonl", "--force", command=[sys.executable]
-    ) as terminal:
+    with on_a_disk_of(0, "--journal", "old.jsonl", "--force") as terminal:
         terminal.expect("NO JOURNAL")
     assert Path("old.jsonl").read_text() == "mine"
+
+
+def test_force_keeps_the_old_cast_if_the_new_one_cannot_be_written():
+    Path("old.cast").write_text("mine")
+    with on_a_disk_of(0, "--record", "old.cast", "--force") as terminal:
+        assert terminal.wait() == 2
+        assert "cannot write old.cast: File too large" in terminal.text
+    assert Path("old.cast").read_text() == "mine"

@@ -46,11 +46,14 @@ def create(path: Path, force: bool = False, opening: bytes = b"") -> LiveFile:
         if (stream := _stream(path)) is not None:
             write_all(stream, opening)
             return stream
-        write_new(path, opening, force)
+        # An old file gives way only to one that the disk has taken something of.
+        write_new(path, opening or b"\n", force)
         file = LiveFile(path, "a")
         if not file.lock():
             file.close()
             raise in_use(path)
+        file.truncate(len(opening))
+        file.seek(0, os.SEEK_END)
         return file
 
 
