@@ -140,7 +140,7 @@ def test_another_algorithm_in_a_comparison_catches_up():
     session = session_of()
     press(session, "f")
     step, table = session.stepper.timeline.step, session.stepper.timeline.runs[0].table.copy()
-    assert "caught up" in press(session, "c o a 'expected-sarsa enter")
+    assert "This learner catches up from step 0" in press(session, "c o a 'expected-sarsa enter")
     first, second = session.stepper.timeline.runs
     alone = timeline_of(algo="expected-sarsa")
     alone.seek(step)

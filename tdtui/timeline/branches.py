@@ -74,7 +74,7 @@ class Tree:
     def last_left(self) -> Branch:
         if len(self.by_use) == 1:
             raise InputError(
-                "there is no other branch to go back to; only a change in the past, or a fresh run, starts one"
+                "there is no other branch to go back to; a change at the furthest step starts none"
             )
         return self.by_use[-2]
 

@@ -143,7 +143,7 @@ class Stepper:
             self.alter(lambda: self.sitting.change(setup))
         elif can_catch_up(self.timeline.script, self.setup, setup):
             self.compare(setup)
-            self.say("This learner has caught up from step 0. u goes back to the one before.")
+            self.say("This learner catches up from step 0. u goes back to the one before.")
         else:
             self.start_afresh(setup)
 
