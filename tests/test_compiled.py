@@ -194,8 +194,11 @@ def test_without_numba_everything_is_interpreted():
 
 def test_a_short_command_loads_no_compiler():
     code = """
-import sys
+import itertools, sys, types
 from tdtui.cli.commands import tdtui
+from tdtui.learning.compiled import kernel
+# At 6 ms a call the work peaks at 30 ms, as when idle. On a busy machine, real time would make short work long.
+kernel.time = types.SimpleNamespace(perf_counter=itertools.count(step=0.006).__next__)
 for words in ("explain C,0,B,0,C,1 --algo td-lambda", "explain A,0,B,1 --batch", "run --episodes 3"):
     tdtui(words.split(), standalone_mode=False)
 print({"numba", "llvmlite"} & set(sys.modules))
