@@ -17,7 +17,7 @@ from tdtui.learning.targets import Entry, Read
 from tdtui.learning.values import Q, max_Q, update
 from tdtui.render.palette import make_palette
 from tdtui.render.step import step_remarks
-from tdtui.render.tiles import Marks
+from tdtui.render.world.tiles import Marks
 from tests.helpers import (
     ROOT,
     cli,

@@ -51,7 +51,7 @@ def sweep(
     if as_json:
         print(to_json(sweep_document(planned, rows)))
     else:
-        from tdtui.render.lab_reports import sweep_report
+        from tdtui.render.charts.sweep_reports import sweep_report
 
         chart = draw(planned, rows)
         show(look, lambda width, palette: sweep_report(width, palette, chart, planned, rows))
@@ -101,6 +101,6 @@ def figure(
     if as_json:
         print(to_json(figure_document(chart)))
     else:
-        from tdtui.render.lab_reports import figure_report
+        from tdtui.render.charts.sweep_reports import figure_report
 
         show(look, lambda width, palette: figure_report(width, palette, chart))

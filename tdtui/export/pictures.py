@@ -14,10 +14,10 @@ from matplotlib.patches import Rectangle
 from tdtui.base.checks import printable
 from tdtui.lab.charts import Chart
 from tdtui.learning.settings import summary
-from tdtui.render.grid_views import GRID_VIEWS, scale_of
+from tdtui.render.charts.plots import episodes_a_point
 from tdtui.render.numbers import fitted
-from tdtui.render.plots import episodes_a_point
-from tdtui.render.tiles import action_symbol
+from tdtui.render.world.tiles import action_symbol
+from tdtui.render.world.views import GRID_VIEWS, scale_of
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 

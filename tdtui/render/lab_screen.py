@@ -7,12 +7,12 @@ import numpy as np
 
 from tdtui.lab.charts import Chart, Curve
 from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.charts.run import placeholder
+from tdtui.render.charts.sweep import draw_chart, verdict
 from tdtui.render.chrome import draw_top_line
 from tdtui.render.frames import draw_boxes, stack, title
-from tdtui.render.lab_chart import draw_chart, verdict
 from tdtui.render.numbers import tick, value
 from tdtui.render.palette import Palette
-from tdtui.render.run_charts import placeholder
 
 
 @dataclass(frozen=True, eq=False)

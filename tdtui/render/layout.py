@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from tdtui.render.canvas import Rect
-from tdtui.render.chain import chain_rows
 from tdtui.render.frames import stack
-from tdtui.render.grid import cell_size, grid_height
 from tdtui.render.scene import Scene
 from tdtui.render.settings_panel import settings_height, side_boxes
+from tdtui.render.world.chain import chain_rows
+from tdtui.render.world.grid import cell_size, grid_height
 
 SIDE_PANEL_FROM = 112, 28
 

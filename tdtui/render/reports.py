@@ -8,14 +8,14 @@ from tdtui.exact.reference import Reference
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import summary
 from tdtui.render.canvas import Canvas, text_block
+from tdtui.render.charts.run import draw_curves
 from tdtui.render.frames import draw_boxes
-from tdtui.render.grid import grid_height
-from tdtui.render.grid_views import GRID_VIEWS, NO_FINITE_VALUE, Field, scale_of, truth_field
 from tdtui.render.numbers import count, value
 from tdtui.render.palette import Palette
-from tdtui.render.run_charts import draw_curves
 from tdtui.render.stepper import draw_world
-from tdtui.render.tiles import Marks
+from tdtui.render.world.grid import grid_height
+from tdtui.render.world.tiles import Marks
+from tdtui.render.world.views import GRID_VIEWS, NO_FINITE_VALUE, Field, scale_of, truth_field
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 

@@ -4,8 +4,8 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import SETTINGS
 from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.frames import stack, title
-from tdtui.render.grid import window
 from tdtui.render.scene import Scene, shown_settings
+from tdtui.render.world.grid import window
 from tdtui.worlds.catalog import built_in
 
 _NAMES = {

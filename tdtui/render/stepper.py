@@ -7,22 +7,22 @@ import numpy as np
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
 from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.chain import draw_chain
+from tdtui.render.charts.run import draw_curves, draw_deltas, draw_inspector
 from tdtui.render.chrome import draw_header, draw_timeline
-from tdtui.render.convergence import draw_convergence
 from tdtui.render.frames import draw_boxes, title
-from tdtui.render.grid import draw_grid
-from tdtui.render.grid_views import GRID_VIEWS, Field, scale_of
 from tdtui.render.layout import arrange, main_area
-from tdtui.render.run_charts import draw_curves, draw_deltas, draw_inspector
 from tdtui.render.scales import Scale
 from tdtui.render.scene import Banner, Scene
 from tdtui.render.settings_panel import draw_chips, draw_settings, draw_side_panel
-from tdtui.render.spread import draw_spread
 from tdtui.render.step import rule_remarks, step_remarks
 from tdtui.render.step.remarks import fit_remarks
-from tdtui.render.tiles import Marks
-from tdtui.render.two_views import draw_two_views
+from tdtui.render.theory.convergence import draw_convergence
+from tdtui.render.theory.spread import draw_spread
+from tdtui.render.theory.two_views import draw_two_views
+from tdtui.render.world.chain import draw_chain
+from tdtui.render.world.grid import draw_grid
+from tdtui.render.world.tiles import Marks
+from tdtui.render.world.views import GRID_VIEWS, Field, scale_of
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 

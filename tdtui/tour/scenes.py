@@ -9,8 +9,8 @@ from typing import Any
 from tdtui.base.checks import InputError, located, one_of, table_of, typed, whole
 from tdtui.base.files import parse_toml, read_text
 from tdtui.learning.settings import resolve
-from tdtui.render.grid_views import views_for
 from tdtui.render.scene import LENSES
+from tdtui.render.world.views import views_for
 from tdtui.timeline.script import MAX_STEPS, Setup
 from tdtui.worlds.catalog import built_in, load_world
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tdtui.base.checks import InputError
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.frames import popup
-from tdtui.render.grid import window
+from tdtui.render.world.grid import window
 
 MAX_TYPED = 400
 _NUDGES = {"left": -1, "down": -1, "right": 1, "up": 1}

@@ -6,9 +6,9 @@ from functools import partial
 from tdtui.base.arrays import Floats
 from tdtui.exact.reference import Reference, solve
 from tdtui.learning.reference import question_of
-from tdtui.render.grid_views import views_for
 from tdtui.render.numbers import count
 from tdtui.render.scene import Banner, Display, Scene, shown_settings
+from tdtui.render.world.views import views_for
 from tdtui.timeline.branches import Branch, Entry, Origin
 from tdtui.timeline.comparison import can_catch_up, retold
 from tdtui.timeline.script import Script, Setup

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from tdtui.base.checks import one_of, whole
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.grid_views import views_for
 from tdtui.render.scene import LENSES, Display, shown_settings
+from tdtui.render.world.views import views_for
 from tdtui.timeline.branches import Entry
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import Setup

@@ -11,7 +11,7 @@ from tdtui.render.canvas import Line
 from tdtui.render.numbers import count, exact, signed, value
 from tdtui.render.step.remarks import ESSENTIAL, EXTRA, USEFUL, Remark
 from tdtui.render.step.writer import Writer
-from tdtui.render.tiles import action_symbol
+from tdtui.render.world.tiles import action_symbol
 
 
 def _inputs(writer: Writer, parts: tuple[Term, ...]) -> Line:

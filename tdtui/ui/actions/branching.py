@@ -9,7 +9,7 @@ from tdtui.base.checks import InputError, quoted
 from tdtui.render import branch_list
 from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.frames import popup
-from tdtui.render.grid import window
+from tdtui.render.world.grid import window
 from tdtui.timeline.differences import what_sets_apart
 from tdtui.ui.dialogs import Choice, Picker
 

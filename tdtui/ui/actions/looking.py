@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.grid_views import GRID_VIEWS
 from tdtui.render.layout import has_side_panel
 from tdtui.render.palette import THEMES
 from tdtui.render.step import pseudocode_remarks, rule_remarks, step_remarks
+from tdtui.render.world.views import GRID_VIEWS
 from tdtui.timeline.timeline import MOST_NOTED
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Pager, Picker

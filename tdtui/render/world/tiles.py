@@ -6,12 +6,12 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect, Span
+from tdtui.render.charts.plots import rising_bar
 from tdtui.render.glyphs import LETTERS
-from tdtui.render.grid_views import Field
 from tdtui.render.numbers import NEGLIGIBLE, fitted, paid
 from tdtui.render.palette import Ink
-from tdtui.render.plots import rising_bar
 from tdtui.render.scales import Scale
+from tdtui.render.world.views import Field
 from tdtui.timeline.run import RunView
 from tdtui.worlds.grid import MOVES
 from tdtui.worlds.world import World

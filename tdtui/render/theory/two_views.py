@@ -3,13 +3,13 @@
 import numpy as np
 
 from tdtui.render.canvas import Canvas, Rect
+from tdtui.render.charts.plots import level_bar
+from tdtui.render.charts.run import placeholder
 from tdtui.render.frames import title
-from tdtui.render.grid import window
 from tdtui.render.numbers import count, fitted, value
-from tdtui.render.plots import level_bar
-from tdtui.render.run_charts import placeholder
 from tdtui.render.scales import Scale
 from tdtui.render.scene import Scene
+from tdtui.render.world.grid import window
 from tdtui.theory.two_views import ALPHAS, TwoViews, unsuited
 from tdtui.worlds.world import World
 

@@ -9,7 +9,7 @@ from tdtui.lab.results import Row, best_row
 from tdtui.lab.sweep import Sweep
 from tdtui.learning.settings import SETTINGS
 from tdtui.render.canvas import Canvas, Line, Rect, text_block
-from tdtui.render.lab_chart import draw_chart, path_rows, verdict
+from tdtui.render.charts.sweep import draw_chart, path_rows, verdict
 from tdtui.render.palette import Palette
 
 

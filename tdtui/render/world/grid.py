@@ -1,9 +1,9 @@
 """A gridworld as coloured tiles, as large as fit."""
 
 from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.grid_views import Field
 from tdtui.render.scales import Scale
-from tdtui.render.tiles import COMPASS_WIDTH, Marks, Tiles
+from tdtui.render.world.tiles import COMPASS_WIDTH, Marks, Tiles
+from tdtui.render.world.views import Field
 from tdtui.worlds.world import World
 
 MAX_CELL = 19, 8

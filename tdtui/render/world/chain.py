@@ -4,12 +4,12 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.grid import window
-from tdtui.render.grid_views import Field
+from tdtui.render.charts.plots import level_bar, rising_bar
 from tdtui.render.numbers import fitted, paid
-from tdtui.render.plots import level_bar, rising_bar
 from tdtui.render.scales import Scale
-from tdtui.render.tiles import Marks
+from tdtui.render.world.grid import window
+from tdtui.render.world.tiles import Marks
+from tdtui.render.world.views import Field
 from tdtui.worlds.world import World
 
 _LABEL_WIDTH, _END_WIDTH, _MAX_CELL = 7, 8, 26

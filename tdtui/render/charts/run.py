@@ -6,13 +6,13 @@ import numpy as np
 
 from tdtui.base.spans import returns_span, span_of
 from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.charts.plots import Plot, curve_trace, episodes_a_point, signed_bars, sparkline
 from tdtui.render.frames import title
-from tdtui.render.grid_views import NO_FINITE_VALUE
 from tdtui.render.numbers import NEGLIGIBLE, count, fitted, signed, value
-from tdtui.render.plots import Plot, curve_trace, episodes_a_point, signed_bars, sparkline
 from tdtui.render.scales import round_up, without_outliers
 from tdtui.render.scene import Scene
-from tdtui.render.tiles import action_symbol
+from tdtui.render.world.tiles import action_symbol
+from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.timeline.run import RunView
 
 

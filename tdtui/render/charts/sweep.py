@@ -10,10 +10,10 @@ from tdtui.lab.results import best_row
 from tdtui.lab.sweep import SWEPT
 from tdtui.learning.paths import Path
 from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.charts.plots import Plot, averaged, curve_trace, key_of
 from tdtui.render.glyphs import LETTERS
 from tdtui.render.numbers import value
 from tdtui.render.palette import Palette
-from tdtui.render.plots import Plot, averaged, curve_trace, key_of
 from tdtui.worlds.world import World
 
 _PATH_CELLS = 30

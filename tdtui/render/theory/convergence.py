@@ -8,14 +8,14 @@ from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
 from tdtui.learning.schedules import Schedule
 from tdtui.render.canvas import Canvas, Line, Rect, Span
+from tdtui.render.charts.plots import Plot, Trace, curve_trace
+from tdtui.render.charts.run import placeholder
 from tdtui.render.frames import title
-from tdtui.render.grid_views import NO_FINITE_VALUE
 from tdtui.render.numbers import exact, signed, term, tick, value
 from tdtui.render.palette import Palette
-from tdtui.render.plots import Plot, Trace, curve_trace
-from tdtui.render.run_charts import placeholder
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene, inspected_state
+from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.theory.convergence import Contraction, Split, unsuited
 from tdtui.timeline.run import RunView
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
 from tdtui.render.canvas import Canvas, Rect
+from tdtui.render.charts.plots import rising_bar
+from tdtui.render.charts.run import placeholder
 from tdtui.render.frames import title
 from tdtui.render.numbers import fitted, tick, value
-from tdtui.render.plots import rising_bar
-from tdtui.render.run_charts import placeholder
 from tdtui.render.scales import rounded_out
 from tdtui.render.scene import Scene
 from tdtui.theory.spread import EPISODES, HORIZON, unsuited

@@ -1,0 +1,1 @@
+"""Charts in characters: of one run, and of a sweep."""

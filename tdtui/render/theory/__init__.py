@@ -1,0 +1,1 @@
+"""The panels that show why TD works."""
