@@ -34,12 +34,17 @@ def test_ramps_are_ordered_and_text_is_legible(depth, theme):
         palette.goal,
         palette.selected,
         palette.tile,
+        palette.other_tile,
+        palette.untried,
+        palette.origin,
+        *palette.tail,
+        *palette.muted,
     )
     assert min(map(contrast, (*palette.values, *palette.signed, *roles))) >= 4.5
-    assert (
-        min(map(contrast, (palette.dim, palette.good, palette.bad, palette.cliff, *palette.series)))
-        >= 3
-    )
+    symbols = palette.state, palette.next_state, palette.reward, palette.delta
+    words = palette.dim, palette.good, palette.bad, palette.cliff, palette.rise, palette.fall
+    assert min(map(contrast, (*symbols, *words, *palette.series))) >= 3
+    assert len(set(symbols)) == 4
 
 
 def test_one_outlier_does_not_flatten_the_scale():
