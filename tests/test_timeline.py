@@ -209,7 +209,7 @@ def test_a_curve_in_bins_has_the_means_of_its_episodes(monkeypatch, seed, stretc
     assert as_bytes(in_parts.view()) == as_bytes(at_once.view())
     assert len(in_parts.view().bins) <= 100 + 2 * 90
     expected = [part[:, 1:].mean(axis=0) for part in np.split(ended, range(200, len(ended), 200))]
-    assert in_parts.view().means(200)[:, 1:] == pytest.approx(np.array(expected))
+    assert in_parts.view().means(200)[:, 1:3] == pytest.approx(np.array(expected))
 
 
 def test_millions_of_episodes_keep_the_curve_small_and_rewind(compiled):
@@ -218,7 +218,7 @@ def test_millions_of_episodes_keep_the_curve_small_and_rewind(compiled):
     earlier = state_of(timeline)
     list(to_episode_end(timeline, 2_000_000))
     view = timeline.views()[0]
-    assert (view.episodes, view.curve.bins.nbytes < 600_000) == (2_000_000, True)
+    assert (view.episodes, len(view.curve.bins) < 30_000) == (2_000_000, True)
     assert view.curve.means(100_000)[-1, :2].tolist() == [1_950_000.5, -2]
     list(to_episode_end(timeline, 123_456))
     assert state_of(timeline) == earlier

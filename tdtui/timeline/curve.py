@@ -25,6 +25,11 @@ def _edges_for(episodes: int) -> Ints:
     return _edges(OWN_BINS, len(str(episodes // OWN_BINS)))
 
 
+def bin_size(episodes: int) -> int:
+    """How many episodes share the bin that follows so many."""
+    return 1 if episodes < OWN_BINS else int(10 ** len(str(episodes // OWN_BINS)))
+
+
 class CurveEnd(NamedTuple):
     """All of a curve but its full bins, which a replay would only write again."""
 
@@ -37,48 +42,79 @@ class CurveEnd(NamedTuple):
 class CurveView(NamedTuple):
     end: CurveEnd
     bins: Floats
-    """The summed returns and RMS errors of each full bin."""
+    """For each full bin: its summed returns, its summed RMS errors, and its last step."""
+
+    def means_between(self, bounds: Ints) -> Floats:
+        """Rows of the middle episode, and the mean return, RMS error and length, between bounds.
+
+        A bound is a number of episodes: a multiple of its `bin_size`, or all that have ended.
+        """
+        places = _edges_for(self.end.episodes).searchsorted(bounds)
+        first, last = max(places[0] - 1, 0), places[-1]
+        rows = self.bins[first:last]
+        if last > len(self.bins):
+            rows = np.vstack((rows, (*self.end.open_bin, self.end.latest[-1, 0])))
+        sizes = np.diff(bounds)
+        steps = np.diff(np.append(0, rows[:, 2])[places - first])
+        with np.errstate(all="ignore"):
+            sums = np.add.reduceat(rows[:, :2], places[:-1] - first)
+        return np.column_stack(
+            (bounds[:-1] + (sizes + 1) / 2, sums / sizes[:, None], steps / sizes)
+        )
 
     def means(self, size: int) -> Floats:
-        """Rows of the middle episode, mean return and mean RMS error of each `size` episodes.
-
-        `size` is 1, 2 or 5 times a power of ten, and no smaller than a bin.
-        """
+        """Of each `size` episodes, which is 1, 2 or 5 times a power of ten, and at least a bin."""
         count = self.end.episodes
-        firsts = np.arange(0, count, size)
-        sizes = np.diff(firsts, append=count)
-        with np.errstate(all="ignore"):
-            sums = np.add.reduceat(
-                np.vstack((self.bins, self.end.open_bin)), _edges_for(count).searchsorted(firsts)
-            )
-        return np.column_stack((firsts + (sizes + 1) / 2, sums / sizes[:, None]))
+        return self.means_between(np.append(np.arange(0, count, size), count))
 
 
 class Curve:
     def __init__(self) -> None:
         self.end = CurveEnd()
-        self._bins = Series(2)
+        self._bins = Series(3)
+        self._reached = 0
+        """The most episodes that have ended. Going back leaves their bins in place."""
 
     def add(self, ended: Floats) -> None:
         before, count = self.end.episodes, self.end.episodes + len(ended)
         full = self._bins.length
+        edges = _edges_for(count)[full:]
         # The last of these is the bin of the episode to come, which is open.
-        bins = _edges_for(count)[full:].searchsorted(np.arange(before, count + 1), "right") - 1
-        # bincount adds in order, so a sum does not depend on where the stretches began.
-        sums = np.column_stack([
-            np.bincount(np.r_[0, bins[:-1]], np.r_[carried, column], bins[-1] + 1)
-            for carried, column in zip(self.end.open_bin, ended.T[1:], strict=True)
-        ]).astype(float)  # fmt: skip
-        self._bins.write(full, sums[:-1])
+        bins = edges.searchsorted(np.arange(before, count + 1), "right") - 1
+        rows = np.empty((bins[-1] + 1, 3))
+        places = np.concatenate(([0], bins[:-1]))
+        for column, carried in enumerate(self.end.open_bin):
+            # bincount adds in order, so a sum does not depend on where the stretches began.
+            terms = np.concatenate(([carried], ended[:, column + 1]))
+            rows[:, column] = np.bincount(places, terms, len(rows))
+        rows[:-1, 2] = ended[edges[1 : len(rows)] - before - 1, 0]
+        self._bins.write(full, rows[:-1])
+        self._reached = max(self._reached, count)
         latest = np.concatenate((self.end.latest, ended[-LATEST - 1 :]))[-LATEST - 1 :].copy()
-        self.end = CurveEnd(count, tuple(sums[-1].tolist()), latest)
+        self.end = CurveEnd(count, tuple(rows[-1, :2].tolist()), latest)
 
     def go_to(self, end: CurveEnd) -> None:
         self.end = end
         self._bins.resize(int(_edges_for(end.episodes).searchsorted(end.episodes, "right")) - 1)
 
+    def episode_ends(self, most: int) -> Ints:
+        """The last step of every episode, or every 10th, 100th…, to give no more than `most`.
+
+        They cover all that the curve has reached, also what lies ahead after going back.
+        """
+        reached, every = self._reached, bin_size(self._reached)
+        while reached // every > max(most, 0):
+            every *= 10
+        bins = _edges_for(reached).searchsorted(np.arange(every, reached + 1, every)) - 1
+        return np.asarray(self._bins.all_rows[bins, 2], np.intp)
+
+    def forget_future(self) -> None:
+        """For when a change here means that the later episodes will go another way."""
+        self._reached = self.end.episodes
+
     def copy_rows(self, other: "Curve") -> None:
         self._bins.copy_rows(other._bins)
+        self._reached = other._reached
 
     def view(self) -> CurveView:
         return CurveView(self.end, self._bins.rows)

@@ -23,6 +23,11 @@ class Series:
     def rows(self) -> Floats:
         return self._buffer[: self.length]
 
+    @property
+    def all_rows(self) -> Floats:
+        """With those that rewinding has left past its length, and some that were never written."""
+        return self._buffer
+
     def resize(self, length: int) -> None:
         if length > len(self._buffer):
             grown = np.zeros((length + length // 2 + 16, self.columns))
