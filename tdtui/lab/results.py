@@ -81,7 +81,20 @@ class Results:
         ]
 
 
+def other_problems(rows: list[Row]) -> list[str]:
+    """The settings that differ and change what is to be learned, so that no row beats another."""
+    keys = ["gamma"]
+    if not rows[0].settings.algorithm.control:
+        # In prediction ε is part of the policy whose values are asked for.
+        keys.append("epsilon")
+    return [key for key in keys if len({row.settings.plain(key) for row in rows}) > 1]
+
+
 def best_row(rows: list[Row]) -> Row | None:
+    """None across different problems, and where all did equally well."""
     sound = [row for row in rows if not row.trouble]
+    all_equal = len(sound) > 1 and len({row.mean for row in sound}) == 1
+    if all_equal or other_problems(rows):
+        return None
     sign = -1 if rows[0].settings.algorithm.control else 1
     return min(sound, key=lambda row: sign * row.mean, default=None)
