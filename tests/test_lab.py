@@ -151,6 +151,33 @@ def test_an_endless_setting_is_stopped_and_reported(monkeypatch):
     assert [line.split()[0] for line in table.splitlines() if "best" in line] == ["sarsa"]
 
 
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ("--world walk --gamma 0,0.5,1", "each γ is another problem"),
+        ("--world cliff --gamma 0.5,1 --alpha 0.1,0.5", "each γ is another problem"),
+        ("--world cliff --algo td0 --policy optimal --epsilon 0,0.1", "each ε is another problem"),
+        ("--world maze --alpha 0.1,0.5", "the means are equal"),
+    ],
+)
+def test_no_row_is_best_across_problems_or_among_equals(options, reason):
+    command = f"sweep {options} --runs 2 --episodes 3 --seed 1"
+    assert {row["best"] for row in cli_json(command)["rows"]} == {False}
+    table = cli(command)
+    assert f"No best: {reason}." in table
+    assert "◀" not in table
+
+
+def test_in_control_epsilon_is_a_way_to_learn_and_so_has_a_best():
+    rows = cli_json("sweep --world cliff --epsilon 0,0.5 --runs 3 --episodes 20 --seed 1")["rows"]
+    assert [row["best"] for row in rows] == [True, False]
+
+
+def test_a_picture_of_a_run_has_the_screens_measure_and_best():
+    cli("run --world maze --episodes 20 --seed 1 --out maze.svg")
+    assert all(text in Path("maze.svg").read_text("utf-8") for text in (">Steps<", ">best 14<"))
+
+
 def test_memory_does_not_grow_with_the_runs(compiled, monkeypatch):
     # With more threads, the peak depends on whether their busiest moments happen to meet.
     monkeypatch.setattr("tdtui.lab.running.usable_cores", lambda: 1)
@@ -215,7 +242,7 @@ def test_the_lab_screen_changes_and_opens_a_point():
     assert "γ 0.9" in press(session, "l n '3 enter g '0.9 enter")
     assert "lake  3 runs" in press(session, "w 'lake enter")
     assert "gamma must be" in press(session, "g '7 enter")
-    assert "━ ε 0.3" in press(
+    assert " ε 0.3" in press(
         session, "escape e ctrl+u 'sarsa␣epsilon=0.1,␣0.3␣alpha=.1,.2,.4␣episodes=3 enter"
     )
     press(session, "down right*2 enter")

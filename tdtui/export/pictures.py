@@ -4,17 +4,22 @@ import io
 import textwrap
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from tdtui.base.arrays import Floats
 from tdtui.base.checks import printable
-from tdtui.lab.charts import Chart
+from tdtui.exact.best import best_possible
+from tdtui.lab.charts import Chart, Curve
 from tdtui.learning.settings import summary
-from tdtui.render.charts.plots import episodes_a_point
+from tdtui.render.charts.inks import ramp_colour
+from tdtui.render.charts.labels import spread_out
+from tdtui.render.charts.lineup import ERROR, line_up, measure_of
+from tdtui.render.charts.plots import averaged, ends_of_stretches, episodes_a_point
 from tdtui.render.numbers import fitted
 from tdtui.render.world.tiles import action_symbol
 from tdtui.render.world.views import GRID_VIEWS, scale_of
@@ -46,7 +51,12 @@ _COLOURS = (
 _DASHES = ("-", "--", "-.", ":")
 _KIND_COLOURS = {"wall": "#555555", "cliff": "#e9b0a8", "hole": "#e9b0a8", "goal": "#ffffff"}
 _LEGEND_ENTRIES = 24
-_CURVE_POINTS = 1000
+_END_LABELS = 14
+"""The most curves whose names fit beside a plot."""
+_CURVE_POINTS = 140
+"""As many as a terminal of 80 columns draws, so that both smooth a curve alike."""
+_LARGEST = 1e100
+"""Matplotlib overflows on much more."""
 _LABELLED = 20
 """The most rows or columns whose cells have room for text."""
 
@@ -97,67 +107,110 @@ def _draw_paths(axes: Any, chart: Chart) -> None:
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
 
 
+class _Drawn(NamedTuple):
+    label: str
+    x: Floats
+    y: Floats
+    colour: str
+
+
+def _limit(axes: Any, span: tuple[float, float], lines: list[_Drawn]) -> None:
+    """Set the range of y, and mark the ends of each stretch that lies beyond it."""
+    low, high = np.clip(span, -_LARGEST, _LARGEST)
+    margin = (high - low) * 0.06 or abs(high) * 0.06 or 0.5
+    low, high = low - margin, high + margin
+    axes.set_ylim(low, high)
+    for line in lines:
+        for beyond, edge, marker in ((line.y < low, low, "v"), (line.y > high, high, "^")):
+            ends = ends_of_stretches(beyond)
+            if ends.any():
+                xs, ys = line.x[ends], np.full(ends.sum(), edge)
+                axes.plot(xs, ys, marker, color=line.colour, markersize=4, clip_on=False)
+
+
+def _label_ends(axes: Any, lines: list[_Drawn]) -> None:
+    low, high = axes.get_ylim()
+    ends = [(line.y[~np.isnan(line.y)][-1], line) for line in lines]
+    # Of those that end over the top, the one that left first is named highest.
+    ends.sort(key=lambda end: (min(end[0], high), -np.count_nonzero(end[1].y <= high)))
+    shares = [(min(max(y, low), high) - low) / (high - low) for y, _ in ends]
+    for (_, line), share in zip(ends, spread_out(shares, 0.055, 0, 1), strict=True):
+        place = {"transform": axes.transAxes, "va": "center"}
+        axes.text(1.01, share, line.label, color=line.colour, fontsize=9, **place)
+
+
+def _line_style(chart: Chart, curve: Curve, at_ends: bool) -> tuple[str, str]:
+    """Its colour and dashes."""
+    if not curve.rows:
+        return "black", "--"
+    if curve.shade is not None:
+        return ramp_colour("truecolor", "light", curve.shade), "-"
+    if at_ends:
+        alike = dict.fromkeys(c.label for c in chart.curves if c.colour == curve.colour)
+        colour, dashes = curve.colour, list(alike).index(curve.label)
+    else:
+        colour = list(dict.fromkeys(c.label for c in chart.curves)).index(curve.label)
+        dashes = colour // len(_COLOURS)
+    return _COLOURS[colour % len(_COLOURS)], _DASHES[dashes % len(_DASHES)]
+
+
+def _draw_panel(axes: Any, chart: Chart, curves: list[Curve], at_ends: bool) -> None:
+    lines = []
+    for index, curve in enumerate(curves):
+        colour, dashes = _line_style(chart, curve, at_ends)
+        x, y = averaged(curve.x, curve.y, _CURVE_POINTS)
+        _, error = averaged(curve.x, curve.stderr, _CURVE_POINTS)
+        label = curve.label if index < _LEGEND_ENTRIES else None
+        marker = "." if len(x) <= 20 else ""
+        axes.plot(x, y, color=colour, linestyle=dashes, label=label, marker=marker, linewidth=1.3)
+        axes.fill_between(x, y - error, y + error, color=colour, alpha=0.2, linewidth=0)
+        lines.append(_Drawn(curve.label, x, y, colour))
+    _limit(axes, chart.y_range, lines)
+    if at_ends:
+        _label_ends(axes, lines)
+    axes.set_xlabel(chart.x_label)
+    if chart.log_x:
+        axes.set_xscale("log")
+    if 0 < len(chart.x_names) <= 30:
+        axes.set_xticks(np.arange(1, len(chart.x_names) + 1), chart.x_names)
+
+
+def _chart_caption(chart: Chart) -> str:
+    sentences = [chart.caption]
+    size = episodes_a_point(max(len(curve.x) for curve in chart.curves), _CURVE_POINTS)
+    if size > 1:
+        sentences.append(f"Drawn in means of {size:,}")
+    if chart.rows[0].runs > 1:
+        smoothing = ", before those means" if size > 1 else ""
+        sentences.append(f"Bands are ± 1 standard error{smoothing}")
+    if troubled := sum(bool(row.trouble) for row in dict.fromkeys(chart.rows)):
+        sentences.append(f"{troubled} diverged or had no result, and are not drawn")
+    if missing := [f"{c.panel} {c.label}".strip() for c in chart.curves if not c.has_line]:
+        sentences.append(textwrap.shorten("No result: " + "; ".join(missing), 200))
+    return ". ".join(sentences) + "."
+
+
 def chart_picture(chart: Chart, kind: str) -> bytes:
-    labels = list(dict.fromkeys(curve.label for curve in chart.curves))
     with_paths = bool(chart.paths) and chart.world.layout.shape == "grid"
+    panels = {name: [c for c in curves if c.has_line] for name, curves in chart.panels.items()}
+    at_ends = max(map(len, panels.values())) <= _END_LABELS
 
     def draw(figure: Figure) -> None:
-        grid = figure.add_gridspec(
-            1 + with_paths, len(chart.panels), height_ratios=[3, 1.2][: 1 + with_paths]
-        )
+        heights = [3, 1.2] if with_paths else [3]
+        grid = figure.add_gridspec(len(heights), len(panels), height_ratios=heights)
         figure.suptitle(chart.title)
-        low, high = chart.y_range
-        margin = (high - low) * 0.06 or 0.5
-        for column, (name, curves) in enumerate(chart.panels.items()):
-            axes = figure.add_subplot(grid[0, column])
-            for curve in curves:
-                index = labels.index(curve.label)
-                colour, dashes = (
-                    _COLOURS[index % len(_COLOURS)],
-                    _DASHES[index // len(_COLOURS) % len(_DASHES)],
-                )
-                style: dict[str, Any] = (
-                    {"color": colour, "linestyle": dashes}
-                    if curve.rows
-                    else {"color": "black", "linestyle": "--"}
-                )
-                label = curve.label if index < _LEGEND_ENTRIES else None
-                axes.plot(
-                    curve.x,
-                    curve.y,
-                    label=label,
-                    marker="." if len(curve.x) <= 20 else "",
-                    linewidth=1.3,
-                    **style,
-                )
-                axes.fill_between(
-                    curve.x,
-                    curve.y - curve.stderr,
-                    curve.y + curve.stderr,
-                    color=colour,
-                    alpha=0.2,
-                    linewidth=0,
-                )
-            axes.set(
-                xlabel=chart.x_label,
-                ylabel=chart.y_label * (not column),
-                title=name,
-                ylim=(low - margin, high + margin),
-            )
-            if chart.log_x:
-                axes.set_xscale("log")
-            if 0 < len(chart.x_names) <= 30:
-                axes.set_xticks(np.arange(1, len(chart.x_names) + 1), chart.x_names)
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
+        for column, (name, curves) in enumerate(panels.items()):
+            axes = figure.add_subplot(grid[0, column], title=name)
+            _draw_panel(axes, chart, curves, at_ends)
+            if column == 0:
+                axes.set_ylabel(chart.y_label)
+        if not at_ends:
+            axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
         if with_paths:
             _draw_paths(figure.add_subplot(grid[1, :]), chart)
 
-    troubled = sum(bool(row.trouble) for row in dict.fromkeys(chart.rows))
-    caption = chart.caption + ". Bands are ± 1 standard error." * (chart.rows[0].runs > 1)
-    caption += f" {troubled} settings diverged or had no result, and are not drawn." * bool(
-        troubled
-    )
-    return _picture((4.5 + 3 * len(chart.panels), 4.6 + 1.6 * with_paths), caption, kind, draw)
+    size = 4.5 + 3 * len(panels), 6.2 if with_paths else 4.6
+    return _picture(size, _chart_caption(chart), kind, draw)
 
 
 def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
@@ -168,10 +221,8 @@ def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
     cells.flat[coloured] = np.clip(view.values[coloured], scale.low, scale.high)
     figure.colorbar(axes.imshow(cells, vmin=scale.low, vmax=scale.high, aspect="auto"), ax=axes)
     _draw_map(axes, world)
-    axes.set(
-        title=shown.title + "; grey is unvisited" * (len(coloured) < int(world.active.sum())),
-        facecolor="#dddddd",
-    )
+    unvisited = "; grey is unvisited" if len(coloured) < int(world.active.sum()) else ""
+    axes.set(title=shown.title + unvisited, facecolor="#dddddd")
     if max(layout.rows, layout.columns) > _LABELLED:
         return
     if not world.has_actions:
@@ -185,30 +236,33 @@ def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
         axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=7)
 
 
-def run_picture(view: RunView, kind: str) -> bytes:
-    control = view.settings.algorithm.control
+def _draw_curve(axes: Any, view: RunView) -> None:
+    measure, in_blocks = measure_of(view), view.settings.in_blocks(view.world)
+    axes.set(xlabel="block of 100 steps" if in_blocks else "episode", ylabel=measure.name)
+    if not view.episodes:
+        return
+    best = None if measure == ERROR else best_possible(view.world, view.settings.max_steps)
+    lineup = line_up([view], _CURVE_POINTS, best=best)
+    if lineup.size > 1:
+        axes.set_ylabel(f"{measure.name}, in means of {lineup.size:,}")
+    line = _Drawn("", lineup.x, np.clip(lineup.curves[0], -_LARGEST, _LARGEST), _COLOURS[0])
+    axes.plot(line.x, line.y, color=line.colour, linewidth=1.3)
+    _limit(axes, lineup.span, [line])
+    if lineup.best is not None:
+        level = np.array([lineup.best.value])
+        axes.axhline(level[0], color="#555555", linestyle=":", linewidth=1)
+        _label_ends(axes, [_Drawn(lineup.best_label, line.x[-1:], level, "#555555")])
 
+
+def run_picture(view: RunView, kind: str) -> bytes:
     def draw(figure: Figure) -> None:
         values, curve = figure.subplots(
             2, height_ratios=[1.3 if view.world.has_actions else 0.5, 1]
         )
-        figure.suptitle(
-            printable(
-                f"{view.settings.algorithm.title} on {view.world.name}{', diverged' * view.diverged}"
-            )
-        )
+        name = f"{view.settings.algorithm.title} on {view.world.name}"
+        figure.suptitle(printable(f"{name}, diverged" if view.diverged else name))
         _draw_values(figure, values, view)
-        size = episodes_a_point(view.episodes, _CURVE_POINTS)
-        points = view.curve.means(size)
-        heights = points[:, 1 if control else 2]
-        curve.plot(
-            points[:, 0],
-            np.where(np.abs(heights) < 1e100, heights, np.nan),
-            color=_COLOURS[0],
-            linewidth=1,
-        )
-        name = "return" if control else "RMS error"
-        curve.set(xlabel="episode", ylabel=f"{name}, mean of {size:,}" if size > 1 else name)
+        _draw_curve(curve, view)
 
     return _picture(
         (7.5, 6),

@@ -1,18 +1,22 @@
 """A chart as data. The terminal, the lab screen and the exports all draw the same one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.base.spans import returns_span, span_of
+from tdtui.base.spans import returns_span, settled_span, span_of
 from tdtui.lab.results import Row
 from tdtui.lab.sweep import Sweep
 from tdtui.learning.paths import Path
 from tdtui.learning.reference import reference
 from tdtui.learning.settings import SETTINGS, Settings, summary
 from tdtui.worlds.world import World
+
+_FAR = 5
+"""Times the range that the other curves need. A curve beyond it would flatten them all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,14 @@ class Curve:
     rows: Sequence[Row] = ()
     """The row behind each point, or one row behind all of them; none for a reference line."""
     panel: str = ""
+    colour: int = 0
+    """Which of the colours that tell things apart it has, unless it has a `shade`."""
+    shade: float | None = None
+    """Its place from 0 to 1 on a ramp, if the curves differ in one ordered setting."""
+
+    @cached_property
+    def has_line(self) -> bool:
+        return not np.isnan(self.y).all()
 
     def row_at(self, point: int) -> Row | None:
         return self.rows[min(point, len(self.rows) - 1)] if self.rows else None
@@ -70,20 +82,49 @@ def caption_of(sweep: Sweep, rows: list[Row]) -> str:
     fixed = sorted(
         dict.fromkeys(part for parts in settings for part in parts), key=lambda p: "seed" in p
     )
-    return "  ".join([sweep.world.name, f"{runs:,} run{'s' * (runs != 1)}", *fixed])
+    return "  ".join([sweep.world.name, "1 run" if runs == 1 else f"{runs:,} runs", *fixed])
 
 
-def _y_range(sweep: Sweep, curves: list[Curve]) -> tuple[float, float]:
-    values = np.concatenate([curve.y for curve in curves])
-    if sweep.control:
-        return returns_span(values)
-    # An error above that of learning nothing is on its way to diverging, and leaves the chart.
+def _error_span(sweep: Sweep, values: Floats) -> tuple[float, float]:
+    """An error above that of learning nothing is on its way to diverging, and leaves the chart."""
     untrained = [
         np.sqrt(np.mean((reference(sweep.world, s).v[sweep.world.scored] - s.init) ** 2))
         for s in sweep.settings
     ]
     low, high = span_of(values)
     return low, min(high, max(span_of(np.array(untrained))[1], 2 * low))
+
+
+def _y_range(sweep: Sweep, curves: list[Curve]) -> tuple[float, float]:
+    """Without the extremes, but wide enough for any curve that would have no line left."""
+    values = np.concatenate([curve.y for curve in curves])
+    low, high = returns_span(values) if sweep.control else _error_span(sweep, values)
+    reach = _FAR * max(abs(low), abs(high))
+    held = [np.array([low, high])]
+    for curve in curves:
+        if np.count_nonzero((curve.y >= low) & (curve.y <= high)) < 2:
+            held.append(curve.y[np.abs(curve.y) <= reach])
+    return span_of(np.concatenate(held))
+
+
+def _coloured(curves: list[Curve], keys: Sequence[str]) -> list[Curve]:
+    """By algorithm, or else along a ramp for one ordered setting. `keys` tell the curves apart."""
+    settings = [curve.rows[0].settings for curve in curves]
+    if "algo" in keys:
+        algorithms = list(dict.fromkeys(each.algo for each in settings))
+        return [
+            replace(curve, colour=algorithms.index(each.algo))
+            for curve, each in zip(curves, settings, strict=True)
+        ]
+    numbers = [_number(each, keys[0]) for each in settings] if len(keys) == 1 else []
+    ordered = sorted({number for number in numbers if number is not None})
+    if len(ordered) >= 3 and None not in numbers:
+        return [
+            replace(curve, shade=ordered.index(number or 0) / (len(ordered) - 1))
+            for curve, number in zip(curves, numbers, strict=True)
+        ]
+    labels = list(dict.fromkeys(curve.label for curve in curves))
+    return [replace(curve, colour=labels.index(curve.label)) for curve in curves]
 
 
 def by_episode(sweep: Sweep, rows: list[Row], title: str = "") -> Chart:
@@ -97,8 +138,8 @@ def by_episode(sweep: Sweep, rows: list[Row], title: str = "") -> Chart:
         title or f"{sweep.score_name[0].upper()}{sweep.score_name[1:]} by episode",
         "block of 100 steps" if blocks else "episode",
         sweep.score_name,
-        curves,
-        _y_range(sweep, curves),
+        _coloured(curves, sweep.varied),
+        settled_span([curve.y for curve in curves]) if sweep.control else _y_range(sweep, curves),
         caption_of(sweep, rows),
         sweep.world,
     )
@@ -121,7 +162,8 @@ def by_setting(sweep: Sweep, rows: list[Row], key: str, title: str = "") -> Char
     for row in rows:
         x = _number(row.settings, key)
         keys = [k for k in (others if x is not None else sweep.varied) if not split or k != "algo"]
-        group = groups.setdefault((row.settings.algo * split, label_of(row.settings, keys)), [])
+        panel = row.settings.algo if split else ""
+        group = groups.setdefault((panel, label_of(row.settings, keys)), [])
         group += [(at, row) for at in ((min(xs), max(xs)) if x is None else (x,))]
     curves = []
     for (panel, label), points in groups.items():
@@ -133,7 +175,7 @@ def by_setting(sweep: Sweep, rows: list[Row], key: str, title: str = "") -> Char
         title or f"Mean {sweep.score_name} against {symbol}",
         symbol,
         f"{sweep.score_name}, mean of {sweep.episodes:,} episodes",
-        curves,
+        _coloured(curves, [other for other in others if not split or other != "algo"]),
         _y_range(sweep, curves),
         caption_of(sweep, rows),
         sweep.world,

@@ -59,10 +59,11 @@ def _values(title: str, finished: Finished) -> Chart:
     sweep, rows = finished[-1]
     world, settings = sweep.world, sweep.settings[0]
     x = np.arange(1.0, sweep.columns + 1)
-    curves = [Curve("0 episodes", x, 0 * x + settings.init, np.nan * x, rows)]
-    for part, (row,) in finished:
-        label = f"{part.episodes} episode{'s' * (part.episodes > 1)}"
-        curves.append(Curve(label, x, row.curve, row.curve_stderr, [row]))
+    curves = [Curve("0 episodes", x, 0 * x + settings.init, np.nan * x, rows, shade=0)]
+    for place, (part, (row,)) in enumerate(finished, 1):
+        label = "1 episode" if part.episodes == 1 else f"{part.episodes} episodes"
+        shade = place / len(finished)
+        curves.append(Curve(label, x, row.curve, row.curve_stderr, [row], shade=shade))
     curves.append(Curve("true values", x, reference(world, settings).v[world.scored], np.nan * x))
     span = span_of(np.concatenate([curve.y for curve in curves]))
     names = [world.states[state] for state in world.scored]
@@ -85,7 +86,7 @@ def _against_alpha(title: str, finished: Finished) -> Chart:
 def _pace(title: str, finished: Finished) -> Chart:
     chart = by_episode(*finished[0], title)
     curves = [
-        Curve(c.label, np.r_[0, c.x * PACE_STEPS], np.r_[0, c.y], np.r_[0, c.stderr], c.rows)
+        replace(c, x=np.r_[0, c.x * PACE_STEPS], y=np.r_[0, c.y], stderr=np.r_[0, c.stderr])
         for c in chart.curves
     ]
     span = span_of(np.concatenate([curve.y for curve in curves]))

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tdtui.exact.best import best_possible
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import summary
 from tdtui.render.canvas import Canvas, text_block
-from tdtui.render.charts.run import draw_curves
+from tdtui.render.charts.curves import draw_curves
 from tdtui.render.frames import draw_boxes
 from tdtui.render.numbers import count, value
 from tdtui.render.palette import Palette
@@ -49,7 +50,8 @@ def run_report(
     yield text_block(width, palette, [heading, [(summary(settings), palette.dim)]])
     yield _world_block(width, palette, world, GRID_VIEWS["value"].field(view, truth), truth)
     canvas = _boxed(width, 10, palette)
-    draw_curves(canvas, canvas.area, [view])
+    best = best_possible(world, settings.max_steps) if control else None
+    draw_curves(canvas, canvas.area, [view], best=best)
     yield canvas
     facts = []
     if len(latest := view.latest):

@@ -7,7 +7,9 @@ import numpy as np
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
 from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.charts.run import draw_curves, draw_deltas, draw_inspector
+from tdtui.render.charts.curves import draw_curves
+from tdtui.render.charts.deltas import draw_deltas
+from tdtui.render.charts.run import draw_inspector
 from tdtui.render.chrome import draw_header, draw_timeline
 from tdtui.render.frames import draw_boxes, title
 from tdtui.render.layout import arrange, main_area
@@ -91,7 +93,8 @@ def _draw_bottom(canvas: Canvas, boxes: list[Rect], scene: Scene, settings_open:
         if display.cursor is not None and display.lens == "charts":
             draw_inspector(canvas, boxes.pop(0), scene, display.cursor)
         if len(boxes) > 1:
-            draw_deltas(canvas, boxes.pop(0), scene)
+            whose = scene.names[display.learner] if scene.compared else ""
+            draw_deltas(canvas, boxes.pop(0), scene.view, whose, display.learner)
         for box in boxes:
             first, truth = scene.views[0], scene.truths[0]
             start = np.nan
@@ -103,7 +106,7 @@ def _draw_bottom(canvas: Canvas, boxes: list[Rect], scene: Scene, settings_open:
                 box,
                 scene.views,
                 start,
-                scene.names if scene.compared and display.lens == "curves" else (),
+                scene.names if scene.compared else (),
             )
 
 

@@ -1,14 +1,13 @@
-"""Line and bar charts in characters. Lines are braille, with 2×4 dots to a character."""
+"""Axes, lines and bars in characters. Lines are braille, with 2×4 dots to a character."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from tdtui.base.arrays import Floats
-from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.base.arrays import Bools, Floats, Ints
+from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.numbers import tick
 from tdtui.render.palette import Ink, Palette
 from tdtui.render.scales import round_up, rounded_out
@@ -16,6 +15,7 @@ from tdtui.render.scales import round_up, rounded_out
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _MARKS = "*o+x#%&=~:"
+_GAP = np.array([np.nan])
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,12 @@ class Trace:
     dotted: bool = False
 
 
+def mark_of(index: int) -> str:
+    return _MARKS[index % len(_MARKS)]
+
+
 def curve_trace(palette: Palette, index: int, x: Floats, y: Floats) -> Trace:
-    return Trace(x, y, palette.curve(index), _MARKS[index % len(_MARKS)])
-
-
-def key_of(palette: Palette, index: int, label: str) -> Line:
-    """A legend entry."""
-    plain = palette.ascii or not palette.coloured
-    return [
-        (_MARKS[index % len(_MARKS)] if plain else "━", palette.curve(index)),
-        (f" {label}", palette.dim),
-    ]
+    return Trace(x, y, palette.curve(index), mark_of(index))
 
 
 def episodes_a_point(episodes: int, points: int) -> int:
@@ -57,9 +52,34 @@ def averaged(x: Floats, y: Floats, points: int) -> tuple[Floats, Floats]:
         return np.add.reduceat(x, starts) / counts, np.add.reduceat(y, starts) / counts
 
 
+def ends_of_stretches(inside: Bools) -> Bools:
+    """The first and the last of each run of true values."""
+    ends = inside.copy()
+    ends[1:-1] &= ~(inside[:-2] & inside[2:])
+    return ends
+
+
+def plot_height(area: Rect) -> int:
+    """The rows that are left for lines. With few, the x axis gives up its rule, then its labels."""
+    if area.height >= 7:
+        return area.height - 2
+    return area.height - 1 if area.height >= 4 else max(area.height, 1)
+
+
 def _round_ticks(low: float, high: float, parts: int) -> list[float]:
+    # Steps between ticks would overflow or vanish at the ends of a float's range.
+    low, high = (0 if abs(y) < 1e-280 else min(max(y, -1e290), 1e290) for y in (low, high))
+    if not low <= high:
+        low, high = 0, 1
     low, high, step = rounded_out(low, high, parts)
     return [n * step for n in range(round(low / step), round(high / step) + 1)]
+
+
+def _thinned(ticks: list[float], height: int) -> list[float]:
+    """Evenly, keeping both ends. Labels on neighbouring rows would look unevenly spaced."""
+    gaps = len(ticks) - 1
+    fitting = (n for n in range(1, gaps) if gaps % n == 0 and n * (height - 1) >= 2 * gaps)
+    return ticks[:: next(fitting, gaps)]
 
 
 def _decades(low: float, high: float) -> list[float]:
@@ -76,7 +96,10 @@ def _share(values: Floats, span: tuple[float, float], log: bool) -> Floats:
 
 
 class Plot:
-    """Draws its axes when made. Lines beyond the range of y leave the plot."""
+    """Draws its axes when made. Lines beyond the range of y leave the plot.
+
+    If any of the `plotted` values do, that end of the axis says so, with ≤ or ≥.
+    """
 
     def __init__(
         self,
@@ -87,34 +110,47 @@ class Plot:
         log_x: bool = False,
         x_names: Sequence[str] = (),
         log_y: bool = False,
+        plotted: Floats | None = None,
     ) -> None:
         self.canvas, self.log_x, self.log_y = canvas, log_x, log_y
-        ruled = area.height >= 7
-        height = max(area.height - (area.height >= 3) - ruled, 1)
-        ticks = _decades(*y_range) if log_y else _round_ticks(*y_range, min(max(height // 2, 3), 6))
+        palette, height = canvas.palette, plot_height(area)
+        # A low plot labels only its ends, which can then lie close to the curves.
+        parts = 6 if height < 5 else min(max(height // 2, 4), 6)
+        ticks = _thinned(_decades(*y_range) if log_y else _round_ticks(*y_range, parts), height)
         self.y_range = ticks[0], ticks[-1]
-        # Labels on neighbouring rows would look unevenly spaced.
-        gaps = len(ticks) - 1
-        ticks = ticks[
-            :: next(
-                n
-                for n in range(1, gaps + 1)
-                if n == gaps or (gaps % n == 0 and n * (height - 1) >= 2 * gaps)
-            )
-        ]
-        margin = max(len(tick(y)) for y in ticks) + 1
-        self.area = Rect(area.x + margin, area.y, max(area.width - margin, 1), height)
         self.x_range = x_range if x_range[1] > x_range[0] else (x_range[0], x_range[0] + 1)
-        canvas.fill(Rect(self.area.x - 1, area.y, 1, height), canvas.palette.line, "│")
-        for y, row in zip(ticks, self.cells(np.zeros(len(ticks)), np.array(ticks))[1], strict=True):
-            canvas.put(area.x, row, tick(y).rjust(margin - 1), canvas.palette.dim)
-            canvas.put(self.area.x - 1, row, "┤", canvas.palette.line)
+        labels = self._y_labels(ticks, plotted)
+        if height == 1:
+            ticks, labels = ticks[:1], [f"{labels[0]}…{labels[-1]}"]
+        margin = min(max(map(canvas.measure, labels)) + 1, area.width - 1)
+        self.area = Rect(area.x + margin, area.y, max(area.width - margin, 1), height)
+        axis = self.area.x - 1
+        canvas.fill(Rect(axis, area.y, 1, height), palette.line, "│")
+        rows = self.cells(np.zeros(len(ticks)), np.array(ticks))[1]
+        for label, row in zip(labels, rows, strict=True):
+            canvas.put(max(axis - canvas.measure(label), area.x), row, label, palette.dim, axis)
+            canvas.put(axis, row, "┤", palette.line)
+        ruled = area.height - height == 2
         if ruled:
-            canvas.put(
-                self.area.x - 1, self.area.bottom, "╰" + "─" * self.area.width, canvas.palette.line
-            )
-        if area.height >= 3:
+            canvas.put(axis, self.area.bottom, "╰" + "─" * self.area.width, palette.line)
+        if area.height > height:
             self._label_x(area.bottom - 1, ruled, x_names)
+
+    def beyond(self, y: Floats) -> tuple[Bools, Bools]:
+        """Which values lie under the plot, and which over it."""
+        low, high = self.y_range
+        slack = 1e-9 * (high - low)
+        return y < low - slack, y > high + slack
+
+    def _y_labels(self, ticks: list[float], plotted: Floats | None) -> list[str]:
+        labels = [tick(y) for y in ticks]
+        if plotted is not None:
+            under, over = self.beyond(plotted)
+            if under.any():
+                labels[0] = "≤" + labels[0]
+            if over.any():
+                labels[-1] = "≥" + labels[-1]
+        return labels
 
     def _x_ticks(self) -> list[float]:
         low, high = self.x_range
@@ -122,7 +158,7 @@ class Plot:
             base = 10 if high / low > 600 or low < 1 else 2
             powers = range(math.floor(math.log(low, base)), math.ceil(math.log(high, base)) + 1)
             return [x for power in powers if low <= (x := float(base) ** power) <= high]
-        step = round_up((high - low) / max(self.area.width // 9, 3), (1, 2, 5, 10))
+        step = round_up((high - low) / max(self.area.width // 8, 3), (1, 2, 5, 10))
         if float(low).is_integer() and float(high).is_integer() and high > 1:
             step = max(step, 1)
         return [
@@ -159,36 +195,85 @@ class Plot:
         gaps = np.hypot(across - 2 * (column - self.area.x), down - 4 * (row - self.area.y) - 2)
         return np.nan_to_num(gaps, nan=1e9)
 
+    def x_at(self, column: int) -> float:
+        """What the middle of a column stands for, on an axis that is not logarithmic."""
+        low, high = self.x_range
+        return low + (high - low) * (2 * (column - self.area.x) + 0.5) / (2 * self.area.width - 1)
+
+    def _patterns(self, traces: Sequence[Trace]) -> Ints:
+        """The braille dots of each trace, in each row and column."""
+        width, height = self.area.width, self.area.height
+        # All traces go through numpy as one line, with a gap after each.
+        x = np.concatenate([part for trace in traces for part in (trace.x, _GAP)])
+        y = np.concatenate([part for trace in traces for part in (trace.y, _GAP)])
+        owners = np.repeat(np.arange(len(traces)), [len(trace.x) + 1 for trace in traces])
+        across, down = self._dots(x, y)
+        lengths = np.maximum(np.abs(np.diff(across)), np.abs(np.diff(down)))
+        travelled = np.concatenate(([0], np.ceil(np.fmax(lengths, 1)).cumsum()))
+        along = np.arange(travelled[-1] + 1)
+        owners = owners[travelled.searchsorted(along, "right") - 1]
+        across, down = (np.rint(np.interp(along, travelled, each)) for each in (across, down))
+        shown = (across >= 0) & (across < 2 * width) & (down >= 0) & (down < 4 * height)
+        dotted = np.array([trace.dotted for trace in traces])
+        if dotted.any():
+            since_start = along - along[owners.searchsorted(owners)]
+            shown &= ~dotted[owners] | (since_start % 3 == 0)
+        columns, rows = across[shown].astype(np.intp), down[shown].astype(np.intp)
+        patterns = np.zeros((len(traces), height, width), dtype=np.intp)
+        cells = owners[shown], rows // 4, columns // 2
+        np.bitwise_or.at(patterns, cells, _DOT_BITS[rows % 4, columns % 2])
+        return patterns
+
     def draw(self, trace: Trace, marked: bool = False) -> None:
         """With `marked`, a terminal without colour gets the trace's mark along its line."""
-        across, down = self._dots(trace.x, trace.y)
-        if len(across) > 1:
-            lengths = np.nan_to_num(
-                np.maximum(np.abs(np.diff(across)), np.abs(np.diff(down))), nan=2
-            )
-            travelled = np.concatenate(([0], np.ceil(np.maximum(lengths, 1)).cumsum()))
-            along = np.arange(0, travelled[-1] + 1, 3 if trace.dotted else 1)
-            across = np.concatenate(
-                (across[:: 3 if trace.dotted else 1], np.interp(along, travelled, across))
-            )
-            down = np.concatenate(
-                (down[:: 3 if trace.dotted else 1], np.interp(along, travelled, down))
-            )
-        width, height, palette = self.area.width, self.area.height, self.canvas.palette
-        across, down = np.rint(across), np.rint(down)
-        inside = (across >= 0) & (across < 2 * width) & (down >= 0) & (down < 4 * height)
-        dots = np.zeros((height, 4, width, 2), dtype=bool)
-        dots.reshape(4 * height, -1)[down[inside].astype(int), across[inside].astype(int)] = True
-        bits = np.einsum("rdca,da->rc", dots, _DOT_BITS)
-        rows, columns = bits.nonzero()
-        for row, column, pattern in zip(
-            rows.tolist(), columns.tolist(), bits[rows, columns].tolist(), strict=True
+        self.draw_together([trace], marked)
+
+    def draw_together(self, traces: Sequence[Trace], marked: bool = False) -> None:
+        """A character has one colour, so traces take turns at those they share, and none is hidden."""
+        if not traces:
+            return
+        canvas, area, patterns = self.canvas, self.area, self._patterns(traces)
+        rows, columns = np.nonzero(patterns.any(axis=0))
+        patterns = patterns[:, rows, columns]
+        present = (patterns > 0).cumsum(axis=0)
+        owners = (present > columns % present[-1]).argmax(axis=0)
+        dots = patterns[owners, np.arange(len(owners))]
+        ascii, marked = canvas.palette.ascii, marked and not canvas.palette.coloured
+        for row, column, owner, pattern in zip(
+            rows.tolist(), columns.tolist(), owners.tolist(), dots.tolist(), strict=True
         ):
-            y, x = self.area.y + row, self.area.x + column
-            if y < self.canvas.height and x < self.canvas.width:
-                as_mark = palette.ascii or (marked and not palette.coloured and column % 6 == 3)
-                self.canvas.characters[y][x] = trace.mark if as_mark else chr(0x2800 + pattern)
-                self.canvas.inks[y][x] = trace.ink
+            y, x, trace = area.y + row, area.x + column, traces[owner]
+            if y < canvas.height and x < canvas.width:
+                as_mark = ascii or (marked and column % 5 == 3)
+                canvas.characters[y][x] = trace.mark if as_mark else chr(0x2800 + pattern)
+                canvas.inks[y][x] = trace.ink
+
+    def crossings(self, trace: Trace, over: bool) -> list[int]:
+        """The columns where a trace goes through the top or the foot of the plot, left to right.
+
+        Of one that is outside all along, its ends.
+        """
+        outside = self.beyond(trace.y)[over]
+        if not outside.any():
+            return []
+        across, down = self._dots(trace.x, trace.y)
+        inside = ~outside & ~np.isnan(down)
+        at = np.flatnonzero((outside[:-1] & inside[1:]) | (inside[:-1] & outside[1:]))
+        edge = 0 if over else 4 * self.area.height - 1
+        share = (edge - down[at]) / (down[at + 1] - down[at])
+        dots = across[at] + share * (across[at + 1] - across[at])
+        if not len(at):
+            dots = across[ends_of_stretches(outside)]
+        last = self.area.width - 1
+        return [self.area.x + min(max(round(dot) // 2, 0), last) for dot in dots.tolist()]
+
+    def mark_clipped(self, traces: Sequence[Trace]) -> None:
+        """▲ or ▼ where a trace leaves or comes back. The first trace's marks are on top."""
+        for trace in reversed(traces):
+            for column in self.crossings(trace, over=True):
+                self.canvas.put(column, self.area.y, "▲", trace.ink)
+            for column in self.crossings(trace, over=False):
+                self.canvas.put(column, self.area.bottom - 1, "▼", trace.ink)
 
     def point(self, x: float, y: float, symbol: str, ink: Ink) -> None:
         if math.isfinite(x) and math.isfinite(y):
@@ -210,34 +295,3 @@ def sparkline(values: Floats) -> str:
     finite = np.where(np.abs(values) < 1e299, values, 0)
     low, span = finite.min(), np.ptp(finite) or 1
     return "".join(EIGHTHS[1 + round(7 * share)] for share in ((finite - low) / span).tolist())
-
-
-def _hanging_bar(rows: float) -> str:
-    return " ▔▀█"[bisect_left((0, 0.3, 0.75), rows)]
-
-
-def signed_bars(canvas: Canvas, area: Rect, values: Floats, limit: float) -> None:
-    """One column for each value, up or down from a zero line; ▲ and ▼ mark those beyond `limit`."""
-    palette = canvas.palette
-    above = (area.height + 1) // 2
-    below = area.height - above
-    labels = {above - 1: "0", 0: "+" + tick(limit), area.height - 1: tick(-limit)}
-    margin = max(5, *map(len, labels.values())) + 1
-    shares = np.clip(np.nan_to_num(values[-max(area.width - margin, 1) :] / limit), -2, 2).tolist()
-    for row in range(area.height):
-        if row < above:
-            ink, foot = palette.as_text(palette.signed[-1]), above - 1 - row
-            bars = [
-                "▲" if s > 1 and not row else rising_bar(max(s * above, (s > 1e-3) / 8) - foot)
-                for s in shares
-            ]
-        else:
-            ink, last = palette.as_text(palette.signed[0]), row == area.height - 1
-            bars = [
-                "▼" if s < -1 and last else _hanging_bar(-s * below - (row - above) - 1e-3)
-                for s in shares
-            ]
-        canvas.put(area.x, area.y + row, labels.get(row, "").rjust(margin - 1), palette.dim)
-        canvas.put(area.x + margin, area.y + row, "".join(bars), ink, area.right)
-        if row == above - 1:
-            canvas.underlay(area.x + margin, area.y + row, len(bars), "▁", ink, palette.line)

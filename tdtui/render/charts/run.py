@@ -1,98 +1,22 @@
-"""The charts under the grid: recent TD errors, the learning curve, and the inspector."""
-
-from collections.abc import Sequence
+"""The inspector of a state, and the text that stands in for an empty chart."""
 
 import numpy as np
 
-from tdtui.base.spans import returns_span, span_of
+from tdtui.base.spans import span_of
 from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.charts.plots import Plot, curve_trace, episodes_a_point, signed_bars, sparkline
+from tdtui.render.charts.plots import Plot, curve_trace, sparkline
 from tdtui.render.frames import title
-from tdtui.render.numbers import NEGLIGIBLE, count, fitted, signed, value
-from tdtui.render.scales import round_up, without_outliers
+from tdtui.render.numbers import count, fitted, signed, value
+from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene
 from tdtui.render.world.tiles import action_symbol
 from tdtui.render.world.views import NO_FINITE_VALUE
-from tdtui.timeline.run import RunView
 
 
 def placeholder(canvas: Canvas, area: Rect, text: str) -> None:
     rows = canvas.wrap([(text, canvas.palette.dim)], area.width - 2)[: area.height]
     for y, row in enumerate(rows, area.y + (area.height - len(rows)) // 2):
         canvas.write(area.x + (area.width - canvas.measure(row)) // 2, y, row, area.right)
-
-
-def draw_deltas(canvas: Canvas, box: Rect, scene: Scene) -> None:
-    palette, area = canvas.palette, box.inset(1, 1)
-    deltas = scene.view.deltas[-area.width :]
-    online = not scene.view.settings.algorithm.waits
-    name = "TD error δ" if online else "Error G − estimate"
-    heading: str | Line = name
-    if scene.compared:
-        whose = scene.names[scene.display.learner]
-        heading = [
-            (f"{whose}: ", palette.curve(scene.display.learner).strong),
-            ("δ" if online else "error", palette.text.strong),
-        ]
-    title(
-        canvas, box, heading, [(f"last {signed(deltas[-1])}", palette.dim)] if len(deltas) else None
-    )
-    if not len(deltas):
-        placeholder(canvas, area, "A bar for each update")
-        return
-    signed_bars(
-        canvas,
-        area,
-        deltas,
-        round_up(without_outliers(np.abs(deltas[np.abs(deltas) > NEGLIGIBLE]))[1]),
-    )
-
-
-def draw_curves(
-    canvas: Canvas,
-    box: Rect,
-    views: list[RunView],
-    start: float = np.nan,
-    names: Sequence[str] = (),
-) -> None:
-    """`start` is the RMS error before any learning."""
-    palette, area, first = canvas.palette, box.inset(1, 1), views[0]
-    control = first.settings.algorithm.control
-    unit = "100 steps" if first.settings.in_blocks(first.world) else "episode"
-    longest = max(view.episodes for view in views)
-    points, size = [], episodes_a_point(longest, area.width)
-    latest: Line = []
-    for index, view in enumerate(views):
-        column = 1 if control else 2
-        if view.episodes:
-            latest.append(
-                (
-                    f" {names[index] + ': ' if names else ''}{fitted(float(view.latest[-1, column]), 6)}",
-                    palette.curve(index),
-                )
-            )
-        x, y = view.curve.means(size)[:, [0, column]].T
-        points.append((x, y) if control or np.isnan(start) else (np.r_[0, x], np.r_[start, y]))
-    name = f"{'Return' if control else 'RMS error'} by {unit}"
-    title(
-        canvas,
-        box,
-        name + f", mean of {size:,}" * (size > 1),
-        [("last", palette.dim), *latest] if latest else None,
-    )
-    heights = np.concatenate([y for _, y in points])
-    if not latest:
-        placeholder(canvas, area, f"A point for each {unit}")
-    elif not np.isfinite(heights).any():
-        diverged = any(view.diverged for view in views)
-        placeholder(canvas, area, "Diverged" if diverged else f"The truth has {NO_FINITE_VALUE}")
-    else:
-        span = returns_span(heights) if control else (0, span_of(heights)[1])
-        plot = Plot(
-            canvas, area._replace(width=area.width - 1), (0, round_up(max(longest, 5))), span
-        )
-        for index, (x, y) in enumerate(points):
-            plot.draw(curve_trace(palette, index, x, y), marked=len(views) > 1)
 
 
 def _action_lines(canvas: Canvas, area: Rect, scene: Scene, state: int) -> list[Line]:

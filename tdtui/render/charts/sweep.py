@@ -1,28 +1,56 @@
-"""A sweep's chart, with axes and a legend, and the greedy paths that go with it."""
+"""A sweep's chart, with its curves named, and the greedy paths that go with it."""
 
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.spans import span_of
 from tdtui.lab.charts import Chart, Curve, label_of
-from tdtui.lab.results import best_row
+from tdtui.lab.results import Row, best_row, other_problems
 from tdtui.lab.sweep import SWEPT
 from tdtui.learning.paths import Path
+from tdtui.learning.settings import SETTINGS
 from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.charts.plots import Plot, averaged, curve_trace, key_of
+from tdtui.render.charts.inks import faint, ramp_ink
+from tdtui.render.charts.labels import EndLabel, label_ends, label_exits, last_point, marked_name
+from tdtui.render.charts.plots import Plot, Trace, averaged, episodes_a_point, mark_of, plot_height
 from tdtui.render.glyphs import LETTERS
 from tdtui.render.numbers import value
-from tdtui.render.palette import Palette
+from tdtui.render.palette import Ink, Palette
 from tdtui.worlds.world import World
 
 _PATH_CELLS = 30
 
 
-def _legend(canvas: Canvas, labels: list[str], width: int, most: int) -> list[Line]:
+class _Key(NamedTuple):
+    """How the curves with one label are drawn."""
+
+    ink: Ink
+    mark: str
+
+
+def _keys(palette: Palette, chart: Chart, at_ends: bool) -> dict[str, _Key]:
+    keys: dict[str, _Key] = {}
+    for curve in chart.curves:
+        if not curve.rows:
+            ink = palette.text
+        elif curve.shade is not None:
+            ink = ramp_ink(palette, curve.shade)
+        else:
+            # A legend has only colour to go by, so there an algorithm's curves cannot share one.
+            ink = palette.curve(curve.colour if at_ends else len(keys))
+        keys.setdefault(curve.label, _Key(ink, mark_of(len(keys))))
+    return keys
+
+
+def _legend(canvas: Canvas, keys: dict[str, _Key], width: int, most: int) -> list[Line]:
+    palette = canvas.palette
     rows: list[Line] = [[]]
-    for index, label in enumerate(labels):
-        entry = [*key_of(canvas.palette, index, label), ("  ", canvas.palette.text)]
+    for label, key in keys.items():
+        sample = key.mark if palette.ascii or not palette.coloured else "━"
+        entry = [(sample, key.ink), (f" {label}", palette.dim), ("  ", palette.text)]
         if rows[-1] and canvas.measure(rows[-1] + entry) > width + 2:
             rows.append([])
         rows[-1] += entry
@@ -69,11 +97,108 @@ def _nearest(plot: Plot, chart: Chart, curves: list[Curve], x: int, y: int) -> t
     return chart.curves.index(curves[best]), int(gaps[best].argmin())
 
 
+def _label_width(canvas: Canvas, chart: Chart) -> int:
+    """The columns to the right of a plot that the names of its curves need."""
+    names = (marked_name(canvas.palette, "*", curve.label) for curve in chart.curves)
+    return max(map(canvas.measure, names)) + 1
+
+
+def _labels_fit(canvas: Canvas, area: Rect, chart: Chart) -> bool:
+    most = max(sum(curve.has_line for curve in curves) for curves in chart.panels.values())
+    width = area.width // len(chart.panels)
+    return most <= plot_height(area.below(1)) and _label_width(canvas, chart) <= 0.4 * width
+
+
+def _missing(palette: Palette, chart: Chart) -> list[Line]:
+    """Names the curves that have no point at all, which would otherwise just be absent."""
+    names = [f"{c.panel} {c.label}".strip() for c in chart.curves if not c.has_line]
+    return [[("No result: ", palette.bad), ("; ".join(names), palette.dim)]] if names else []
+
+
+def _x_range(chart: Chart) -> tuple[float, float]:
+    low, high = span_of(np.concatenate([curve.x for curve in chart.curves]))
+    if not chart.log_x and not chart.x_names and 0 < low <= high / 10:
+        return 0, high
+    return low, high
+
+
+def _draw_heading(canvas: Canvas, area: Rect, chart: Chart, panel: str, size: int) -> None:
+    palette = canvas.palette
+    name: Line = [(f"{panel}: ", palette.text.strong)] if panel else []
+    means = f", in means of {size:,}" if size > 1 else ""
+    for measure in (chart.y_label, chart.y_label.partition(",")[0]):
+        heading = [*name, (f"{measure} by {chart.x_label}{means}", palette.dim)]
+        if canvas.measure(heading) <= area.width:
+            break
+    canvas.write(area.x, area.y, heading, area.right)
+
+
+def _draw_panel(
+    canvas: Canvas, area: Rect, chart: Chart, panel: str,
+    keys: dict[str, _Key], gutter: int, chosen: tuple[Curve, int] | None,
+) -> None:  # fmt: skip
+    """`gutter` is the width for names at the ends of the curves; 0 if there is a legend."""
+    palette, curves = canvas.palette, chart.panels[panel]
+    points = 2 * max(area.width - gutter, 10)
+    size = episodes_a_point(max(len(curve.x) for curve in curves), points)
+    if area.height > 1:
+        _draw_heading(canvas, area, chart, panel, size)
+        area = area.below(1)
+    front, back, labels = [], [], []
+    for curve in curves:
+        if not curve.has_line:
+            continue
+        ink, mark = keys[curve.label]
+        trace = Trace(*averaged(curve.x, curve.y, points), ink, mark, dotted=not curve.rows)
+        if chosen is None:
+            front.append(trace)
+        elif curve is chosen[0]:
+            front.append(replace(trace, ink=ink.strong, dotted=False))
+            ink = ink.strong._replace(reverse=True)
+        else:
+            dotted = trace.dotted or not palette.coloured
+            back.append(replace(trace, ink=faint(palette, ink), dotted=dotted))
+        labels.append(EndLabel(trace, marked_name(palette, mark, curve.label), ink))
+    # Curves that end over the top are named there, and leave the side to those that end inside.
+    leave = any(last_point(label.trace)[1] > chart.y_range[1] for label in labels)
+    has_exits = gutter > 0 and leave and plot_height(area.below(1)) >= len(labels)
+    if has_exits:
+        area = area.below(1)
+    plot = Plot(
+        canvas,
+        area._replace(width=area.width - gutter),
+        _x_range(chart),
+        chart.y_range,
+        chart.log_x,
+        chart.x_names,
+        plotted=np.concatenate([[], *(trace.y for trace in front + back)]),
+    )
+    plot.draw_together(back, marked=True)
+    plot.draw_together(front, marked=True)
+    plot.mark_clipped(front + back)
+    if has_exits:
+        labels = label_exits(plot, labels, area.right)
+    if gutter:
+        label_ends(plot, labels, area.right)
+    if chosen is None:
+        return
+    canvas.on_click(plot.area, "point", partial(_nearest, plot, chart, curves))
+    curve, point = chosen
+    if curve in curves:
+        x, y = float(curve.x[point]), float(curve.y[point])
+        low, high = plot.y_range
+        if np.isnan(y):
+            plot.point(x, high, "×", palette.bad.strong)
+        else:
+            symbol = "▲" if y > high else "▼" if y < low else "●"
+            plot.point(x, min(max(y, low), high), symbol, palette.text.strong)
+
+
 def draw_chart(
     canvas: Canvas, area: Rect, chart: Chart, chosen: tuple[Curve, int] | None = None
 ) -> None:
+    """With a `chosen` curve and point, the other curves are dimmed."""
     palette = canvas.palette
-    labels = list(dict.fromkeys(curve.label for curve in chart.curves))
     if (rows := path_rows(chart)) and area.height - rows >= 10:
         area = area._replace(height=area.height - rows)
         below = Rect(area.x, area.bottom, area.width, rows)
@@ -81,42 +206,43 @@ def draw_chart(
             zip(below.columns(len(chart.paths)), chart.paths, strict=True)
         ):
             _draw_path(canvas, part, chart.world, label, path, index)
-    legend = _legend(canvas, labels, area.width, max(area.height // 6, 2))
-    canvas.lines(area.below(area.height - len(legend)), legend)
-    area = area._replace(height=area.height - len(legend))
-    x_range = span_of(np.concatenate([curve.x for curve in chart.curves]))
-    if not chart.log_x and not chart.x_names and 0 < x_range[0] <= x_range[1] / 10:
-        x_range = 0, x_range[1]
-    for part, (name, curves) in zip(
-        area.columns(len(chart.panels), gap=1), chart.panels.items(), strict=True
-    ):
-        heading = [
-            (f"{name}: " * bool(name), palette.text.strong),
-            (f"{chart.y_label} by {chart.x_label}", palette.dim),
-        ]
-        canvas.write(part.x, part.y, heading, part.right)
-        plot = Plot(canvas, part.below(1), x_range, chart.y_range, chart.log_x, chart.x_names)
-        for curve in sorted(curves, key=lambda curve: chosen is not None and curve is chosen[0]):
-            index = labels.index(curve.label)
-            x, y = averaged(curve.x, curve.y, 2 * plot.area.width)
-            plot.draw(curve_trace(palette, index, x, y), marked=True)
-        if chosen is not None:
-            canvas.on_click(plot.area, "point", partial(_nearest, plot, chart, curves))
-        if chosen is not None and chosen[0] in curves:
-            curve, point = chosen
-            height = float(np.nan_to_num(curve.y[point], nan=plot.y_range[1]))
-            plot.point(float(curve.x[point]), height, "●", palette.agent)
+    notes = _missing(palette, chart)
+    at_ends = _labels_fit(canvas, area.below(len(notes)), chart)
+    keys = _keys(palette, chart, at_ends)
+    if not at_ends:
+        drawn = {curve.label: keys[curve.label] for curve in chart.curves if curve.has_line}
+        notes = _legend(canvas, drawn, area.width, max(area.height // 6, 2)) + notes
+    notes = notes[: area.height // 2]
+    canvas.lines(area.below(area.height - len(notes)), notes)
+    area = area._replace(height=area.height - len(notes))
+    gutter = _label_width(canvas, chart) if at_ends else 0
+    for part, panel in zip(area.columns(len(chart.panels), gap=1), chart.panels, strict=True):
+        _draw_panel(canvas, part, chart, panel, keys, gutter, chosen)
+
+
+def why_no_best(rows: list[Row]) -> str:
+    """Empty if there is a best, or nothing to choose between."""
+    if keys := other_problems(rows):
+        symbols = " and ".join(SETTINGS[key].symbol for key in keys)
+        return f"No best: each {symbols} is another problem."
+    if sum(not row.trouble for row in rows) > 1 and best_row(rows) is None:
+        return "No best: the means are equal."
+    return ""
 
 
 def verdict(palette: Palette, chart: Chart) -> Line:
     rows = list(dict.fromkeys(chart.rows))
-    troubled = sum(bool(row.trouble) for row in rows)
     line: Line = []
-    if len({row.settings for row in rows}) > 1 and (best := best_row(rows)) is not None:
-        varied = [key for key in SWEPT if len({row.settings.plain(key) for row in rows}) > 1]
-        line = [
-            ("Best mean: ", palette.dim),
-            (f"{label_of(best.settings, varied)}: {value(best.mean)}.  ", palette.good),
-        ]
-    kinds = " or ".join(dict.fromkeys(row.status for row in rows if row.trouble))
-    return [*line, (f"{troubled} {kinds}, and not drawn." * bool(troubled), palette.bad)]
+    if len({row.settings for row in rows}) > 1:
+        if (best := best_row(rows)) is not None:
+            varied = [key for key in SWEPT if len({row.settings.plain(key) for row in rows}) > 1]
+            line = [
+                ("Best mean: ", palette.dim),
+                (f"{label_of(best.settings, varied)}: {value(best.mean)}.  ", palette.good),
+            ]
+        elif reason := why_no_best(rows):
+            line = [(f"{reason}  ", palette.dim)]
+    if troubled := [row.status for row in rows if row.trouble]:
+        kinds = " or ".join(dict.fromkeys(troubled))
+        line.append((f"{len(troubled)} {kinds}, and not drawn.", palette.bad))
+    return line

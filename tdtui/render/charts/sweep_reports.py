@@ -9,7 +9,7 @@ from tdtui.lab.results import Row, best_row
 from tdtui.lab.sweep import Sweep
 from tdtui.learning.settings import SETTINGS
 from tdtui.render.canvas import Canvas, Line, Rect, text_block
-from tdtui.render.charts.sweep import draw_chart, path_rows, verdict
+from tdtui.render.charts.sweep import draw_chart, path_rows, verdict, why_no_best
 from tdtui.render.palette import Palette
 
 
@@ -45,10 +45,12 @@ def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) ->
     ]
     lines: list[Line] = [[], [(texts[0], palette.dim)]]
     for text, row in zip(texts[1:], rows, strict=True):
-        ink = palette.accent if row is best and len(rows) > 1 else palette.text
-        lines.append(
-            [(text + "◀ best" * (row is best and len(rows) > 1), ink), (row.trouble, palette.bad)]
-        )
+        if row is best and len(rows) > 1:
+            lines.append([(text + "◀ best", palette.accent)])
+        else:
+            lines.append([(text, palette.text), (row.trouble, palette.bad)])
+    if reason := why_no_best(rows):
+        lines.append([(reason, palette.dim)])
     return text_block(max(width, *map(ruler.measure, lines)), palette, lines)
 
 
