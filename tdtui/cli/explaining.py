@@ -65,11 +65,8 @@ def explain(
         if as_json
         else table_format or _FORMATS.get(out.suffix.lower() if out else "", "text")
     )
-    parts = written(Solution(problem, batch, listing=not final), table_format)
-    if look.ascii or not (out or speaks_unicode(sys.stdout)):
-        from tdtui.render.glyphs import in_ascii
-
-        parts = map(in_ascii, parts)
+    ascii = look.ascii or not (out or speaks_unicode(sys.stdout))
+    parts = written(Solution(problem, batch, listing=not final), table_format, ascii)
     if out is None:
         sys.stdout.writelines(parts)
         return

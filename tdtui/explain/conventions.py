@@ -6,17 +6,14 @@ from tdtui.learning.settings import summary
 
 def heading(problem: Problem, batch: bool) -> str:
     settings = problem.settings
-    unused = (
-        "seed",
-        "policy",
-        "max-steps",
-        *["epsilon"] * (not settings.algorithm.target_uses_epsilon),
-        *["alpha"] * batch,
-    )
-    return (
-        f"{'Batch ' * batch}{settings.algorithm.title}: {summary(settings, unused)}"
-        + ", or as given" * problem.own_values
-    )
+    title, unused = settings.algorithm.title, ["seed", "policy", "max-steps"]
+    if not settings.algorithm.target_uses_epsilon:
+        unused.append("epsilon")
+    if batch:
+        title = f"Batch {title}"
+        unused.append("alpha")
+    given = ", or as given" if problem.own_values else ""
+    return f"{title}: {summary(settings, tuple(unused))}{given}"
 
 
 def conventions(problem: Problem, batch: bool) -> list[str]:

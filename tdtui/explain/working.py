@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Array, Floats, Ints
+from tdtui.base.arrays import Array, Bools, Floats, Ints
 from tdtui.explain.problem import Problem
 from tdtui.learning.given import Follower, Noted
 from tdtui.learning.making import entries_of
 from tdtui.learning.reference import DIVERGED_AT
+from tdtui.learning.settings import Settings
+from tdtui.learning.targets import full_return_target, n_step_target
 
 
 class Worked(NamedTuple):
@@ -28,6 +30,16 @@ class Worked(NamedTuple):
     trace: Floats
     old: Floats
     new: Floats
+    opens: Bools
+    """Whether it is the first update of its target. Along traces, one target makes several."""
+    own_old: Floats
+    """The value that δ measures the target against."""
+    rewards: Ints
+    """How many the target sums, from its own transition on."""
+    last_estimate: Floats
+    """The estimate that follows those rewards."""
+    next_target: Floats
+    """That of the transition after its own, where both are formed at once."""
 
 
 def _target_of(rows: Array) -> Ints:
@@ -35,19 +47,39 @@ def _target_of(rows: Array) -> Ints:
     return number
 
 
-def _worked(noted: Noted) -> Worked:
+def _looked_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
+    """The value under each wanted key; NaN where the sorted `keys` have none, or several."""
+    first, last = (keys.searchsorted(wanted, side) for side in ("left", "right"))
+    return np.where(last - first == 1, np.append(values, np.nan)[first], np.nan)
+
+
+def _worked(noted: Noted, settings: Settings, ends: Ints) -> Worked:
+    """`ends` holds the last transition of each episode."""
     reads, changes = noted
     changes = changes[np.lexsort((changes["action"], changes["state"], _target_of(changes)))]
+    targets, row, own = _target_of(changes), changes["t"], changes["own"] > 0
     estimates = reads[reads["place"] == np.arange(len(reads))]
     estimates = estimates[_target_of(estimates).argsort(kind="stable")]
-    first, last = (
-        _target_of(estimates).searchsorted(_target_of(changes), side) for side in ("left", "right")
-    )
-    onward = np.where(last - first == 1, np.append(estimates["estimate"], np.nan)[first], np.nan)
-    numbers = (changes[name] for name in ("target", "delta", "alpha", "trace", "old", "new"))
+    read_for = _target_of(estimates)
+    onward = last_estimate = _looked_up(read_for, estimates["estimate"], targets)
+    last = ends[ends.searchsorted(row)]
+    rewards = np.ones_like(row)
+    if settings.algorithm.terms is n_step_target:
+        rewards = np.minimum(last - row + 1, settings.n)
+    elif settings.algorithm.terms is full_return_target:
+        rewards = last - row + 1
+        last_estimate = _looked_up(read_for, estimates["estimate"], last << 24)
+    following = _looked_up(row[own], changes["target"][own], row + 1)
     return Worked(
-        changes["t"], changes["table"], changes["state"], changes["action"], onward, *numbers
-    )
+        row, changes["table"], changes["state"], changes["action"], onward,
+        changes["target"], changes["delta"], changes["alpha"], changes["trace"],
+        changes["old"], changes["new"],
+        opens=np.diff(targets, prepend=-1) != 0,
+        own_old=_looked_up(targets[own], changes["old"][own], targets),
+        rewards=rewards,
+        last_estimate=last_estimate,
+        next_target=np.where(row < last, following, np.nan),
+    )  # fmt: skip
 
 
 class Working:
@@ -80,8 +112,10 @@ class Working:
         self._follower.finish()
 
     def updates(self) -> Iterator[Worked]:
+        over = self.problem.episodes.transitions.over
+        ends = np.append(np.flatnonzero(over[:-1]), len(over) - 1)
         while self._follower.left:
-            worked = _worked(self._follower.noted())
+            worked = _worked(self._follower.noted(), self.problem.settings, ends)
             # The end of a long episode brings all of its updates at once.
             for start in range(0, len(worked.row), 5000):
                 yield Worked._make(column[start : start + 5000] for column in worked)

@@ -2,132 +2,82 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from itertools import chain
 
-import numpy as np
-
-from tdtui.base.arrays import Floats
 from tdtui.base.checks import printable
 from tdtui.base.spreadsheets import as_text, plain_csv
-from tdtui.explain.batch import fixed_point
-from tdtui.explain.conventions import conventions, heading
-from tdtui.explain.problem import Problem
-from tdtui.explain.working import Worked, Working
+from tdtui.explain.solution import Solution, number
+from tdtui.explain.sums import formulas, sums_of
+from tdtui.explain.working import Worked
 from tdtui.export.documents import by_name, to_json
+from tdtui.export.worked_text import as_plain_text
+from tdtui.render.glyphs import in_ascii, spelled
 
-Columns = dict[str, list[object]]
+__all__ = ["Solution", "written"]
+
 Rows = list[tuple[str, ...]]
-_HEADINGS = {
-    "episode": "ep", "step": "t", "transition": "step", "reward": "R", "entry": "entry",
-    "bootstrap": "bootstrap", "target": "target", "delta": "δ", "alpha": "α", "trace": "e", "old": "old", "new": "new",
-}  # fmt: skip
+Escape = Callable[[str], str]
 
 
-class Solution:
-    """`columns` must be read to its end before `table` is."""
-
-    def __init__(self, problem: Problem, batch: bool = False, listing: bool = True) -> None:
-        self.problem, self.control = problem, problem.settings.algorithm.control
-        self.heading, self.notes = heading(problem, batch), conventions(problem, batch)
-        self.listing = listing and not batch
-        self._working = Working(problem)
-        self._fixed = fixed_point(problem) if batch else None
-        if not batch and not listing:
-            self._working.finish()
-
-    @property
-    def table(self) -> Floats:
-        return self._working.table if self._fixed is None else self._fixed
-
-    @property
-    def diverged(self) -> bool:
-        return self._working.diverged
-
-    def columns(self) -> Iterator[Columns]:
-        for worked in self._working.updates() if self.listing else ():
-            yield self._named(worked)
-
-    def _named(self, worked: Worked) -> Columns:
-        episodes, algorithm = self.problem.episodes, self.problem.settings.algorithm
-        states, actions, taken, row = (
-            episodes.states,
-            episodes.actions,
-            episodes.transitions,
-            worked.row,
+def _places(solution: Solution, worked: Worked, escape: Escape) -> Rows:
+    """The episode, step, transition and entry of each update."""
+    episodes = solution.problem.episodes.episode[worked.row].tolist()
+    return [
+        (str(episode), str(step), escape(solution.transition(*path)), escape(solution.entry(*entry)))
+        for episode, step, path, entry in zip(
+            episodes, solution.steps(worked), solution.transitions(worked),
+            solution.entries(worked), strict=True,
         )
-        columns: Columns = {
-            "episode": episodes.episode[row].tolist(),
-            "step": (row - episodes.episode.searchsorted(episodes.episode[row]) + 1).tolist(),
-            "from": [states[state] for state in taken.state[row].tolist()],
-            "reward": taken.reward[row].tolist(),
-            "to": [states[state] for state in taken.onward[row].tolist()],
-            "state": [states[state] for state in worked.state.tolist()],
-            "action": [
-                actions[action] if self.control else None for action in worked.action.tolist()
-            ],
-            "bootstrap": worked.onward.tolist(),
-        }
-        columns |= {
-            name: getattr(worked, name).tolist()
-            for name in ("target", "delta", "alpha", "trace", "old", "new")
-        }
-        if algorithm.tables:
-            columns["table"] = [algorithm.tables[table] for table in worked.table.tolist()]
-        if not algorithm.traced:
-            del columns["trace"]
-        if not algorithm.bootstraps_from:
-            del columns["bootstrap"]
-        return columns
+    ]  # fmt: skip
 
-    def final_rows(self) -> list[tuple[object, ...]]:
-        episodes, table = self.problem.episodes, self.table
-        heads = episodes.actions if self.control else ("V",)
-        shown = np.where(episodes.allowed, table.astype(object), "") if self.control else table
+
+def _final_rows(solution: Solution, escape: Escape) -> Rows:
+    return [
+        tuple(escape(cell) if isinstance(cell, str) else number(cell) for cell in row)
+        for row in solution.final_rows(solution.touched())
+    ]
+
+
+def _in_markdown(text: str) -> str:
+    return re.sub(
+        r"[\\`*_\[\]<>|~&#$!]|(?<=\w)[:.@](?=[/\w])(?<!\d\.)", r"\\\g<0>", printable(text)
+    )
+
+
+def _markdown_table(heads: Iterable[str], parts: Iterable[Rows]) -> Iterator[str]:
+    heads = list(heads)
+    yield f"\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}\n"
+    for rows in parts:
+        yield "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _as_markdown(solution: Solution, ascii: bool) -> Iterator[str]:
+    escape = cache(_in_markdown)
+
+    def rows(worked: Worked) -> Rows:
+        sums = sums_of(solution.problem, worked)
+        targets = zip(sums.targets, sums.deltas, strict=True)
         return [
-            ("state", *heads),
-            *((episodes.states[s], *shown[s].tolist()) for s in episodes.listed.tolist()),
+            (*place, *(next(targets) if opens else ("", "")), update)
+            for place, opens, update in zip(
+                _places(solution, worked, escape), worked.opens.tolist(), sums.updates, strict=True
+            )
         ]
 
-
-def _number(x: object) -> str:
-    return f"{round(x, 14) + 0.0:.7g}" if isinstance(x, float) else str(x)
-
-
-class _Dialect:
-    """How one format writes text, a table, and the notes around it."""
-
-    def text(self, text: str) -> str:
-        return printable(text)
-
-    def opening(self, title: str, notes: list[str]) -> str:
-        return "".join(f"{line}\n" for line in (title, *(f"  {note}" for note in notes)))
-
-    def table(self, heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]:
-        widths = [0] * len(heads)
-        for index, rows in enumerate(parts):
-            rows = [heads] * (not index) + rows
-            widths = [
-                max(w, *map(len, c)) for w, c in zip(widths, zip(*rows, strict=True), strict=True)
-            ]
-            layout = "  ".join(f"{{:{width}}}" for width in widths)
-            yield "\n" * (not index) + "".join(layout.format(*row).rstrip() + "\n" for row in rows)
-
-
-class _Markdown(_Dialect):
-    def text(self, text: str) -> str:
-        return re.sub(
-            r"[\\`*_\[\]<>|~&#$!]|(?<=\w)[:.@](?=[/\w])(?<!\d\.)", r"\\\g<0>", printable(text)
-        )
-
-    def opening(self, title: str, notes: list[str]) -> str:
-        return f"**{self.text(title)}**\n\n" + "".join(f"- {self.text(note)}\n" for note in notes)
-
-    def table(self, heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]:
-        yield f"\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}\n"
-        for rows in parts:
-            yield "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    yield f"**{escape(solution.heading)}**\n\n"
+    yield "".join(f"- {escape(note)}\n" for note in solution.notes)
+    if solution.listing:
+        target, delta, update = formulas(solution.problem.settings)
+        sums = " = ".join(target), " = ".join(delta), " ← ".join(update)
+        heads = map(escape, ("ep", "t", "step", "entry", *sums))
+        for part in _markdown_table(heads, map(rows, solution.updates())):
+            # The ASCII for · is *, and two of those would make italics.
+            yield part.replace("·", r"\*") if ascii else part
+    final = _final_rows(solution, escape)
+    yield from _markdown_table(final[0], [final[1:]])
+    yield "".join(f"\n{escape(note)}\n" for note in solution.closing_notes())
 
 
 _LATEX = str.maketrans(
@@ -152,62 +102,48 @@ _LATEX = str.maketrans(
 )
 
 
-class _Latex(_Dialect):
-    def text(self, text: str) -> str:
-        return printable(text).translate(_LATEX)
+def _in_latex(text: str) -> str:
+    return printable(text).translate(_LATEX)
 
-    def opening(self, title: str, notes: list[str]) -> str:
-        sentences = " ".join(map(self.text, notes))
-        return (
-            f"% Needs \\usepackage{{longtable}}.\n\\paragraph{{{self.text(title)}}}\n{sentences}\n"
+
+def _latex_table(heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]:
+    yield f"\n\\begin{{longtable}}{{{'l' * len(heads)}}}\n{' & '.join(heads)} \\\\ \\hline \\endhead\n"
+    for rows in parts:
+        yield "".join(f"{' & '.join(row)} \\\\\n" for row in rows)
+    yield "\\end{longtable}\n"
+
+
+def _as_latex(solution: Solution) -> Iterator[str]:
+    escape, algorithm = cache(_in_latex), solution.problem.settings.algorithm
+    arrow, paid = escape(" → "), solution.problem.episodes.transitions.reward
+    fields = {"bootstrap": "onward", "target": "target", "δ": "delta", "α": "alpha", "e": "trace"}
+    if not algorithm.bootstraps_from:
+        del fields["bootstrap"]
+    if not algorithm.traced:
+        del fields["e"]
+
+    def rows(worked: Worked) -> Rows:
+        numbers = [getattr(worked, field) for field in fields.values()]
+        columns = (
+            map(number, column.tolist())
+            for column in (paid[worked.row], *numbers, worked.old, worked.new)
         )
-
-    def table(self, heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]:
-        yield f"\n\\begin{{longtable}}{{{'l' * len(heads)}}}\n{' & '.join(heads)} \\\\ \\hline \\endhead\n"
-        for rows in parts:
-            yield "".join(f"{' & '.join(row)} \\\\\n" for row in rows)
-        yield "\\end{longtable}\n"
-
-
-def _as_document(solution: Solution, dialect: _Dialect) -> Iterator[str]:
-    text = cache(dialect.text)
-    arrow, usual = dialect.text(" → "), solution.problem.settings.algorithm.table_names
-
-    def rows(columns: Columns) -> Rows:
-        shown = {name: list(map(_number, columns[name])) for name in _HEADINGS if name in columns}
-        shown["transition"] = [
-            text(a) + arrow + text(b) for a, b in zip(columns["from"], columns["to"], strict=True)
-        ]
-        tables = columns.get("table") or usual * len(columns["state"])
-        shown["entry"] = [
-            f"{text(table)}({text(state)}{'' if action is None else ',' + text(action)})"
-            for table, state, action in zip(
-                tables, columns["state"], columns["action"], strict=True
+        return [
+            (episode, step, path, reward, entry, *others, old + arrow + new)
+            for (episode, step, path, entry), reward, *others, old, new in zip(
+                _places(solution, worked, escape), *columns, strict=True
             )
         ]
-        shown["old"] = [
-            old + arrow + new for old, new in zip(shown["old"], shown.pop("new"), strict=True)
-        ]
-        return list(zip(*(shown[name] for name in _HEADINGS if name in shown), strict=True))
 
-    yield dialect.opening(solution.heading, solution.notes)
-    parts = solution.columns()
+    yield f"% Needs \\usepackage{{longtable}}.\n\\paragraph{{{escape(solution.heading)}}}\n"
+    yield " ".join(map(escape, solution.notes)) + "\n"
+    parts = solution.updates()
     if (first := next(parts, None)) is not None:
-        names = [
-            name
-            for name in _HEADINGS
-            if name != "new" and (name in first or name in ("transition", "entry"))
-        ]
-        heads = tuple(
-            dialect.text("old → new" if name == "old" else _HEADINGS[name]) for name in names
-        )
-        yield from dialect.table(heads, map(rows, chain([first], parts)))
-    final = [
-        tuple(text(c) if isinstance(c, str) else _number(c) for c in row)
-        for row in solution.final_rows()
-    ]
-    yield from dialect.table(final[0], [final[1:]])
-    yield "\nThe values have diverged.\n" * solution.diverged
+        heads = tuple(map(escape, ("ep", "t", "step", "R", "entry", *fields, "old → new")))
+        yield from _latex_table(heads, map(rows, chain([first], parts)))
+    final = _final_rows(solution, escape)
+    yield from _latex_table(final[0], [final[1:]])
+    yield "".join(f"\n{escape(note)}\n" for note in solution.closing_notes())
 
 
 def _as_csv(solution: Solution) -> Iterator[str]:
@@ -216,13 +152,17 @@ def _as_csv(solution: Solution) -> Iterator[str]:
 
     def table(heads: Iterable[object], rows: Iterable[Iterable[object]], first: bool) -> str:
         cells = [[text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
-        noted = [[*row, notes * (first and not index)] for index, row in enumerate(cells)]
-        return plain_csv([[*map(text, heads), "conventions"]] * first + noted)
+        noted = [[*row, ""] for row in cells]
+        if first:
+            if noted:
+                noted[0][-1] = notes
+            noted.insert(0, [*map(text, heads), "conventions"])
+        return plain_csv(noted)
 
     for index, columns in enumerate(solution.columns()):
         yield table(columns, zip(*columns.values(), strict=True), not index)
     if not solution.listing:
-        heads, *rows = solution.final_rows()
+        heads, *rows = solution.final_rows(solution.problem.episodes.listed)
         yield table(heads, rows, True)
 
 
@@ -238,7 +178,7 @@ def _as_json(solution: Solution) -> Iterator[str]:
             text = json.dumps(updates, allow_nan=False)
         except ValueError:
             text = to_json(updates)
-        yield ", " * bool(index) + text[1:-1]
+        yield f", {text[1:-1]}" if index else text[1:-1]
     table = solution.table if solution.control else solution.table[:, 0]
     final = by_name(table, episodes.states, episodes.listed, episodes.actions, episodes.allowed)
     yield (
@@ -248,9 +188,11 @@ def _as_json(solution: Solution) -> Iterator[str]:
     )
 
 
-def written(solution: Solution, table_format: str) -> Iterator[str]:
-    if table_format in ("csv", "json"):
-        return (_as_csv if table_format == "csv" else _as_json)(solution)
-    return _as_document(
-        solution, {"text": _Dialect, "markdown": _Markdown, "latex": _Latex}[table_format]()
-    )
+def written(solution: Solution, table_format: str, ascii: bool = False) -> Iterator[str]:
+    if table_format == "text":
+        parts = as_plain_text(solution, partial(spelled, ascii=ascii))
+    elif table_format == "markdown":
+        parts = _as_markdown(solution, ascii)
+    else:
+        parts = {"latex": _as_latex, "csv": _as_csv, "json": _as_json}[table_format](solution)
+    return map(in_ascii, parts) if ascii else parts

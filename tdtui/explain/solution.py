@@ -1,0 +1,133 @@
+"""A worked exercise, ready for any format: its notes, its updates and its final table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tdtui.base.arrays import Floats, Ints
+from tdtui.explain.batch import fixed_point
+from tdtui.explain.conventions import conventions, heading
+from tdtui.explain.problem import Problem
+from tdtui.explain.working import Worked, Working
+
+Columns = dict[str, list[Any]]
+
+
+def number(x: object) -> str:
+    return f"{round(x, 14) + 0.0:.7g}" if isinstance(x, float) else str(x)
+
+
+class Solution:
+    """`updates` or `columns` must be read to its end before `table` is."""
+
+    def __init__(self, problem: Problem, batch: bool = False, listing: bool = True) -> None:
+        self.problem, self.control = problem, problem.settings.algorithm.control
+        self.heading, self.notes = heading(problem, batch), conventions(problem, batch)
+        self.listing = listing and not batch
+        self._working = Working(problem)
+        self._fixed = fixed_point(problem) if batch else None
+        if not batch and not listing:
+            self._working.finish()
+
+    @property
+    def table(self) -> Floats:
+        return self._working.table if self._fixed is None else self._fixed
+
+    @property
+    def diverged(self) -> bool:
+        return self._working.diverged
+
+    def updates(self) -> Iterator[Worked]:
+        if self.listing:
+            yield from self._working.updates()
+
+    def columns(self) -> Iterator[Columns]:
+        return map(self._named, self.updates())
+
+    def steps(self, worked: Worked) -> list[int]:
+        """Each update's transition, counted from 1 within its episode."""
+        episode = self.problem.episodes.episode
+        steps: list[int] = (worked.row - episode.searchsorted(episode[worked.row]) + 1).tolist()
+        return steps
+
+    def entry(self, table: int, state: int, action: int) -> str:
+        episodes, name = self.problem.episodes, self.problem.settings.algorithm.table_names[table]
+        if self.control:
+            return f"{name}({episodes.states[state]},{episodes.actions[action]})"
+        return f"{name}({episodes.states[state]})"
+
+    def transition(self, state: int, onward: int) -> str:
+        states = self.problem.episodes.states
+        return f"{states[state]} → {states[onward]}"
+
+    def entries(self, worked: Worked) -> Iterator[tuple[int, int, int]]:
+        columns = worked.table, worked.state, worked.action
+        return zip(*(column.tolist() for column in columns), strict=True)
+
+    def transitions(self, worked: Worked) -> Iterator[tuple[int, int]]:
+        taken = self.problem.episodes.transitions
+        return zip(taken.state[worked.row].tolist(), taken.onward[worked.row].tolist(), strict=True)
+
+    def _named(self, worked: Worked) -> Columns:
+        episodes, algorithm = self.problem.episodes, self.problem.settings.algorithm
+        states, actions, taken, row = (
+            episodes.states,
+            episodes.actions,
+            episodes.transitions,
+            worked.row,
+        )
+        columns: Columns = {
+            "episode": episodes.episode[row].tolist(),
+            "step": self.steps(worked),
+            "from": [states[state] for state in taken.state[row].tolist()],
+            "reward": taken.reward[row].tolist(),
+            "to": [states[state] for state in taken.onward[row].tolist()],
+            "state": [states[state] for state in worked.state.tolist()],
+            "action": [
+                actions[action] if self.control else None for action in worked.action.tolist()
+            ],
+            "bootstrap": worked.onward.tolist(),
+        }
+        columns |= {
+            name: getattr(worked, name).tolist()
+            for name in ("target", "delta", "alpha", "trace", "old", "new")
+        }
+        if algorithm.tables:
+            columns["table"] = [algorithm.tables[table] for table in worked.table.tolist()]
+        if not algorithm.traced:
+            del columns["trace"]
+        if not algorithm.bootstraps_from:
+            del columns["bootstrap"]
+        return columns
+
+    def final_rows(self, states: Ints) -> list[tuple[object, ...]]:
+        episodes, table = self.problem.episodes, self.table
+        heads = episodes.actions if self.control else ("V",)
+        shown = np.where(episodes.allowed, table.astype(object), "") if self.control else table
+        return [
+            ("state", *heads),
+            *((episodes.states[s], *shown[s].tolist()) for s in states.tolist()),
+        ]
+
+    def touched(self) -> Ints:
+        """The states that a step starts from, and those with a value of their own."""
+        episodes, init = self.problem.episodes, self.problem.settings.init
+        differs = self.table != init
+        if self.control:
+            differs &= episodes.allowed
+        wanted = differs.any(axis=1)
+        wanted[episodes.transitions.state] = True
+        states: Ints = episodes.listed[wanted[episodes.listed]]
+        return states
+
+    def closing_notes(self) -> list[str]:
+        """What follows a final table of the `touched` states."""
+        notes, init = [], number(float(self.problem.settings.init))
+        if others := len(self.problem.episodes.listed) - len(self.touched()):
+            which = "1 state that was" if others == 1 else f"{others:,} states that were"
+            held = "every Q" if self.control else "V"
+            notes.append(f"Left out: {which} never updated, where {held} is still {init}.")
+        if self.diverged:
+            notes.append("The values have diverged.")
+        return notes
