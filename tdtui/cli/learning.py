@@ -1,5 +1,7 @@
 """`tdtui run` and `tdtui solve`."""
 
+import sys
+import textwrap
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -7,18 +9,60 @@ from tdtui.base.checks import InputError
 from tdtui.base.output import write_all
 from tdtui.cli.options import Asked, Look, announce, tell
 from tdtui.cli.printing import check_distinct, check_out, output_file, progress, show, write_out
+from tdtui.explain.endless import lesson, ways_on
 from tdtui.explain.log_writer import HEADER, log_text
 from tdtui.export.documents import run_csv, run_document, solve_document, to_json
 from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference, solutions
 from tdtui.learning.settings import resolve
-from tdtui.timeline.run import Run, RunView
+from tdtui.timeline.run import EndlessEpisode, Run, RunView
 
 
 def _picture(view: RunView, kind: str) -> bytes:
     from tdtui.export.pictures import run_picture
 
     return run_picture(view, kind)
+
+
+def _learn(running: Run, episodes: int | None, steps: int, log: Path | None, force: bool) -> None:
+    with ExitStack() as stack:
+        advance = stack.enter_context(progress("Learning", episodes or steps))
+        file = stack.enter_context(output_file(log, force)) if log else None
+        if file:
+            write_all(file, HEADER.encode())
+        for stretch in running.to_episode(episodes) if episodes else running.to_step(steps):
+            advance(len(stretch.ended if episodes else stretch.taken))
+            if file:
+                write_all(file, log_text(running.learner, stretch).encode())
+
+
+def _print_run(view: RunView, as_json: bool, look: Look, stopped: str = "") -> None:
+    if as_json:
+        print(to_json(run_document(view) | ({"stopped": stopped} if stopped else {})))
+        return
+    from tdtui.render.reports import run_report
+
+    truth = reference(view.world, view.settings)
+    show(look, lambda width, palette: run_report(width, palette, view, truth))
+
+
+def _tell_why(what: str, why: str, view: RunView, unwritten: list[Path], look: Look) -> None:
+    from tdtui.render.glyphs import spelled
+
+    ways = ways_on(view)
+    width = max(len(option) for option, _ in ways)
+    lines = [
+        "",
+        f"Error: {what}, so the run stopped.",
+        *textwrap.wrap(f"{why} The output shows what was learned so far.", 79),
+        "To go on:",
+        *(f"  {option:{width}}  {effect}" for option, effect in ways),
+        *(f"{path} was not written, since the run is incomplete." for path in unwritten),
+    ]
+    # On a terminal that shows both streams, this belongs below the result.
+    sys.stdout.flush()
+    for line in lines:
+        tell(spelled(line, look.ascii))
 
 
 def run(
@@ -35,28 +79,17 @@ def run(
     check_distinct(log, out, asked.file)
     check_out(out, force)
     announce(world)
-    with ExitStack() as stack:
-        advance = stack.enter_context(progress("Learning", episodes or steps or 0))
-        file = stack.enter_context(output_file(log, force)) if log else None
-        if file:
-            write_all(file, HEADER.encode())
-        for stretch in running.to_episode(episodes) if episodes else running.to_step(steps or 0):
-            advance(len(stretch.ended if episodes else stretch.taken))
-            if file:
-                write_all(file, log_text(running.learner, stretch).encode())
+    try:
+        _learn(running, episodes, steps or 0, log, force)
+    except EndlessEpisode as error:
+        view = running.view()
+        why = lesson(view)
+        _print_run(view, as_json, look, stopped=f"{error.what.capitalize()}. {why}")
+        _tell_why(error.what, why, view, [path for path in (log, out) if path], look)
+        sys.exit(2)
     view = running.view()
     write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, kind))
-    if as_json:
-        print(to_json(run_document(view)))
-    else:
-        from tdtui.render.reports import run_report
-
-        show(
-            look,
-            lambda width, palette: run_report(
-                width, palette, view, reference(world, view.settings)
-            ),
-        )
+    _print_run(view, as_json, look)
 
 
 def solve_world(asked: Asked, as_json: bool, look: Look) -> None:

@@ -1,5 +1,7 @@
 """The value of a given policy."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints, any_along
@@ -44,6 +46,12 @@ def evaluate(world: World, policy: Floats, gamma: float) -> Floats:
         1 - gamma + gamma * np.where(going_on, 0, chance).sum(axis=(1, 2))[solved],
     )
     return np.where(np.isfinite(values), values + 0.0, np.nan)
+
+
+def total_of(world: World, policy: Floats, gamma: float, amounts: Floats) -> Floats:
+    """Like `evaluate`, with other `amounts` paid in place of the outcomes' rewards."""
+    paid = np.where(world.possible & world.active[:, None, None], amounts, 0.0)
+    return evaluate(replace(world, outcomes=replace(world.outcomes, reward=paid)), policy, gamma)
 
 
 def action_values(world: World, values: Floats, gamma: float) -> Floats:

@@ -24,6 +24,17 @@ FIRST_STRETCH = 512
 """Steps. Stretches double from it, so that a run finds out early whether compiling pays."""
 
 
+class EndlessEpisode(InputError):
+    """The run stands where it stopped, with all that it has learned."""
+
+    def __init__(self, episode: int, steps: int) -> None:
+        self.what = f"episode {episode:,} has not ended in {steps:,} steps"
+        super().__init__(
+            f"{self.what}, and may never; cut episodes off with --max-steps, "
+            "or run for a number of --steps"
+        )
+
+
 def next_sample(step: int, states: int) -> int:
     """When the values are next kept for the history: every step at first, then ever less often."""
     spacing = 1 << max(0, step.bit_length() - (6 if states <= 200 else 3))
@@ -193,10 +204,7 @@ class Run:
         longest = self.settings.max_steps or 5 * endless_after(self.world)
         while (left := episodes - self.episodes) > 0:
             if (room := at.began + longest - at.step) <= 0:
-                raise InputError(
-                    f"episode {self.episodes + 1:,} has not ended in {longest:,} steps, and may "
-                    "never; cut episodes off with --max-steps, or run for a number of --steps"
-                )
+                raise EndlessEpisode(self.episodes + 1, longest)
             most = count if self.settings.max_steps else min(count, room)
             yield self.take(most, episodes, steps_ahead=left)
             count = min(2 * count, LONGEST_STRETCH)
