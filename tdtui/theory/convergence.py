@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Floats
+from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.exact.linear import solve_linear
 from tdtui.exact.model import model_of
-from tdtui.exact.reference import Question
+from tdtui.exact.reference import Question, solve
 from tdtui.learning.records import StepRecord
 from tdtui.learning.reference import question_of
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
 from tdtui.timeline.run import next_sample
+from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
 
 _LONG_RUN = 1 - 1e-9
@@ -49,6 +52,94 @@ def visit_frequencies(world: World, settings: Settings) -> Floats:
             present = np.bincount(heads, chance * present[tails], len(visits)).astype(float)
     shares: Floats = np.maximum(visits, 0) / visits.sum()
     return shares
+
+
+class _Graph(NamedTuple):
+    """The moves that a policy can make, and what they imply for each state."""
+
+    tails: Ints
+    heads: Ints
+    visited: Bools
+    """Whether a run can ever update it."""
+    restarts: bool
+    """Whether every episode is sure to be followed by another."""
+    noisy: Bools
+    """Whether its value leans on a target that would vary even at the true values."""
+    blind: Bools
+    """Whether its value leans on a state that is never updated."""
+
+
+@lru_cache(maxsize=8)
+def _graph(question: Question, max_steps: int | None) -> _Graph:
+    world, model, truth = question.world, model_of(question), solve(question).v
+    tails, outcome = (model.chance * world.active[:, None]).nonzero()
+    heads = model.successors[tails, outcome]
+
+    def leading_to(states: Bools) -> Bools:
+        return distances(states, heads, tails) >= 0
+
+    def leaning_on(states: Bools) -> Bools:
+        return leading_to(states) if model.gamma and states.any() else states
+
+    distance = distances(world.start > 0, tails, heads)
+    visited = world.active & (distance >= 0) & (distance < (max_steps or np.inf))
+    ending = leading_to(np.arange(len(truth)) == world.end)
+    reward = world.outcomes.reward.reshape(model.chance.shape)[tails, outcome]
+    noise = np.abs(reward + model.gamma * truth[heads] - truth[tails])
+    varies = np.zeros(len(truth), dtype=bool)
+    varies[tails[noise > 1e-9 * np.maximum(np.abs(truth[tails]), world.reward_scale)]] = True
+    return _Graph(
+        tails,
+        heads,
+        visited,
+        restarts=max_steps is not None or bool(ending[visited].all()),
+        noisy=leaning_on(varies),
+        blind=leaning_on(world.active & ~visited & (distance >= 0)),
+    )
+
+
+class Prospect(NamedTuple):
+    """What decides, apart from α, whether TD(0) finds one state's true value."""
+
+    visited: bool
+    """Whether the policy can get there."""
+    revisited: bool
+    """Whether it comes back without end."""
+    noisy: bool
+    blind: bool
+
+
+@lru_cache(maxsize=256)
+def _prospect(question: Question, max_steps: int | None, state: int) -> Prospect:
+    graph, world = _graph(question, max_steps), question.world
+    revisited = bool(graph.visited[state])
+    if revisited and not graph.restarts:
+        # Some episode lasts for ever, and only the states that it cannot leave behind recur.
+        here = np.arange(len(world.states)) == state
+        ahead = distances(here, graph.tails, graph.heads) >= 0
+        revisited = bool((distances(here, graph.heads, graph.tails)[ahead] >= 0).all())
+    return Prospect(
+        bool(graph.visited[state]), revisited, bool(graph.noisy[state]), bool(graph.blind[state])
+    )
+
+
+def prospect(world: World, settings: Settings, state: int) -> Prospect:
+    return _prospect(question_of(world, settings), settings.max_steps, state)
+
+
+def fate(alpha: Schedule, ahead: Prospect, visits: int) -> str:
+    """What becomes of a state's value in the long run, in a few words."""
+    if not ahead.revisited:
+        return "left behind" if visits or ahead.visited else "never visited"
+    if not visits:
+        return "not visited yet"
+    if ahead.blind:
+        return "leans on unvisited states"
+    if not alpha.sum_diverges:
+        return "stalls"
+    if alpha.squares_converge or not ahead.noisy:
+        return "settles"
+    return "may not settle" if alpha.power else "hovers"
 
 
 def _alpha_sum(alpha: Schedule, visits: Floats) -> Floats:

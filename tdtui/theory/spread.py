@@ -1,14 +1,19 @@
-"""Bias and variance: where each kind of target falls, over many episodes from one state."""
+"""Bias and variance: each kind of target from one state, solved from the model and sampled."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Floats
+from tdtui.exact.evaluation import total_of
+from tdtui.exact.model import model_of
+from tdtui.exact.reference import Question, solve
 from tdtui.learning.given import Follower
 from tdtui.learning.learner import Learner
 from tdtui.learning.loop import Transitions
+from tdtui.learning.reference import question_of
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
 from tdtui.learning.streams import Stream
@@ -27,12 +32,69 @@ def unsuited(settings: Settings) -> str:
     return ""
 
 
+class Moments(NamedTuple):
+    """Of a target, from the model. They are NaN where there is no finite value."""
+
+    mean: float
+    sd: float
+
+
 @dataclass(frozen=True, eq=False)
 class TargetSpread:
+    """Each dictionary has an item for each kind of target."""
+
     state: int
+    name: str
+    true: float
+    moments: dict[str, Moments]
     targets: dict[str, Floats]
-    unfinished: int
-    """Episodes that had not ended at the horizon. Their returns bootstrap there."""
+    """Samples, which are the real thing only where none is `unfinished`."""
+    unfinished: dict[str, int]
+    """How many samples were cut off at the horizon while later steps still counted."""
+
+
+def n_step_moments(question: Question, values: Floats, n: int, state: int) -> Moments:
+    """The mean is (T_π)ⁿV. Each step adds its own variance to γ² times that of the later ones."""
+    model = model_of(question)
+    tails, outcome = model.chance.nonzero()
+    heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
+    reward = question.world.outcomes.reward.reshape(model.chance.shape)[tails, outcome]
+    mean, variance = values, np.zeros(len(values))
+    for step in range(1, n + 1):
+        earlier = mean, variance
+        samples = reward + model.gamma * mean[heads]
+        mean = np.bincount(tails, chance * samples, len(values)).astype(float)
+        squares = (samples - mean[tails]) ** 2 + model.gamma**2 * variance[heads]
+        variance = np.bincount(tails, chance * squares, len(values)).astype(float)
+        # An n far beyond the length of any episode need not be counted out.
+        if step % 256 == 0 and np.allclose((mean, variance), earlier, rtol=1e-13, atol=1e-30):
+            break
+    return Moments(float(mean[state]), float(np.sqrt(variance[state])))
+
+
+def _lambda_moments(question: Question, values: Floats, lam: float) -> tuple[Floats, Floats]:
+    """G = R + γ(1 − λ)·V(S′) + γλ·G′ is an ordinary return, of other rewards at the discount γλ."""
+    world, policy, discount = question.world, question.probabilities(), question.gamma * lam
+    paid = world.outcomes.reward + (question.gamma - discount) * values[world.onward]
+    mean = total_of(world, policy, discount, paid)
+    known = np.nan_to_num(mean)
+    surprise = paid + discount * known[world.onward] - known[:, None, None]
+    variance = total_of(world, policy, discount**2, surprise**2)
+    return mean, np.where(np.isnan(mean), np.nan, np.sqrt(np.maximum(variance, 0)))
+
+
+@lru_cache(maxsize=4)
+def _return_sd(question: Question) -> Floats:
+    return _lambda_moments(question, np.zeros(len(question.world.states)), 1)[1]
+
+
+def lambda_moments(question: Question, values: Floats, lam: float, state: int) -> Moments:
+    if lam == 1:
+        # The full return reads no estimate, and its mean is what v_π is defined to be.
+        mean, sd = solve(question).v, _return_sd(question)
+    else:
+        mean, sd = _lambda_moments(question, values, lam)
+    return Moments(float(mean[state]), float(sd[state]))
 
 
 @lru_cache(maxsize=4)
@@ -91,18 +153,25 @@ def sample_targets(world: World, settings: Settings, values: Floats, state: int)
         seed=settings.seed,
     )
     episodes = _episodes(world, sampler, state)
-    rules = {
-        "TD(0)": ("td0", 1),
-        f"{settings.n}-step": ("n-step", settings.n),
-        f"λ {settings.lam:g}": ("lambda-return", HORIZON),
-        "Monte Carlo": ("mc", HORIZON),
-    }
-    found = {
-        name: _first_targets(
-            replace(sampler, algo=algo, n=settings.n, lam=settings.lam), values, episodes, length
-        )
-        for name, (algo, length) in rules.items()
-    }
     lasts = episodes.over.nonzero()[0]
-    matters = settings.gamma ** np.diff(lasts, prepend=-1) > _NEGLIGIBLE
-    return TargetSpread(state, found, int((matters & (episodes.onward[lasts] != world.end)).sum()))
+    cut_at = np.diff(lasts, prepend=-1)[episodes.onward[lasts] != world.end]
+    question = question_of(world, sampler)
+    spread = TargetSpread(state, world.states[state], float(solve(question).v[state]), {}, {}, {})
+    # Each kind of target, with its n and its λ.
+    for name, algo, n, lam in (
+        ("TD(0)", "td0", 1, 1.0),
+        (f"{settings.n}-step", "n-step", settings.n, 1.0),
+        (f"λ {settings.lam:g}", "lambda-return", None, settings.lam),
+        ("Monte Carlo", "mc", None, 1.0),
+    ):
+        rule = replace(sampler, algo=algo, n=min(settings.n, HORIZON), lam=settings.lam)
+        spread.targets[name] = _first_targets(rule, values, episodes, n or HORIZON)
+        counts_still = (settings.gamma * lam) ** cut_at > _NEGLIGIBLE
+        with np.errstate(all="ignore"):
+            if n is None:
+                spread.moments[name] = lambda_moments(question, values, lam, state)
+            else:
+                spread.moments[name] = n_step_moments(question, values, n, state)
+                counts_still &= cut_at < n
+        spread.unfinished[name] = int(counts_still.sum())
+    return spread

@@ -1,78 +1,106 @@
 """The convergence view: TD(0) as stochastic approximation."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.base.spans import span_of
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
-from tdtui.learning.schedules import Schedule
 from tdtui.render.canvas import Canvas, Line, Rect, Span
 from tdtui.render.charts.plots import Plot, Trace, curve_trace
 from tdtui.render.charts.run import placeholder
 from tdtui.render.frames import title
-from tdtui.render.numbers import exact, signed, term, tick, value
+from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene, inspected_state
 from tdtui.render.world.views import NO_FINITE_VALUE
-from tdtui.theory.convergence import Contraction, Split, unsuited
+from tdtui.theory.convergence import Contraction, Split, fate, prospect, unsuited
 from tdtui.timeline.run import RunView
 
+_UNDISCOUNTED = "; at γ 1 no shrinking is guaranteed"
+_PLOT_ROWS = 4
+"""The fewest that hold a heading, two rows of a plot and its axis."""
 
-def _split_line(palette: Palette, view: RunView) -> Line:
-    if view.record is None:
-        return [("δ = expected (T_πV − V)(S) + noise", palette.dim)]
-    split = Split.of(view.record)
+
+def _first_that_fits(canvas: Canvas, width: int, *lines: Line) -> Line:
+    return next((line for line in lines if canvas.measure(line) <= width), lines[-1])
+
+
+def _alike(*numbers: float, plus: bool = False) -> list[str]:
+    """With the same decimals, so that a sum or a product of them can be checked."""
+    size = max(map(abs, numbers))
+    if not 1e-6 <= size < 1e9:
+        return [signed(x) if plus else value(x) for x in numbers]
+    decimals = max(min(3, 4 - math.floor(math.log10(size))), 1 - math.floor(math.log10(size)), 0)
+    shown = [round(x, decimals) + 0.0 for x in numbers]
+    return [f"{x:{'+' if plus and x else ''}.{decimals}f}".replace("-", "−") for x in shown]
+
+
+def _split_lines(palette: Palette, view: RunView) -> list[Line]:
+    """Like the next two, this gives the same thing in ever fewer words."""
+    record, dim = view.record, palette.dim
+    if record is None or not len(record.updates):
+        return [[("δ", palette.delta), (" = expected (T_πV − V)(S) + noise", dim)]]
+    split = Split.of(record)
+    delta, expected, noise = _alike(split.delta, split.expected, split.noise, plus=True)
+    start = (f"δ {delta}", palette.delta)
+    parts = [(expected, palette.text), (" + noise ", dim), (noise, palette.text)]
+    mean = [(", mean ", dim), (fitted(view.noise / view.step, 6, plus=True), palette.text)]
+    in_full = [start, (" = expected (T_πV − V)(", dim), ("S", palette.state), (") ", dim), *parts]
+    in_short = [start, (" = expected ", dim), *parts]
     return [
-        ("δ ", palette.dim), (signed(split.delta), palette.accent),
-        (" = expected (T_πV − V)(S) ", palette.dim), (signed(split.expected), palette.text),
-        (" + noise ", palette.dim), (signed(split.noise), palette.text),
-    ]  # fmt: skip
-
-
-def _fate(alpha: Schedule) -> str:
-    if not alpha.sum_diverges:
-        return "stalls"
-    if alpha.squares_converge:
-        return "settles"
-    return "may not settle" if alpha.power else "hovers"
-
-
-def _schedule_line(palette: Palette, view: RunView, state: int, index: int) -> Line:
-    """Robbins and Monro ask for Σα to grow without end, and for Σα² not to."""
-    alpha, (total, squares) = view.settings.alpha, view.alpha_sums[:, state]
-
-    def growth(endless: bool, wanted: bool) -> Span:
-        verdict = ("→ ∞" if endless else "bounded") + ("" if endless == wanted else " (fails)")
-        return verdict, palette.good if endless == wanted else palette.bad
-
-    return [
-        (f"α {alpha} ", palette.curve(index).strong),
-        (f"at {view.world.states[state]}: Σα ", palette.dim),
-        (f"{tick(total)} so far, ", palette.text),
-        growth(alpha.sum_diverges, wanted=True),
-        ("; Σα² ", palette.dim),
-        (f"{squares:.3g}, ", palette.text),
-        growth(not alpha.squares_converge, wanted=False),
-        (f": {_fate(alpha)}", palette.text.strong),
+        [*in_full, (", mean noise ", dim), mean[1]],
+        [*in_full, *mean],
+        [*in_short, *mean],
+        in_short,
     ]
 
 
-def _contraction_lines(palette: Palette, view: RunView, truth: Reference) -> list[Line]:
-    norms, gamma = Contraction.of(truth.question, view.values, truth.v), view.settings.gamma
+def _schedule_lines(palette: Palette, view: RunView, state: int, index: int) -> list[Line]:
+    """Robbins and Monro ask for Σα to grow without end, and for Σα² not to."""
+    alpha, (total, squares) = view.settings.alpha, view.alpha_sums[:, state]
+    ahead, dim = prospect(view.world, view.settings, state), palette.dim
+    first: Span = ("bounded (fails)", palette.bad)
+    if alpha.sum_diverges and ahead.revisited:
+        first = "→ ∞", palette.good
+    second: Span = ("→ ∞ (fails)", palette.bad)
+    if alpha.squares_converge or not ahead.revisited:
+        second = "bounded", palette.good
+    elif not ahead.noisy and not ahead.blind:
+        second = "→ ∞ (no noise)", palette.text
+    place = [(f"α {alpha} ", palette.curve(index)), (f"at {view.world.states[state]}: ", dim)]
+    verdict = fate(alpha, ahead, int(view.visits[state].sum())), palette.text.strong
+    summed = [("Σα ", dim), (f"{tick(total)} so far, ", palette.text), first]
+    squared = [("; Σα² ", dim), (f"{tick(float(f'{squares:.3g}'))}, ", palette.text), second]
+    telling = [("Σα² ", dim), second] if first[1] == palette.good else [("Σα ", dim), first]
     return [
-        [
-            ("‖T_πV − v_π‖∞ ", palette.dim), (value(norms.after), palette.text),
-            (" ≤ γ·‖V − v_π‖∞ = ", palette.dim),
-            (f"{exact(gamma)}·{term(value(norms.before))} = {value(gamma * norms.before)}", palette.text),
-            ("; γ 1 shrinks nothing" * (gamma == 1), palette.dim),
-        ],
-        [
-            ("Bellman residual ‖T_πV − V‖∞ ", palette.dim), (value(norms.residual), palette.text),
-            ("   mean noise ", palette.dim), (signed(view.noise / max(view.step, 1)), palette.text),
-        ],
-    ]  # fmt: skip
+        [*place, *conditions, (": ", dim), verdict]
+        for conditions in (
+            [*summed, *squared],
+            [("Σα ", dim), first, ("; Σα² ", dim), second],
+            telling,
+        )
+    ] + [[*place, verdict]]
+
+
+def _contraction_lines(palette: Palette, norms: Contraction, gamma: float) -> list[Line]:
+    dim, text = palette.dim, palette.text
+    after, before, bound = _alike(norms.after, norms.before, gamma * norms.before)
+    in_norms = [("‖T_πV − v_π‖∞ ", dim), (after, text)]
+    in_words = [("T_π: worst error ", dim), (f"{before} → {after}", text)]
+    if gamma == 1:
+        return [
+            [*in_norms, (" ≤ ‖V − v_π‖∞ ", dim), (before, text), (_UNDISCOUNTED, dim)],
+            [*in_words, (_UNDISCOUNTED, dim)],
+            [*in_words, ("; no guarantee at γ 1", dim)],
+            in_words,
+        ]
+    product = f"{exact(gamma)}·{before} = {bound}", text
+    return [[*in_norms, (" ≤ γ·‖V − v_π‖∞ = ", dim), product], [*in_words, (" ≤ ", dim), product]]
 
 
 def _sampled(view: RunView) -> Floats:
@@ -93,72 +121,122 @@ def _draw_noise(
     canvas: Canvas, area: Rect, views: list[RunView], steps: tuple[float, float]
 ) -> None:
     means = [(view.history[1:, 0], view.history[1:, 1] / view.history[1:, 0]) for view in views]
-    reach = round_up(span_of(np.abs(np.concatenate([mean for _, mean in means])))[1])
+    largest = span_of(np.abs(np.concatenate([mean for _, mean in means])))[1]
+    # Rounding must not be magnified until it looks like noise.
+    reach = round_up(largest) if largest > NEGLIGIBLE else 1
     plot = Plot(canvas, area, steps, (-reach, reach), log_x=True)
     plot.draw(Trace(np.array(steps, float), np.zeros(2), canvas.palette.line, "-", dotted=True))
     for index, (x, mean) in enumerate(means):
         plot.draw(curve_trace(canvas.palette, index, x, mean))
 
 
-def _draw_plots(canvas: Canvas, area: Rect, scene: Scene, truth: Floats) -> None:
-    palette, world, step = canvas.palette, scene.world, scene.views[0].step
-    a, b = _phase_states(scene)
-    parts = area.columns(3, gap=1)
-    plane_name = f"V({world.states[b]}) against V({world.states[a]})"
-    for part, heading in zip(
-        parts, ("RMS error by step", plane_name, "Mean noise by step"), strict=True
-    ):
-        canvas.centre(part, part.y, heading, palette.text.strong)
+class _Path(NamedTuple):
+    learner: int
+    sampled: bool
+    rows: Floats
+    """Each is a step, and the values then."""
 
-    # The ODE's paths come first, so that the sampled ones are drawn over them.
-    paths = [path[path[:, 0] <= step] for path in scene.ode_paths if path is not None]
-    odes = len(paths)
-    paths += [_sampled(view) for view in scene.views]
-    errors = [error_of(rows[:, 1:].T, world, truth) for rows in paths]
-    steps = 1, round_up(max(step, 10), (1, 3, 10))
-    span = span_of(np.concatenate(errors[odes:]))
-    by_step = Plot(
-        canvas, parts[0].below(1), steps, span, log_x=True, log_y=span[1] > 8 * span[0] > 0
-    )
-    (left, right), up = (
-        span_of(np.concatenate([truth[[s]], *(p[:, 1 + s] for p in paths)])) for s in (a, b)
-    )
+    def trace(self, palette: Palette, x: Floats, y: Floats) -> Trace:
+        if self.sampled:
+            return curve_trace(palette, self.learner, x, y)
+        return Trace(x, y, palette.text, ".", dotted=True)
+
+
+def _paths(scene: Scene) -> list[_Path]:
+    """The ODE's come first, so that the sampled ones are drawn over them."""
+    paths = []
+    for index, (view, rows) in enumerate(zip(scene.views, scene.ode_paths, strict=False)):
+        # Until the new one is ready, a path may still be that of another world.
+        if rows is not None and rows.shape[1] == 1 + len(view.values):
+            paths.append(_Path(index, False, rows[rows[:, 0] <= view.step]))
+    return paths + [_Path(index, True, _sampled(view)) for index, view in enumerate(scene.views)]
+
+
+def _draw_errors(
+    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], steps: tuple[float, float]
+) -> None:
+    paths = _paths(scene)
+    errors = [error_of(path.rows[:, 1:].T, scene.world, truths[path.learner]) for path in paths]
+    span = span_of(np.concatenate(errors[-len(scene.views) :]))
+    plot = Plot(canvas, area, steps, span, log_x=True, log_y=span[1] > 8 * span[0] > 0)
+    for path, error in zip(paths, errors, strict=True):
+        plot.draw(path.trace(canvas.palette, np.maximum(path.rows[:, 0], 1), error))
+
+
+def _draw_plane(canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats]) -> None:
+    palette, paths, (a, b) = canvas.palette, _paths(scene), _phase_states(scene)
+    every = np.vstack([*truths, *(path.rows[:, 1:] for path in paths)])
+    left, right = span_of(every[:, a])
     margin = (right - left) / 10 or 0.1
-    plane = Plot(canvas, parts[1].below(1), (left - margin, right + margin), up)
-    for index, (rows, error) in enumerate(zip(paths, errors, strict=True), -odes):
-        for plot, x, y in (
-            (by_step, np.maximum(rows[:, 0], 1), error),
-            (plane, rows[:, 1 + a], rows[:, 1 + b]),
-        ):
-            ode = Trace(x, y, palette.text, ".", dotted=True)
-            plot.draw(ode if index < 0 else curve_trace(palette, index, x, y))
+    plot = Plot(canvas, area, (left - margin, right + margin), span_of(every[:, b]))
+    for path in paths:
+        plot.draw(path.trace(palette, path.rows[:, 1 + a], path.rows[:, 1 + b]))
     for index, view in enumerate(scene.views):
-        plane.point(view.values[a], view.values[b], "●", palette.curve(index).strong)
-    plane.point(truth[a], truth[b], "×", palette.goal)
-    _draw_noise(canvas, parts[2].below(1), scene.views, steps)
+        plot.point(view.values[a], view.values[b], "●", palette.curve(index).strong)
+    for truth in truths:
+        plot.point(truth[a], truth[b], "×", palette.goal)
 
 
-def draw_convergence(canvas: Canvas, box: Rect, scene: Scene) -> None:
-    palette, area, truth = canvas.palette, box.inset(2, 1), scene.truth
-    key = [
-        ("━", palette.curve(0)),
+def _draw_plots(canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats]) -> None:
+    across, up = (scene.world.states[state] for state in _phase_states(scene))
+    # In two rows, the noise's zero would lie beside the label of its lower limit.
+    parts = area.columns(3 if area.width >= 70 and area.height > _PLOT_ROWS else 2, gap=1)
+    headings = "RMS error by step", f"V({up}) against V({across})", "Mean noise by step"
+    for part, heading in zip(parts, headings, strict=False):
+        canvas.centre(part, part.y, heading, canvas.palette.text.strong)
+    steps = 1, round_up(max(*(view.step for view in scene.views), 10), (1, 3, 10))
+    _draw_errors(canvas, parts[0].below(1), scene, truths, steps)
+    _draw_plane(canvas, parts[1].below(1), scene, truths)
+    if len(parts) == 3:
+        _draw_noise(canvas, parts[2].below(1), scene.views, steps)
+
+
+def _draw_all(canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference]) -> bool:
+    """Gives whether there was room for the plots."""
+    palette, view, truth = canvas.palette, scene.view, truths[scene.display.learner]
+    state = inspected_state(scene.world, scene.display)
+    norms = Contraction.of(truth.question, view.values, truth.v)
+    wordings = [
+        *(_schedule_lines(palette, each, state, index) for index, each in enumerate(scene.views)),
+        _split_lines(palette, view),
+        _contraction_lines(palette, norms, view.settings.gamma),
+    ]
+    lines = [_first_that_fits(canvas, area.width, *each) for each in wordings]
+    # Where the plots only just fit, they need the row more than the residual does.
+    if not _PLOT_ROWS <= area.height - len(lines) <= _PLOT_ROWS + 2:
+        name = "Bellman residual ‖T_πV − V‖∞ ", palette.dim
+        lines.append([name, (value(norms.residual), palette.text)])
+    used = canvas.lines(area, lines)
+    if area.height - used < _PLOT_ROWS:
+        return False
+    gap = 1 if area.height >= 15 else 0
+    _draw_plots(canvas, area.below(used + gap), scene, [each.v for each in truths])
+    return True
+
+
+def _key(palette: Palette, learners: int) -> Line:
+    return [
+        *(("━", palette.curve(index)) for index in range(learners)),
         (" sampled  ", palette.dim),
         ("···", palette.text),
         (" ODE  × v_π  ", palette.dim),
         ("h", palette.accent),
         (" hold a state", palette.dim),
     ]
-    title(canvas, box, "Convergence", key)
+
+
+def draw_convergence(canvas: Canvas, box: Rect, scene: Scene) -> None:
+    area, key = box.inset(2, 1), None
+    # Compared learners may differ in γ or in policy, and so in their true values.
+    truths = [truth for truth in scene.truths if truth is not None]
     if why := next(filter(None, (unsuited(view.settings) for view in scene.views)), ""):
         placeholder(canvas, area, why)
-    elif truth is None or not np.isfinite(truth.v[scene.world.scored]).all():
-        placeholder(canvas, area, "Solving…" if truth is None else f"There is {NO_FINITE_VALUE}.")
-    else:
-        state = inspected_state(scene.world, scene.display)
-        lines = [
-            _schedule_line(palette, view, state, index) for index, view in enumerate(scene.views)
-        ]
-        lines += [_split_line(palette, scene.view), *_contraction_lines(palette, scene.view, truth)]
-        used = canvas.lines(area, lines)
-        if area.height - used >= 4:
-            _draw_plots(canvas, area.below(used + (area.height > 18)), scene, truth.v)
+    elif len(truths) < len(scene.views):
+        placeholder(canvas, area, "Solving…")
+    elif not all(np.isfinite(truth.v[scene.world.scored]).all() for truth in truths):
+        placeholder(canvas, area, f"There is {NO_FINITE_VALUE}.")
+    elif _draw_all(canvas, area, scene, truths):
+        key = _key(canvas.palette, len(scene.views))
+        if box.width < 70:
+            key = [*key[:-3], (" ODE  × v_π", canvas.palette.dim)]
+    title(canvas, box, "Convergence", key)

@@ -1,81 +1,154 @@
-"""Bias and variance: a histogram of each kind of target, on one axis."""
+"""Bias and variance: a histogram of each kind of target on one axis, beside its exact moments."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
-from tdtui.render.canvas import Canvas, Rect
+from tdtui.learning.settings import Settings
+from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.plots import rising_bar
 from tdtui.render.charts.run import placeholder
 from tdtui.render.frames import title
 from tdtui.render.numbers import fitted, tick, value
+from tdtui.render.palette import Palette
 from tdtui.render.scales import rounded_out
 from tdtui.render.scene import Scene
-from tdtui.theory.spread import EPISODES, HORIZON, unsuited
+from tdtui.theory.spread import EPISODES, Moments, TargetSpread, unsuited
 
 _LABELS, _COLUMN = 12, 8
 
 
+class _Axis(NamedTuple):
+    low: float
+    high: float
+    area: Rect
+
+    def columns(self, values: Floats) -> Ints:
+        share = np.clip(np.nan_to_num((values - self.low) / (self.high - self.low)), 0, 1)
+        return np.rint(share * (self.area.width - 1)).astype(int)
+
+    def x(self, number: float) -> int:
+        return self.area.x + int(self.columns(np.array(number)))
+
+
+def _range_of(spread: TargetSpread) -> tuple[float, float]:
+    drawn = [np.array([spread.true])]
+    for name, (mean, sd) in spread.moments.items():
+        whisker = np.array([mean - sd, mean + sd])
+        drawn.append(whisker if spread.unfinished[name] else spread.targets[name])
+    every = np.concatenate(drawn)
+    every = every[np.abs(every) < 1e299]
+    if not len(every):
+        return 0, 1
+    return rounded_out(float(every.min()), float(every.max()), parts=8)[:2]
+
+
+def _draw_histogram(canvas: Canvas, axis: _Axis, foot: int, height: int, samples: Floats) -> None:
+    counts, ink = np.bincount(axis.columns(samples)), canvas.palette.accent.plain
+    for column in counts.nonzero()[0].tolist():
+        rows = max(counts[column] / counts.max() * (height - 0.25), 0.25)
+        for row in range(int(np.ceil(rows - 1 / 16))):
+            canvas.put(axis.area.x + column, foot - row, rising_bar(rows - row), ink)
+
+
+def _draw_whisker(canvas: Canvas, axis: _Axis, foot: int, moments: Moments) -> None:
+    """In place of a histogram: samples that were cut short would show a bias that is not there."""
+    palette, area = canvas.palette, axis.area
+    if not np.isfinite(moments).all():
+        canvas.centre(area, foot, "no finite value", palette.dim)
+        return
+    left, right = axis.x(moments.mean - moments.sd), axis.x(moments.mean + moments.sd)
+    ink, middle = palette.accent.plain, axis.x(moments.mean)
+    canvas.fill(Rect(left, foot, right - left + 1, 1), ink, "─")
+    for x, mark in ((left, "├"), (right, "┤"), (middle, "●")):
+        canvas.put(x, foot, mark, ink)
+    if right - middle > 6:
+        canvas.put((middle + right) // 2 - 1, foot, "± sd", palette.dim)
+
+
+def _numbers(palette: Palette, moments: Moments, true: float, named: bool) -> Line:
+    """With `named` there is no row of headings, and the names take the mean's place."""
+
+    def cell(number: float, plus: bool = False) -> str:
+        return fitted(number, _COLUMN - 1, plus) if np.isfinite(number) else "–"
+
+    bias = moments.mean - true
+    if abs(bias) <= 1e-10 * max(abs(true), 1):
+        bias = 0
+    shown_bias = cell(bias, plus=True).rjust(_COLUMN), palette.of_sign(bias)
+    sd = cell(moments.sd).rjust(_COLUMN), palette.text
+    if named:
+        return [(" bias", palette.dim), shown_bias, (" sd", palette.dim), sd]
+    return [(cell(moments.mean).rjust(_COLUMN), palette.text), shown_bias, sd]
+
+
+def _caveats(spread: TargetSpread, settings: Settings) -> list[str]:
+    caveats = []
+    if most := max(spread.unfinished.values()):
+        caveats.append(f"{most} of {EPISODES} episodes are too long to sample")
+    if settings.max_steps:
+        caveats.append("for episodes that max-steps does not cut off")
+    if settings.applies("epsilon") and settings.epsilon.power:
+        caveats.append("for the policy once ε has decayed to 0")
+    return caveats
+
+
+def _draw_headings(canvas: Canvas, area: Rect, axis: _Axis, spread: TargetSpread) -> None:
+    palette, plot = canvas.palette, axis.area
+    start = [("from ", palette.dim), (spread.name, palette.state)]
+    canvas.write(area.x, area.y, start, plot.x - 1)
+    if np.isfinite(spread.true):
+        label = f"true {value(spread.true)}"
+        x = min(axis.x(spread.true) - len(label) // 2, plot.right - len(label))
+        canvas.put(max(x, plot.x), area.y, label, palette.text.strong)
+    heads = "".join(head.rjust(_COLUMN) for head in ("mean", "bias", "sd"))
+    canvas.put(plot.right, area.y, heads, palette.dim)
+
+
+def _draw_axis(canvas: Canvas, area: Rect, axis: _Axis) -> None:
+    plot, dim, high = axis.area, canvas.palette.dim, tick(axis.high)
+    canvas.put(area.x, plot.bottom, f"{EPISODES} samples", dim)
+    canvas.put(plot.x, plot.bottom, tick(axis.low), dim)
+    canvas.put(plot.right - len(high), plot.bottom, high, dim)
+    canvas.put(plot.right, plot.bottom, "exact, from the model".rjust(3 * _COLUMN), dim)
+
+
 def draw_spread(canvas: Canvas, box: Rect, scene: Scene) -> None:
     palette, area, spread = canvas.palette, box.inset(2, 1), scene.spread
-    why = unsuited(scene.view.settings) or "The values have diverged." * scene.view.diverged
-    if why or spread is None or scene.truth is None:
+    why = unsuited(scene.view.settings)
+    if not why and scene.view.diverged:
+        why = "The values have diverged."
+    if why or spread is None:
         title(canvas, box, "Bias and variance")
         placeholder(canvas, area, why or "Sampling episodes…")
         return
-    true = float(scene.truth.v[spread.state])
-    about = f"{EPISODES} episodes from {scene.world.states[spread.state]}"
-    about += (
-        f"; {spread.unfinished} bootstrap at step {HORIZON:,}"
-        if spread.unfinished
-        else "; arrows choose the state"
-    )
-    title(canvas, box, "Bias and variance", [(about, palette.dim)])
-    every = np.concatenate([*spread.targets.values(), [true]])
-    every = np.r_[every[np.abs(every) < 1e299], true if np.isfinite(true) else 0]
-    low, high, _ = rounded_out(float(every.min()), float(every.max()), parts=8)
-    height = max((area.height - 2) // len(spread.targets), 1)
-    plot = Rect(
-        area.x + _LABELS,
-        area.y + 1,
-        area.width - _LABELS - 3 * _COLUMN,
-        height * len(spread.targets),
-    )
-
-    def columns(values: Floats) -> Ints:
-        return np.rint(
-            np.clip(np.nan_to_num((values - low) / (high - low)), 0, 1) * (plot.width - 1)
-        ).astype(int)
-
-    marker = plot.x + int(columns(np.array(true)))
-    if np.isfinite(true):
-        label = f"true {value(true)}"
-        canvas.put(
-            max(min(marker - len(label) // 2, plot.right - len(label)), area.x),
-            area.y,
-            label,
-            palette.text.strong,
-        )
-        canvas.fill(Rect(marker, plot.y, 1, plot.height + 1), palette.text, "┊")
-    canvas.put(
-        plot.right, area.y, "".join(h.rjust(_COLUMN) for h in ("mean", "bias", "sd")), palette.dim
-    )
-    for index, (name, targets) in enumerate(spread.targets.items()):
-        foot, ink = plot.y + (index + 1) * height - 1, palette.curve(index)
-        counts = np.bincount(columns(targets), minlength=plot.width)
-        canvas.fill(Rect(plot.x, foot, plot.width, 1), palette.line, "▁")
-        for column in counts.nonzero()[0].tolist():
-            rows = max(counts[column] / counts.max() * (height - 0.25), 0.25)
-            for row in range(int(np.ceil(rows - 1 / 16))):
-                canvas.put(plot.x + column, foot - row, rising_bar(rows - row), ink)
-        canvas.put(area.x, foot, name, ink.strong, plot.x)
-        numbers = (
-            (targets.mean(), False),
-            (targets.mean() - true, True),
-            (targets.std(ddof=1), False),
-        )
-        cells = (
-            fitted(float(x), _COLUMN - 1, plus) if np.isfinite(x) else "–" for x, plus in numbers
-        )
-        canvas.put(plot.right, foot, "".join(cell.rjust(_COLUMN) for cell in cells), palette.text)
-    canvas.put(plot.x, plot.bottom, tick(low), palette.dim)
-    canvas.put(plot.right - len(tick(high)), plot.bottom, tick(high), palette.dim)
+    kinds, caveats = len(spread.targets), _caveats(spread, scene.view.settings)
+    headed, ruled = area.height > kinds, area.height > kinds + 1
+    height = max((area.height - 2) // kinds, 1)
+    top = area.y + 1 if headed else area.y
+    plot = Rect(area.x + _LABELS, top, area.width - _LABELS - 3 * _COLUMN, height * kinds)
+    axis, below = _Axis(*_range_of(spread), plot), area.below(plot.height + 2)
+    aside = f"targets from {spread.name}"
+    if caveats and below.height <= 0:
+        aside = caveats[0]
+    elif headed:
+        aside = "arrows choose the state"
+    title(canvas, box, "Bias and variance", [(aside, palette.dim)])
+    if headed:
+        _draw_headings(canvas, area, axis, spread)
+    if ruled:
+        _draw_axis(canvas, area, axis)
+    canvas.lines(below, [[(f"{text[0].upper()}{text[1:]}.", palette.dim)] for text in caveats])
+    for index, (name, moments) in enumerate(spread.moments.items()):
+        foot = plot.y + (index + 1) * height - 1
+        if not spread.unfinished[name]:
+            canvas.fill(Rect(plot.x, foot, plot.width, 1), palette.line, "▁")
+        if np.isfinite(spread.true):
+            canvas.fill(Rect(axis.x(spread.true), foot - height + 1, 1, height), palette.text, "┊")
+        if spread.unfinished[name]:
+            _draw_whisker(canvas, axis, foot, moments)
+        else:
+            _draw_histogram(canvas, axis, foot, height, spread.targets[name])
+        canvas.put(area.x, foot, name, palette.text.strong, plot.x)
+        canvas.write(plot.right, foot, _numbers(palette, moments, spread.true, named=not headed))
