@@ -36,7 +36,7 @@ from tdtui.learning.making import (
     with_settings,
 )
 from tdtui.learning.memory import with_memory
-from tdtui.learning.records import StepRecord, Transition, Updates, Waiting
+from tdtui.learning.records import LATEST_OWED, StepRecord, Transition, Updates, Waiting
 from tdtui.learning.reference import has_diverged, question_of
 from tdtui.learning.schedules import rate
 from tdtui.learning.settings import Settings
@@ -316,11 +316,13 @@ class Learner:
 
     def _waiting(self) -> Waiting | None:
         now, held = self.agent.now, self._held_back
+        latest = () if held is None else (held.S,)
         if now.owed:
-            row = self.agent.memory[now.oldest]
-            first = Entry(0, int(row["S"]), int(row["A"]))
-            return Waiting(now.owed + (held is not None), first, held is not None)
-        return None if held is None else Waiting(1, Entry(0, held.S, held.A), True)
+            rows = self.agent.memory[now.oldest : now.oldest + now.owed]
+            first = Entry(0, int(rows[0]["S"]), int(rows[0]["A"]))
+            states = (*latest, *rows["S"][::-1][:LATEST_OWED].tolist())
+            return Waiting(now.owed + len(latest), first, held is not None, states)
+        return None if held is None else Waiting(1, Entry(0, held.S, held.A), True, latest)
 
     def _connect(self, world: World, settings: Settings) -> None:
         if world is not self.world or settings != self.settings:

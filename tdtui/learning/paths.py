@@ -12,12 +12,13 @@ class Path(NamedTuple):
     ending: Literal["ends", "loops", "unexplored"]
 
 
-def greedy_path(world: World, q: Floats, known: Bools) -> Path:
+def greedy_path(world: World, q: Floats, known: Bools, start: int | None = None) -> Path:
     """From the start, the first best action in each state, without slips or gusts."""
     best = greedy(q, world.allowed).argmax(axis=1)
-    states = {int(world.start.argmax()): None}
+    states = {int(world.start.argmax()) if start is None else start: None}
     while known[state := next(reversed(states))]:
-        place = state, best[state], 0
+        action = best[state]
+        place = state, action, (world.outcomes.heading[state, action] == action).argmax()
         following = int(world.outcomes.next_state[place])
         if world.outcomes.terminated[place] or following in states:
             return Path((*states, following), "loops" if following in states else "ends")

@@ -12,6 +12,8 @@ from tdtui.learning.settings import Settings
 from tdtui.learning.targets import Entry, Estimate, Inputs, Read, Target
 from tdtui.worlds.world import World
 
+LATEST_OWED = 500
+
 
 class Transition(NamedTuple):
     state: int
@@ -130,6 +132,8 @@ class Waiting(NamedTuple):
     first: Entry
     for_next_action: bool
     """Whether the latest waits for a person to choose its A′."""
+    states: tuple[int, ...]
+    """Where the last `LATEST_OWED` of them began, the latest first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +149,14 @@ class StepRecord:
     """The table that the learner acts on, with shape (states, actions); V has one action."""
     after: Floats
     traces_cut: bool
+
+    @cached_property
+    def shown_update(self) -> Update | None:
+        """The one that stands for the step: the oldest that was owed, or else the latest."""
+        owners = self.updates.owners
+        if not len(owners):
+            return None
+        return self.updates[int(owners[0 if self.settings.algorithm.waits else -1])]
 
     @cached_property
     def traces(self) -> Floats | None:

@@ -86,6 +86,11 @@ class Timeline:
     def views(self) -> list[RunView]:
         return [run.view() for run in self.runs]
 
+    def episode_ends(self, most: int) -> list[int]:
+        """The steps at which some evenly spaced episodes end, as far as the run has been."""
+        ends: list[int] = self.runs[0].curve.episode_ends(most).tolist()
+        return ends
+
     def check(self) -> Check:
         return self._unchanged[1] if self._unchanged else tuple(run.check() for run in self.runs)
 
@@ -209,6 +214,8 @@ class Timeline:
         self.script = self.script.until(self.step)
         self._dictate()
         self.checkpoints.drop_after(self.step)
+        for run in self.runs:
+            run.curve.forget_future()
         return left
 
     def change(self, setup: Setup) -> "Timeline | None":
