@@ -189,7 +189,7 @@ class Run:
         return stretch
 
     def check_ends(self) -> None:
-        if self.settings.max_steps is None and not self.world.continuing and self.world.warning:
+        if self.settings.max_steps is None and not self.world.continuing and not self.world.can_end:
             raise InputError(f"{self.world.warning} Use --steps or --max-steps")
 
     def to_step(self, step: int) -> Iterator[Stretch]:

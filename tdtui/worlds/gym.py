@@ -4,12 +4,13 @@ import warnings
 from typing import Any
 
 from tdtui.base.checks import InputError, quoted
+from tdtui.worlds import taxi
 from tdtui.worlds.world import Spec
 
 ACTION_NAMES = {
     "CliffWalkingEnv": ["up", "right", "down", "left"],
     "FrozenLakeEnv": ["left", "down", "right", "up"],
-    "TaxiEnv": ["south", "north", "east", "west", "pickup", "dropoff"],
+    "TaxiEnv": list(taxi.ACTIONS),
 }
 LAKE_KINDS = {b"S": "start", b"F": "floor", b"H": "hole", b"G": "goal"}
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from tdtui.base.arrays import any_along
 from tdtui.base.checks import InputError, number, quoted, table_of, typed, whole
-from tdtui.worlds.grid import KINDS, cell_name
+from tdtui.worlds import taxi
+from tdtui.worlds.grid import KINDS, MOVES, cell_name
 from tdtui.worlds.world import END, MAX_STATES, Layout, Outcomes, Spec, World
 
 MAX_ACTIONS = 64
@@ -21,6 +22,22 @@ def _layout(kinds: list[object] | None, columns: object, count: int) -> Layout:
     if len(kinds) != count or count % width or any(kind not in KINDS for kind in kinds):
         raise InputError(f"kinds must fill the rows with one of {', '.join(KINDS)} for each state")
     return Layout("grid", count // width, width, tuple(map(str, kinds)), {})
+
+
+def _find_slips(
+    table: Outcomes, layout: Layout, actions: tuple[str, ...], pairs: list[tuple[int, int]]
+) -> None:
+    """A list says only where a move ended. Work out which way it went, and whether it fell."""
+    for state, action in pairs:
+        reached = [layout.neighbour(state, *MOVES[name]) for name in actions]
+        falls = [layout.kinds[cell] == "cliff" for cell in reached]
+        for outcome, to in enumerate(table.next_state[state, action].tolist()):
+            for heading in (action, *range(len(actions))):
+                fell = falls[heading] and to < len(layout.kinds) and layout.kinds[to] == "start"
+                if reached[heading] == to or fell:
+                    table.heading[state, action, outcome] = heading
+                    table.fell[state, action, outcome] = fell
+                    break
 
 
 def build_listed(spec: Spec) -> World:
@@ -61,6 +78,10 @@ def build_listed(spec: Spec) -> World:
     if not np.allclose(table.probability.sum(axis=2), 1) or not np.isclose(start[active].sum(), 1):
         raise InputError("the chances of the start, and of each action's outcomes, must sum to 1")
     start *= active
+    if (count, actions) == (taxi.STATES, taxi.ACTIONS) and not kinds:
+        layout = taxi.taxi_layout(table)
+    elif kinds and MOVES.keys() >= set(actions):
+        _find_slips(table, layout, actions, list(grouped))
     places = (divmod(state, layout.columns) for state in range(count))
     names = [cell_name(*place) for place in places] if kinds else map(str, range(count))
     rules = (

@@ -29,13 +29,31 @@ class AmbiguousMap(InputError):
 class Layout:
     """Where states are drawn: state i is in row i // columns, column i % columns."""
 
-    shape: Literal["grid", "chain", "table"]
+    shape: Literal["grid", "chain", "table", "taxi"]
     rows: int
     columns: int
     kinds: tuple[str, ...]
     payments: Mapping[int, float]
     """The rewards that belong to a cell, by state."""
     wind: tuple[int, ...] = ()
+
+    @cached_property
+    def has_cliffs(self) -> bool:
+        return "cliff" in self.kinds
+
+    def place_of(self, state: int) -> tuple[int, int]:
+        """Its row and column."""
+        return divmod(state, self.columns)
+
+    def state_at(self, row: int, column: int, beside: int) -> int:
+        """Where a cell stands for several states, the one that is most like `beside`."""
+        return min(row * self.columns + column, len(self.kinds) - 1)
+
+    def neighbour(self, state: int, down: int, across: int) -> int:
+        """The edge of the map stops the move."""
+        row, column = self.place_of(state)
+        row = min(max(row + down, 0), self.rows - 1)
+        return self.state_at(row, min(max(column + across, 0), self.columns - 1), state)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +158,20 @@ class World:
         return np.flatnonzero(self.reachable & self.active)
 
     @property
+    def can_end(self) -> bool:
+        return bool(self.reachable[self.end])
+
+    @cached_property
     def warning(self) -> str:
-        if self.reachable[self.end] or (self.continuing and self.spec.get("continuing")):
+        unreached = f"No goal can be reached from the start of {self.name}"
+        if not self.can_end:
+            meant = self.continuing and self.spec.get("continuing")
+            return "" if meant else f"{unreached}, so episodes never end."
+        if not {"goal", "hole"} <= set(self.layout.kinds):
             return ""
-        return f"No goal can be reached from the start of {self.name}, so episodes never end."
+        arrivals = self.outcomes.next_state[self.possible & self.reachable[:, None, None]]
+        kinds = (*self.layout.kinds, END)
+        met = {kinds[state] for state in set(arrivals.tolist())}
+        if met.isdisjoint(("goal", "exit")) and "hole" in met:
+            return f"{unreached}, so an episode can only end in a hole."
+        return ""
