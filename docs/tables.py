@@ -25,7 +25,7 @@ def keys():
         GROUPS.items(), key=lambda item: item[0][0] not in ("stepper", "all")
     ):
         lines += ["", f"### {heading}", "", "| Key | Action |", "|---|---|"]
-        lines += [f"| `{'` `'.join(c.key_names.split())}` | {c.about} |" for c in group]
+        lines += [f"| `{'` `'.join(c.key_names.split())}` | {c.about} |" for c in group if c.keys]
     return lines[1:]
 
 

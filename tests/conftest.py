@@ -26,6 +26,14 @@ def own_folders(tmp_path, monkeypatch, pytestconfig):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def no_screen_left_open(own_folders):
+    yield
+    from tests.app import close_screens
+
+    close_screens()
+
+
 @pytest.fixture
 def compiled(monkeypatch):
     """However short the work, it runs as machine code."""

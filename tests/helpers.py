@@ -20,6 +20,7 @@ from tdtui.timeline.timeline import Timeline
 from tdtui.ui import screen_state
 from tdtui.ui.session import Session
 from tdtui.worlds.catalog import load_world
+from tests.app import screen_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -81,20 +82,19 @@ def tree_of(tree):
 
 
 def settle(session):
-    while session.stepper.player.travelling:
-        session.work(1)
+    screen_of(session).settle()
 
 
 def press(session, keys, size=(120, 40)):
     """Keys are separated by spaces; `key*3` repeats, and `'text` types. Gives the screen."""
-    session.draw(*size)
-    settle(session)
+    screen = screen_of(session, size)
+    screen.settle()
     for word in keys.split():
         key, _, times = word.rpartition("*") if "*" in word[1:] else (word, "", 1)
         for each in list(key[1:]) if key.startswith("'") else [key] * int(times):
-            session.press("space" if each == "␣" else each)
-            settle(session)
-    return session.draw(*size).text()
+            screen.send("space" if each == "␣" else each)
+            screen.settle()
+    return screen.text
 
 
 def cli(*args, status=0, input=None):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtui.timeline.differences import what_sets_apart
+from tests.app import screen_of
 from tests.helpers import press, relearned, session_of, state_of, timeline_of
 
 THREE_BOOKMARKS = "e m 'one enter e m 'two enter e m 'three enter"
@@ -99,7 +100,8 @@ def test_the_list_shows_what_sets_each_apart_and_opens_any():
 def test_a_long_list_scrolls():
     session = session_of()
     screen = press(session, "space x " * 60 + "U", (80, 24))
-    assert ("● 61" in screen, "–61 of 61" in screen) == (True, True)
+    assert ("● 61" in screen, "the first run" in screen) == (True, False)
+    assert "the first run" in press(session, "pageup*6", (80, 24))
 
 
 def test_a_scene_is_found_as_it_was_left_and_can_start_afresh():
@@ -117,9 +119,9 @@ def test_a_scene_that_was_left_on_its_way_still_opens_where_its_text_says(monkey
     monkeypatch.setattr("tdtui.ui.session.KEY_BUDGET", 1e-9)
     session = session_of()
     press(session, "t >")
-    session.press(">")
+    screen_of(session).send(">")
     assert session.stepper.timeline.runs[0].episodes < 100
-    session.press(">")
+    screen_of(session).send(">")
     press(session, "<")
     assert session.stepper.timeline.runs[0].episodes == session.stepper.tour.scene.episodes == 100
 
@@ -186,7 +188,9 @@ def test_the_tour_is_left_for_the_run_last_in_use_and_entered_at_the_scene_last_
 
 
 def test_another_world_does_not_take_a_scenes_place():
-    assert "cliff · Monte Carlo vs" in press(session_of(), "t w 'maze enter space > <")
+    session = session_of()
+    assert "has to wait" not in press(session, "t w 'maze enter space")
+    assert "cliff · Monte Carlo vs" in press(session, "t")
 
 
 def test_the_editors_undo_keeps_a_change_that_came_before_the_edit():

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -18,13 +18,14 @@ from tdtui.lab.sweep import Sweep, expand
 from tdtui.learning.learner import Learner
 from tdtui.learning.settings import resolve
 from tdtui.render.canvas import Canvas, Rect
+from tdtui.render.captions import draw_captioned
 from tdtui.render.charts.curves import draw_curves
 from tdtui.render.charts.deltas import draw_deltas
 from tdtui.render.charts.inks import faint, ramp_ink
 from tdtui.render.charts.labels import spread_out
 from tdtui.render.charts.lineup import line_up
 from tdtui.render.charts.sweep import draw_chart, verdict
-from tdtui.render.palette import THEMES, Ink, luminance, make_palette
+from tdtui.render.palette import THEMES, luminance, make_palette
 from tdtui.timeline import curve
 from tdtui.timeline.run import Run
 from tdtui.worlds.catalog import load_world, parse_map
@@ -54,13 +55,14 @@ def view_of(scores, lengths=10, world="cliff", algo="sarsa"):
 
 def curves(views, size=(80, 14), palette=PALETTE, **options):
     canvas = Canvas(*size, palette)
-    draw_curves(canvas, canvas.area, views, **options)
+    draw_captioned(canvas, partial(draw_curves, views=views, **options))
     return canvas
 
 
-def bars(deltas, size=(40, 6), palette=PALETTE):
+def bars(deltas, size=(40, 5), palette=PALETTE):
     canvas = Canvas(*size, palette)
-    draw_deltas(canvas, canvas.area, replace(view_of([]), deltas=np.array(deltas, float)))
+    view = replace(view_of([]), deltas=np.array(deltas, float))
+    draw_captioned(canvas, partial(draw_deltas, view=view))
     return canvas
 
 
@@ -191,9 +193,8 @@ def test_curves_that_coincide_both_show_and_are_named_in_their_colours(size):
 def test_a_click_gives_the_episode_under_it():
     canvas = curves([view_of([-20] * 24 + [-40] + [-20] * 20)])
     x, y = max(dots(canvas, PALETTE.curve(0)), key=lambda dot: dot[1])
-    area, (name, episode_at) = canvas.clicked(x, y)
-    assert name == "episode"
-    assert [episode_at(column, y) for column in (area.x, x, area.right - 1)] == [1, 25, 45]
+    row = [episode for column in range(80) if (episode := canvas.locate(column, y))]
+    assert [row[0], canvas.locate(x, y), row[-1]] == [1, 25, 45]
 
 
 def test_a_curve_knows_its_lengths_and_its_round_episode_ends(monkeypatch):
@@ -220,18 +221,18 @@ def test_a_curve_knows_its_lengths_and_its_round_episode_ends(monkeypatch):
 def filled(canvas, x, ink):
     """The eighths of a column that show an ink's colour."""
     eighths = 0
-    for y in range(1, canvas.height - 1):
+    for y in range(1, canvas.height):
         block = max(" ▁▂▃▄▅▆▇█".find(canvas.characters[y][x]), 0)
         if canvas.inks[y][x] == ink:
             eighths += block
-        elif canvas.inks[y][x] == Ink(ink.bg, ink.fg):
+        elif canvas.inks[y][x] == ink._replace(reverse=True):
             eighths += 8 - block
     return eighths
 
 
 @pytest.mark.parametrize("rows", [1, 2, 3, 4, 5])
 def test_bars_of_both_signs_have_one_scale_and_the_latest_is_at_the_right(rows):
-    canvas = bars([2, -2, 1, -1, 0.001, -0.001], (40, rows + 2))
+    canvas = bars([2, -2, 1, -1, 0.001, -0.001], (40, rows + 1))
     right, _ = find(canvas, "◀")
     assert right == 38
     up = [filled(canvas, x, PALETTE.rise) for x in range(right - 6, right, 2)]
@@ -326,14 +327,14 @@ def test_crowded_names_move_apart_and_others_stay():
 
 
 NUMBERS = st.floats() | st.sampled_from([0, 1e-300, -1e-300, 1e308, -1e308, 1])
-SIZES = st.tuples(st.integers(20, 60), st.integers(3, 12))
+SIZES = st.tuples(st.integers(20, 60), st.integers(1, 12))
 
 
 def stays_inside(paint, size, palette):
     canvas = Canvas(size[0] + 4, size[1] + 4, palette)
     box = Rect(2, 2, *size)
-    paint(canvas, box)
-    assert canvas.text().strip()
+    heading = paint(canvas, box)
+    assert heading or canvas.text().strip()
     assert canvas.text().isascii() or not palette.ascii
     canvas.fill(box, palette.text)
     return not canvas.text().strip()
@@ -360,5 +361,5 @@ def test_any_sweep_is_drawn_inside_any_box(heights, bound, size, palette):
     ys = np.array(heights, float).reshape(2, 3)
     drawn = [replace(each, y=y) for each, y in zip(chart.curves, ys, strict=True)]
     chart = replace(chart, curves=drawn, y_range=(min(bound, heights[0]), max(bound, heights[0])))
-    area = size[0] - 2, size[1] - 2
+    area = size[0] - 2, size[1]
     assert stays_inside(lambda c, box: draw_chart(c, box, chart, (drawn[0], 1)), area, palette)

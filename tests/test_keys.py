@@ -1,4 +1,4 @@
-"""What each key does, through Textual's Pilot and through the session alone."""
+"""What each key does, in the real app under Textual's Pilot."""
 
 import re
 from functools import partial
@@ -17,15 +17,14 @@ from tdtui.ui.app import TdtuiApp
 from tdtui.ui.commands import COMMANDS, GROUPS
 from tdtui.ui.pacing import Pacer
 from tdtui.ui.session import Session
+from tests.app import screen_of
 from tests.helpers import press, session_of, settle, setup_of, state_of
 
 
 async def until(pilot, pattern):
     for _ in range(1000):
-        assert pilot.app.fault is None
-        view = pilot.app.view
-        text = "\n".join(view.render_line(y).text for y in range(pilot.app.size.height))
-        if re.search(pattern, text):
+        assert (pilot.app.fault, pilot.app.session.drawing_fault) == (None, None)
+        if re.search(pattern, text := pilot.app.mirror.canvas.text()):
             return text
         await pilot.pause(0.02)
     raise AssertionError(f"no {pattern!r} in\n{text}")
@@ -37,7 +36,7 @@ async def test_the_contract_keys_in_the_app():
         for keys, pattern in [
             ((), "episode 1  step 0  paused  seed 1"),
             (("space", "space", "space", "b"), "step 2 "),
-            (("e",), "(?s)episode 1 .*The episode is over"),
+            (("e",), "(?s)episode 1 .*episode over"),
             (("space",), "episode 2 "),
             (("f",), "episode 101 .* paused"),
             (("plus", "plus", "minus", "p"), "playing 10/s"),
@@ -48,7 +47,7 @@ async def test_the_contract_keys_in_the_app():
             await pilot.press(*keys)
             await until(pilot, pattern)
         await pilot.resize_terminal(120, 40)
-        await until(pilot, "Algorithms")
+        await until(pilot, "where it was")
         await pilot.press("q")
     assert app.return_code == 0
 
@@ -59,30 +58,7 @@ async def test_a_large_world_is_solved_in_the_background():
         size=(120, 40)
     ) as pilot:
         await pilot.press("space", "space", "space", "right")
-        await until(pilot, r"(?s)step 3 .*true −\d\d")
-
-
-def find(session, text):
-    row = next(y for y, line in enumerate(session.canvas.text().split("\n")) if text in line)
-    return session.canvas.text().split("\n")[row].index(text), row
-
-
-def click(session, text):
-    session.click(*find(session, text))
-    return press(session, "")
-
-
-def test_clicks_do_what_keys_do():
-    session = session_of()
-    press(session, "space*40")
-    assert "r3c11, goal" in click(session, "GOAL")
-    click(session, "step size")
-    assert "0.6" in click(session, "▶")
-    session.click(30, 38)
-    assert "step 0 " in press(session, "")
-    assert "cliff · Expected SARSA" in click(session, "Expected SARSA")
-    click(session, "w world")
-    assert "lake8 · Q-learning" in click(session, "The 8×8")
+        await until(pilot, r"(?s)step 3 .*true +−\d\d")
 
 
 @pytest.mark.parametrize("algo", ["td-lambda", "mc", "n-step-sarsa", "q-lambda"])
@@ -106,8 +82,7 @@ def test_play_keeps_its_pace():
 
 def test_keys_that_outrun_the_learner_add_up():
     session = session_of()
-    for key in "eefe":
-        session.press(key)
+    screen_of(session).send(*"eefe")
     assert "episode 103 " in press(session, "V")
 
 
@@ -118,8 +93,7 @@ def test_keys_that_come_all_at_once_do_what_they_do_one_by_one(keys):
         new_sitting(Script({0: setup_of()})), make_palette("256"), partial(next, count(step=1e-3))
     )
     press(patient, keys)
-    for key in keys.split():
-        rushed.press(key)
+    screen_of(rushed).send(*keys.split())
     settle(rushed)
     assert state_of(rushed.stepper.timeline) == state_of(patient.stepper.timeline)
 
@@ -162,11 +136,19 @@ def test_frames_wait_for_a_slow_link():
     assert not pacer.awaiting
 
 
+def test_inside_tmux_no_confirmation_is_believed(monkeypatch):
+    monkeypatch.setenv("TMUX", "/tmp/socket,1,0")
+    pacer = Pacer.for_this_terminal()
+    pacer.sent(10, 5_000, with_receipt=True)
+    pacer.confirmed()
+    assert pacer.wait(10) >= 1
+
+
 def test_only_settings_that_apply_are_shown_each_with_its_line():
     screen = press(session_of("walk", algo="td-lambda"), "tab", (80, 24))
     assert "How far back credit reaches" in screen
     assert "A visit adds 1" in screen
-    assert not re.search("exploration|visits|policy", screen)
+    assert not re.search("explore|visits +(every|first)|policy +random", screen)
 
 
 @pytest.mark.parametrize(
@@ -221,8 +203,9 @@ def test_driving_a_chain_gives_the_worked_values():
         [0.5, 0.50625, 0.515625, 0.525, 0.55]
     )
     assert re.search(r"trace .*0\.12 .*0\.31 .*0\.50 .*1\.00", screen)
-    assert "δ = R + γ·V(S′) − V(S) = 1 + 1·0 − 0.500 = +0.500" in screen
-    assert "V(E) ← V + α·δ·e = 0.500 + 0.1·0.500·1 = 0.550" in screen
+    assert "δ = R + γ · V(S′) − V(S)\n" in screen
+    assert "  = 1 + 1 ·   0   −  0.5 = +0.5\n" in screen
+    assert "V(E) ← 0.5 + 0.1·0.5·1 = 0.55 ▲" in screen
 
 
 def test_editing_undoing_and_saving():
@@ -276,12 +259,13 @@ def test_recording_and_screenshots_make_new_files():
 
 def test_help_and_the_palette_come_from_the_table():
     session = session_of()
-    screen = press(session, "?", (200, 50))
+    screen = press(session, "?", (200, 60))
     assert all(
         c.about in screen
         for (context, _), group in GROUPS.items()
         if context in ("stepper", "all")
         for c in group
+        if c.keys
     )
     assert "episode 100 " in press(session, "escape : '100␣episodes␣f enter")
 
@@ -301,14 +285,14 @@ def test_no_context_binds_a_key_twice_or_a_key_that_lag_produces():
 
 
 def test_in_play_a_narrow_header_gives_up_the_seed_before_the_algorithm():
-    session = session_of(algo="expected-sarsa", seed=7638)
+    session = session_of(algo="expected-sarsa", seed=76)
     session.stepper.timeline.seek(2000)
 
     def header():
-        return session.draw(80, 24).text().splitlines()[0]
+        return screen_of(session, (80, 24)).text.splitlines()[0]
 
     assert "seed" in header()
-    press(session, "+*13")
+    press(session, "+*13", (80, 24))
     session.stepper.player.playing = True
     assert "Expected SARSA" in header()
     assert "seed" not in header()

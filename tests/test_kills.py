@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tdtui.timeline.journal_reader import read_journal
+from tests.app import screen_of
 from tests.helpers import cli_json, press, relearned, resume_of, session_of, state_of
 from tests.terminal import Terminal
 
@@ -66,7 +67,7 @@ def test_a_journal_that_ends_at_any_byte_gives_every_branch_to_the_bit(seed):
         gesture = rng.choice(GESTURES) if rng.random() < 0.85 else f"m '.{count} enter"
         for key in gesture.split():
             if not key.startswith("'") and "*" not in key:
-                session.press(key)
+                screen_of(session).send(key)
             press(session, key if key.startswith("'") or "*" in key else "", (80, 24))
             timeline = session.stepper.timeline
             live[tree.current.number] = state_of(timeline), dict(timeline.script.marks)

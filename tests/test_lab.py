@@ -247,8 +247,8 @@ def test_the_lab_screen_changes_and_opens_a_point():
     )
     press(session, "down right*2 enter")
     settings = session.stepper.setup.learners[0]
-    assert (session.in_lab, settings.algo, settings.alpha.scale, settings.epsilon.scale) == (
-        False,
+    assert (session.page, settings.algo, settings.alpha.scale, settings.epsilon.scale) == (
+        "stepper",
         "sarsa",
         0.4,
         0.3,
@@ -257,7 +257,7 @@ def test_the_lab_screen_changes_and_opens_a_point():
 
 def test_gamma_slides_with_the_arrow_keys_and_the_figure_follows():
     session = session_of()
-    assert "← → change γ" in press(session, "l n '3 enter g")
+    assert "← → slide" in press(session, "l n '3 enter g")
     assert "3 runs  γ 0.95" in press(session, "left*2")
     expected = cli_json("figure n-step --runs 3 --gamma 0.95 --seed 1")["series"]
     assert [c.y.tolist() for c in session.lab.progress.chart.curves] == [s["y"] for s in expected]

@@ -6,6 +6,7 @@ import re
 import runpy
 import shlex
 import shutil
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -26,36 +27,42 @@ LAYERS = [
     {"ui"},
     {"cli", "api"},
 ]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "tdtui").rglob("*.py")
+}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'```(\w+)(?: title="(.+?)")?\n(.*?)```', re.DOTALL)
 
 
 def imports(path):
+    """Those inside functions and under TYPE_CHECKING too. `from a import b` may name a module."""
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (
-                [node.module]
-                if isinstance(node, ast.ImportFrom)
-                else (alias.name for alias in node.names)
-            )
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
 
 
 def test_imports_point_one_way():
-    textual = set()
-    for path in (ROOT / "tdtui").rglob("*.py"):
-        layer = path.relative_to(ROOT / "tdtui").parts[0].removesuffix(".py")
+    for name, path in MODULES.items():
+        layer = [*name.split("."), "__init__"][1]
         if layer.startswith("__"):
             continue
         level = next(index for index, names in enumerate(LAYERS) if layer in names)
         for parts in (module.split(".") for module in imports(path)):
             if parts[0] == "tdtui" and len(parts) > 1:
-                assert parts[1] in {layer}.union(*LAYERS[:level]), (
-                    f"{path} imports {'.'.join(parts)}"
-                )
+                assert parts[1] in {layer}.union(*LAYERS[:level]), f"{name} imports {parts}"
             if parts[0] == "textual":
-                textual.add(path.name)
+                assert layer == "ui"
                 assert path.name == "terminal.py" or not any(part.startswith("_") for part in parts)
-    assert textual == {"app.py", "terminal.py"}
+
+
+def test_no_modules_import_each_other():
+    graph = {name: set(imports(path)) & MODULES.keys() for name, path in MODULES.items()}
+    order = list(TopologicalSorter(graph).static_order())
+    assert order.index("tdtui.ui.session") < order.index("tdtui.ui.commands")
 
 
 def run_shown(line):

@@ -16,8 +16,8 @@ from tdtui.learning.learner import Move
 from tdtui.learning.targets import Entry, Read
 from tdtui.learning.values import Q, max_Q, update
 from tdtui.render.palette import make_palette
-from tdtui.render.step import step_remarks
-from tdtui.render.world.tiles import Marks
+from tdtui.render.step import step_page
+from tdtui.render.world.marks import Marks
 from tests.helpers import (
     ROOT,
     cli,
@@ -61,11 +61,12 @@ def test_a_new_algorithm_steps_rewinds_compares_and_replays(added):
     session = session_of(journal="run.jsonl", init=2)
     assert "Between SARSA and Q-learning" in press(session, "a 'halfway enter")
     screen = press(session, "d up right")
-    assert "δ = R + γ·(Q(S′,A′) + max Q(S′,·))/2 − Q(S,A) = 1.000 − 2.000 = −1.000" in screen
-    assert "Q(r3c0,up) ← Q + α·δ = 2.000 + 0.5·(−1.000) = 1.500" in screen
+    assert "δ = R + γ·(Q(S′,A′) + max Q(S′,·))/2 − Q(S,A)" in screen
+    assert re.search(r"= +1 +− +2 += −1 *\n", screen + "\n")
+    assert re.search(r"= +2 +\+ 0.5 · \(−1\) = 1.5 ▼ +Q\(r3c0,up\)", screen)
     screen = press(session, "d space*2")
     assert re.search(r"The target read Q\(r\dc\d,\w+\) \S+, Q\(r\dc\d,\w+\) ", screen)
-    assert press(session, "g '300 enter g '4 enter").split("╰")[0] == screen.split("╰")[0]
+    assert press(session, "g '300 enter g '4 enter").split("\n")[:-2] == screen.split("\n")[:-2]
     assert "Halfway vs SARSA" in press(session, "c")
     session.close()
     assert cli_json("replay run.jsonl")["settings"]["algo"] == "halfway"
@@ -97,8 +98,8 @@ def test_a_step_may_update_several_tables(added):
     )
     assert first.target.onward[0].reads == (Read(Entry(1, 36, 0), -0.5, 1),)
     screen = press(session_of(algo="relay"), "d up z")
-    assert "Q₂(r3c0,up) ← Q₂ + α·δ = 0.000 + 0.5·(−1.000) = −0.500" in screen
-    assert "Q₁(r3c0,up) ← Q₁ + α·δ = 0.000 + 0.5·(−0.500) = −0.250" in screen
+    assert "Q₂(r3c0,up) ← 0 + 0.5·(−1) = −0.5" in screen
+    assert "+ 0.5 · (−0.5) = −0.25 ▼   Q₁(r3c0,up)" in screen
 
 
 def test_explain_names_each_updates_table(added):
@@ -124,12 +125,11 @@ def test_a_step_may_have_no_transition():
     timeline.drive(Move(0))
     view = timeline.views()[0]
     record = replace(view.record, transition=None)
-    lines = [
-        "".join(text for text, _ in r.line) for r in step_remarks(record, make_palette("none"))
-    ]
-    assert lines[0] == "The agent does not move in this step."
-    assert lines[-1].startswith("Q(r3c0,up) ← ")
-    assert Marks.of(replace(view, record=record), None, True).changes == {36: -0.5}
+    page = step_page(replace(view, record=record), make_palette("none"))
+    lines = ["".join(text for text, _ in line) for line in page]
+    assert lines[0] == "The agent does not move in this step"
+    assert lines[-1].endswith("Q(r3c0,up)")
+    assert Marks.of(replace(view, record=record), None, True).moved == -0.5
 
 
 @pytest.mark.parametrize("algo", ALGORITHMS)

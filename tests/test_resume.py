@@ -11,6 +11,7 @@ from tdtui.base.locks import LiveFile, state_folder
 from tdtui.timeline import journal_file, store
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import resumed
+from tests.app import screen_of
 from tests.helpers import (
     ROOT,
     cli_json,
@@ -22,6 +23,11 @@ from tests.helpers import (
     tree_of,
 )
 from tests.terminal import Terminal
+
+
+def untimed(screen):
+    """Without the ticks of episodes to come, which a resumed run has yet to meet."""
+    return screen.replace("┬", "─")
 
 
 @pytest.mark.parametrize(
@@ -49,9 +55,9 @@ def test_everything_is_as_it_stood(keys, then):
     again = resume_of(shutil.copy("run.jsonl", "copy.jsonl"))
     press(again, "")
     session.notice = again.notice = None
-    assert press(again, "") == press(session, "")
-    assert again.canvas.inks == session.canvas.inks
-    assert press(again, then) == press(session, then)
+    assert untimed(press(again, "")) == untimed(press(session, ""))
+    assert screen_of(again).canvas.inks == screen_of(session).canvas.inks
+    assert untimed(press(again, then)) == untimed(press(session, then))
     assert again.stepper.player.speed == session.stepper.player.speed
 
 
@@ -78,11 +84,11 @@ def test_a_comparison_that_is_left_while_it_catches_up_keeps_its_step(leave, com
     session = session_of(journal="run.jsonl")
     press(session, "g '200k enter")
     size = Path("run.jsonl").stat().st_size
-    session.press("c")
+    screen_of(session).send("c")
     session.work(1e-9)
     assert session.stepper.timeline.step < 200_000
     if leave:
-        session.press(leave)
+        screen_of(session).send(leave)
     if leave == "q":
         session.close()
     assert Path("run.jsonl").stat().st_size > size
@@ -110,7 +116,7 @@ def test_the_latest_key_counts_and_not_the_latest_line():
     abandoned.note()
     assert journal_of(abandoned).stat().st_mtime_ns >= journal_of(worked_in).stat().st_mtime_ns
     assert store.latest() == journal_of(worked_in)
-    abandoned.press("p")
+    screen_of(abandoned).send("p")
     assert store.latest() == journal_of(abandoned)
 
 
@@ -209,7 +215,7 @@ def test_keys_wait_for_a_run_to_catch_up_however_long_it_takes(keys, monkeypatch
     press(patient, "g '900 enter tab left shift+tab g '3000 enter")
     rushed = resume_of(shutil.copy("run.jsonl", "copy.jsonl"))
     for key in keys.split():
-        rushed.press(key)
+        screen_of(rushed).send(key)
     monkeypatch.setattr("tdtui.ui.player.TYPED_AHEAD", 0)
     press(rushed, ""), press(patient, keys)
     assert state_of(rushed.stepper.timeline) == state_of(patient.stepper.timeline)
@@ -224,7 +230,7 @@ def test_catching_up_can_be_stopped_and_says_where_it_was_going(keys, monkeypatc
     first.close()
     session = resume_of()
     for key in keys.split():
-        session.press(key)
+        screen_of(session).send(key)
         assert ("Your keys wait" in session.notice.text) == (key == "space")
     assert "Stopped on the way to step 3,000" in press(session, "")
     assert session.stepper.timeline.step == 0

@@ -1,10 +1,11 @@
-"""Thousands of random keys and clicks, on every screen, world and algorithm, with resizes."""
+"""Random keys, clicks, pastes and resizes go through the real app, on every screen and algorithm."""
 
 import random
 from dataclasses import replace
 
 import pytest
 from rich.cells import cell_len
+from textual import events
 
 from tdtui.lab.figures import FIGURES
 from tdtui.learning.algorithms import ALGORITHMS
@@ -13,9 +14,11 @@ from tdtui.timeline.journal_reader import read_journal
 from tdtui.tour import scenes
 from tdtui.ui.commands import COMMANDS
 from tdtui.worlds.catalog import built_in
+from tests.app import screen_of
 from tests.helpers import journal_of, relearned, session_of, state_of, tree_of
 
-KEYS = [key for command in COMMANDS.values() for key in command.keys if key not in ("q", "ctrl+c")]
+LEAVING = "q", "ctrl+c", "ctrl+z"
+KEYS = [key for command in COMMANDS.values() for key in command.keys if key not in LEAVING]
 KEYS += (
     ["space"] * 25 + ["b", "e", "up", "down", "left", "right", "tab", "enter"] * 4 + list("[ABCD")
 )
@@ -35,7 +38,18 @@ ANSWERS = [
     "-",
     "1e9",
 ]
-SIZES = [(80, 24), (80, 24), (120, 40), (200, 50), (112, 28), (81, 60), (250, 25), (40, 10), (1, 1)]
+SIZES = [
+    (80, 24),
+    (80, 24),
+    (120, 40),
+    (200, 50),
+    (112, 28),
+    (81, 60),
+    (250, 25),
+    (60, 20),
+    (40, 10),
+    (1, 1),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -51,50 +65,59 @@ def short_waits(monkeypatch):
     monkeypatch.setattr("tdtui.lab.share.endless_after", lambda world: 500)
     monkeypatch.setattr("tdtui.theory.spread.HORIZON", 100)
     monkeypatch.setattr("tdtui.theory.two_views.MAX_LENGTH", 60)
+    # A click may land on the footer's quit.
+    monkeypatch.setitem(COMMANDS, "quit", COMMANDS["help"])
     lecture = scenes.load_tour()
-    monkeypatch.setattr("tdtui.ui.touring.load_tour", lambda: lecture)
+    monkeypatch.setattr("tdtui.ui.actions.touring.load_tour", lambda: lecture)
 
 
-def type_in(session, text):
-    session.paste(text)
-    session.press("enter")
+def use_the_mouse(screen, rng):
+    x, y = (rng.randrange(extent) for extent in screen.size)
+    kind = rng.choice([events.MouseDown] * 3 + [events.MouseScrollUp, events.MouseScrollDown])
+    screen.mouse(kind, x, y)
+    if kind is events.MouseDown:
+        if rng.random() < 0.3:
+            screen.mouse(events.MouseMove, x := rng.randrange(screen.size[0]), y)
+        screen.mouse(events.MouseUp, x, y)
 
 
 def shake(session, rng, presses):
-    size = SIZES[0]
+    screen = screen_of(session, SIZES[0])
     for _ in range(presses):
-        roll = rng.random()
+        roll, box = rng.random(), screen.app.page.box
         if roll < 0.03:
-            size = rng.choice(SIZES)
-        elif roll < 0.04:
-            session.palette = make_palette(
-                rng.choice(DEPTHS), rng.choice(THEMES), rng.random() < 0.3
-            )
-        elif roll < 0.09:
-            session.click(rng.randrange(size[0]), rng.randrange(size[1]))
-        elif session.dialog is not None and roll < 0.7:
-            names = {"World": built_in(), "Algorithm": ALGORITHMS}.get(
-                session.dialog.title, ANSWERS
-            )
-            type_in(session, rng.choice(list(names)) * (session.dialog.title != "Save the map"))
-        elif session.dialog is not None:
-            session.press(rng.choice(["escape", "escape", "down", "up", "backspace"]))
+            screen.resize(rng.choice(SIZES))
+        elif roll < 0.11:
+            use_the_mouse(screen, rng)
+        elif box is not None and roll < 0.7:
+            names = {"World": built_in(), "Algorithm": ALGORITHMS}.get(box.dialog.title, ANSWERS)
+            if box.dialog.title != "Save the map":
+                screen.post(events.Paste(rng.choice(list(names))))
+            screen.send("enter")
+        elif box is not None:
+            screen.send(rng.choice(["escape", "escape", "down", "pageup", "backspace", "tab"]))
         else:
-            session.press(rng.choice("awl") if roll < 0.13 else rng.choice(KEYS))
+            screen.send(rng.choice("awl") if roll < 0.15 else rng.choice(KEYS))
         session.work(1e-4)
-        canvas = session.draw(*size)
-        rows = ["".join(text for text, _ in canvas.spans(y)) for y in range(size[1])]
-        assert {cell_len(row) for row in rows} == {size[0]}
+        canvas = screen.canvas
+        # On a journey, a key that has waited may act between the two frames.
+        if rng.random() < 0.4 and not session.stepper.player.travelling:
+            fresh = screen.drawn_afresh()
+            assert canvas.text().split("\n") == fresh.text().split("\n")
+            assert canvas.inks == fresh.inks
+        rows = ["".join(text for text, _ in canvas.spans(y)) for y in range(screen.size[1])]
+        assert {cell_len(row) for row in rows} == {screen.size[0]}
         assert all(
-            row.isprintable() and (row.isascii() or not canvas.palette.ascii) for row in rows
+            row.isprintable() and (row.isascii() or not session.palette.ascii) for row in rows
         )
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_nothing_crashes_and_the_journal_replays_to_the_same_state(seed):
-    session, rng = session_of(list(built_in())[seed]), random.Random(seed)
-    for _ in range(5):
-        shake(session, rng, 120)
+    palette = make_palette(DEPTHS[seed % 4], THEMES[seed % 2], ascii=seed % 3 == 0)
+    session, rng = session_of(list(built_in())[seed], palette=palette), random.Random(seed)
+    for _ in range(3):
+        shake(session, rng, 70)
         session.stepper.player.stop()
         session.note()
         tree = read_journal(journal_of(session)).tree

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -119,14 +120,59 @@ def test_every_byte_is_ascii(options, env):
 def test_a_dumb_terminal_is_told_what_to_do():
     with Terminal(env={"TERM": "dumb"}) as terminal:
         assert terminal.wait() == 2
-        assert "ssh -t" in terminal.text
+        assert "TERM says" in terminal.text
 
 
 def test_the_end_of_input_is_not_a_terminal():
     ended = subprocess.run(
         TDTUI, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=40
     )
-    assert (ended.returncode, "tdtui run" in ended.stderr) == (2, True)
+    assert (ended.returncode, "ssh -t" in ended.stderr) == (2, True)
+
+
+def test_errors_may_go_to_a_file_but_the_screen_may_not():
+    with Terminal(command=["sh", "-c", 'exec "$@" 2>err.log', "sh", *TDTUI]) as terminal:
+        terminal.ready().press("space q")
+        assert (terminal.wait(), Path("err.log").read_text()) == (0, "")
+    with Terminal(command=["sh", "-c", 'exec "$@" >out.log', "sh", *TDTUI]) as terminal:
+        assert terminal.wait() == 2
+        assert "its output is a file or a pipe" in terminal.text
+
+
+def is_stopped(terminal):
+    end = time.monotonic() + 20
+    while not os.waitid(os.P_PID, terminal.process.pid, os.WSTOPPED | os.WNOHANG):
+        assert time.monotonic() < end
+        terminal.read(0.02)
+    terminal.drain(0.05)
+    return True
+
+
+@pytest.mark.parametrize("how", ["ctrl+z", signal.SIGTSTP, signal.SIGSTOP, "ctrl+l"])
+def test_the_screen_comes_back_whole(how):
+    with Terminal() as terminal:
+        terminal.ready().press("space*3")
+        terminal.expect("step 3 ")
+        terminal.drain()
+        before = terminal.text
+        if how != "ctrl+l":
+            terminal.press(how) if how == "ctrl+z" else terminal.process.send_signal(how)
+            assert is_stopped(terminal)
+            assert terminal.restored == (how != signal.SIGSTOP)
+        assert terminal.text
+        terminal.screen.reset()
+        terminal.press(how) if how == "ctrl+l" else terminal.process.send_signal(signal.SIGCONT)
+        terminal.expect(re.escape(before))
+        terminal.press("space")
+        terminal.expect("step 4 ")
+        terminal.press("q")
+        assert (terminal.wait(), terminal.restored) == (0, True)
+
+
+def test_a_letter_straight_after_escape_is_a_key_of_its_own():
+    with Terminal() as terminal:
+        terminal.ready().send(b"g5\x1b ")
+        assert "Go to" not in terminal.expect("step 1 ").string
 
 
 @pytest.mark.parametrize(
@@ -178,8 +224,9 @@ def test_a_crash_restores_the_terminal_and_fails():
         b"\x1b[M q \x1b[M#\xe9\xe9\x1b[32;10;10M\x1b[<0;NaN;NaNM",
         b"\x1b[?2048;1$y\x1b[48;40;120;0;0t\x1b[<35;10;10M",
         b"\x1b[200~q x b\x1b[201~",
+        b"\x1b[>0;10;1c\x1b]11;rgb:1414/1919/1f1f\x1b\\\x1bP>|tmux 3.3a\x1b\\\x1b[?62;22c",
     ],
-    ids=["invalid-utf8", "old-mouse", "no-pixels", "paste"],
+    ids=["invalid-utf8", "old-mouse", "no-pixels", "paste", "replies"],
 )
 def test_noise_on_the_line_does_nothing(noise):
     with Terminal() as terminal:
@@ -189,6 +236,7 @@ def test_noise_on_the_line_does_nothing(noise):
         terminal.expect("step 2 ")
         terminal.drain()
         assert (terminal.step, terminal.process.poll()) == (2, None)
+        assert not re.search("REC| vs |branch", terminal.text)
 
 
 def test_an_arrow_key_that_arrives_in_pieces_destroys_nothing():
@@ -198,14 +246,14 @@ def test_an_arrow_key_that_arrives_in_pieces_destroys_nothing():
 
 
 def test_resizing_and_clicking():
-    with Terminal(size=(60, 20)) as terminal:
-        terminal.expect(r"at least 80×24; this\s+one is\s+60×20")
+    with Terminal(size=(50, 12)) as terminal:
+        terminal.expect(r"at least 60×20;\s+this\s+one\s+is\s+50×12")
         terminal.resize(80, 24)
         assert "? help" in terminal.ready().text
         terminal.send(b"\x1b[<0;4;24M\x1b[<0;4;24m")
         terminal.expect("step 1 ")
         terminal.resize(130, 42)
-        terminal.expect("Algorithms")
+        terminal.expect("where it was")
 
 
 def test_long_work_is_interrupted_by_a_key():
@@ -221,7 +269,7 @@ def test_a_cast_plays_to_the_same_screen():
         terminal.ready().press("space*3 m here enter")
         terminal.expect("bookmarked")
         terminal.resize(120, 40)
-        terminal.expect("Algorithms")
+        terminal.expect("where it was")
         terminal.press("e b*2")
         terminal.expect(r"(?s)● REC.*enter e b ×2")
         terminal.drain(0.5)
@@ -231,9 +279,13 @@ def test_a_cast_plays_to_the_same_screen():
     assert (header["version"], header["width"], header["height"]) == (2, 80, 24)
     assert [event[1:] for event in events if event[1] != "o"] == [["m", "here"], ["r", "120x40"]]
     assert not re.search(
-        r"hunter2|\x1b\[6n|\x1b\[\?(?!25l)", str(header) + "".join(data for *_, data in events)
+        r"hunter2|\x1b\[6n|\x1b\[\?(?!25[lh])", str(header) + "".join(data for *_, data in events)
     )
-    assert cells(played("demo.cast")) == cells(terminal.screen)
+    after = played("demo.cast")
+    assert cells(after)[:-1] == cells(terminal.screen)[:-1]
+    # Though tdtui was killed, the prompt gets a clear line and a cursor.
+    assert (after.display[-1].strip(), after.cursor.hidden) == ("", False)
+    assert (after.cursor.x, after.cursor.y) == (0, 39)
 
 
 def test_a_cast_after_the_fact():
@@ -266,16 +318,16 @@ def test_the_lab_sharpens_while_keys_are_answered():
         first = int(terminal.expect(r"([1-9]\d*) of 5,000 runs")[1])
         terminal.expect(rf" (?!{first} )\d+ of 5,000 runs")
         terminal.press("down*2 right*6 enter")
-        terminal.expect(r"(?s)walk19 · n-step TD.*step size +0.4.*steps +4 ")
+        terminal.expect(r"(?s)walk19 · n-step TD.*α step +[━●─]+ +0.4.*n +[━●─]+ +4 ")
 
 
 @needs("tmux")
 def test_inside_tmux(tmp_path_factory):
     tmux = ["tmux", "-S", str(tmp_path_factory.mktemp("t") / "s"), "-f", os.devnull, "-u"]
     try:
-        with Terminal("new-session", *TDTUI, size=(100, 31), command=tmux) as terminal:
-            terminal.ready().press("space*3 right")
-            terminal.expect(r"(?s)step 3 .*Truth: q\*")
+        with Terminal("new-session", *TDTUI, size=(80, 24), command=tmux) as terminal:
+            terminal.ready().press("space*3 right down*3 left*3")
+            terminal.expect(r"(?s)step 3 .*r3c0, start")
             assert len({cell.bg for cell in terminal.screen.buffer[2].values()}) > 6
             terminal.press("q")
             assert terminal.wait() == 0

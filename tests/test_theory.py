@@ -113,7 +113,7 @@ def test_the_convergence_view_opens_once_epsilon_is_constant():
     session = session_of("grid4x3", algo="td0", policy="optimal", epsilon="1/n")
     assert "Choose a constant ε" in press(session, "space*9 2")
     assert session.stepper.timeline.views()[0].noise == 0
-    assert "Σα" in press(session, "tab down*2 enter '0.1 enter escape space 2")
+    assert "Σα" in press(session, "tab down*2 enter '0.1 enter escape space")
 
 
 def test_the_convergence_view_rewinds():
@@ -143,7 +143,7 @@ def test_both_views_of_the_worked_episode():
 def test_the_backward_view_foretells_the_episode():
     session = session_of("lake", algo="td-lambda", init=1)
     press(session, "e*40 space 3")
-    views = session.stepper.scene().two_views
+    views = session.stepper.lower_numbers(session.stepper.scene())
     press(session, "e")
     assert session.stepper.timeline.runs[0].table[views.states, 0] == pytest.approx(
         views.values[views.states] + views.backward

@@ -1,5 +1,6 @@
 """Every scene makes a claim, which must hold on its own seed and on at least 18 of 20 others."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from tdtui.timeline.journeys import episode_start, to_episode_end
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.tour.scenes import LECTURE, load_tour
+from tdtui.ui.actions.touring import begin
 from tests.helpers import press, session_of
 
 SCENES = dict(zip((path.stem[3:] for path in sorted(LECTURE.iterdir())), load_tour(), strict=True))
@@ -127,6 +129,64 @@ def test_the_tour_shows_every_scene_whole_at_80_by_24_and_stays_interactive():
     assert "last scene" in press(session, ">")
     assert "11 of 12" in press(session, "<")
     assert "of 12" not in press(session, "t")
+
+
+def numbers(pattern, screen):
+    return [
+        float(text.replace("−", "-").replace(",", ""))
+        for text in re.search(pattern, screen).groups()
+    ]
+
+
+def below(pattern):
+    """The first of two numbers on the screen is the lower."""
+    return lambda screen: (pair := numbers(pattern, screen))[0] < pair[1]
+
+
+def above(pattern):
+    return lambda screen: (pair := numbers(pattern, screen))[0] > pair[1]
+
+
+def has(pattern):
+    return lambda screen: re.search(pattern, screen, re.DOTALL)
+
+
+N = r"([−+]?[\d.,]+)"
+ON_SCREEN = [
+    ("waiting", "", has(r"40 updates owed.*V\(r\dc\d\) ← ")),
+    ("waiting", "e", has(r"= −8020 ▼  later visits: −304")),
+    ("bootstrapping", "", lambda screen: re.search(r"( +0.500){4} +0.550", screen)),
+    ("td-against-mc", "", below(rf"episodes 51–100: {N} {N}")),
+    ("bias-and-variance", "", has(r"TD\(0\) [^\n]* −0.167 +0\n.*Monte Carlo [^\n]* 0 +0.471")),
+    ("noise", "", has(r"expected \(T_πV − V\)\(S\).*mean noise −0.00")),
+    ("step-sizes", "", has(r"α 0.1 [^\n]*hovers.*1/n\^0.7 [^\n]*settles")),
+    ("step-sizes", "", above(rf"RMS error {N} {N}")),
+    ("waiting", "", has("Monte Carlo [^\n]* owed")),
+    ("step-sizes", "o tab left left escape x space*40", has(r"1/n\^2 [^\n]*stalls")),
+    ("n-steps", "", has(r" A +B +C .*−\.9.* A +B +C .*−\.9")),
+    ("n-steps", "", above(rf"episodes 6–10: {N} {N}")),
+    ("traces", "", has(r"(?:[▲▼] +){5}.*along the trace e to \d+ more states")),
+    ("two-views", "", has(r" (\+\.\d+) \1\n.* (\+\.\d+) \2\n")),
+    ("windy", "", has(r"path: 22 steps.*SARSA ep 1\d\d .*MC control ep \d ")),
+    ("cliff", "", has("path: 13 steps")),
+    ("cliff", "", below(rf"Q-learning {N} +SARSA {N}")),
+    ("exploring", "", above(r"path: (\d+) steps(?s:.*)path: (\d+) steps")),
+]
+
+
+@pytest.mark.parametrize(("name", "keys", "shows"), ON_SCREEN)
+def test_the_screen_shows_what_the_text_claims(name, keys, shows):
+    number = list(SCENES).index(name) + 1
+    screen = press(session_of(), f": 'scene␣{number} enter {keys}", (80, 24))
+    assert shows(screen), screen
+
+
+def test_wide_characters_and_emoji_are_all_shown():
+    text = "时序差分学习从每一步中学习，而不必等到一幕结束。" * 4 + "⚠️ 注意"
+    Path("wide.toml").write_text(f'title = "第一"\ntext = "{text}"', "utf-8")
+    session = session_of()
+    begin(session.stepper, load_tour(Path("wide.toml")), 0)
+    assert text.replace(" ", "") in re.sub(r"\s", "", press(session, "", (80, 24)))
 
 
 def test_a_lecturers_own_tour():

@@ -11,7 +11,7 @@ def main() -> None:
     # The matrices here are small: a pool of BLAS threads only slows the start and fights the lab.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing makes many objects and no garbage, so collecting as often as usual is wasted.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,5 +1,6 @@
 """The commands that open the screen, and `replay` without one."""
 
+import gc
 import os
 import re
 import sys
@@ -27,6 +28,21 @@ if TYPE_CHECKING:
 _TORN = "The journal's last line was cut short, and is left out."
 
 
+def _check_terminal() -> None:
+    keys, screen = sys.stdin.isatty(), sys.stdout.isatty()
+    if not keys and not screen:
+        cause = "there is none; over SSH use ssh -t,"
+    elif not keys or not screen:
+        cause = f"its {'output' if keys else 'input'} is a file or a pipe; leave that out,"
+    elif os.environ.get("TERM") == "dumb":
+        cause = "TERM says that this one cannot move its cursor; use another,"
+    else:
+        return
+    raise InputError(
+        f"the screen needs a terminal, but {cause} or work without one: tdtui run --episodes 500"
+    )
+
+
 def _open(
     sit: Callable[[], Sitting], look: Look, begin: "Callable[[Session], object]",
     record: Path | None = None, journal: Path | None = None, force: bool = False,
@@ -35,20 +51,15 @@ def _open(
     check_distinct(record, journal)
     for path in filter(None, (record, journal)):
         check_output(path, force)
-    if (
-        not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
-        or os.environ.get("TERM") == "dumb"
-    ):
-        raise InputError(
-            "the screen needs a terminal that can move its cursor; over SSH use ssh -t, "
-            "or work without a screen: tdtui run --episodes 500"
-        )
+    _check_terminal()
+    # Starting up makes many objects and no garbage. The first frame turns collecting on again.
+    gc.disable()
     from tdtui.ui.cast import Cast
     from tdtui.ui.launch import run_app
     from tdtui.ui.session import Session
 
     cast = Cast(create(record, force)) if record else None
-    session = Session(sit(), look.palette(sys.stderr))
+    session = Session(sit(), look.palette(sys.stdout))
     try:
         if cast is not None:
             session.start_recording(cast)
@@ -122,18 +133,19 @@ def _print_branches(tree: Tree, as_json: bool, look: Look) -> None:
         )
 
 
-def _film(replay: Sitting, record: Path, size: str, force: bool, look: Look) -> None:
+def _record(replay: Sitting, record: Path, size: str, force: bool, look: Look) -> None:
+    from tdtui.render.layout import MIN_SIZE
     from tdtui.render.palette import make_palette
-    from tdtui.ui.filming import film
+    from tdtui.ui.casting import make_cast
 
     if (match := re.fullmatch(r"(\d+)[x×](\d+)", size)) is None:
         raise InputError(f"--size is columns x rows, such as 100x30, not {quoted(size)}")
-    extent = whole(match[1], "columns", 80, 500), whole(match[2], "rows", 24, 200)
+    extent = whole(match[1], "columns", MIN_SIZE[0], 500), whole(match[2], "rows", MIN_SIZE[1], 200)
     palette = make_palette(
         look.color.replace("auto", "256"), look.theme.replace("auto", "dark"), look.ascii
     )
     with output_file(record, force) as file:
-        film(replay, file, palette, extent)
+        make_cast(replay, file, palette, extent)
     tell(f"Wrote {record}")
 
 
@@ -161,7 +173,7 @@ def replay(
             notes.append(f"U lists its {len(saved.tree.branches)} branches.")
         _open(lambda: sitting, look, lambda session: session.say(" ".join(notes)))
     if record is not None:
-        _film(sitting, record, size, force, look)
+        _record(sitting, record, size, force, look)
     if as_json:
         _print_tables(sitting)
 
@@ -188,7 +200,7 @@ def tour(
     look: Look,
 ) -> None:
     from tdtui.tour.scenes import LECTURE, load_tour
-    from tdtui.ui.touring import begin, title_of
+    from tdtui.ui.actions.touring import begin, title_of
 
     scenes = load_tour(path or LECTURE)
     at = whole(scene, "--scene", 1, len(scenes)) - 1

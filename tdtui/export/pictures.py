@@ -20,9 +20,9 @@ from tdtui.render.charts.inks import ramp_colour
 from tdtui.render.charts.labels import spread_out
 from tdtui.render.charts.lineup import ERROR, line_up, measure_of
 from tdtui.render.charts.plots import averaged, ends_of_stretches, episodes_a_point
+from tdtui.render.glyphs import action_symbol
 from tdtui.render.numbers import fitted
-from tdtui.render.world.tiles import action_symbol
-from tdtui.render.world.views import GRID_VIEWS, scale_of
+from tdtui.render.world.views import GRID_VIEWS, scales_of
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 
@@ -216,12 +216,16 @@ def chart_picture(chart: Chart, kind: str) -> bytes:
 def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
     world, layout = view.world, view.world.layout
     shown = GRID_VIEWS["value"].field(view, None)
-    scale, coloured = scale_of(world, [shown]), np.flatnonzero(world.active & shown.coloured)
+    scale, coloured = scales_of(world, [shown])[0], np.flatnonzero(world.active & shown.coloured)
     cells = np.full((layout.rows, layout.columns), np.nan)
     cells.flat[coloured] = np.clip(view.values[coloured], scale.low, scale.high)
     figure.colorbar(axes.imshow(cells, vmin=scale.low, vmax=scale.high, aspect="auto"), ax=axes)
     _draw_map(axes, world)
-    unvisited = "; grey is unvisited" if len(coloured) < int(world.active.sum()) else ""
+    unvisited = (
+        "; grey is unvisited, or its best action untried"
+        if len(coloured) < int(world.active.sum())
+        else ""
+    )
     axes.set(title=shown.title + unvisited, facecolor="#dddddd")
     if max(layout.rows, layout.columns) > _LABELLED:
         return

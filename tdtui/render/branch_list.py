@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tdtui.learning.settings import summary
-from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.canvas import Canvas, Line
+from tdtui.render.palette import Palette
 from tdtui.timeline.branches import Branch
 from tdtui.timeline.differences import what_sets_apart
 
@@ -28,10 +28,10 @@ class Row(NamedTuple):
 HEADINGS = Row("", "from", "what sets it apart", "run", "step", "◆")
 
 
-def _row_of(branch: Branch, with_world: bool) -> Row:
+def _row_of(branch: Branch, with_world: bool, current: bool) -> Row:
     script, setup = branch.script, branch.setup
     return Row(
-        str(branch.number),
+        f"{'●' if current else ' '} {branch.number}",
         "" if branch.parent is None else str(branch.parent.number),
         what_sets_apart(branch),
         f"{setup.world.name} · {setup.titles}" if with_world else setup.titles,
@@ -40,65 +40,30 @@ def _row_of(branch: Branch, with_world: bool) -> Row:
     )
 
 
-def rows_of(branches: Sequence[Branch]) -> list[Row]:
+def rows_of(branches: Sequence[Branch], current: Branch) -> list[Row]:
     worlds = {branch.script.setups[0].world.name for branch in branches}
-    return [_row_of(branch, with_world=len(worlds) > 1) for branch in branches]
+    return [_row_of(branch, len(worlds) > 1, branch is current) for branch in branches]
 
 
-def column_widths(canvas: Canvas, rows: Sequence[Row], most: int) -> list[int]:
+def column_widths(ruler: Canvas, rows: Sequence[Row]) -> list[int]:
     """Where there is too little room, the run gives way first, since the details repeat it."""
     number, parent, apart, run, step, marks = (
-        max(map(canvas.measure, column)) for column in zip(HEADINGS, *rows, strict=True)
+        max(map(ruler.measure, column)) for column in zip(HEADINGS, *rows, strict=True)
     )
-    fixed = table_width([number, parent, 0, 0, step, marks])
-    room = most - fixed
+    fixed = number + parent + step + marks + _GAP * len(HEADINGS)
+    room = max(ruler.width - fixed, 2)
     run = min(run, _WIDEST_RUN, max(room - apart, 2 * room // 5))
     apart = max(apart, _NARROWEST - fixed - run)
     return [number, parent, min(apart, room - run), run, step, marks]
 
 
-def table_width(widths: list[int]) -> int:
-    return 2 + sum(widths) + _GAP * (len(widths) - 1)
-
-
-def _draw_cells(
-    canvas: Canvas, x: int, y: int, row: Row, widths: list[int], inks: list[Ink]
-) -> None:
-    x += 2
-    for name, text, width, ink in zip(Row._fields, row, widths, inks, strict=True):
-        indent = 0 if name in ("apart", "run") else max(width - canvas.measure(text), 0)
-        canvas.put(x + indent, y, text, ink, x + width)
-        x += width + _GAP
-
-
-def draw_headings(canvas: Canvas, x: int, y: int, widths: list[int]) -> None:
-    _draw_cells(canvas, x, y, HEADINGS, widths, [canvas.palette.dim] * len(widths))
-
-
-def draw_row(
-    canvas: Canvas, area: Rect, row: Row, widths: list[int], current: bool, chosen: bool = False
-) -> None:
-    palette = canvas.palette
-    inks = [
-        palette.accent,
-        palette.dim,
-        palette.text.strong,
-        palette.dim,
-        palette.text,
-        palette.curve(1),
-    ]
-    if chosen:
-        inks = [palette.selected] * len(inks)
-        canvas.fill(area.inset(-1), palette.selected)
-    if current:
-        canvas.put(area.x, area.y, "●", inks[0])
-    _draw_cells(canvas, area.x, area.y, row, widths, inks)
-
-
 def _bookmarks_of(palette: Palette, branch: Branch) -> Line:
     line: Line = []
     for step, note in sorted(branch.script.marks.items())[:_MOST_BOOKMARKS]:
-        line += [(f"◆ {step:,} ", palette.curve(1)), (f"{note}  " if note else " ", palette.text)]
+        line += [
+            (f"◆ {step:,} ", palette.text.strong),
+            (f"{note}  " if note else " ", palette.text),
+        ]
     return line
 
 
@@ -119,11 +84,16 @@ def details_of(palette: Palette, branch: Branch) -> list[Line]:
 def branch_report(
     width: int, palette: Palette, branches: Sequence[Branch], current: Branch
 ) -> list[Canvas]:
-    rows, top = rows_of(branches), Canvas(width, 1, palette)
-    widths = column_widths(top, rows, width)
-    draw_headings(top, 0, 0, widths)
-    parts = [top]
-    for branch, row in zip(branches, rows, strict=True):
-        parts.append(part := Canvas(width, 1, palette))
-        draw_row(part, part.area, row, widths, branch is current)
-    return parts
+    rows = rows_of(branches, current)
+    canvas = Canvas(width, 1 + len(rows), palette)
+    widths = column_widths(canvas, rows)
+    inks = palette.accent, palette.dim, palette.text.strong, palette.dim, palette.text, palette.text
+    for y, row in enumerate((HEADINGS, *rows)):
+        x = 0
+        for name, text, room, ink in zip(Row._fields, row, widths, inks, strict=True):
+            indent = (
+                max(room - canvas.measure(text), 0) if name in ("parent", "step", "marks") else 0
+            )
+            canvas.put(x + indent, y, text, ink if y else palette.dim, x + room)
+            x += room + _GAP
+    return [canvas]

@@ -1,18 +1,29 @@
 """A grid of characters to draw on. Whatever is put on it is text, never markup or escapes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, split_graphemes
 
 from tdtui.render.glyphs import spelled
 from tdtui.render.palette import Ink, Palette
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
 Span = tuple[str, Ink]
 Line = list[Span]
-Click = tuple[str, object]
-"""What a click asks for: the name of a command or of a kind of target, and which one."""
+Locator = Callable[[int, int], Any]
+"""Given a column and a row, what is drawn there: a state, an episode, a step; or None."""
+
+
+class Heading(NamedTuple):
+    """What a painter has to say on the rule above its panel."""
+
+    title: Line
+    aside: Sequence[Span] = ()
 
 
 class Rect(NamedTuple):
@@ -29,6 +40,9 @@ class Rect(NamedTuple):
     def bottom(self) -> int:
         return self.y + self.height
 
+    def holds(self, x: int, y: int) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
+
     def inset(self, across: int, down: int = 0) -> "Rect":
         return Rect(self.x + across, self.y + down, self.width - 2 * across, self.height - 2 * down)
 
@@ -41,14 +55,28 @@ class Rect(NamedTuple):
         return [Rect(a, self.y, b - a - gap, self.height) for a, b in zip(edges, edges[1:])]  # noqa: B905, RUF007
 
 
-def _cells(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def cells_of(text: str) -> Sequence[str]:
     """One item for each column: a wide character is followed by an empty one."""
+    if text.isascii() or all(cell_len(character) == 1 for character in text):
+        return text
     cells: list[str] = []
-    for character in text:
-        if (width := cell_len(character)) == 0 and cells:
-            cells[-1 if cells[-1] else -2] += character
-        cells += [character, ""][:width]
+    for start, stop, width in split_graphemes(text)[0]:
+        cells += [text[start:stop], ""][:width]
     return cells
+
+
+@lru_cache(maxsize=4096)
+def _spelled_cells(text: str, ascii: bool) -> Sequence[str]:
+    return cells_of(spelled(text, ascii))
+
+
+@cache
+def _console() -> "Console":
+    """Imported only when there is something to wrap, which most short commands lack."""
+    from rich.console import Console
+
+    return Console()
 
 
 class Canvas:
@@ -56,7 +84,8 @@ class Canvas:
         self.width, self.height, self.palette = width, height, palette
         self.characters = [[" "] * width for _ in range(height)]
         self.inks = [[palette.text] * width for _ in range(height)]
-        self.clicks: list[tuple[Rect, Click]] = []
+        self.has_wide_characters = False
+        self.locate: Locator = lambda x, y: None
 
     @property
     def area(self) -> Rect:
@@ -64,18 +93,17 @@ class Canvas:
 
     def measure(self, text: str | Line) -> int:
         if isinstance(text, str):
-            return cell_len(spelled(text, self.palette.ascii))
+            return len(_spelled_cells(text, self.palette.ascii))
         return sum(self.measure(part) for part, _ in text)
 
     def put(self, x: int, y: int, text: str, ink: Ink, right: int | None = None) -> int:
         """Write up to the column `right`, marking any cut; give the column that follows."""
-        text = spelled(text, self.palette.ascii)
-        cells: Sequence[str] = (
-            text if text.isascii() or cell_len(text) == len(text) else _cells(text)
-        )
+        cells = _spelled_cells(text, self.palette.ascii)
         room = min(self.width, self.width if right is None else right) - x
         if room <= 0 or x < 0 or not 0 <= y < self.height:
             return x
+        if not isinstance(cells, str):
+            self.has_wide_characters = True
         if len(cells) > room:
             cells = [*cells[: room - 1], spelled("…", self.palette.ascii)]
         end = x + len(cells)
@@ -84,11 +112,11 @@ class Canvas:
         return end
 
     def put_each(self, x: int, y: int, spans: list[Span]) -> None:
-        """Like `write`, but quick for many short spans of plain symbols."""
-        ascii = self.palette.ascii
-        characters = [c for text, _ in spans for c in spelled(text, ascii)[: len(text)]][
-            : self.width - x
-        ]
+        """Like `write`, but quick for many short spans of tdtui's own narrow symbols."""
+        texts = [text for text, _ in spans]
+        if self.palette.ascii:
+            texts = [spelled(text, True)[: len(text)] for text in texts]
+        characters = "".join(texts)[: max(self.width - x, 0)]
         inks = [ink for text, ink in spans for _ in text][: len(characters)]
         if y < self.height:
             self.characters[y][x : x + len(inks)], self.inks[y][x : x + len(inks)] = (
@@ -116,30 +144,21 @@ class Canvas:
     def is_blank(self, x: int, y: int, width: int) -> bool:
         return y < self.height and not "".join(self.characters[y][x : x + width]).strip()
 
-    def underlay(self, x: int, y: int, width: int, character: str, over: Ink, ink: Ink) -> None:
-        """Draw in those cells of a stretch that hold only a space in the ink `over`."""
-        for at in range(x, min(x + width, self.width)) if y < self.height else ():
-            if self.characters[y][at] == " " and self.inks[y][at] == over:
-                self.characters[y][at], self.inks[y][at] = (
-                    spelled(character, self.palette.ascii),
-                    ink,
-                )
-
     def wrap(self, line: Line, width: int, indent: int = 0) -> list[Line]:
-        """Break at spaces. A word that is longer than a row is broken anywhere."""
+        """Rich breaks the line. Rows after the first are indented."""
         if self.measure(line) <= width:
             return [line]
-        rows: list[Line] = [[]]
-        used, piece = 0, max(width - indent - 1, 1)
-        for text, ink in line:
-            words = spelled(text, self.palette.ascii).replace(" ", " \n").split("\n")
-            for word in (w[at : at + piece] for w in words for at in range(0, len(w), piece)):
-                if used + cell_len(word.rstrip()) > width:
-                    rows.append([(" " * indent, ink)])
-                    used = indent
-                rows[-1].append((word[: max(width - used, 0)], ink))
-                used += cell_len(word)
-        return rows
+        from rich.text import Text
+
+        numbered = [(spelled(part, self.palette.ascii), str(n)) for n, (part, _) in enumerate(line)]
+        rows: list[Line] = [
+            [
+                (row.plain[span.start : span.end], line[int(str(span.style))][1])
+                for span in row.spans
+            ]
+            for row in Text.assemble(*numbered).wrap(_console(), max(width - indent, 2))
+        ]
+        return rows[:1] + [[(" " * indent, self.palette.text), *row] for row in rows[1:]]
 
     def paragraph(self, area: Rect, text: str, ink: Ink) -> int:
         """Give the number of rows used."""
@@ -151,21 +170,19 @@ class Canvas:
             self.write(area.x, area.y + row, line, area.right)
         return len(shown)
 
-    def on_click(self, area: Rect, name: str, which: object = None) -> None:
-        self.clicks.append((area, (name, which)))
+    def lines_in_the_middle(self, area: Rect, lines: Sequence[Line]) -> None:
+        shown = lines[: max(area.height, 0)]
+        for y, line in enumerate(shown, area.y + (area.height - len(shown)) // 2):
+            self.write(area.x + max(area.width - self.measure(line), 0) // 2, y, line, area.right)
 
-    def clicked(self, x: int, y: int) -> tuple[Rect, Click] | None:
-        hits = (
-            c
-            for c in reversed(self.clicks)
-            if c[0].x <= x < c[0].right and c[0].y <= y < c[0].bottom
-        )
-        return next(hits, None)
+    def placeholder(self, area: Rect, text: str) -> None:
+        """What stands in a panel that has nothing to show yet."""
+        self.lines_in_the_middle(area, self.wrap([(text, self.palette.dim)], area.width - 2))
 
     def _whole_characters(self, y: int) -> list[str]:
         """A row in which wide characters that were half drawn over have become spaces."""
         row = self.characters[y]
-        if row[0] and cell_len("".join(row)) == self.width:
+        if not self.has_wide_characters or (row[0] and cell_len("".join(row)) == self.width):
             return row
         wide = [cell_len(cell) == 2 for cell in row]
         return [
@@ -182,18 +199,29 @@ class Canvas:
             yield "".join(row[start : start + length]), ink
             start += length
 
+    def row_differs(self, other: "Canvas", y: int) -> bool:
+        return self.characters[y] != other.characters[y] or self.inks[y] != other.inks[y]
+
+    def _whole_row(self, y: int) -> Iterator[tuple[int, int, int]]:
+        """Terminals disagree on how wide an emoji is, so what follows one is placed afresh."""
+        row = self.characters[y]
+        ends = [x + 1 for x in range(1, self.width - 1) if not row[x] and len(row[x - 1]) > 1]
+        for start, stop in pairwise([0, *ends, self.width]):
+            yield y, start, stop
+
     def changes(self, earlier: "Canvas | None") -> Iterator[tuple[int, int, int]]:
         """The row, first column and end column of each stretch that differs from `earlier`."""
-        comparable = earlier is not None and earlier.area == self.area
+        if earlier is not None and earlier.area != self.area:
+            earlier = None
         for y, (characters, inks) in enumerate(zip(self.characters, self.inks, strict=True)):
-            if earlier is None or not comparable:
-                yield y, 0, self.width
+            if earlier is None:
+                yield from self._whole_row(y)
+                continue
+            if not self.row_differs(earlier, y):
                 continue
             old_characters, old_inks = earlier.characters[y], earlier.inks[y]
-            if characters == old_characters and inks == old_inks:
-                continue
             if "" in characters or "" in old_characters:
-                yield y, 0, self.width
+                yield from self._whole_row(y)
                 continue
             differing = [
                 x
@@ -202,8 +230,8 @@ class Canvas:
             ]
             start = last = differing[0]
             for x in differing:
-                # Moving the cursor and setting colours costs about as much as this many cells.
-                if x - last > 6:
+                # To step over cells costs about as much as three of them, or one change of ink.
+                if x - last > 4 or (x - last > 1 and inks[last + 1] != inks[last]):
                     yield y, start, last + 1
                     start = x
                 last = x

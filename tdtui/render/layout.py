@@ -1,154 +1,130 @@
-"""Sharing the stepper's rows and columns among its panels, at any size."""
+"""Sharing the stepper's rows among its panels. A stylesheet cannot, since cells come in whole rows."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from tdtui.render.canvas import Rect
-from tdtui.render.frames import stack
-from tdtui.render.scene import Scene
-from tdtui.render.settings_panel import settings_height, side_boxes
+from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.scene import Scene, shown_settings
+from tdtui.render.world.board import NUMBER_WIDTH, cell_size
 from tdtui.render.world.chain import chain_rows
-from tdtui.render.world.grid import cell_size, grid_height
+from tdtui.render.world.grid import grid_height
+from tdtui.render.world.views import GRID_VIEWS
 
-SIDE_PANEL_FROM = 112, 28
-
-
-def has_side_panel(width: int, height: int) -> bool:
-    return width >= SIDE_PANEL_FROM[0] and height >= SIDE_PANEL_FROM[1]
-
-
-def main_area(width: int, height: int) -> Rect:
-    if not has_side_panel(width, height):
-        return Rect(0, 2, width, height - 3)
-    side = 28 if width < 160 else 33
-    return Rect(side, 1, width - side, height - 2)
+MIN_SIZE = 60, 20
+_SIDEBAR_FROM = 112, 28
+_STEPS_ABREAST_FROM = 140
+_LEAST_CHARTS = 4
+_LEAST_GRID, _MOST_UNSCROLLED = 5, 11
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Boxes with their borders. A panel for which there is no room has none."""
-
-    main: Rect
-    side: list[Rect]
-    banner: list[Rect]
-    grids: list[Rect]
-    steps: list[Rect]
-    bottom: list[Rect]
-
-    @property
-    def boxes(self) -> list[Rect]:
-        return [*self.side, *self.banner, *self.grids, *self.steps, *self.bottom]
+def sidebar_width(width: int, height: int) -> int:
+    if width < _SIDEBAR_FROM[0] or height < _SIDEBAR_FROM[1]:
+        return 0
+    return 32 if width < 160 else 38
 
 
-def _grids_abreast(scene: Scene, main: Rect, rows: int, lead: str) -> bool:
+class Rows(NamedTuple):
+    """For each learner's world, each learner's step, and the lower panel; 0 hides a panel.
+
+    A step's rows include its title. The two rows of tabs are apart from these.
+    """
+
+    world: int
+    step: int
+    lower: int
+    worlds_abreast: bool
+    steps_abreast: bool
+
+
+def _has_tail(scene: Scene) -> bool:
+    return any(each.algorithm.traced or each.algorithm.waits for each in scene.setup.learners)
+
+
+def _world_rows(scene: Scene, width: int, most: int) -> int:
+    """For the whole world and its caption, as large as fits in `most`; more, if that is too few."""
+    if scene.world.has_actions:
+        lead, cursor = GRID_VIEWS[scene.display.grid].lead, scene.display.cursor is not None
+        return 1 + grid_height(scene.world, width - 1, most - 1, lead, cursor)
+    return max(1 + chain_rows(_has_tail(scene)), most)
+
+
+def _abreast(scene: Scene, width: int, rows: int) -> bool:
+    """Whether two worlds show more side by side than one above the other."""
     world = scene.world
     if not world.has_actions:
-        return main.width // 2 >= 7 * world.end + 4 and (rows < 14 or main.width > 140)
+        return width // 2 >= 7 * world.end + 4 and (rows < 20 or width > 140)
 
-    def merit(width: int, height: int) -> tuple[int, bool, int]:
-        across, down = cell_size(world, width, height, lead)
-        shown = min(width // across, world.layout.columns) * min(height // down, world.layout.rows)
-        return shown, across >= 5, min(across, 8) * min(down, 3)
+    def merit(across: int, down: int) -> tuple[bool, bool, int]:
+        size = cell_size(world, across - 1, down - 1, wedged=False)
+        whole = _world_rows(scene, across, 0) <= down and size.width * world.layout.columns < across
+        return whole, size.width > NUMBER_WIDTH, min(size.width, 8) * min(size.height, 3)
 
-    return merit(main.width // 2 - 1, rows - 1) > merit(main.width - 2, rows // 2 - 1)
-
-
-@dataclass
-class _Tiers:
-    """Panels of one kind, one under another. Each costs its rows and one border."""
-
-    count: int
-    rows: int
-
-    @property
-    def cost(self) -> int:
-        return self.count * (self.rows + 1)
+    return merit(width // 2, rows) > merit(width, rows // 2)
 
 
-def _step_panels(scene: Scene, width: int, height: int) -> tuple[_Tiers, int]:
-    """At their least, and the rows that they would like."""
-    count = len(scene.views) if width < 150 else 1
-    rows = 4 if count == 1 or height >= 44 else 3 if height >= 34 else 2
-    algorithms = [view.settings.algorithm for view in scene.views]
-    several = any(algorithm.traced or algorithm.waits for algorithm in algorithms)
-    wish = rows + (several * (3 + height // 20) + (height >= 30)) // count
-    if all(algorithm.traced for algorithm in algorithms):
-        wish = min(wish, 3 + scene.world.end)
-    return _Tiers(count, rows), wish
-
-
-def _bottom_panel(scene: Scene, free: int, settings_open: bool) -> tuple[_Tiers, int]:
-    display = scene.display
+def _wanted_below(scene: Scene, free: int, settings_open: bool) -> tuple[int, int]:
+    """The rows that the lower panel insists on, and those that it would like."""
     if settings_open:
-        return _Tiers(1, settings_height(scene)), 0
-    if display.lens != "charts":
-        return _Tiers(1, {"curves": 7, "convergence": 13}.get(display.lens, 11)), free * 11 // 20
-    rows = 4 if display.cursor is not None and scene.view.settings.algorithm.control else 3
-    return _Tiers(1, rows), (free - 9) // 3
+        rows = len(shown_settings(scene.world, scene.settings))
+        return rows, rows
+    panel = LOWER_PANELS[scene.display.lens]
+    if panel.objection(scene.setup, scene.display.learner):
+        return 5, 5
+    if panel.rows:
+        return panel.rows, max(panel.rows, free // 2)
+    return 0, max(_LEAST_CHARTS, (free - 8) // 3)
 
 
-def _share_rows(
-    scene: Scene, main: Rect, free: int, lead: str, settings_open: bool
-) -> dict[str, _Tiers]:
-    world, display, learners = scene.world, scene.display, len(scene.views)
-    steps, step_wish = _step_panels(scene, main.width, main.height + 2)
-    bottom, bottom_wish = _bottom_panel(scene, free, settings_open)
-    featured = settings_open or display.lens != "charts"
-    room = max(free - steps.cost - max(bottom.rows, bottom_wish) - 1, 10)
-    grids = _Tiers(1 if learners == 1 or _grids_abreast(scene, main, room, lead) else 2, 3)
-    grid_width = (main.width - 1) * grids.count // learners - 1
-    if world.has_actions:
-        whole = world.layout.rows * cell_size(world, grid_width, 0, lead)[1] + any(
-            world.layout.wind
-        )
-        most = 9 if featured or display.cursor is not None else 12 + 4 * (lead == "q")
-        grids.rows = whole if whole <= most else most if lead == "q" else 7
+def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
+    """`free` is what the tabs, the timeline and a tour's banner leave."""
+    display, learners = scene.display, len(scene.views)
+    needed, wished = _wanted_below(scene, free, display.focus == "settings" and not sidebar)
+    if display.cursor is not None and not sidebar and GRID_VIEWS[display.grid].lead != "q":
+        needed = max(needed, 5)
+    steps_abreast = learners > 1 and width >= _STEPS_ABREAST_FROM
+    steps = 1 if steps_abreast else learners
+    step = (5 if free < 25 else 6) if steps == 1 else 3 if free < 25 else 5
+    least_step = 3 if steps == 1 else 2
+    room = free if display.zoom else free - max(steps * step, needed)
+    if 2 * _world_rows(scene, width, 0) > room and not needed:
+        room = max(room, free - steps * least_step)
+    abreast = learners > 1 and _abreast(scene, width, room)
+    worlds, across = (1, width // 2) if abreast else (learners, width)
+    rows = Rows(0, 0, 0, abreast, steps_abreast)
+    if display.zoom:
+        # One of the two rows of tabs is hidden, or both are.
+        if display.zoom == "world":
+            return rows._replace(world=(free + 1) // worlds)
+        if display.zoom == "step":
+            return rows._replace(step=(free + 2) // steps)
+        return rows._replace(lower=free + 1)
 
-    def spare() -> int:
-        return free - grids.cost - steps.cost - bottom.cost
+    def fitted(most: int) -> int:
+        return _world_rows(scene, across, most // worlds)
 
-    def grow(tiers: _Tiers, wish: int) -> None:
-        rows = min(wish, tiers.rows + spare() // max(tiers.count, 1))
-        if tiers is grids and world.has_actions:
-            rows = grid_height(world, grid_width, rows, lead)
-        tiers.rows = max(tiers.rows, rows)
-
-    # What the viewer has asked to see is the last to go.
-    if lead == "q" and not featured:
-        grids.rows = max(min(grids.rows, (free - steps.cost) // grids.count - 1), 5)
-    for tiers in (steps, grids) if featured or display.cursor is not None else (bottom, steps):
-        tiers.count *= spare() >= 0
-    if spare() < 0:
-        grids.rows += spare() // grids.count
-    if not world.has_actions:
-        grow(grids, chain_rows(any(v.settings.algorithm.traced for v in scene.views)))
-    elif not featured:
-        grow(grids, 8)
-    grow(bottom, bottom_wish)
-    grow(steps, step_wish - 1)
-    grow(grids, free if world.has_actions else free * 2 // 5 // max(grids.count, 1))
-    grow(steps, step_wish if bottom.count else free)
-    return {"grids": grids, "steps": steps, "bottom": bottom}
-
-
-def arrange(width: int, height: int, scene: Scene, lead: str, banner_rows: int) -> Layout:
-    display, main, sided = scene.display, main_area(width, height), has_side_panel(width, height)
-    banner, settings_open = (
-        _Tiers(bool(banner_rows), banner_rows),
-        display.focus == "settings" and not sided,
-    )
-    kinds = {"banner": banner} | _share_rows(
-        scene, main, main.height - 1 - banner.cost, lead, settings_open
-    )
-    boxes: dict[str, list[Rect]] = {name: [] for name in kinds}
-    names = [name for name, tiers in kinds.items() for _ in range(tiers.count)]
-    for name, box in zip(
-        names, stack(main, [kinds[name].rows for name in names[:-1]]), strict=True
-    ):
-        abreast = name in ("grids", "steps") and kinds[name].count == 1
-        boxes[name] += box.columns(len(scene.views) if abreast else 1, gap=-1)
-    if boxes["bottom"] and display.lens == "charts" and not settings_open:
-        inspecting = display.cursor is not None
-        charts = 2 + inspecting if main.width >= 140 else 2 - (inspecting and main.width < 90)
-        boxes["bottom"] = boxes["bottom"][0].columns(charts, gap=-1)
-    side = side_boxes(Rect(0, main.y, main.x + 1, main.height), scene) if sided else []
-    return Layout(main, side, **boxes)
+    # First what each must have. The step gives way to a panel that the viewer has asked for.
+    whole = fitted(0)
+    world = whole if whole <= _MOST_UNSCROLLED or scene.display.grid == "q" else _MOST_UNSCROLLED
+    least = min(world, _LEAST_GRID if scene.world.has_actions else 3)
+    unscrolled = world if world <= _MOST_UNSCROLLED else least
+    while step > least_step and steps * step + worlds * unscrolled + needed > free:
+        step -= 1
+    if steps * step + worlds * (unscrolled if needed else least) + needed > free:
+        step = 0
+    spare = free - steps * step
+    world = max(min(world, (spare - needed) // worlds), min(least, spare // worlds))
+    # Then the world grows, as far as it leaves the lower panel what that would like.
+    if GRID_VIEWS[display.grid].lead == "q" and not needed and free < 25:
+        wished = 0
+        if step > 4 and fitted(spare + steps) > fitted(spare):
+            step, spare = step - 1, spare + steps
+    elif scene.world.has_actions and not needed and fitted(spare - wished) == whole:
+        wished = _LEAST_CHARTS
+    world = max(world, min(fitted(spare - wished), (spare - wished) // worlds))
+    lower = spare - worlds * world
+    if step and _has_tail(scene):
+        # These make several updates in a step.
+        extra = min(max(lower - wished, 0) + (2 if lower >= 10 else 0), 4) // steps
+        step, lower = step + extra, lower - extra * steps
+    if lower < min(_LEAST_CHARTS, needed or _LEAST_CHARTS) - 1:
+        world, lower = world + lower // worlds, 0
+    return rows._replace(world=world, step=step, lower=lower)

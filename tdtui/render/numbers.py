@@ -7,7 +7,7 @@ NEGLIGIBLE = 1e-11
 """Anything smaller is rounding, such as what is left of δ once a value has converged."""
 
 
-def _minus(text: str) -> str:
+def with_minus(text: str) -> str:
     return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
 
 
@@ -15,21 +15,17 @@ def _not_finite(x: float) -> str:
     return "nan" if math.isnan(x) else "∞" if x > 0 else "−∞"
 
 
-def value(x: float, decimals: int = 0) -> str:
-    """For arithmetic that a student will check: four figures or so, and at least `decimals`."""
+def value(x: float) -> str:
+    """For arithmetic that a student will check: four figures or so."""
     if not math.isfinite(x):
         return _not_finite(x)
-    x *= abs(x) > NEGLIGIBLE
+    if abs(x) <= NEGLIGIBLE:
+        x = 0
     size = abs(x)
     if size >= 1e7 or 0 < size < 0.01:
-        return _minus(f"{x:.3g}")
+        return with_minus(f"{x:.3g}")
     usual = 3 if size < 100 else 2 if size < 1e4 else 1
-    return _minus(f"{x + 0.0:.{max(usual, decimals)}f}")
-
-
-def decimals_to_show(change: float) -> int:
-    """How many decimals make a small change visible; none for one too small to matter."""
-    return math.ceil(-math.log10(abs(change))) + 1 if 1e-5 <= abs(change) < 1 else 0
+    return with_minus(f"{x + 0.0:.{usual}f}")
 
 
 def signed(x: float) -> str:
@@ -38,7 +34,7 @@ def signed(x: float) -> str:
 
 def exact(x: float) -> str:
     """For what a user set: rewards, γ and the like."""
-    return _minus(f"{x + 0.0:.6g}") if math.isfinite(x) else _not_finite(x)
+    return with_minus(f"{x + 0.0:.6g}") if math.isfinite(x) else _not_finite(x)
 
 
 def paid(x: float) -> str:
@@ -57,7 +53,7 @@ def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
         return _not_finite(x)[:width]
     if abs(x) <= NEGLIGIBLE:
         return "0"
-    sign, size = "−" if x < 0 else "+" * plus, abs(x)
+    sign, size = "−" if x < 0 else "+" if plus else "", abs(x)
     room = width - len(sign)
     if size < 1e9:
         for places in range(min(decimals, max(room - 1, 0)), -1, -1):
@@ -65,21 +61,21 @@ def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
             if len(text) > room and text.startswith("0."):
                 text = text[1:]
             if len(text) <= room:
-                tiny = _minus(f"{size:.0e}")
+                tiny = with_minus(f"{size:.0e}")
                 return sign + text if float(text) else sign + tiny if len(tiny) <= room else "≈0"
-    for text in (f"{size / 1e3:.0f}k", _minus(f"{size:.1e}"), _minus(f"{size:.0e}")):
+    for text in (f"{size / 1e3:.0f}k", with_minus(f"{size:.1e}"), with_minus(f"{size:.0e}")):
         if len(text) <= room and size >= 950:
             return sign + text
     return (sign + "…")[-width:]
 
 
 def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
 
 
 def tick(x: float) -> str:
     """For an axis."""
     for size, suffix in ((1e6, "M"), (1e3, "k")):
         if 1e9 > abs(x) >= max(size, 1e4):
-            return _minus(f"{x / size:.4g}{suffix}")
-    return _minus(f"{x + 0.0:.4g}")
+            return with_minus(f"{x / size:.4g}{suffix}")
+    return with_minus(f"{x + 0.0:.4g}")

@@ -18,8 +18,11 @@ _PLAIN = Ink()
 @cache
 def _switch(old: Ink, new: Ink) -> str:
     """The shortest escape that turns one ink into another."""
-    codes = [("22", "1")[new.bold]] * (old.bold != new.bold)
-    codes += [("27", "7")[new.reverse]] * (old.reverse != new.reverse)
+    codes = []
+    if old.bold != new.bold:
+        codes.append("1" if new.bold else "22")
+    if old.reverse != new.reverse:
+        codes.append("7" if new.reverse else "27")
     for was, colour, foreground in ((old.fg, new.fg, True), (old.bg, new.bg, False)):
         if was != colour:
             codes += Color.parse(colour or "default").get_ansi_codes(foreground)
@@ -35,16 +38,20 @@ def _painted(spans: Iterable[Span]) -> str:
             parts.append(_switch(current, ink))
             current = ink
         parts.append(text)
-    return "".join(parts) + "\x1b[0m" * (current != _PLAIN)
+    return "".join(parts) + ("" if current == _PLAIN else "\x1b[0m")
 
 
 def repaint(canvas: Canvas, earlier: Canvas | None) -> str:
     """What turns a terminal that shows `earlier` into one that shows `canvas`."""
-    return _painted(
-        span
-        for y, start, stop in canvas.changes(earlier)
-        for span in ((f"\x1b[{y + 1};{start + 1}H", _PLAIN), *canvas.spans(y, start, stop))
-    )
+    spans: list[Span] = []
+    row = column = -1
+    for y, start, stop in canvas.changes(earlier):
+        # Along a row, a step forward is shorter than a place. A wide character makes it unsure.
+        along = y == row and start > column and not canvas.has_wide_characters
+        move = f"\x1b[{start - column}C" if along else f"\x1b[{y + 1};{start + 1}H"
+        spans += [(move, _PLAIN), *canvas.spans(y, start, stop)]
+        row, column = y, stop
+    return _painted(spans)
 
 
 def printed(canvas: Canvas, styled: bool) -> str:
@@ -70,7 +77,7 @@ def svg(canvas: Canvas) -> str:
                 f'<rect x="{x}" y="{y}" width="{width}" height="{_CELL_HEIGHT}" fill="{bg}"/>'
             )
             if text.strip():
-                weight = ' font-weight="bold"' * ink.bold
+                weight = ' font-weight="bold"' if ink.bold else ""
                 texts.append(
                     f'<text x="{x}" y="{y + 15}" textLength="{width}" fill="{fg}"{weight}>{escape(text)}</text>'
                 )

@@ -101,12 +101,13 @@ _SERIES = {
     ("16", "dark"): "14 11 10 13 9 12",
     ("16", "light"): "4 1 5 0 8",
 }
+_COOL = "17 18 25 31 37 43 79 122 158"
 _RAMPS = {
     # From the lowest value to the highest.
     "values": (
         "221b52 30408c 2f6aa8 2b93ae 3bb8ae 7fd9b5 c9f0cd",
         "221b52 30408c 2f6aa8 2b93ae 3bb8ae 7fd9b5 c9f0cd",
-        "17 18 24 25 31 37 79 115 158", "17 18 24 25 31 37 79 115 158", "4 12 6 14", "4 12 6 14",
+        _COOL, _COOL, "4 12 6 14", "4 12 6 14",
     ),
     # The same, behind the greedy path.
     "muted": (
@@ -121,7 +122,7 @@ _RAMPS = {
     # From the end of a trace's tail to its head.
     "tail": (
         "53392e 8c5228 c9752a f09638", "fbeedc fddcb0 ffc57e ffae54",
-        "58 94 130 172 208", "230 223 222 216 215", "3 3", "11 11",
+        "94 130 172 208", "230 223 222 216 215", "3 3", "11 11",
     ),
 }  # fmt: skip
 _BLENDED = {"values": 29, "muted": 12, "signed": 17, "tail": 12}

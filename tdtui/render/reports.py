@@ -1,6 +1,7 @@
 """What `run` and `solve` print, drawn with the screen's own panels."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,32 +10,29 @@ from tdtui.exact.reference import Reference
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import summary
 from tdtui.render.canvas import Canvas, text_block
+from tdtui.render.captions import draw_captioned
 from tdtui.render.charts.curves import draw_curves
-from tdtui.render.frames import draw_boxes
 from tdtui.render.numbers import count, value
 from tdtui.render.palette import Palette
-from tdtui.render.stepper import draw_world
+from tdtui.render.world import Picture, draw_world
+from tdtui.render.world.board import ruler_rows
 from tdtui.render.world.grid import grid_height
-from tdtui.render.world.tiles import Marks
-from tdtui.render.world.views import GRID_VIEWS, NO_FINITE_VALUE, Field, scale_of, truth_field
+from tdtui.render.world.views import GRID_VIEWS, NO_FINITE_VALUE, Field, scales_of, truth_field
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 
+_CHAIN_ROWS = 9
 
-def _boxed(width: int, height: int, palette: Palette) -> Canvas:
+
+def _world_block(width: int, palette: Palette, world: World, shown: Field) -> Canvas:
+    if world.has_actions:
+        rows = world.layout.rows * (2 if shown.arrows is not None else 1) + ruler_rows(world)
+        height = grid_height(world, width, rows)
+    else:
+        height = _CHAIN_ROWS
     canvas = Canvas(width, height + 2, palette)
-    draw_boxes(canvas, [canvas.area])
-    return canvas
-
-
-def _world_block(
-    width: int, palette: Palette, world: World, shown: Field, truth: Reference | None = None
-) -> Canvas:
-    layout = world.layout
-    rows = layout.rows * (2 if shown.arrows is not None else 1) + any(layout.wind)
-    height = grid_height(world, width - 2, rows) if world.has_actions else 2 + (truth is not None)
-    canvas = _boxed(width, height, palette)
-    draw_world(canvas, canvas.area, world, shown, scale_of(world, [shown]), Marks(), truth)
+    picture = Picture(world, shown, scales_of(world, [shown])[0])
+    draw_world(canvas, canvas.area.below(1), picture)
     return canvas
 
 
@@ -48,10 +46,10 @@ def run_report(
         (done, palette.text),
     ]
     yield text_block(width, palette, [heading, [(summary(settings), palette.dim)]])
-    yield _world_block(width, palette, world, GRID_VIEWS["value"].field(view, truth), truth)
-    canvas = _boxed(width, 10, palette)
+    yield _world_block(width, palette, world, GRID_VIEWS["value"].field(view, truth))
+    canvas = Canvas(width, 12, palette)
     best = best_possible(world, settings.max_steps) if control else None
-    draw_curves(canvas, canvas.area, [view], best=best)
+    draw_captioned(canvas, partial(draw_curves, views=[view], best=best))
     yield canvas
     facts = []
     if len(latest := view.latest):
@@ -65,19 +63,20 @@ def run_report(
         facts.append(
             f"{count(view.cut_offs, 'episode')} cut off at max-steps; their targets bootstrap."
         )
-    lines = [[(" ".join(facts), palette.text)]] * bool(facts)
-    yield text_block(
-        width, palette, lines + [[("This run has diverged.", palette.bad.strong)]] * view.diverged
-    )
+    lines = [[(" ".join(facts), palette.text)]] if facts else []
+    if view.diverged:
+        lines.append([("This run has diverged.", palette.bad.strong)])
+    yield text_block(width, palette, lines)
 
 
 def solve_report(width: int, palette: Palette, solved: Solutions) -> Iterator[Canvas]:
     world, gamma = solved.policy.question.world, solved.policy.question.gamma
-    solutions = [(solved.policy.question.label, solved.policy)]
+    solutions = []
     if solved.optimal and solved.exploring:
         solutions.append(("v*, with the optimal actions", solved.optimal))
         if epsilon := solved.exploring.question.epsilon:
             solutions.append((f"v of the best ε-greedy policy, ε {epsilon:g}", solved.exploring))
+    solutions.append((solved.policy.question.label, solved.policy))
     yield text_block(
         width,
         palette,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from tdtui.render.canvas import Line
 from tdtui.render.numbers import tick
 from tdtui.render.palette import Ink, Palette
 
+Ramp = Literal["values", "muted", "signed", "tail"]
+"""One of a palette's."""
 SHADES = " ░▒▓█"
 
 
@@ -59,11 +62,11 @@ def notch_line(palette: Palette, notches: list[float], chosen: float) -> Line:
 class Scale:
     low: float
     high: float
-    signed: bool = False
+    colours: Ramp = "values"
     clipped: tuple[bool, bool] = (False, False)
 
     @classmethod
-    def of(cls, values: Floats, signed: bool = False, holding: Floats | None = None) -> "Scale":
+    def of(cls, values: Floats, colours: Ramp = "values", holding: Floats | None = None) -> "Scale":
         """A scale for `values`, wide enough for `holding` too."""
         low, high = without_outliers(values)
         if holding is not None and len(holding):
@@ -72,7 +75,7 @@ class Scale:
                 if len(values)
                 else (holding.min(), holding.max())
             )
-        if signed:
+        if colours == "signed":
             high = round_up(max(-low, high))
             low = -high
         else:
@@ -81,12 +84,13 @@ class Scale:
         return cls(
             low,
             high,
-            signed,
+            colours,
             (bool((values < low - margin).any()), bool((values > high + margin).any())),
         )
 
     def ramp(self, palette: Palette) -> tuple[Ink, ...]:
-        return palette.signed if self.signed else palette.values
+        inks: tuple[Ink, ...] = getattr(palette, self.colours)
+        return inks
 
     def share(self, values: Floats) -> Floats:
         inside = np.fmin(np.fmax(values, self.low), self.high)
@@ -97,7 +101,7 @@ class Scale:
 
     def shade(self, level: int) -> str:
         """What stands for a colour where there are none."""
-        return ("=- +#" if self.signed else SHADES)[level % len(SHADES)]
+        return ("=- +#" if self.colours == "signed" else SHADES)[level % len(SHADES)]
 
     def legend(self, palette: Palette) -> Line:
         ramp = self.ramp(palette)
@@ -106,5 +110,6 @@ class Scale:
         swatches = [
             (" " if palette.coloured else self.shade(level), ramp[level]) for level in levels
         ]
-        low, high = "≤" * self.clipped[0] + tick(self.low), "≥" * self.clipped[1] + tick(self.high)
+        low = f"≤{tick(self.low)}" if self.clipped[0] else tick(self.low)
+        high = f"≥{tick(self.high)}" if self.clipped[1] else tick(self.high)
         return [(f"{low} ", palette.dim), *swatches, (f" {high}", palette.dim)]

@@ -4,32 +4,33 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tdtui.base.arrays import Floats
 from tdtui.exact.reference import Reference
 from tdtui.learning.settings import SETTINGS, Settings
-from tdtui.theory.spread import TargetSpread
-from tdtui.theory.two_views import TwoViews
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
 from tdtui.worlds.world import World
 
-LENSES = ("charts", "convergence", "two-views", "spread", "curves")
+ZOOMS = ("", "world", "step", "lower")
 
 
 @dataclass
 class Display:
-    """What the viewer has chosen to look at."""
+    """What the viewer has chosen to look at. Journals keep these fields by name."""
 
     grid: str = "value"
     lens: str = "charts"
+    """The lower panel."""
     cursor: int | None = None
     held: int | None = None
     """The phase plane's second state."""
     focus: str = ""
     """Empty, `grid`, `settings`, `algorithms` or `worlds`."""
     row: int = 0
+    """Of the settings."""
     learner: int = 0
     """Which of two compared learners the settings belong to."""
+    zoom: str = ""
+    """The panel that fills the screen, if one does."""
 
 
 class Banner(NamedTuple):
@@ -39,8 +40,7 @@ class Banner(NamedTuple):
     advice: str
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
+class Scene(NamedTuple):
     setup: Setup
     views: list[RunView]
     truths: list[Reference | None]
@@ -50,12 +50,13 @@ class Scene:
     horizon: int
     marks: Mapping[int, str]
     changes: Sequence[int]
+    episode_ends: Sequence[int]
+    """The steps of a few of them, for the timeline."""
     banner: Banner | None = None
     branch: tuple[int, int] = (1, 1)
     """Its number, and how many there are."""
-    ode_paths: Sequence[Floats | None] = ()
-    two_views: TwoViews | None = None
-    spread: TargetSpread | None = None
+    answers: int = 0
+    """How many have come from the background. A panel may have been waiting for the last."""
 
     @property
     def world(self) -> World:
@@ -68,6 +69,10 @@ class Scene:
     @property
     def view(self) -> RunView:
         return self.views[self.display.learner]
+
+    @property
+    def settings(self) -> Settings:
+        return self.setup.learners[self.display.learner]
 
     @property
     def truth(self) -> Reference | None:

@@ -1,152 +1,94 @@
-"""The stepper's whole screen."""
+"""The painters of the stepper's main panels: one for each learner, or for each part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
-import numpy as np
+from tdtui.render import lower_panels
+from tdtui.render.canvas import Canvas, Heading
+from tdtui.render.captions import draw_captioned
+from tdtui.render.inspector import draw_inspector
+from tdtui.render.lower_panels import LOWER_PANELS, draw_offer
+from tdtui.render.scene import Scene
+from tdtui.render.step import draw_step
+from tdtui.render.world import Picture, draw_world
+from tdtui.render.world.marks import Marks
+from tdtui.render.world.views import GRID_VIEWS, scales_of
 
-from tdtui.exact.reference import Reference
-from tdtui.learning.reference import error_of
-from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.charts.curves import draw_curves
-from tdtui.render.charts.deltas import draw_deltas
-from tdtui.render.charts.run import draw_inspector
-from tdtui.render.chrome import draw_header, draw_timeline
-from tdtui.render.frames import draw_boxes, title
-from tdtui.render.layout import arrange, main_area
-from tdtui.render.scales import Scale
-from tdtui.render.scene import Banner, Scene
-from tdtui.render.settings_panel import draw_chips, draw_settings, draw_side_panel
-from tdtui.render.step import rule_remarks, step_remarks
-from tdtui.render.step.remarks import fit_remarks
-from tdtui.render.theory.convergence import draw_convergence
-from tdtui.render.theory.spread import draw_spread
-from tdtui.render.theory.two_views import draw_two_views
-from tdtui.render.world.chain import draw_chain
-from tdtui.render.world.grid import draw_grid
-from tdtui.render.world.tiles import Marks
-from tdtui.render.world.views import GRID_VIEWS, Field, scale_of
-from tdtui.timeline.run import RunView
-from tdtui.worlds.world import World
-
-_LENSES = {"convergence": draw_convergence, "two-views": draw_two_views, "spread": draw_spread}
+Painter = Callable[[Canvas], Heading | None]
+_INSPECTOR_BESIDE_FROM = 90
+"""Columns. In fewer, the inspector takes the whole of the lower panel."""
 
 
-def draw_world(
-    canvas: Canvas, box: Rect, world: World, shown: Field, scale: Scale, marks: Marks,
-    truth: Reference | None = None, name: Line | None = None, traced: bool = False, focused: bool = False,
-) -> None:  # fmt: skip
-    """A grid or a chain in its box, with its title and legend."""
-    palette, area = canvas.palette, box.inset(1, 1)
-    if world.has_actions:
-        part = draw_grid(canvas, area, world, shown, scale, marks)
-    else:
-        finite = (
-            truth is not None and np.isfinite(truth.v).all() and not shown.title.startswith("True")
-        )
-        part = draw_chain(
-            canvas, area, world, shown, scale, marks, truth.v if truth and finite else None, traced
-        )
-    notes = [
-        (f" · {note}", ink)
-        for note, ink in ((shown.note, palette.accent), (part, palette.dim))
-        if note
+def pictures_of(scene: Scene) -> list[Picture]:
+    view_of = GRID_VIEWS[scene.display.grid].field
+    fields = [view_of(view, truth) for view, truth in zip(scene.views, scene.truths, strict=True)]
+    scales = scales_of(scene.world, fields)
+    marks = [
+        Marks.of(view, scene.display.cursor, shown.learned)
+        for view, shown in zip(scene.views, fields, strict=True)
     ]
-    legend = scale.legend(palette)
-    heading = [*(name or ()), (shown.title, palette.text if name else palette.text.strong), *notes]
-    if name and canvas.measure(heading + legend) > box.width - 10:
-        heading = [(name[0][0], name[0][1]), *notes]
-    title(canvas, box, heading, legend, focused)
-
-
-def _banner_lines(canvas: Canvas, banner: Banner, width: int) -> list[Line]:
-    palette = canvas.palette
-    lines = canvas.wrap([(banner.text, palette.text)], width)
-    advice = [("Try: ", palette.accent), (banner.advice, palette.good)]
-    return (lines + (canvas.wrap(advice, width) if banner.advice else []))[: canvas.height // 3]
-
-
-def _draw_step(canvas: Canvas, box: Rect, view: RunView, name: Line) -> None:
-    palette, area = canvas.palette, box.inset(2, 1)
-    record = view.record
-    remarks = (
-        step_remarks(record, palette, area.height + 4)
-        if record
-        else rule_remarks(view.settings, palette)
-    )
-    if record and area.height <= 2:
-        # Two rows go to the arithmetic, and the transition goes to the title.
-        name = [*name, (" ", palette.text), *remarks.pop(0).line]
-    lines, complete = fit_remarks(canvas, remarks, area.width, area.height)
-    canvas.lines(area, lines)
-    hint = [("z", palette.accent), (" shows all", palette.dim)] if record and not complete else None
-    title(canvas, box, name, hint)
-    canvas.on_click(box, "command", "details")
-
-
-def _draw_bottom(canvas: Canvas, boxes: list[Rect], scene: Scene, settings_open: bool) -> None:
-    display, boxes = scene.display, list(boxes)
-    if settings_open:
-        draw_settings(canvas, boxes[0], scene)
-    elif display.lens in _LENSES:
-        _LENSES[display.lens](canvas, boxes[0], scene)
-    else:
-        if display.cursor is not None and display.lens == "charts":
-            draw_inspector(canvas, boxes.pop(0), scene, display.cursor)
-        if len(boxes) > 1:
-            whose = scene.names[display.learner] if scene.compared else ""
-            draw_deltas(canvas, boxes.pop(0), scene.view, whose, display.learner)
-        for box in boxes:
-            first, truth = scene.views[0], scene.truths[0]
-            start = np.nan
-            same_start = len({view.settings.init for view in scene.views}) == 1
-            if truth is not None and same_start and not scene.changes:
-                start = float(error_of(first.history[0, 2:], scene.world, truth.v))
-            draw_curves(
-                canvas,
-                box,
-                scene.views,
-                start,
-                scene.names if scene.compared else (),
-            )
-
-
-def draw_stepper(canvas: Canvas, scene: Scene, flags: Sequence[str]) -> None:
-    palette, display, world = canvas.palette, scene.display, scene.world
-    fields = [
-        GRID_VIEWS[display.grid].field(*pair)
-        for pair in zip(scene.views, scene.truths, strict=True)
-    ]
-    banner_width = main_area(canvas.width, canvas.height).width - 4
-    banner = _banner_lines(canvas, scene.banner, banner_width) if scene.banner else []
-    layout = arrange(canvas.width, canvas.height, scene, fields[0].lead, len(banner))
-    draw_boxes(canvas, layout.boxes)
-    draw_header(canvas, scene, flags)
-    if layout.side:
-        draw_side_panel(canvas, layout.side, scene)
-    else:
-        draw_chips(canvas, scene)
-    if scene.banner:
-        title(
-            canvas,
-            layout.banner[0],
-            [(scene.banner.title, palette.accent)],
-            [(scene.banner.aside, palette.dim)],
+    return [
+        Picture(
+            scene.world,
+            shown,
+            scales[index],
+            marks[index],
+            index,
+            scene.names[index] if scene.compared else "",
+            any(each.tail_name for each in marks),
         )
-        canvas.lines(layout.banner[0].inset(2, 1), banner)
+        for index, shown in enumerate(fields)
+    ]
 
-    scale = scale_of(world, fields)
-    names: list[Line] = [[(name, palette.curve(i).strong)] for i, name in enumerate(scene.names)]
-    for index, box in enumerate(layout.grids):
-        view, shown = scene.views[index], fields[index]
-        draw_world(
-            canvas, box, world, shown, scale, Marks.of(view, display.cursor, shown.learned), scene.truths[index],
-            name=[*names[index], (" · ", palette.dim)] if scene.compared else None,
-            traced=view.settings.algorithm.traced and shown.learned,
-            focused=display.focus == "grid" and index == display.learner,
-        )  # fmt: skip
-    for index, box in enumerate(layout.steps):
-        name = names[index] if scene.compared else [("This step", palette.text.strong)]
-        _draw_step(canvas, box, scene.views[index], name)
-    if layout.bottom:
-        _draw_bottom(canvas, layout.bottom, scene, display.focus == "settings" and not layout.side)
-    draw_timeline(canvas, layout.main._replace(y=layout.main.bottom - 1, height=1), scene)
+
+def world_painters(scene: Scene) -> list[Painter]:
+    pictures = cache(partial(pictures_of, scene))
+
+    def draw(canvas: Canvas, index: int) -> None:
+        area = canvas.area._replace(width=canvas.width - 1)
+        canvas.locate = draw_world(canvas, area, pictures()[index])
+
+    return [partial(draw, index=index) for index in range(len(scene.views))]
+
+
+def step_painters(scene: Scene) -> list[Painter]:
+    def draw(canvas: Canvas, index: int) -> Heading:
+        view, whose = scene.views[index], []
+        if scene.compared:
+            ink, name = canvas.palette.curve(index), scene.names[index]
+            if len({settings.algo for settings in scene.setup.learners}) == 1:
+                name = name.partition(", ")[2] or name
+            # Learners that act for themselves are in different episodes.
+            episode = f" ep {view.episode:,}" if view.settings.algorithm.control else ""
+            whose = [(name, ink.strong), (f"{episode}  ", ink)]
+        return draw_step(canvas, view, whose)
+
+    return [partial(draw, index=index) for index in range(len(scene.views))]
+
+
+def lower_painters(
+    scene: Scene, width: int, sidebar: bool, numbers: Callable[[Scene], Any]
+) -> list[tuple[Painter, object]]:
+    """Each with all that it depends on, if it need not be drawn at every step; or else with None.
+
+    Without a sidebar, the cursor brings the inspector in among the charts.
+    """
+    display, panel = scene.display, LOWER_PANELS[scene.display.lens]
+    if objection := panel.objection(scene.setup, display.learner):
+        offer = partial(draw_offer, panel=panel, objection=objection)
+        return [(partial(draw_captioned, paint=offer), None)]
+    ended = [(view.episodes, view.diverged) for view in scene.views]
+    episodes = display.lens, scene.branch, scene.setup, [*scene.changes], ended, scene.answers
+
+    def draw(canvas: Canvas, paint: lower_panels.Painter) -> None:
+        draw_captioned(canvas, lambda canvas, area: paint(canvas, area, scene, numbers(scene)))
+
+    parts: list[tuple[Painter, object]] = [
+        (partial(draw, paint=paint), episodes if paint in panel.parts.by_episode else None)
+        for paint in panel.parts.painters
+    ]
+    if not panel.rows and display.cursor is not None and not sidebar:
+        inspector = partial(draw_captioned, paint=partial(draw_inspector, scene=scene))
+        return [(inspector, None), *(parts[1:] if width >= _INSPECTOR_BESIDE_FROM else [])]
+    return parts

@@ -26,7 +26,7 @@ _SUMMED_EXACTLY = 4096
 def unsuited(settings: Settings) -> str:
     """Why the convergence view does not hold for these settings, if it does not."""
     if "convergence" not in settings.algorithm.views:
-        return "This view follows TD(0). Press a and choose td0."
+        return "This view follows TD(0)."
     if settings.summed:
         return "This view follows updates that are made at once. Switch summed off."
     if settings.applies("epsilon") and settings.epsilon.power:

@@ -28,7 +28,7 @@ _FIRST_RUN = 1_000_000
 
 def unsuited(settings: Settings) -> str:
     if settings.algorithm.control:
-        return "This view compares targets for V. Press a and choose td0 or another prediction."
+        return "This view compares targets for V, so it needs a prediction method."
     return ""
 
 

@@ -21,7 +21,7 @@ ALPHAS = (0.01, 0.03, 0.1, 0.3, 1.0)
 
 def unsuited(settings: Settings) -> str:
     if "two-views" not in settings.algorithm.views:
-        return "This view opens up TD(λ). Press a and choose td-lambda or lambda-return."
+        return "This view opens up TD(λ) and the λ-return."
     return ""
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from tdtui.base.checks import InputError, located, one_of, table_of, typed, whole
 from tdtui.base.files import parse_toml, read_text
 from tdtui.learning.settings import resolve
-from tdtui.render.scene import LENSES
+from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.world.views import views_for
 from tdtui.timeline.script import MAX_STEPS, Setup
 from tdtui.worlds.catalog import built_in, load_world
@@ -66,7 +66,7 @@ def scene_on(setup: Setup, table: Mapping[str, Any]) -> TourScene:
         advice,
         setup,
         one_of(table.get("view", "value"), "view", views_for(setup)),
-        one_of(table.get("lens", "charts"), "lens", LENSES),
+        one_of(table.get("lens", "charts"), "lens", LOWER_PANELS),
         None if cursor is None else states.index(one_of(cursor, "cursor", states[:-1])),
         whole(table.get("steps", 0), "steps", 0, MAX_STEPS),
         whole(table.get("episodes", 0), "episodes", 0, MAX_STEPS),
@@ -84,6 +84,12 @@ def _scene(entry: object, folder: Path) -> TourScene:
     if "versus" in table:
         setup = setup.versus(typed(table["versus"], "versus", dict), stored=True)
     return scene_on(setup, table)
+
+
+def lecture_titles() -> list[str]:
+    """Quicker than loading the scenes, whose worlds would have to be built."""
+    files = sorted(LECTURE.glob("*.toml"))
+    return [parse_toml(read_text(file, MAX_TOUR_BYTES))["title"] for file in files]
 
 
 def load_tour(path: Path = LECTURE) -> list[TourScene]:

@@ -4,8 +4,10 @@ import io
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from tdtui.base.checks import InputError
 from tdtui.base.output import write_all
 from tdtui.render.canvas import Canvas
 from tdtui.render.output import repaint
@@ -19,7 +21,7 @@ class Cast:
     def __init__(self, file: io.FileIO, clock: Callable[[], float] = time.monotonic) -> None:
         self.path, self._file, self._clock = Path(file.name), file, clock
         self._shown: Canvas | None = None
-        self._started = 0.0
+        self._started, self._length, self._ending = 0.0, 0, b""
         self._markers: list[str] = []
 
     def _event(self, code: str, data: str) -> str:
@@ -40,15 +42,29 @@ class Cast:
         elif canvas.area != self._shown.area:
             lines.append(self._event("r", f"{canvas.width}x{canvas.height}"))
             output = _CLEAR + output
-        lines += [self._event("o", output)] * bool(output) + [
-            self._event("m", note) for note in self._markers
-        ]
+        if output:
+            lines.append(self._event("o", output))
+        lines += [self._event("m", note) for note in self._markers]
         self._shown, self._markers = canvas, []
-        write_all(self._file, "".join(lines).encode())
+        if lines:
+            self._write("".join(lines), canvas.height)
+
+    def _write(self, events: str, rows: int) -> None:
+        """The last event clears the footer for the prompt. Each frame is written over it."""
+        self._ending = self._event("o", f"\x1b[0m\x1b[{rows};1H\x1b[2K\x1b[?25h").encode()
+        if not self._file.seekable():
+            write_all(self._file, events.encode())
+            return
+        self._file.seek(self._length)
+        write_all(self._file, events.encode() + self._ending)
+        self._length += len(events.encode())
 
     def mark(self, note: str) -> None:
         """Put a marker after the next frame."""
         self._markers.append(note)
 
     def close(self) -> None:
+        if not self._file.seekable():
+            with suppress(InputError):
+                write_all(self._file, self._ending)
         self._file.close()

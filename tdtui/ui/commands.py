@@ -1,53 +1,50 @@
 """The one table of commands. Keys, the footer, help and the palette all come from it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import NamedTuple
 
-from tdtui.base.checks import one_of
-from tdtui.render.chrome import Hint
+from tdtui.render.canvas import Canvas, Line
+from tdtui.render.chrome.footer import Hint
+from tdtui.render.chrome.sidebar import key_lines
 from tdtui.render.help import help_lines
-from tdtui.ui import touring
+from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.ui.actions import (
     branching,
     capturing,
     choosing,
     driving,
     editing,
-    experimenting,
+    lab,
     looking,
     moving,
+    touring,
 )
-from tdtui.ui.dialogs import Choice, Pager, Picker
-
-if TYPE_CHECKING:
-    from tdtui.ui.session import Session
+from tdtui.ui.dialogs import Page
+from tdtui.ui.session import Session
 
 _ARROWS = ("up", "down", "left", "right")
 
 
-@dataclass(frozen=True)
-class Command:
+class AppAction(NamedTuple):
+    """What only the app can do: one of its actions, by name."""
+
+    name: str
+
+
+class Command(NamedTuple):
     name: str
     keys: tuple[str, ...]
     about: str
     action: Callable[..., object]
-    """Given the session and, if `keyed`, the key."""
+    """Given the session and, if `keyed`, the key. It may give a dialog or an `AppAction`."""
     hint: str = ""
     """Its word in the footer, if it has one."""
     keyed: bool = False
 
     @property
     def key_names(self) -> str:
-        return "arrows" if "up" in self.keys else " ".join(self.keys)
-
-    def run(self, session: Session, key: str) -> None:
-        if not self.keyed:
-            self.action(session)
-        elif key:
-            self.action(session, key)
+        return "arrows" if set(_ARROWS) <= set(self.keys) else " ".join(self.keys)
 
 
 def _command(
@@ -56,40 +53,35 @@ def _command(
     return Command(name, tuple(keys.split()), about, action, hint)
 
 
-def _lens(name: str) -> Callable[[Session], None]:
-    return lambda session: looking.open_lens(session, name)
+def _by_the_app(name: str) -> Callable[[Session], AppAction]:
+    return lambda _: AppAction(name)
 
 
 def _quit(session: Session) -> None:
     session.finished = True
 
 
-def _open_help(session: Session) -> None:
+def _help(session: Session) -> Page:
     groups = {
-        heading: [(command.key_names, command.about) for command in group]
+        heading: [(command.key_names, command.about) for command in group if command.keys]
         for (context, heading), group in GROUPS.items()
         if context in session.contexts
     }
-    world, journal = session.stepper.world, session.stepper.sitting.keeper.file
+    scene, journal = session.stepper.scene(), session.stepper.sitting.keeper.file
+    world = scene.world
+    read_as = f", read as {world.read_as}" if world.read_as else ""
     notes = [
-        "● the agent   ○ where it came from   ▲▼ what just changed   ◆ a bookmark",
-        f"{world.name}{f', read as {world.read_as}' * bool(world.read_as)}: {world.rules}.",
+        f"{world.name}{read_as}: {world.rules}.",
         f"Journal: {journal.failure or journal.path or 'none until you take over'}",
     ]
-    session.dialog = Pager("Help", lambda canvas, width: help_lines(canvas, width, groups, notes))
+    if scene.banner:
+        notes.insert(0, f"{scene.banner.title}: {scene.banner.text} {scene.banner.advice}")
 
+    def lines(ruler: Canvas) -> list[Line]:
+        keys = help_lines(ruler, groups, key_lines(ruler.palette, scene))
+        return [*keys, [], *([(note, ruler.palette.dim)] for note in notes)]
 
-def _open_palette(session: Session) -> None:
-    usable = {
-        c.name: c
-        for context in session.contexts
-        for c in _in(context)
-        if not c.keyed and c.name != "palette"
-    }
-    choices = [Choice(c.name, c.about, c.keys[0]) for c in usable.values()]
-    session.dialog = Picker(
-        "Commands", lambda name: usable[one_of(name, "command", usable)].run(session, ""), choices
-    )
+    return Page("Help", lines)
 
 
 GROUPS: dict[tuple[str, str], list[Command]] = {
@@ -142,69 +134,90 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("reset", "x", "Reset: a fresh run with these settings", choosing.reset),
         _command("drive", "d", "Drive the agent with the arrow keys", driving.toggle, "drive"),
         _command("edit", "i", "Edit the map", editing.toggle, "edit"),
-        _command("lab", "l", "Open the lab: figures and sweeps", experimenting.open_lab, "lab"),
+        _command("lab", "l", "Open the lab: figures and sweeps", lab.open_lab, "lab"),
     ],
     ("stepper", "Looking"): [
         _command("view", "v", "Choose the grid view", looking.choose_view, "view"),
         _command("next-view", "V", "The next grid view", looking.next_view),
         _command("details", "z", "Every update of this step", looking.details),
-        _command("charts", "1", "TD errors and the learning curve", _lens("charts")),
-        _command("convergence", "2", "Convergence: noise, step sizes, the ODE", _lens("convergence"), "convergence"),
-        _command("two-views", "3", "The forward and backward views of TD(λ)", _lens("two-views"), "two views"),
-        _command("spread", "4", "Bias and variance of the targets", _lens("spread"), "bias"),
-        _command("curves", "5", "The learning curve, large", _lens("curves")),
+        *(_command(name, panel.key, panel.about, partial(looking.toggle_panel, name=name))
+          for name, panel in LOWER_PANELS.items()),
+        _command("zoom", "Z", "Zoom each panel in turn to the full screen", looking.next_zoom, "zoom"),
         _command("hold", "h", "Hold this state for the phase plane", looking.hold_state),
-        _command("focus", "tab", "Next panel: settings, lists, grid", lambda s: looking.move_focus(s, 1)),
-        _command("focus-back", "shift+tab", "Previous panel", lambda s: looking.move_focus(s, -1)),
-        Command("arrows", _ARROWS, "Move the cell cursor, or change a setting", looking.arrow, keyed=True),
-        _command("enter", "enter", "Type a value, or choose from a list", looking.enter),
-        _command("escape", "escape", "Leave a panel, or stop a long jump", looking.escape),
+        _command("focus", "tab", "Next panel: settings, lists, grid", _by_the_app("focus_next")),
+        _command("focus-back", "shift+tab", "Previous panel", _by_the_app("focus_previous")),
+        _command("settings", "", "Change the settings", lambda s: looking.set_focus(s, "settings")),
+        Command("arrows", _ARROWS, "Move the cell cursor", looking.arrow, keyed=True),
+        _command("enter", "enter", "Accept a panel's offer, or else as z", looking.enter),
+        _command("escape", "escape", "Leave a panel or a zoom, or stop a long jump", looking.escape),
+    ],
+    ("settings", "In the settings"): [
+        Command("choose-setting", ("up", "down"), "Choose a setting", choosing.choose_setting, keyed=True),
+        Command("change-setting", ("left", "right"), "Change it by a notch", choosing.nudge_setting, keyed=True),
+        _command("type-setting", "enter", "Type a value", choosing.ask_setting),
+    ],
+    ("algorithms", "On the sidebar's algorithm"): [
+        Command("list-algorithms", ("up", "down", "enter"), "Open the list", choosing.choose_algorithm, keyed=True),
+    ],
+    ("worlds", "On the sidebar's world"): [
+        Command("list-worlds", ("up", "down", "enter"), "Open the list", choosing.choose_world, keyed=True),
     ],
     ("lab", "The lab"): [
-        Command("point", _ARROWS, "Choose a curve and a point on it", experimenting.move_point, "point", keyed=True),
-        _command("open-point", "enter", "Open that setting in the stepper", experimenting.open_point, "open"),
+        Command("point", _ARROWS, "Choose a curve and a point on it", lab.move_point, "point", keyed=True),
+        _command("open-point", "enter", "Open that setting in the stepper", lab.open_point, "open"),
         _command("next-figure", "tab", "The next figure", lambda s: s.lab.turn(1), "figure"),
         _command("previous-figure", "shift+tab", "The previous figure", lambda s: s.lab.turn(-1)),
-        _command("leave-lab", "l escape", "Back to the stepper", experimenting.leave_lab, "leave"),
-        _command("lab-gamma", "g", "Slide γ with the arrow keys, or type it", experimenting.slide_gamma, "slide γ"),
-        _command("lower-gamma", "shift+left", "Lower γ by a notch", lambda s: experimenting.nudge_gamma(s, -1)),
-        _command("raise-gamma", "shift+right", "Raise γ by a notch", lambda s: experimenting.nudge_gamma(s, 1)),
-        _command("lab-world", "w", "Change the world", experimenting.choose_world, "world"),
-        _command("lab-runs", "n", "Change the number of runs", experimenting.ask_runs, "runs"),
-        _command("own-sweep", "e", "Write a sweep of your own", experimenting.ask_sweep, "own sweep"),
+        _command("leave-lab", "l escape", "Back to the stepper", lab.leave_lab, "leave"),
+        _command("lab-gamma", "g", "Slide γ with the arrow keys, or type it", lab.slide_gamma, "slide γ"),
+        _command("lower-gamma", "shift+left", "Lower γ by a notch", lambda s: lab.nudge_gamma(s, -1)),
+        _command("raise-gamma", "shift+right", "Raise γ by a notch", lambda s: lab.nudge_gamma(s, 1)),
+        _command("lab-world", "w", "Change the world", lab.choose_world, "world"),
+        _command("lab-runs", "n", "Change the number of runs", lab.ask_runs, "runs"),
+        _command("own-sweep", "e", "Write a sweep of your own", lab.ask_sweep, "own sweep"),
         _command("lab-reset", "x", "Back to the lecture's settings", lambda s: s.lab.reset(), "reset"),
     ],
     ("all", "Everywhere"): [
         _command("record", "r", "Start or stop recording a cast", capturing.toggle_recording, "record"),
-        _command("screenshot", "s", "Save a screenshot", capturing.screenshot),
+        _command("screenshot", "s", "Save a screenshot", _by_the_app("capture")),
         _command("theme", "T", "Switch between dark and light", looking.switch_theme),
-        _command("palette", ": ctrl+p", "Find a command by name", _open_palette, "commands"),
-        _command("help", "?", "This help", _open_help, "help"),
+        _command("palette", ": ctrl+p", "Find a command, setting, world, scene or cell", _by_the_app("find"), "find"),
+        _command("repaint", "ctrl+l", "Draw the whole screen again", _by_the_app("repaint")),
+        _command("suspend", "ctrl+z", "Suspend; fg comes back", _by_the_app("suspend_process")),
+        _command("help", "?", "This help", _help, "help"),
         _command("quit", "q ctrl+c", "Quit; tdtui resume comes back here", _quit, "quit"),
     ],
 }  # fmt: skip
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+CONTEXT_OF = {command.name: where for (where, _), group in GROUPS.items() for command in group}
 
 
-def _in(context: str) -> list[Command]:
+def run(session: Session, name: str, key: str = "") -> object:
+    command = COMMANDS[name]
+    if not command.keyed:
+        return command.action(session)
+    return command.action(session, key) if key else None
+
+
+@cache
+def commands_in(context: str) -> list[Command]:
     return [
         command for (where, _), group in GROUPS.items() if where == context for command in group
     ]
 
 
 def bound(key: str, contexts: list[str]) -> Command | None:
-    return next((c for context in contexts for c in _in(context) if key in c.keys), None)
+    return next((c for context in contexts for c in commands_in(context) if key in c.keys), None)
 
 
 def hints(session: Session) -> list[Hint]:
     contexts, player = session.contexts, session.stepper.player
     moving_now = player.playing or player.on_a_journey
     found: dict[str, Hint] = {}
-    for command in (c for context in contexts for c in _in(context)):
-        key = "arrows" if command.keyed else command.keys[0]
+    for command in (c for context in contexts for c in commands_in(context)):
         if command.name == "undo-branch" and len(session.stepper.sitting.tree.branches) == 1:
             continue
         if command.hint and bound(command.keys[0], contexts) is command:
+            key = "arrows" if command.keyed else command.keys[0]
             found[key] = Hint(
                 key,
                 "pause" if command.name == "play" and moving_now else command.hint,

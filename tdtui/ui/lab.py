@@ -1,23 +1,19 @@
 """The lab page: which figure is open, with what changes, and the point that is chosen."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
+from tdtui.base.checks import one_of, typed, whole
+from tdtui.lab.charts import Chart, Curve
 from tdtui.lab.figures import FIGURES
 from tdtui.lab.live import Live, Progress, Request, sharpen
 from tdtui.lab.sweep import split_list
 from tdtui.learning.settings import Settings
-from tdtui.render.lab_screen import LabScene, draw_lab
+from tdtui.render.charts.lab import LabScene
+from tdtui.timeline.branches import Tree
 from tdtui.worlds.catalog import load_world
 from tdtui.worlds.world import World
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from tdtui.lab.charts import Chart, Curve
-    from tdtui.render.canvas import Canvas
 
 OWN = "your sweep"
 
@@ -32,6 +28,10 @@ class Lab:
         """The chosen curve, and point on it."""
         self._live = None if wake is None else Live(wake)
         self._progress = Progress()
+
+    @property
+    def names(self) -> list[str]:
+        return [*FIGURES, OWN]
 
     @property
     def request(self) -> Request:
@@ -90,7 +90,7 @@ class Lab:
         return self.requests[OWN]
 
     def turn(self, by: int) -> None:
-        names = [*FIGURES, OWN]
+        names = self.names
         self.show(names[(names.index(self.name) + by) % len(names)])
 
     def use(self, request: Request) -> None:
@@ -113,18 +113,37 @@ class Lab:
         if self._live is not None and self.progress.runs < self.request.runs:
             self._live.ask(None)
 
-    def draw(self, canvas: Canvas, flags: Sequence[str]) -> None:
-        progress, request = self.progress, self.request
-        scene = LabScene(
-            [*FIGURES, OWN],
-            self.name,
-            progress.chart,
-            progress.runs,
-            request.runs,
-            progress.error,
-            self.chosen,
+    def scene(self) -> LabScene:
+        progress = self.progress
+        return LabScene(
+            progress.chart, progress.runs, self.request.runs, progress.error, self.chosen
         )
-        draw_lab(canvas, scene, flags)
+
+    def state(self, world_number: Callable[[World], int]) -> dict[str, Any]:
+        """For the journal."""
+        requests = {
+            name: vars(request) | {"world": world_number(request.world)}
+            for name, request in self.requests.items()
+        }
+        return {"figure": self.name, "seed": self.seed, "point": [*self.at], "requests": requests}
+
+    def restore(self, tree: Tree) -> None:
+        screen = tree.screen
+        for name, entry in screen["requests"].items():
+            request = Request(
+                one_of(name, "figure", self.names),
+                tree.worlds[entry["world"]],
+                whole(entry["runs"], "runs", 1, 10**9),
+                typed(entry["given"], "given", dict),
+                typed(entry["lists"], "lists", dict),
+                whole(entry["episodes"], "episodes", 0, 10**9),
+            )
+            Settings().changed(request.given)
+            self.requests[name] = request
+        curve, point = screen["point"]
+        self.seed = whole(screen["seed"], "seed", 0, 2**53 - 1)
+        self.at = whole(curve, "curve", -(10**9), 10**9), whole(point, "point", 0, 10**9)
+        self.name = one_of(screen["figure"], "figure", self.requests)
 
     def close(self) -> None:
         if self._live is not None:

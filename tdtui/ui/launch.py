@@ -1,6 +1,5 @@
 """Starting the app. Textual reads its environment when it is imported, so that comes last."""
 
-import gc
 import os
 import sys
 import threading
@@ -10,15 +9,11 @@ from tdtui.learning.compiled import program
 from tdtui.ui.lookout import watching
 from tdtui.ui.session import Session
 
-_COLOR_SYSTEMS = {"truecolor": "truecolor", "256": "256", "16": "standard", "none": "standard"}
-
 
 def run_app(session: Session, begin: Callable[[Session], object]) -> int:
     """Gives the exit status."""
-    os.environ.update(
-        TEXTUAL_COLOR_SYSTEM=_COLOR_SYSTEMS[session.palette.depth],
-        TEXTUAL_DISABLE_KITTY_KEY="1",
-    )
+    # tdtui paces its own frames, so Textual should hold none back.
+    os.environ.update(TEXTUAL_FPS="1000", TEXTUAL_DISABLE_KITTY_KEY="1")
     # The palette has honoured these already, or been told by --color not to; and the size is the pty's.
     for name in ("NO_COLOR", "COLUMNS", "LINES"):
         os.environ.pop(name, None)
@@ -30,7 +25,6 @@ def run_app(session: Session, begin: Callable[[Session], object]) -> int:
     app = TdtuiApp(session)
     begin(session)
     session.note()
-    gc.freeze()
     with watching(session.stepper.sitting.keeper, app.wake, app.dismiss):
         app.run()
     if app.fault is not None:

@@ -1,11 +1,14 @@
 """The stepper page: a run, where it is heading, and what is being looked at."""
 
 from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 from tdtui.base.arrays import Floats
+from tdtui.base.background import Background
 from tdtui.exact.reference import Reference, solve
 from tdtui.learning.reference import question_of
+from tdtui.learning.settings import Settings
+from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.numbers import count
 from tdtui.render.scene import Banner, Display, Scene, shown_settings
 from tdtui.render.world.views import views_for
@@ -15,14 +18,13 @@ from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import Timeline
 from tdtui.tour.stored import Place, stored_scene
-from tdtui.ui.background import Background
-from tdtui.ui.lenses import lens_numbers, unsuited
 from tdtui.ui.player import Player
 from tdtui.ui.views import display_of, field, mode_of, view_of
 from tdtui.worlds.world import World
 
 SOLVED_AT_ONCE = 100
 """States. A larger world is solved in the background."""
+_MOST_TICKS = 25
 
 
 class Stepper:
@@ -51,8 +53,13 @@ class Stepper:
         return self.setup.world
 
     @property
+    def settings(self) -> Settings:
+        """Of the learner that the keys act on."""
+        return self.setup.learners[self.display.learner]
+
+    @property
     def setting_keys(self) -> list[str]:
-        return shown_settings(self.world, self.setup.learners[self.display.learner])
+        return shown_settings(self.world, self.settings)
 
     @property
     def grid_views(self) -> list[str]:
@@ -111,13 +118,13 @@ class Stepper:
         self.background.forget()
         if self.world.states != earlier.states:
             self.mode, display.cursor, display.held = "", None, None
-            display.focus *= display.focus != "grid"
+            if display.focus == "grid":
+                display.focus = ""
         display.learner = min(display.learner, len(self.setup.learners) - 1)
-        if display.focus == "settings":
-            display.row = min(display.row, len(self.setting_keys) - 1)
+        display.row = min(display.row, len(self.setting_keys) - 1)
         if display.grid not in self.grid_views:
             display.grid = "value"
-        if unsuited(display.lens, self.setup.learners[display.learner]):
+        if LOWER_PANELS[display.lens].objection(self.setup, display.learner):
             display.lens = "charts"
 
     def alter(self, act: Callable[[], None]) -> None:
@@ -151,9 +158,7 @@ class Stepper:
         quick = len(self.world.states) <= SOLVED_AT_ONCE
         questions = [question_of(self.world, settings) for settings in self.setup.learners]
         return [
-            self.background.get(
-                ("truth", index), question, partial(partial, solve, question), quick=quick
-            )
+            self.background.answer(("truth", index), solve, question, quick=quick)
             for index, question in enumerate(questions)
         ]
 
@@ -183,10 +188,16 @@ class Stepper:
             timeline.script.horizon,
             timeline.script.marks,
             list(timeline.script.setups)[1:],
+            timeline.episode_ends(_MOST_TICKS),
             self._banner(),
             (self.sitting.branch.number, len(self.sitting.tree.branches)),
-            **(lens_numbers(timeline, views, self.display, self.background) if self.ready else {}),
+            self.background.answered,
         )
+
+    def lower_numbers(self, scene: Scene) -> Any:
+        """What the lower panel is drawn from; None until the world is solved."""
+        panel = LOWER_PANELS[self.display.lens]
+        return panel.parts.numbers(scene, self.timeline, self.background) if self.ready else None
 
     def note_position(self) -> None:
         tour = {"scene": self.tour and self.tour.name, "opening": self.player.opening}

@@ -1,96 +1,195 @@
-"""All use of Textual's internals: a driver that survives what real terminals send."""
+"""All use of Textual's internals: an app that sends only changed cells, and a sturdy driver."""
 
+import asyncio
 import codecs
 import os
-import re
 import select
 import sys
+import time
+from collections.abc import Iterator
 from typing import Any
 
+from rich.console import RenderableType
 from textual import events
+from textual._compositor import ChopsUpdate, CompositorMap, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
+from textual.geometry import Size
 from textual.message import Message
+from textual.screen import Screen
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tdtui.render.palette import Palette
+from tdtui.ui.keystrokes import ALT_KEYS, Keystrokes
+from tdtui.ui.mirror import Mirror
 
 HUNG_UP = 129
-# Mouse reports that are not well-formed SGR ones: the old binary kind, urxvt's, and NaN places.
-# A reattached terminal sends them, and their bytes would be taken for keys.
-_STRAY_MOUSE = re.compile(
-    rb"\x1b\[M[\s\S]{3}|\x1b\[\d+;\d+;\d+M|\x1b\[<(?![\d;]+[mM])[\dNa;.-]+[mM]"
-)
+_RECEIPT = "\x1b[6n"
+"""Asks for the cursor's place, which a terminal gives once it has drawn all that came before."""
 
 
-class Link:
-    """What is known of the way to the terminal and back."""
+class Continued(Message):
+    """The program was stopped and goes on, so the terminal no longer shows what was sent."""
 
-    def __init__(self, app: App[None]) -> None:
-        self._app = app
+
+def _strips(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Strip]]:
+    """Each with its column and row."""
+    if isinstance(update, LayoutUpdate):
+        for y, line in enumerate(update.strips, update.region.y):
+            yield update.region.x, y, Strip.join(line)
+    else:
+        for y, start, stop in update.spans:
+            for end, (x, strip) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
+                if strip is not None and x < stop and end > start:
+                    yield x, y, strip
+
+
+class TerminalScreen(Screen[None], inherit_bindings=False):
+    _laid_out: "CompositorMap | None" = None
+
+    def _refresh_layout(self, size: Size | None = None, scroll: bool = False) -> None:
+        """Textual repaints what has moved since its last map of the widgets. But to ask a widget
+        for its size can renew that map, and then the moves are missed.
+        """
+        if self._laid_out is not None:
+            self._compositor._full_map = self._laid_out
+        super()._refresh_layout(size, scroll)
+        self._laid_out = self._compositor._full_map
+
+
+class TerminalApp(App[None], inherit_bindings=False):
+    """Textual sends every changed row of a widget whole, which is several times the bytes."""
+
+    def __init__(self, palette: Palette) -> None:
+        super().__init__(_driver_class(), ansi_color=True)
+        self.mirror = Mirror(palette)
+        self.fault: Exception | None = None
+        self._disable_tooltips = self._disable_notifications = True
+
+    def frame_changed(self) -> None:
+        """Called when the mirror has cells that the terminal lacks."""
+        raise NotImplementedError
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        if isinstance(renderable, LayoutUpdate | ChopsUpdate) and not self._batch_count:
+            self.mirror.take(screen.outer_size, _strips(renderable))
+            self.frame_changed()
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would take seconds to print every local. The caller raises it instead."""
+        self.fault = self.fault or error
+        self.exit(return_code=1)
+
+    def send(self, output: str, with_receipt: bool) -> None:
+        if self._driver is not None and self._running and not self._closed:
+            self._driver.write(output + _RECEIPT if with_receipt else output)
+            self._driver.flush()
 
     @property
-    def _driver(self) -> Any:
-        return self._app._driver
+    def key_is_on_its_way(self) -> bool:
+        """From the input thread. It should go before more learning."""
+        return getattr(self._driver, "keys_read", 0) > getattr(self._driver, "keys_received", 0)
 
-    @property
-    def input_waiting(self) -> bool:
-        """Whether a key is on its way from the input thread, and should go before more learning."""
-        return bool(
-            getattr(self._driver, "keys_read", 0) > getattr(self._driver, "keys_handled", 0)
-        )
-
-    def handled(self) -> None:
-        if hasattr(self._driver, "keys_handled"):
-            self._driver.keys_handled += 1
+    def note_key_received(self) -> None:
+        driver: Any = self._driver
+        if hasattr(driver, "keys_received"):
+            driver.keys_received += 1
 
     @property
     def congested(self) -> bool:
         writer = getattr(self._driver, "_writer_thread", None)
         return writer is not None and not writer._queue.empty()
 
-    def send(self, output: str, with_receipt: bool) -> None:
-        """The receipt is a cursor report, which a terminal gives once it has drawn all before it."""
-        self._driver.write(output + "\x1b[6n" * with_receipt)
-        self._driver.flush()
+    async def come_to_rest(self) -> None:
+        """Wait until no widget has a message or a repaint to come. For a screen with no terminal."""
+        calm = 0
+        while calm < 4 and self.fault is None and not self._exit:
+            await asyncio.sleep(0)
+            screen = self.screen
+            widgets = screen.walk_children(Widget, with_self=True)
+            busy = any(n.message_queue_size or n._next_callbacks for n in (self, *widgets))
+            busy = busy or not all(widget.is_mounted for widget in widgets)
+            if not busy and (screen._dirty_widgets or screen._layout_required or screen._callbacks):
+                screen._on_timer_update()
+                busy = True
+            calm = 0 if busy else calm + 1
 
 
-def driver_class() -> type[Driver] | None:
+def messages_of(keystrokes: list[str]) -> Iterator[Message]:
+    """A sequence that Textual does not know would come out as a key for each character."""
+    for keystroke in keystrokes:
+        if keystroke == "\x1b":
+            yield events.Key("escape", keystroke)
+            continue
+        if keystroke[1:] in ALT_KEYS:
+            yield events.Key(f"alt+{ALT_KEYS[keystroke[1:]]}", None)
+            continue
+        try:
+            messages = list(XTermParser().feed(keystroke))
+        except (ValueError, ArithmeticError):
+            continue
+        # A size that comes this way is in pixels too, and nobody asked for it.
+        if len(messages) == 1 and not isinstance(messages[0], events.Resize):
+            yield messages[0]
+
+
+def _driver_class() -> type[Driver] | None:
     """None leaves the choice to Textual."""
     if sys.platform == "win32":
         return None
     from textual.drivers.linux_driver import LinuxDriver
 
     class SturdyDriver(LinuxDriver):
-        keys_read = keys_handled = 0
+        keys_read = keys_received = 0
+
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options)
+            # Errors may be going to a file.
+            self._file = sys.__stdout__
 
         def _enable_mouse_support(self) -> None:
-            # Clicks only. Reporting every motion would fill a slow link.
-            self.write("\x1b[?1000h\x1b[?1006h")
+            # Clicks and drags. Reporting every motion would fill a slow link.
+            self.write("\x1b[?1000h\x1b[?1002h\x1b[?1006h")
+
+        def _disable_mouse_support(self) -> None:
+            self.write("\x1b[?1002l\x1b[?1000l\x1b[?1006l")
 
         def _query_in_band_window_resize(self) -> None:
             """Not asked for: it brings pixel coordinates, which a pty of 0×0 pixels cannot give."""
 
-        def _deliver(self, message: Message) -> None:
-            self.keys_read += isinstance(message, events.Key)
-            self.process_message(message)
+        def _request_terminal_sync_mode_support(self) -> None:
+            """Not asked for: a frame is one small write."""
+
+        def _sigcont_application(self, *_: object) -> None:
+            if not self._must_signal_resume:
+                # After SIGSTOP, which gave no chance to let go of the terminal.
+                self.suspend_application_mode()
+            self.resume_application_mode()
+            self.send_message(Continued())
+
+        def _read(self, timeout: float) -> bytes:
+            if not select.select([self.fileno], [], [], timeout)[0]:
+                return b""
+            try:
+                data = os.read(self.fileno, 4096)
+            except OSError:
+                data = b""
+            if not data:
+                # The terminal is gone, so there is nothing to restore; files are flushed.
+                os._exit(HUNG_UP)
+            return data
 
         def run_input_thread(self) -> None:
-            parser, decoder = XTermParser(), codecs.getincrementaldecoder("utf-8")("ignore")
+            keystrokes, decoder = Keystrokes(), codecs.getincrementaldecoder("utf-8")("replace")
             while not self.exit_event.is_set():
-                if select.select([self.fileno], [], [], 0.1)[0]:
-                    try:
-                        data = os.read(self.fileno, 4096)
-                    except OSError:
-                        data = b""
-                    if not data:
-                        # The terminal is gone, so there is nothing to restore; files are flushed.
-                        os._exit(HUNG_UP)
-                    if text := decoder.decode(_STRAY_MOUSE.sub(b"", data)):
-                        try:
-                            for message in parser.feed(text):
-                                self._deliver(message)
-                        except (ValueError, ArithmeticError):
-                            parser = XTermParser()
-                for message in parser.tick():
-                    self._deliver(message)
+                text = decoder.decode(self._read(min(keystrokes.patience or 0.1, 0.1)))
+                for message in messages_of(keystrokes.feed(text, time.monotonic())):
+                    if isinstance(message, events.Key):
+                        if message.character == "\N{REPLACEMENT CHARACTER}":
+                            continue
+                        self.keys_read += 1
+                    self.process_message(message)
 
     return SturdyDriver

@@ -5,13 +5,12 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from tdtui.base.checks import one_of, whole
-from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.scene import LENSES, Display, shown_settings
+from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.scene import ZOOMS, Display, shown_settings
 from tdtui.render.world.views import views_for
 from tdtui.timeline.branches import Entry
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import Setup
-from tdtui.worlds.catalog import built_in
 
 T = TypeVar("T")
 _FOCI = ("", "grid", "settings", "algorithms", "worlds")
@@ -35,7 +34,8 @@ def display_of(view: Entry, setup: Setup) -> Display:
     def index(name: str, size: int) -> int | None:
         return field(view, name, lambda given: whole(given, name, 0, size - 1), None)
 
-    display = Display(word("grid", views_for(setup)), word("lens", LENSES))
+    display = Display(word("grid", views_for(setup)), word("lens", list(LOWER_PANELS)))
+    display.zoom = word("zoom", ZOOMS)
     display.cursor, display.held = index("cursor", setup.world.end), index("held", setup.world.end)
     display.focus, display.learner = (
         word("focus", _FOCI),
@@ -43,17 +43,9 @@ def display_of(view: Entry, setup: Setup) -> Display:
     )
     if display.focus == "grid" and display.cursor is None:
         display.focus = ""
-    display.row = index("row", len(focused_list(display, setup))) or 0
+    settings = shown_settings(setup.world, setup.learners[display.learner])
+    display.row = index("row", len(settings)) or 0
     return display
-
-
-def focused_list(display: Display, setup: Setup) -> list[str]:
-    """The list that has the focus, if one has."""
-    if display.focus == "settings":
-        return shown_settings(setup.world, setup.learners[display.learner])
-    if display.focus == "algorithms":
-        return list(ALGORITHMS)
-    return list(built_in()) if display.focus == "worlds" else []
 
 
 def mode_of(view: Entry, setup: Setup) -> str:

@@ -7,20 +7,15 @@ from itertools import product
 import numpy as np
 
 from tdtui.exact.best import Best
-from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.labels import EndLabel, label_ends, marked_name
 from tdtui.render.charts.lineup import ERROR, Lineup, line_up, measure_of
 from tdtui.render.charts.plots import Plot, Trace, curve_trace, plot_height
-from tdtui.render.charts.run import placeholder
-from tdtui.render.frames import title
 from tdtui.render.numbers import count, fitted
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.timeline.run import RunView
-
-_TITLE_TRIM = 9
-"""The columns of a top border that neither the name nor the aside can use."""
 
 
 def _headlines(palette: Palette, lineup: Lineup, names: Sequence[str], unit: str) -> list[Line]:
@@ -47,7 +42,9 @@ def _headlines(palette: Palette, lineup: Lineup, names: Sequence[str], unit: str
     return [[(words, palette.dim), *numbers] for words, numbers in wordings]
 
 
-def _draw_title(canvas: Canvas, box: Rect, lineup: Lineup, names: Sequence[str], unit: str) -> None:
+def _heading(
+    canvas: Canvas, width: int, lineup: Lineup, names: Sequence[str], unit: str
+) -> Heading:
     palette, size = canvas.palette, lineup.size
     name = (lineup.measure.name, palette.text.strong)
     each = "100 steps" if unit == "block" else unit
@@ -62,9 +59,9 @@ def _draw_title(canvas: Canvas, box: Rect, lineup: Lineup, names: Sequence[str],
     # The first that fits. The headline is the last thing to go.
     choices = [*product(asides[:3], full), *product(asides, short), *product([[]], full + short)]
     for aside, heading in choices:
-        if canvas.measure(heading + aside) <= box.width - _TITLE_TRIM:
+        if canvas.measure(heading + aside) + 2 <= width:
             break
-    title(canvas, box, heading, aside)
+    return Heading(heading, aside)
 
 
 def _short_names(canvas: Canvas, names: Sequence[str], room: int) -> list[str]:
@@ -109,8 +106,8 @@ def _draw_lead(
             return
 
 
-def _episode_at(plot: Plot, episodes: int, x: int, y: int) -> int:
-    return min(max(round(plot.x_at(x)), 1), episodes)
+def _episode_at(plot: Plot, episodes: int, x: int, y: int) -> int | None:
+    return min(max(round(plot.x_at(x)), 1), episodes) if plot.area.holds(x, y) else None
 
 
 def _draw_plot(canvas: Canvas, area: Rect, lineup: Lineup, names: Sequence[str]) -> None:
@@ -136,35 +133,34 @@ def _draw_plot(canvas: Canvas, area: Rect, lineup: Lineup, names: Sequence[str])
     plot.draw_together(traces, marked=len(traces) > 1)
     plot.mark_clipped(traces)
     label_ends(plot, labels, area.right)
-    canvas.on_click(plot.area, "episode", partial(_episode_at, plot, lineup.episodes))
+    canvas.locate = partial(_episode_at, plot, lineup.episodes)
 
 
 def draw_curves(
     canvas: Canvas,
-    box: Rect,
+    area: Rect,
     views: Sequence[RunView],
     start: float = np.nan,
     names: Sequence[str] = (),
     best: Best | None = None,
-) -> None:
+) -> Heading:
     """`start` is the RMS error before any learning, and `best` comes from `best_possible`."""
-    area, first = box.inset(1, 1), views[0]
+    area, first = area.inset(1), views[0]
     unit = "block" if first.settings.in_blocks(first.world) else "episode"
     if not any(view.episodes for view in views):
         each = "100 steps" if unit == "block" else unit
-        title(canvas, box, f"{measure_of(first).name} by {each}")
-        placeholder(canvas, area, f"A point for each {each}")
-        return
+        canvas.placeholder(area, f"A point for each {each}")
+        return Heading([(f"{measure_of(first).name} by {each}", canvas.palette.text.strong)])
     if len(views) > 1 and not names:
         names = [view.settings.algorithm.title for view in views]
     # Returns are noisy, and two jagged lines are hard to tell apart.
     tangled = len(views) > 1 and first.settings.algorithm.control
     lineup = line_up(views, area.width // 2 if tangled else area.width, start, best)
-    _draw_title(canvas, box, lineup, names, unit)
     if np.isfinite(lineup.curves).any():
         _draw_plot(canvas, area, lineup, names)
         _draw_lead(canvas, area, views, names, unit)
     elif lineup.measure == ERROR and not any(view.diverged for view in views):
-        placeholder(canvas, area, f"The truth has {NO_FINITE_VALUE}")
+        canvas.placeholder(area, f"The truth has {NO_FINITE_VALUE}")
     else:
-        placeholder(canvas, area, "Diverged")
+        canvas.placeholder(area, "Diverged")
+    return _heading(canvas, area.width, lineup, names, unit)

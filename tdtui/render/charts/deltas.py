@@ -6,12 +6,10 @@ from bisect import bisect_left
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.render.canvas import Canvas, Line, Rect, Span
+from tdtui.render.canvas import Canvas, Heading, Line, Rect, Span
 from tdtui.render.charts.plots import EIGHTHS
-from tdtui.render.charts.run import placeholder
-from tdtui.render.frames import title
 from tdtui.render.numbers import NEGLIGIBLE, signed, tick
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up, without_outliers
 from tdtui.timeline.run import RunView
 
@@ -28,7 +26,7 @@ def _cell(palette: Palette, eighths: int, rising: bool, clipped: bool) -> Span:
         return EIGHTHS[eighths], ink
     if ink.bg and not palette.ascii:
         # Few blocks hang from the top, so the paper is drawn rising over the bar's colour.
-        return EIGHTHS[8 - eighths], Ink(ink.bg, ink.fg)
+        return EIGHTHS[8 - eighths], ink._replace(reverse=True)
     return "▔▀█"[bisect_left((2, 5), eighths)], ink
 
 
@@ -84,22 +82,23 @@ def signed_bars(canvas: Canvas, area: Rect, deltas: Floats) -> None:
     canvas.put(right, tip, "◀", palette.delta.strong)
 
 
-def draw_deltas(canvas: Canvas, box: Rect, view: RunView, name: str = "", index: int = 0) -> None:
+def draw_deltas(
+    canvas: Canvas, area: Rect, view: RunView, name: str = "", index: int = 0
+) -> Heading:
     """In a comparison, `name` and `index` say whose errors these are."""
-    palette, area, deltas = canvas.palette, box.inset(1, 1), view.deltas
+    palette, area, deltas = canvas.palette, area.inset(1), view.deltas
     waits = view.settings.algorithm.waits
     heading: Line = [("Error G − estimate" if waits else "TD error δ", palette.delta.strong)]
     short: Line = [("Error" if waits else "δ", palette.delta.strong)]
     if name:
         heading = [(f"{name} ", palette.curve(index).strong), *short]
     if not len(deltas):
-        title(canvas, box, heading)
-        placeholder(canvas, area, "A bar for each update")
-        return
+        canvas.placeholder(area, "A bar for each update")
+        return Heading(heading)
     latest = [("last ", palette.dim), (signed(float(deltas[-1])), palette.delta.strong)]
-    if canvas.measure(heading + latest) > box.width - 9:
+    if canvas.measure(heading + latest) > area.width - 2:
         latest = latest[1:]
-    if canvas.measure(heading + latest) > box.width - 9 and not name:
+    if canvas.measure(heading + latest) > area.width - 2 and not name:
         heading = short
-    title(canvas, box, heading, latest)
     signed_bars(canvas, area, deltas)
+    return Heading(heading, latest)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.render.canvas import Rect
 from tdtui.render.charts.plots import Plot, Trace
 from tdtui.render.palette import Ink, Palette
 
@@ -48,20 +48,23 @@ def last_point(trace: Trace) -> tuple[float, float]:
 
 
 def label_exits(plot: Plot, labels: Sequence[EndLabel], right: int) -> list[EndLabel]:
-    """Name the curves that leave through the top, on the row over the plot. Gives the others."""
+    """Name the curves that leave through the top, where there is room over the plot. Gives the rest."""
     canvas, area = plot.canvas, plot.area
     _, over = plot.beyond(np.array([last_point(label.trace)[1] for label in labels]))
     leaving = [label for label, is_over in zip(labels, over, strict=True) if is_over]
     if not leaving:
         return list(labels)
     exits = [(plot.crossings(label.trace, over=True)[-1], label) for label in leaving]
-    gap = max(canvas.measure(label.text) for label in leaving) + 1
     exits.sort(key=lambda each: (each[0], -last_point(each[1].trace)[1]))
-    exits = exits[: (right - area.x + 1) // gap]
-    places = spread_out([x - gap // 2 + 1 for x, _ in exits], gap, area.x, right - gap + 1)
-    for (_, label), place in zip(exits, places, strict=True):
-        canvas.centre(Rect(int(place), area.y - 1, gap - 1, 1), area.y - 1, label.text, label.ink)
-    return [label for label in labels if all(label is not named for _, named in exits)]
+    # Each starts right over its own exit: pushed aside, it would stand over another's.
+    named, free = [], area.x
+    for (x, label), following in zip_longest(exits, exits[1:]):
+        end = x + canvas.measure(label.text)
+        if free <= x and end <= min(right, following[0] if following else right):
+            canvas.put(x, area.y - 1, label.text, label.ink)
+            named.append(label)
+            free = end + 1
+    return [label for label in labels if all(label is not each for each in named)]
 
 
 def label_ends(plot: Plot, labels: Sequence[EndLabel], right: int) -> None:

@@ -1,7 +1,6 @@
 """A sweep's chart, with its curves named, and the greedy paths that go with it."""
 
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +72,8 @@ def _draw_path(
 ) -> None:
     palette, layout = canvas.palette, world.layout
     ending = {"ends": "", "loops": ", loops", "unexplored": ", unfinished"}[path.ending]
+    if path.states[-1] != world.end and layout.kinds[path.states[-1]] == "hole":
+        ending = ", ends in a hole"
     canvas.centre(area, area.y, label + ending, palette.curve(index).strong)
     width = max(min(area.width // layout.columns, 3), 1)
     left = area.x + max(area.width - width * layout.columns, 0) // 2
@@ -182,7 +183,10 @@ def _draw_panel(
         label_ends(plot, labels, area.right)
     if chosen is None:
         return
-    canvas.on_click(plot.area, "point", partial(_nearest, plot, chart, curves))
+    elsewhere = canvas.locate  # The panel before this one.
+    canvas.locate = lambda x, y: (
+        _nearest(plot, chart, curves, x, y) if plot.area.holds(x, y) else elsewhere(x, y)
+    )
     curve, point = chosen
     if curve in curves:
         x, y = float(curve.x[point]), float(curve.y[point])

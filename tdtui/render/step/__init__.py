@@ -1,4 +1,4 @@
-"""The "This step" panel: why did that number change? The rule, its numbers, and old → new.
+"""The step panel: why did that number change? The rule, its numbers, and old → new.
 
 Every result here is read from the step's record; none is computed a second time.
 """
@@ -11,36 +11,33 @@ import numpy as np
 from tdtui.learning.algorithm import BACKUP_KEY
 from tdtui.learning.records import StepRecord, Waiting
 from tdtui.learning.settings import Settings
+from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.numbers import count
 from tdtui.render.palette import Palette
 from tdtui.render.step.online import online_remarks
-from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark
+from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark, fit_remarks, remark
 from tdtui.render.step.returns import return_remarks
 from tdtui.render.step.story import transition_line
+from tdtui.render.step.symbols import in_colour
 from tdtui.render.step.writer import Writer
+from tdtui.timeline.run import RunView
 from tdtui.timeline.timeline import MOST_NOTED
 
 
-def rule_remarks(settings: Settings, palette: Palette) -> list[Remark]:
+def _rule_remarks(settings: Settings, palette: Palette) -> list[Remark]:
     """What to show before the first step."""
     algorithm, dim, key = settings.algorithm, palette.dim, palette.accent
-    about = [(f"{algorithm.title}. ", palette.text.strong), (f"{algorithm.about}.", palette.text)]
-    stepping = [("Press ", dim), ("space", key), (" to take a step, and ", dim), ("b", key)]
-    touring = [(" to take it back. ", dim), ("t", key), (" starts a guided tour.", dim)]
+    stepping = [("space", key), (" takes a step, ", dim), ("b", key), (" takes it back, and ", dim)]
     return [
-        Remark(USEFUL, about),
-        Remark(ESSENTIAL, [(settings.algorithm.target_formula, palette.text)]),
-        Remark(ESSENTIAL, [(settings.algorithm.update_formula, palette.text)]),
-        Remark(USEFUL, stepping + touring),
+        remark(ESSENTIAL, *in_colour(algorithm.target_formula, palette)),
+        remark(ESSENTIAL, *in_colour(algorithm.update_formula, palette)),
+        remark(USEFUL, *stepping, ("t", key), (" starts a guided tour.", dim)),
     ]
 
 
 def _waiting(writer: Writer, waiting: Waiting) -> str:
-    settings, name, owed = (
-        writer.settings,
-        writer.name(waiting.first),
-        count(waiting.owed, "update"),
-    )
+    settings, name = writer.settings, writer.name(waiting.first)
+    owed = count(waiting.owed, "update")
     if settings.algorithm.waits_for_the_end:
         return f"Waiting for the episode to end: {owed} owed, from {name} on."
     if settings.algorithm.waits and (lacking := settings.n - waiting.owed) > 0:
@@ -48,39 +45,66 @@ def _waiting(writer: Writer, waiting: Waiting) -> str:
     return f"Waiting: the update of {name} needs A′, which is your next move."
 
 
-def pseudocode_remarks(settings: Settings, palette: Palette) -> list[Remark]:
+def _pseudocode(settings: Settings, palette: Palette) -> list[Line]:
     algorithm = settings.algorithm
     lines = [[("At each step of an episode:", palette.text.strong)]] if algorithm.pseudocode else []
-    lines += [[(f"  {line}", palette.text)] for line in algorithm.pseudocode]
+    lines += [in_colour(f"  {line}", palette) for line in algorithm.pseudocode]
     if algorithm.backup:
-        lines.append([("Backup: ", palette.text.strong), (algorithm.backup_diagram, palette.text)])
+        root, *nodes = algorithm.backup_diagram.partition(" ")
+        diagram = in_colour("".join(nodes), palette)
+        lines.append([("Backup: ", palette.text.strong), (root, palette.state), *diagram])
         lines.append([(f"  {BACKUP_KEY}", palette.dim)])
-    return [Remark(USEFUL, line) for line in lines]
+    return lines
 
 
 def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
-    writer, settings = Writer(record, palette), record.settings
-    yield Remark(ESSENTIAL, transition_line(record, palette))
-    if settings.summed and record.transition and record.transition.over:
+    writer, algorithm = Writer(record, palette), record.settings.algorithm
+    if record.settings.summed and record.transition and record.transition.over:
         moved = count(int(np.count_nonzero(record.change)), "value")
-        yield Remark(ESSENTIAL, [(f"All that was held is applied now, to {moved}.", palette.good)])
+        yield remark(ESSENTIAL, (f"All that was held is applied now, to {moved}.", palette.good))
     if record.waiting and not len(record.updates):
-        yield Remark(ESSENTIAL, [(_waiting(writer, record.waiting), palette.text)])
-        yield Remark(
-            USEFUL,
-            [
-                (
-                    f"Then {settings.algorithm.update_formula}, {settings.algorithm.target_formula}",
-                    palette.dim,
-                )
-            ],
-        )
+        yield remark(ESSENTIAL, (_waiting(writer, record.waiting), palette.text))
+        yield remark(USEFUL, ("Then ", palette.dim), *in_colour(algorithm.target_formula, palette))
+        yield remark(USEFUL, (" and ", palette.dim), *in_colour(algorithm.update_formula, palette))
         return
-    yield from return_remarks(writer) if settings.algorithm.waits else online_remarks(writer)
+    yield from return_remarks(writer) if algorithm.waits else online_remarks(writer)
     if record.waiting:
-        yield Remark(USEFUL, [(_waiting(writer, record.waiting), palette.dim)])
+        yield remark(USEFUL, (_waiting(writer, record.waiting), palette.dim))
 
 
 def step_remarks(record: StepRecord, palette: Palette, limit: int = MOST_NOTED) -> list[Remark]:
     with np.errstate(all="ignore"):
         return list(islice(_remarks(record, palette), limit))
+
+
+def _title(view: RunView, palette: Palette) -> Line:
+    if view.record:
+        return transition_line(view.record, palette)
+    algorithm = view.settings.algorithm
+    return [(algorithm.title, palette.text.strong), (f"  {algorithm.about}", palette.dim)]
+
+
+def draw_step(canvas: Canvas, view: RunView, whose: Line) -> Heading:
+    """`whose` names the learner, in a comparison."""
+    palette, area = canvas.palette, canvas.area.inset(2)
+    if view.record:
+        remarks = step_remarks(view.record, palette, area.height + 6)
+    else:
+        remarks = _rule_remarks(view.settings, palette)
+    lines, complete = fit_remarks(canvas, remarks, area.width, area.height)
+    canvas.lines(area, lines)
+    more = [("z", palette.accent.running("details")), (" more", palette.dim.running("details"))]
+    if view.record is None:
+        return Heading([*whose, *_title(view, palette)[1 if whose else 0 :]])
+    return Heading([*whose, *_title(view, palette)], [] if complete else more)
+
+
+def step_page(view: RunView, palette: Palette) -> list[Line]:
+    """Every update of the step or, before the first, the rule in full."""
+    if view.record:
+        remarks, rest = step_remarks(view.record, palette), []
+    else:
+        remarks, rest = _rule_remarks(view.settings, palette), _pseudocode(view.settings, palette)
+    if len(remarks) == MOST_NOTED:
+        rest = [[("The list stops here; tdtui explain lists every update of a log.", palette.dim)]]
+    return [_title(view, palette), *(line for each in remarks for line in each.lines), *rest]

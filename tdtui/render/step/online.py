@@ -8,10 +8,12 @@ from tdtui.learning.log import MEAN, SAMPLED
 from tdtui.learning.records import Update
 from tdtui.learning.targets import Term
 from tdtui.render.canvas import Line
-from tdtui.render.numbers import count, exact, signed, value
-from tdtui.render.step.remarks import ESSENTIAL, EXTRA, USEFUL, Remark
+from tdtui.render.glyphs import action_symbol
+from tdtui.render.numbers import count
+from tdtui.render.step.remarks import ESSENTIAL, EXTRA, USEFUL, Column, Remark, remark, stacked
 from tdtui.render.step.writer import Writer
-from tdtui.render.world.tiles import action_symbol
+
+_USUAL_START = "R + γ·"
 
 
 def _inputs(writer: Writer, parts: tuple[Term, ...]) -> Line:
@@ -32,24 +34,25 @@ def _looked_at(writer: Writer, part: Term) -> Line:
         unused = f", not the max, {world.actions[row.argmax()]} ({writer.value(row.max())})"
         return [
             ("Uses A′ = ", palette.dim),
-            (f"{world.actions[chosen]} ({onward})", palette.text),
+            (f"{world.actions[chosen]} ({onward})", palette.next_state),
             (", which is also the max" if row[chosen] == row.max() else unused, palette.dim),
         ]
     if part.how == MEAN:
         values = np.array([read.value for read in part.reads])
-        greedy = f"{exact(1 - record.epsilon)}·{writer.term(values.max())}"
-        random = f"{exact(record.epsilon)}·{writer.term(values.mean())}"
+        shares = (1 - record.epsilon, values.max()), (record.epsilon, values.mean())
+        terms = " + ".join(f"{writer.factor(share, q)}·{writer.term(q)}" for share, q in shares)
         return [
-            ("E[Q(S′,·)] = (1−ε)·max + ε·mean = ", palette.dim),
-            (f"{greedy} + {random} = {onward}", palette.text),
+            ("E[Q(S′,·)] = (1−ε)·max + ε·mean", palette.dim),
+            (f" = {terms} = ", palette.text),
+            (onward, palette.next_state),
         ]
-    line = [(f"Q({world.states[state]},·):", palette.dim)]
+    line = [("the max of ", palette.dim), (f"Q({world.states[state]},·)", palette.next_state)]
     # A long row may be cut short, so its best actions go first.
-    for action in (
-        allowed if len(allowed) <= 4 else allowed[np.argsort(-row[allowed], kind="stable")]
-    ):
-        ink = palette.text.strong if row[action] == row.max() else palette.dim
-        line.append((f"  {action_symbol(world.actions[action])} {value(row[action])}", ink))
+    if len(allowed) > 4:
+        allowed = allowed[np.argsort(-row[allowed], kind="stable")]
+    for action in allowed:
+        ink = palette.next_state.strong if row[action] == row.max() else palette.dim
+        line.append((f"  {action_symbol(world.actions[action])} {writer.value(row[action])}", ink))
     return line
 
 
@@ -59,52 +62,118 @@ def _sources(writer: Writer, update: Update) -> Iterator[Remark]:
     if update.step < record.step and record.transition is not None:
         action = record.world.actions[record.transition.action]
         late = f"The step before waited for its A′, {action}, and is updated now."
-        yield Remark(ESSENTIAL, [(late, writer.palette.dim)])
+        yield remark(ESSENTIAL, (late, writer.palette.dim))
     elif any(part.reads and not writer.is_terminal(part) for part in parts):
         if len(parts) > 1 or parts[0].how is None or algorithm.tables:
-            yield Remark(USEFUL, _inputs(writer, parts))
+            yield remark(USEFUL, *_inputs(writer, parts))
         elif algorithm.control:
-            yield Remark(USEFUL, _looked_at(writer, parts[0]))
+            yield remark(USEFUL, *_looked_at(writer, parts[0]))
+
+
+def _sign(writer: Writer, text: str) -> Column:
+    return Column(text, text, writer.palette.text)
+
+
+def _label(writer: Writer, name: str) -> str:
+    """Right-aligned with the name of the entry, so that both equations line up."""
+    spare = writer.ruler.measure(writer.settings.algorithm.entry) - writer.ruler.measure(name)
+    return " " * spare + name
+
+
+def _tight(columns: list[Column]) -> Line:
+    return [
+        (number.strip() if number in (" · ", " * ") else number, ink) for _, number, ink in columns
+    ]
 
 
 def _delta(writer: Writer, update: Update, rank: int) -> Remark:
-    palette = writer.palette
-    numbers = [
-        (f"{writer.target(update.target)} − {writer.term(update.old)} = ", palette.text),
-        (signed(update.delta), palette.accent),
+    palette, algorithm, target = writer.palette, writer.settings.algorithm, update.target
+    times = _sign(writer, " * " if palette.ascii else " · ")
+    if len(target.rewards) == 1 and algorithm.target.startswith(_USUAL_START):
+        columns = [
+            Column("R", writer.reward(target.rewards[0]), palette.reward),
+            _sign(writer, " + "),
+            Column("γ", f"{target.gamma:.12g}", palette.text),
+            times,
+            Column(
+                algorithm.target.removeprefix(_USUAL_START),
+                writer.onward(target),
+                palette.next_state,
+            ),
+        ]
+    else:
+        columns = [Column(algorithm.target, writer.value(target.value), palette.text)]
+    columns += [
+        _sign(writer, " − "),
+        Column(algorithm.entry, writer.term(update.old), palette.state),
     ]
-    rule = f"{writer.settings.algorithm.target_formula} = "
-    return Remark(rank, [(rule, palette.dim), *numbers], [("δ = ", palette.dim), *numbers])
+    symbols, numbers = stacked(writer.ruler, columns)
+    name, equals = (_label(writer, "δ"), palette.delta.strong), (" = ", palette.text)
+    result = [equals, (writer.signed(update.delta), palette.delta.strong)]
+    return Remark(
+        rank,
+        [[name, equals, *symbols], [(_label(writer, ""), palette.text), equals, *numbers, *result]],
+        [name, equals, *_tight(columns), *result],
+    )
 
 
 def _moved(writer: Writer, update: Update, rank: int) -> Remark:
-    settings = writer.settings
-    symbols, numbers = "α·δ", f"{update.alpha:.4g}·{writer.term(update.delta)}"
+    settings, palette, entry = writer.settings, writer.palette, writer.settings.algorithm.entry
+    times = _sign(writer, " * " if palette.ascii else " · ")
+    columns = [
+        Column("α", writer.factor(update.alpha, update.delta * update.trace), palette.text),
+        times,
+        Column("δ", writer.term(update.delta, update.alpha * update.trace), palette.delta),
+    ]
     if settings.algorithm.traced:
-        symbols, numbers = f"{symbols}·e", f"{numbers}·{update.trace:.4g}"
-    name, *rest = writer.update(update, numbers)
-    table = settings.algorithm.table_names[update.entry.table]
-    rule = f"{symbols} = " if settings.summed else f"{table} + {symbols} = "
-    return Remark(rank, [name, (rule, writer.palette.dim), *rest], [name, *rest])
+        trace = writer.factor(update.trace, update.alpha * update.delta)
+        columns += [times, Column("e", trace, palette.text)]
+    if not settings.summed:
+        old = Column(entry, writer.value(update.old), palette.state)
+        columns = [old, _sign(writer, " + "), *columns]
+    becomes = (" holds " if settings.summed else " ← ", palette.text)
+    name, result = writer.name(update.entry), writer.result(update)
+    brief = [(name, palette.state), becomes, *_tight(columns), *result]
+    if rank != ESSENTIAL:
+        return remark(rank, *brief)
+    symbols, numbers = stacked(writer.ruler, columns)
+    indent = " " * (writer.ruler.measure([(entry, palette.text), becomes]) - 2)
+    which = [(f"   {name}", palette.state)]
+    return Remark(
+        rank,
+        [
+            [(entry, palette.state.strong), becomes, *symbols],
+            [(f"{indent}= ", palette.text), *numbers, *result, *which],
+        ],
+        brief,
+    )
 
 
 def _traced(writer: Writer, owner: int) -> Iterator[Remark]:
     record, palette, algorithm = writer.record, writer.palette, writer.settings.algorithm
     places = record.updates.sharing_delta(owner).tolist()
-    what = count(len(places), "pair" if algorithm.control else "state")
+    kind = "pair" if algorithm.control else "state"
+    yield _moved(writer, record.updates[owner], ESSENTIAL)
     if record.traces_cut:
         taken = record.transition
         assert taken is not None
-        ahead = record.world.actions[
-            taken.action if taken.next_action is None else taken.next_action
-        ]
-        cut = f"A′ = {ahead} is not greedy: the traces of {what} are cut after this update"
-        yield Remark(ESSENTIAL, [(cut, palette.bad)])
-    else:
-        rule = f"{algorithm.update_formula}, for the {what} with a trace"
-        yield Remark(USEFUL, [(rule, palette.dim)])
+        ahead = taken.action if taken.next_action is None else taken.next_action
+        cut = (
+            f"A′ = {record.world.actions[ahead]} is not greedy: "
+            f"the traces of {count(len(places), kind)} are cut after this update"
+        )
+        yield remark(ESSENTIAL, (cut, palette.bad))
+    elif len(places) > 1:
+        others = count(len(places) - 1, f"more {kind}")
+        yield remark(
+            ESSENTIAL,
+            ("The same ", palette.dim),
+            ("δ", palette.delta),
+            (f" goes back along the trace e to {others}", palette.dim),
+        )
     for place in places:
-        yield _moved(writer, record.updates[place], ESSENTIAL if place == owner else EXTRA)
+        if place != owner:
+            yield _moved(writer, record.updates[place], EXTRA)
 
 
 def online_remarks(writer: Writer) -> Iterator[Remark]:

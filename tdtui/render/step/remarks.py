@@ -1,34 +1,66 @@
 """Lines about a step, and which of them to keep when the panel is short."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Line
+from tdtui.render.canvas import Canvas, Line, Span
+from tdtui.render.palette import Ink
 
 ESSENTIAL, USEFUL, EXTRA = range(3)
 
 
 class Remark(NamedTuple):
     rank: int
-    line: Line
+    lines: list[Line]
     brief: Line | None = None
-    """The same numbers without the rule in symbols, for when there is only one row."""
+    """The same numbers on one line, for when there is no room for their symbols."""
+
+
+def remark(rank: int, *spans: Span) -> Remark:
+    return Remark(rank, [list(spans)])
+
+
+class Column(NamedTuple):
+    """A symbol, and the number that stands under it."""
+
+    symbol: str
+    number: str
+    ink: Ink
+
+
+def stacked(ruler: Canvas, columns: Sequence[Column]) -> tuple[Line, Line]:
+    """The symbols on one line, and each number centred under its symbol on the next."""
+    symbols: Line = []
+    numbers: Line = []
+    for symbol, number, ink in columns:
+        width = max(ruler.measure(symbol), ruler.measure(number))
+        for line, text in ((symbols, symbol), (numbers, number)):
+            spare = width - ruler.measure(text)
+            line.append((" " * ((spare + 1) // 2) + text + " " * (spare // 2), ink))
+    return symbols, numbers
 
 
 def fit_remarks(
-    canvas: Canvas, remarks: list[Remark], width: int, height: int
+    ruler: Canvas, remarks: list[Remark], width: int, height: int
 ) -> tuple[list[Line], bool]:
-    """The remarks that fit, in order, and whether that is all of them."""
+    """The remarks that fit, in order, and whether none is left out."""
     kept: dict[int, list[Line]] = {}
-    room, essentials = height, sum(remark.rank == ESSENTIAL for remark in remarks)
-    # When even the essentials do not fit, the arithmetic matters more than the story above it.
-    for index in sorted(range(len(remarks)), key=lambda i: (remarks[i].rank, i == 0)):
-        if room <= 0:
-            break
-        remark = remarks[index]
-        essentials -= remark.rank == ESSENTIAL
-        rows = canvas.wrap(remark.line, width, indent=2)
-        if len(rows) > max(room - essentials, 1):
-            rows = [remark.brief or remark.line]
-        kept[index] = rows
-        room -= len(rows)
-    return [row for index in sorted(kept) for row in kept[index]], len(kept) == len(remarks)
+
+    def room() -> int:
+        return height - sum(map(len, kept.values()))
+
+    def in_full(lines: list[Line]) -> list[Line] | None:
+        if len(lines) == 1:
+            return ruler.wrap(lines[0], width, indent=2)
+        # Wrapping would part the numbers from their symbols.
+        return lines if max(map(ruler.measure, lines)) <= width else None
+
+    for rank in (ESSENTIAL, USEFUL, EXTRA):
+        places = [place for place, each in enumerate(remarks) if each.rank == rank]
+        for place in places[: max(room(), 0)]:
+            kept[place] = [remarks[place].brief or remarks[place].lines[-1]]
+        for place in places:
+            rows = in_full(remarks[place].lines) if place in kept else None
+            if rows and len(rows) - 1 <= room():
+                kept[place] = rows
+    return [row for place in sorted(kept) for row in kept[place]], len(kept) == len(remarks)

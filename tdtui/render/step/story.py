@@ -8,20 +8,26 @@ from tdtui.worlds.chain import DIRECTIONS
 
 
 def _why(record: StepRecord, taken: Transition) -> str:
+    """The screen shows the table after the update, where the action may no longer be the best."""
     if taken.explored:
         return "explored"
     if not record.settings.algorithm.control:
         return "random" if record.settings.policy == "random" else "by policy"
-    best = record.before[taken.state] == record.before[taken.state].max()
-    return f"greedy, {best.sum()} tied" if best[taken.action] and best.sum() > 1 else "greedy"
+    before, after = (table[taken.state] for table in (record.before, record.after))
+    best = before == before.max()
+    if not best[taken.action]:
+        return "greedy when chosen"
+    if best.sum() > 1:
+        return f"one of {best.sum()} best"
+    return "greedy" if after[taken.action] == after.max() else "was greedy"
 
 
 def _events(record: StepRecord, taken: Transition) -> list[str]:
     world, place = record.world, taken.place
     if not world.has_actions:
-        return [f"Driven {DIRECTIONS[taken.outcome]}"] if taken.driven else []
+        return [f"driven {DIRECTIONS[taken.outcome]}"] if taken.driven else []
     action = world.actions[taken.action]
-    events = [f"Driven {action}" if taken.driven else f"Chose {action} ({_why(record, taken)})"]
+    events = [f"driven {action}" if taken.driven else f"chose {action} ({_why(record, taken)})"]
     if (heading := world.outcomes.heading[place]) != taken.action:
         events.append(f"slipped {world.actions[heading]}")
     if lift := int(world.outcomes.lift[place]):
@@ -38,15 +44,21 @@ def _events(record: StepRecord, taken: Transition) -> list[str]:
 def transition_line(record: StepRecord, palette: Palette) -> Line:
     states, taken = record.world.states, record.transition
     if taken is None:
-        return [("The agent does not move in this step.", palette.text)]
+        return [("The agent does not move in this step", palette.text)]
+    # The colour of S belongs to the state that is updated, which may be an earlier one.
+    shown = record.shown_update
+    late = shown is not None and shown.entry.state != taken.state
     line = [
-        (f"{states[taken.state]} → {states[taken.next_state]}", palette.text.strong),
-        (f", reward {paid(taken.reward)}.", palette.text),
+        (f"○ {states[taken.state]}", (palette.text if late else palette.state).strong),
+        (" → ", palette.text),
+        (f"● {states[taken.next_state]}", palette.next_state.strong),
+        ("  reward ", palette.dim),
+        (paid(taken.reward), palette.reward.strong),
     ]
     if events := _events(record, taken):
-        line.append((f" {', '.join(events)}.", palette.bad if taken.explored else palette.text))
+        line.append((f"  {', '.join(events)}", palette.text))
     if taken.terminated:
-        line.append((" The episode is over.", palette.good))
+        line.append(("  episode over", palette.good))
     elif taken.over:
-        line.append((" Cut off here, not ended: the target bootstraps.", palette.bad))
+        line.append(("  cut off, not ended", palette.bad))
     return line

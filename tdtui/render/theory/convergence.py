@@ -1,29 +1,36 @@
 """The convergence view: TD(0) as stochastic approximation."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Floats
+from tdtui.base.background import Background
 from tdtui.base.spans import span_of
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
-from tdtui.render.canvas import Canvas, Line, Rect, Span
+from tdtui.render.canvas import Canvas, Heading, Line, Rect, Span
 from tdtui.render.charts.plots import Plot, Trace, curve_trace
-from tdtui.render.charts.run import placeholder
-from tdtui.render.frames import title
+from tdtui.render.lower_panels import Parts
 from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene, inspected_state
 from tdtui.render.world.views import NO_FINITE_VALUE
-from tdtui.theory.convergence import Contraction, Split, fate, prospect, unsuited
+from tdtui.theory.convergence import Contraction, Split, fate, ode_path, prospect, unsuited
 from tdtui.timeline.run import RunView
+from tdtui.timeline.timeline import Timeline
 
 _UNDISCOUNTED = "; at γ 1 no shrinking is guaranteed"
 _PLOT_ROWS = 4
 """The fewest that hold a heading, two rows of a plot and its axis."""
+
+
+Odes = list[Floats | None]
+"""For each learner, rows of a step and the ODE's values then; None until they are ready."""
 
 
 def _first_that_fits(canvas: Canvas, width: int, *lines: Line) -> Line:
@@ -142,10 +149,10 @@ class _Path(NamedTuple):
         return Trace(x, y, palette.text, ".", dotted=True)
 
 
-def _paths(scene: Scene) -> list[_Path]:
+def _paths(scene: Scene, odes: Odes) -> list[_Path]:
     """The ODE's come first, so that the sampled ones are drawn over them."""
     paths = []
-    for index, (view, rows) in enumerate(zip(scene.views, scene.ode_paths, strict=False)):
+    for index, (view, rows) in enumerate(zip(scene.views, odes, strict=False)):
         # Until the new one is ready, a path may still be that of another world.
         if rows is not None and rows.shape[1] == 1 + len(view.values):
             paths.append(_Path(index, False, rows[rows[:, 0] <= view.step]))
@@ -153,9 +160,13 @@ def _paths(scene: Scene) -> list[_Path]:
 
 
 def _draw_errors(
-    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], steps: tuple[float, float]
+    canvas: Canvas,
+    area: Rect,
+    scene: Scene,
+    truths: list[Floats],
+    paths: list[_Path],
+    steps: tuple[float, float],
 ) -> None:
-    paths = _paths(scene)
     errors = [error_of(path.rows[:, 1:].T, scene.world, truths[path.learner]) for path in paths]
     span = span_of(np.concatenate(errors[-len(scene.views) :]))
     plot = Plot(canvas, area, steps, span, log_x=True, log_y=span[1] > 8 * span[0] > 0)
@@ -163,8 +174,10 @@ def _draw_errors(
         plot.draw(path.trace(canvas.palette, np.maximum(path.rows[:, 0], 1), error))
 
 
-def _draw_plane(canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats]) -> None:
-    palette, paths, (a, b) = canvas.palette, _paths(scene), _phase_states(scene)
+def _draw_plane(
+    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], paths: list[_Path]
+) -> None:
+    palette, (a, b) = canvas.palette, _phase_states(scene)
     every = np.vstack([*truths, *(path.rows[:, 1:] for path in paths)])
     left, right = span_of(every[:, a])
     margin = (right - left) / 10 or 0.1
@@ -177,21 +190,30 @@ def _draw_plane(canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats]) 
         plot.point(truth[a], truth[b], "×", palette.goal)
 
 
-def _draw_plots(canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats]) -> None:
+def _draw_plots(
+    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], paths: list[_Path]
+) -> None:
     across, up = (scene.world.states[state] for state in _phase_states(scene))
     # In two rows, the noise's zero would lie beside the label of its lower limit.
     parts = area.columns(3 if area.width >= 70 and area.height > _PLOT_ROWS else 2, gap=1)
-    headings = "RMS error by step", f"V({up}) against V({across})", "Mean noise by step"
-    for part, heading in zip(parts, headings, strict=False):
+    headings = f"V({up}) against V({across})", "Mean noise by step"
+    for part, heading in zip(parts[1:], headings, strict=False):
         canvas.centre(part, part.y, heading, canvas.palette.text.strong)
+    errors = [("RMS error", canvas.palette.text.strong)]
+    for index, (view, truth) in enumerate(zip(scene.views, truths, strict=True)):
+        now = fitted(float(error_of(view.values, scene.world, truth)), 5)
+        errors.append((f" {now}", canvas.palette.curve(index)))
+    canvas.lines_in_the_middle(parts[0]._replace(height=1), [errors])
     steps = 1, round_up(max(*(view.step for view in scene.views), 10), (1, 3, 10))
-    _draw_errors(canvas, parts[0].below(1), scene, truths, steps)
-    _draw_plane(canvas, parts[1].below(1), scene, truths)
+    _draw_errors(canvas, parts[0].below(1), scene, truths, paths, steps)
+    _draw_plane(canvas, parts[1].below(1), scene, truths, paths)
     if len(parts) == 3:
         _draw_noise(canvas, parts[2].below(1), scene.views, steps)
 
 
-def _draw_all(canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference]) -> bool:
+def _draw_all(
+    canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference], paths: list[_Path]
+) -> bool:
     """Gives whether there was room for the plots."""
     palette, view, truth = canvas.palette, scene.view, truths[scene.display.learner]
     state = inspected_state(scene.world, scene.display)
@@ -210,7 +232,7 @@ def _draw_all(canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference])
     if area.height - used < _PLOT_ROWS:
         return False
     gap = 1 if area.height >= 15 else 0
-    _draw_plots(canvas, area.below(used + gap), scene, [each.v for each in truths])
+    _draw_plots(canvas, area.below(used + gap), scene, [each.v for each in truths], paths)
     return True
 
 
@@ -225,18 +247,32 @@ def _key(palette: Palette, learners: int) -> Line:
     ]
 
 
-def draw_convergence(canvas: Canvas, box: Rect, scene: Scene) -> None:
-    area, key = box.inset(2, 1), None
-    # Compared learners may differ in γ or in policy, and so in their true values.
+def draw_convergence(canvas: Canvas, area: Rect, scene: Scene, odes: Odes | None) -> Heading:
+    area, key = area.inset(1), []
     truths = [truth for truth in scene.truths if truth is not None]
-    if why := next(filter(None, (unsuited(view.settings) for view in scene.views)), ""):
-        placeholder(canvas, area, why)
-    elif len(truths) < len(scene.views):
-        placeholder(canvas, area, "Solving…")
+    if odes is None or len(truths) < len(scene.views):
+        canvas.placeholder(area, "Solving…")
     elif not all(np.isfinite(truth.v[scene.world.scored]).all() for truth in truths):
-        placeholder(canvas, area, f"There is {NO_FINITE_VALUE}.")
-    elif _draw_all(canvas, area, scene, truths):
+        canvas.placeholder(area, f"There is {NO_FINITE_VALUE}.")
+    elif _draw_all(canvas, area, scene, truths, _paths(scene, odes)):
         key = _key(canvas.palette, len(scene.views))
-        if box.width < 70:
+        if area.width < 66:
             key = [*key[:-3], (" ODE  × v_π", canvas.palette.dim)]
-    title(canvas, box, "Convergence", key)
+    return Heading([("Convergence", canvas.palette.text.strong)], key)
+
+
+def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes:
+    question = timeline.version, (until := max(1024, 1 << timeline.step.bit_length()))
+
+    def prepare(index: int) -> Callable[[], Floats]:
+        setups = {at: (s.world, s.learners[index]) for at, s in timeline.script.setups.items()}
+        start = scene.views[index].history[0, 2:].copy()
+        return partial(ode_path, setups, start, until)
+
+    return [
+        background.get(("ode", index), question, partial(prepare, index), stale=True)
+        for index in range(len(scene.views))
+    ]
+
+
+PARTS = Parts((draw_convergence,), _ode_paths, unsuited)

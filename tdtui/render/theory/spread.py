@@ -1,20 +1,22 @@
 """Bias and variance: a histogram of each kind of target on one axis, beside its exact moments."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
+from tdtui.base.background import Background
 from tdtui.learning.settings import Settings
-from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import rising_bar
-from tdtui.render.charts.run import placeholder
-from tdtui.render.frames import title
+from tdtui.render.lower_panels import Parts
 from tdtui.render.numbers import fitted, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import rounded_out
-from tdtui.render.scene import Scene
-from tdtui.theory.spread import EPISODES, Moments, TargetSpread, unsuited
+from tdtui.render.scene import Scene, inspected_state
+from tdtui.theory.spread import EPISODES, Moments, TargetSpread, sample_targets, unsuited
+from tdtui.timeline.timeline import Timeline
 
 _LABELS, _COLUMN = 12, 8
 
@@ -114,15 +116,12 @@ def _draw_axis(canvas: Canvas, area: Rect, axis: _Axis) -> None:
     canvas.put(plot.right, plot.bottom, "exact, from the model".rjust(3 * _COLUMN), dim)
 
 
-def draw_spread(canvas: Canvas, box: Rect, scene: Scene) -> None:
-    palette, area, spread = canvas.palette, box.inset(2, 1), scene.spread
-    why = unsuited(scene.view.settings)
-    if not why and scene.view.diverged:
-        why = "The values have diverged."
-    if why or spread is None:
-        title(canvas, box, "Bias and variance")
-        placeholder(canvas, area, why or "Sampling episodes…")
-        return
+def draw_spread(canvas: Canvas, area: Rect, scene: Scene, spread: TargetSpread | None) -> Heading:
+    palette, area, diverged = canvas.palette, area.inset(1), scene.view.diverged
+    title = [("Bias and variance", palette.text.strong)]
+    if diverged or spread is None:
+        canvas.placeholder(area, "The values have diverged." if diverged else "Sampling episodes…")
+        return Heading(title)
     kinds, caveats = len(spread.targets), _caveats(spread, scene.view.settings)
     headed, ruled = area.height > kinds, area.height > kinds + 1
     height = max((area.height - 2) // kinds, 1)
@@ -134,7 +133,6 @@ def draw_spread(canvas: Canvas, box: Rect, scene: Scene) -> None:
         aside = caveats[0]
     elif headed:
         aside = "arrows choose the state"
-    title(canvas, box, "Bias and variance", [(aside, palette.dim)])
     if headed:
         _draw_headings(canvas, area, axis, spread)
     if ruled:
@@ -152,3 +150,14 @@ def draw_spread(canvas: Canvas, box: Rect, scene: Scene) -> None:
             _draw_histogram(canvas, axis, foot, height, spread.targets[name])
         canvas.put(area.x, foot, name, palette.text.strong, plot.x)
         canvas.write(plot.right, foot, _numbers(palette, moments, spread.true, named=not headed))
+    return Heading(title, [(aside, palette.dim)])
+
+
+def _targets(scene: Scene, _: Timeline, background: Background) -> TargetSpread | None:
+    view, state = scene.view, inspected_state(scene.world, scene.display)
+    work = partial(sample_targets, view.world, view.settings, view.values, state)
+    question = view.world, view.settings, state, view.values.tobytes()
+    return background.get("spread", question, lambda: work, stale=True)
+
+
+PARTS = Parts((draw_spread,), _targets, unsuited)

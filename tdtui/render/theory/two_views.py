@@ -1,19 +1,23 @@
 """The forward view of TD(λ) beside the backward view."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.base.background import Background
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import level_bar
-from tdtui.render.charts.run import placeholder
-from tdtui.render.frames import title
+from tdtui.render.lower_panels import Parts
 from tdtui.render.numbers import NEGLIGIBLE, count, fitted, value
 from tdtui.render.scene import Scene
-from tdtui.render.world.grid import window
-from tdtui.theory.two_views import ALPHAS, Blend, TwoViews, unsuited
+from tdtui.render.world.board import window
+from tdtui.theory.two_views import ALPHAS, Blend, TwoViews, look_ahead, stands_alone, unsuited
+from tdtui.timeline.journeys import episode_start
+from tdtui.timeline.timeline import Timeline
 from tdtui.worlds.world import World
 
 _COLUMN = 7
@@ -142,15 +146,29 @@ def _aside(views: TwoViews, width: int) -> str:
     return f"{about}; space, b choose t" if width >= 76 else about
 
 
-def draw_two_views(canvas: Canvas, box: Rect, scene: Scene) -> None:
-    palette, area, views, view = canvas.palette, box.inset(2, 1), scene.two_views, scene.view
-    if (why := unsuited(view.settings)) or views is None:
-        title(canvas, box, "Two views of TD(λ)")
-        placeholder(canvas, area, why or "Looking ahead to the episode's end…")
-        return
+def draw_two_views(canvas: Canvas, area: Rect, scene: Scene, views: TwoViews | None) -> Heading:
+    palette, area, view = canvas.palette, area.inset(1), scene.view
+    title = [("Two views of TD(λ)", palette.text.strong)]
+    if views is None:
+        canvas.placeholder(area, "Looking ahead to the episode's end…")
+        return Heading(title)
     t = min(max(view.step - views.first_step - 1, 0), len(views.episode.state) - 1)
-    title(canvas, box, "Two views of TD(λ)", [(_aside(views, box.width), palette.dim)])
     forward = area._replace(width=max(area.width // 3, 26 if area.width >= 70 else 23))
     backward = Rect(forward.right + 2, area.y, area.width - forward.width - 2, area.height)
     _draw_forward(canvas, forward, scene.world, views, t)
     _draw_backward(canvas, backward, scene.world, views, t)
+    return Heading(title, [(_aside(views, area.width + 4), palette.dim)])
+
+
+def _both_views(scene: Scene, timeline: Timeline, background: Background) -> TwoViews | None:
+    start, learner, settings = episode_start(timeline), scene.display.learner, scene.settings
+
+    def prepare() -> Callable[[], TwoViews]:
+        checkpoint = timeline.checkpoints.before(start + 1, stands_alone)
+        known = {checkpoint: timeline.checkpoints[checkpoint]}
+        return partial(look_ahead, timeline.script.copy(), known, start, learner, settings)
+
+    return background.get("two-views", (timeline.version, start, learner, settings), prepare)
+
+
+PARTS = Parts((draw_two_views,), _both_views, unsuited)

@@ -1,1 +1,88 @@
 """Grids and chains, coloured by value, with what the last step did to them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.palette import Palette
+from tdtui.render.scales import Scale
+from tdtui.render.world.chain import draw_chain
+from tdtui.render.world.grid import draw_grid
+from tdtui.render.world.landmarks import errand_line
+from tdtui.render.world.marks import Marks
+from tdtui.render.world.views import Field
+from tdtui.worlds.taxi import TaxiLayout
+from tdtui.worlds.world import World
+
+
+class Picture(NamedTuple):
+    """One learner's world, as it is to be drawn."""
+
+    world: World
+    shown: Field
+    scale: Scale
+    marks: Marks = Marks()
+    learner: int = 0
+    name: str = ""
+    """The learner's, in a comparison."""
+    row_for_tail: bool = False
+    """Under a chain. Compared learners both have one if either needs it, and so line up."""
+
+
+def _key(palette: Palette, picture: Picture, with_truth: bool) -> Line:
+    """For the marks that no other panel explains."""
+    shown, marks = picture.shown, picture.marks
+    key: Line = []
+    if marks.tail_name:
+        swatches = palette.tail[:: max(len(palette.tail) // 3, 1)][:3] if palette.coloured else ()
+        key += [(" ", ink) for ink in swatches] or [("•", palette.text)]
+        key.append((f" {marks.tail_name}  ", palette.dim))
+    if shown.untried is not None and shown.untried.any() and palette.coloured:
+        key += [("  ", palette.untried), (" best is untried  ", palette.dim)]
+    if with_truth:
+        key += [("···", palette.text.strong), (" true value  ", palette.dim)]
+    return key
+
+
+def _draw_caption(
+    canvas: Canvas, area: Rect, picture: Picture, part: str, with_truth: bool = False
+) -> None:
+    """What is shown, and its colours. The least needed parts give way first."""
+    palette, shown, layout = canvas.palette, picture.shown, picture.world.layout
+    title = [(shown.title, palette.text)]
+    name = [(f"{picture.name}  ", palette.curve(picture.learner).strong)] if picture.name else []
+    notes = [(f"  {shown.note}", palette.accent)] if shown.note else []
+    if isinstance(layout, TaxiLayout):
+        notes += errand_line(palette, layout, picture.marks.focus(picture.world))
+    if part:
+        notes.append((f"  {part}", palette.dim))
+    legend = picture.scale.legend(palette)
+    short = [(picture.name, name[0][1]), *notes] if name else title + notes
+    # What tells two learners of one algorithm apart comes last in their names.
+    shortest = [(picture.name.rpartition(", ")[2], name[0][1]), *notes] if name else short
+    key = _key(palette, picture, with_truth)
+    if name and not shown.coloured.any():
+        legend = []  # There are no colours to explain yet, and room is short.
+    for left, right in (
+        (name + title + notes, key + legend),
+        (name + title + notes, legend),
+        (short, legend),
+        (short, []),
+        (shortest, []),
+    ):
+        if canvas.measure(left + right) + 4 <= area.width:
+            break
+    canvas.write(area.x + 1, area.y, left, area.right)
+    canvas.write(area.right - 1 - canvas.measure(right), area.y, right)
+
+
+def draw_world(canvas: Canvas, area: Rect, picture: Picture) -> Callable[[int, int], int | None]:
+    """Under a caption. Gives a function that finds the state at a place on the canvas."""
+    parts = canvas, area.below(1), picture.world, picture.shown, picture.scale, picture.marks
+    if picture.world.has_actions:
+        board = draw_grid(*parts, canvas.palette.curve(picture.learner))
+        _draw_caption(canvas, area, picture, board.part)
+        return board.state_at
+    row, has_bars = draw_chain(*parts, picture.row_for_tail)
+    _draw_caption(canvas, area, picture, row.part, has_bars and picture.shown.truth is not None)
+    return row.state_at

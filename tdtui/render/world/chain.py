@@ -1,157 +1,243 @@
-"""A random walk as a row of coloured cells, with bars above it when there is room."""
+"""A random walk: a row of cells, bars that rise from zero above it, and the truth as a line."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.charts.plots import level_bar, rising_bar
-from tdtui.render.numbers import fitted, paid
+from tdtui.render.charts.plots import rising_bar
+from tdtui.render.numbers import fitted, paid, tick
+from tdtui.render.palette import Ink
 from tdtui.render.scales import Scale
-from tdtui.render.world.grid import window
-from tdtui.render.world.tiles import Marks
+from tdtui.render.world.board import window
+from tdtui.render.world.marks import Marks, tail_ink
 from tdtui.render.world.views import Field
 from tdtui.worlds.world import World
 
-_LABEL_WIDTH, _END_WIDTH, _MAX_CELL = 7, 8, 26
+_MARGIN = 8
+"""On each side, where there is room: for an end, and the names of the rows."""
+_SHORT_END = 3
+_NARROWEST, _WIDEST = 4, 24
+_BRAILLE_DOTS = ((1, 8), (2, 16), (4, 32), (64, 128))
 
 
-def chain_rows(traced: bool) -> int:
-    """Names, values, changes and true values, and perhaps traces."""
-    return 4 + traced
+def chain_rows(with_tail: bool) -> int:
+    """Names, values, changes, and perhaps a tail. Bars take whatever there is beyond."""
+    return 4 if with_tail else 3
 
 
-def _draw_bars(
-    canvas: Canvas, cell: Rect, share: float, true_share: float | None, level: int, scale: Scale
-) -> None:
+class Row(NamedTuple):
+    """The part of a chain that is on show, and its place on the canvas."""
+
+    world: World
+    states: range
+    left: int
+    width: int
+    """Of each cell."""
+    margin: int
+
+    @classmethod
+    def fitted(cls, world: World, area: Rect, focus: int) -> "Row":
+        width = min((area.width - 2 * _MARGIN) // world.end, _WIDEST)
+        if width < 6:
+            width = max((area.width - 2 * _SHORT_END) // world.end, _NARROWEST)
+        states = window(world.end, max((area.width - 2) // width, 1), focus)
+        margin = (area.width - len(states) * width) // 2
+        return cls(world, states, area.x + margin + 1, width, margin)
+
+    @property
+    def right(self) -> int:
+        return self.left + len(self.states) * self.width
+
+    @property
+    def part(self) -> str:
+        if len(self.states) == self.world.end:
+            return ""
+        return f"showing {self.world.states[self.states[0]]}–{self.world.states[self.states[-1]]}"
+
+    def cell(self, state: int, y: int, height: int = 1) -> Rect:
+        """Without the gap after it."""
+        return Rect(self.left + (state - self.states.start) * self.width, y, self.width - 1, height)
+
+    def state_at(self, x: int, y: int) -> int | None:
+        state = self.states.start + (x - self.left) // self.width
+        return state if state in self.states else None
+
+    def label(self, canvas: Canvas, y: int, text: str, ink: Ink) -> None:
+        if self.margin > len(text):
+            canvas.put(self.left - len(text) - 1, y, text, ink)
+
+
+def _draw_bar(canvas: Canvas, bar: Rect, zero: int, rows: float, fill: Ink) -> None:
+    """Up from the top of row `zero`, or down from there."""
     palette = canvas.palette
-    fill = scale.ramp(palette)[level]
-    bar = cell.inset(cell.width // 5)
-    true_row = None if true_share is None else min(int(true_share * cell.height), cell.height - 1)
-    for row in range(cell.height):
-        block, y = rising_bar(share * cell.height - row), cell.bottom - 1 - row
-        solid = block == "█" and palette.coloured
-        canvas.put(
-            bar.x,
-            y,
-            (" " if solid else block) * bar.width,
-            fill if solid else palette.as_text(fill),
-        )
-        if row == true_row:
-            # Beside the bar, so that it hides none of it.
-            for x in (bar.x - 1, bar.right) if bar.x > cell.x else (bar.right,):
-                canvas.put(x, y, "─", palette.text.strong)
+    for row in range(int(np.ceil(abs(rows) - 1 / 16))):
+        filled, y = abs(rows) - row, zero - 1 - row if rows > 0 else zero + row
+        if filled >= 15 / 16:
+            block, ink = (" ", fill) if palette.coloured else ("█", fill)
+        elif rows > 0:
+            block, ink = rising_bar(filled), palette.as_text(fill)
+        elif palette.coloured and not palette.ascii:
+            # There are no blocks that hang, so the paper rises into the bar instead.
+            block, ink = rising_bar(1 - filled), palette.as_text(fill)._replace(reverse=True)
+        else:
+            block, ink = "▀", palette.as_text(fill)
+        if bar.y <= y < bar.bottom:
+            canvas.put(bar.x, y, block * bar.width, ink)
 
 
-def _draw_ends(
-    canvas: Canvas, world: World, cells: Rect, y: int, states: range, marks: Marks, margin: int
-) -> None:
+def _draw_truth(canvas: Canvas, area: Rect, row: Row, heights: Floats) -> None:
+    """`heights` are in rows from the top. The line passes behind the ragged end of a bar."""
     palette = canvas.palette
-    for side, state in enumerate((0, world.end - 1)):
-        if state in states:
-            here = marks.agent == world.end and marks.previous == state and marks.heading == side
-            reward = paid(float(world.outcomes.reward[state, 0, side]))
-            width = _END_WIDTH - 2 if margin >= _END_WIDTH else min(margin, 2)
-            end = Rect(cells.right if side else cells.x - width - (width > 2), y, width, 1)
-            text = (
-                "●"
-                if here and width <= 2
-                else f"{'●' if here else 'end'} {reward}"
-                if width > 2
-                else "<>"[side]
+    middles = [2 * row.cell(state, 0).x + row.width - 1.5 for state in row.states]
+    across = np.arange(round(middles[0]) - 1, round(middles[-1]) + 2)
+    down = np.interp(across, middles, heights * 4).clip(0, 4 * area.height - 1).astype(int)
+    patterns: dict[tuple[int, int], int] = {}
+    for x, y in zip(across.tolist(), down.tolist(), strict=True):
+        place = x // 2, area.y + y // 4
+        patterns[place] = patterns.get(place, 0) | _BRAILLE_DOTS[y % 4][x % 2]
+    for (x, y), pattern in patterns.items():
+        if 0 <= x < canvas.width and y < canvas.height and canvas.characters[y][x] in " ─-":
+            under = canvas.inks[y][x]
+            ink = palette.text if under.bg == palette.text.bg else under
+            canvas.put(x, y, "." if palette.ascii else chr(0x2800 + pattern), ink.strong)
+
+
+class _Chain:
+    def __init__(self, canvas: Canvas, row: Row, shown: Field, scale: Scale, marks: Marks) -> None:
+        self.canvas, self.palette, self.row, self.world = canvas, canvas.palette, row, row.world
+        self.shown, self.scale, self.marks = shown, scale, marks
+        self.levels = scale.levels(shown.values, self.palette)
+        self.room = min(row.width - 1, 6)
+
+    def _fill(self, state: int) -> Ink:
+        if self.shown.coloured[state]:
+            return self.scale.ramp(self.palette)[int(self.levels[state])]
+        return self.palette.other_tile
+
+    def draw_bars(self, area: Rect, truth: Floats | None) -> None:
+        canvas, palette, row = self.canvas, self.palette, self.row
+        low, high = min(self.scale.low, 0), max(self.scale.high, 0)
+        # Zero lies between two rows, and a unit is as tall below it as above.
+        above = round(area.height * high / (high - low))
+        above = min(max(above, 1 if high else 0), area.height - (1 if low else 0))
+        sides = (above, high), (area.height - above, -low)
+        unit, zero = min(rows / reach for rows, reach in sides if reach), area.y + above
+        heights = np.clip(np.nan_to_num(self.shown.values), low, high) * unit
+        for state in row.states:
+            cell = row.cell(state, area.y, area.height)
+            if self.shown.coloured[state]:
+                bar = cell.inset(cell.width // 5)
+                _draw_bar(canvas, bar, zero, float(heights[state]), self._fill(state))
+        if truth is not None:
+            _draw_truth(canvas, area, row, above - truth[row.states.start : row.states.stop] * unit)
+        if high and high * unit > above - 1:
+            row.label(canvas, area.y, f"{tick(high)} ▔", palette.dim)
+        if above > 1 or (above and not high):
+            row.label(canvas, zero - 1, "0 ▁", palette.dim)
+        if low and -low * unit > area.height - above - 1:
+            row.label(canvas, area.bottom - 1, f"{tick(low)} ▁", palette.dim)
+
+    def draw_cells(self, y: int) -> None:
+        """A row of names, and under it the values."""
+        canvas, palette, marks, shown = self.canvas, self.palette, self.marks, self.shown
+        for state in self.row.states:
+            cell, name, fill = (
+                self.row.cell(state, y, 2),
+                self.world.states[state],
+                self._fill(state),
             )
-            canvas.fill(end, palette.agent if here else palette.tile)
-            canvas.centre(end, y, text, palette.agent if here else palette.tile)
+            if state == marks.origin:
+                fill = palette.origin
+            elif state == marks.agent:
+                fill = palette.agent
+            canvas.fill(cell, fill)
+            sign = "●" if state == marks.agent else "○" if state == marks.previous else ""
+            name = f"{sign} {name}".strip() if cell.width > len(name) + 1 else sign + name
+            if state == marks.cursor:
+                canvas.centre(cell, y, f"[{self.world.states[state]}]", palette.selected)
+            else:
+                canvas.centre(cell, y, name, fill.strong)
+            value = float(shown.values[state])
+            unknown = np.isnan(value) and not shown.learned
+            text = "–" if unknown else fitted(value, self.room, shown.signed, shown.decimals)
+            canvas.centre(cell, y + 1, text, fill)
+        if marks.taken is not None and marks.previous in self.row.states:
+            cell = self.row.cell(marks.previous, y)
+            x, arrow = (cell.right, "→") if marks.taken.outcome else (cell.x - 1, "←")
+            canvas.put(x, y, arrow, palette.text.strong)
+
+    def draw_ends(self, y: int) -> None:
+        canvas, palette, row, taken = self.canvas, self.palette, self.row, self.marks.taken
+        width = _MARGIN - 2 if row.margin >= _MARGIN else min(max(row.margin, 1), 2)
+        for side, state in enumerate((0, self.world.end - 1)):
+            if state not in row.states:
+                continue
+            here = taken is not None and taken.terminated and taken.place == (state, 0, side)
+            ink = palette.agent if here else palette.other_tile
+            end = Rect(row.right if side else max(row.left - 1 - width, 0), y, width, 2)
+            end = end._replace(width=min(width, canvas.width - end.x))
+            canvas.fill(end, ink)
+            canvas.centre(end, y, "●" if here else "end" if width > 2 else "", ink)
+            reward = paid(float(self.world.outcomes.reward[state, 0, side]))
+            reward = reward if len(reward) <= end.width else reward[0]
+            canvas.centre(end, y + 1, reward, palette.reward.strong if here else ink)
+
+    def draw_changes(self, y: int) -> None:
+        for state, change in self.marks.changes.items():
+            if state in self.row.states:
+                size = fitted(abs(change), self.room - 1) if self.room > 3 else ""
+                text = ("▲" if change > 0 else "▼") + size
+                self.canvas.centre(self.row.cell(state, y), y, text, self.palette.of_sign(change))
+        self.row.label(self.canvas, y, "change", self.palette.dim)
+
+    def draw_tail(self, area: Rect) -> None:
+        """A bar for each trace, with its number where there is room."""
+        canvas, palette, marks = self.canvas, self.palette, self.marks
+        tallest = max([1.0, *marks.tail.values()])
+        numbered = bool(marks.traces) and self.row.width >= 9
+        for state, strength in marks.tail.items():
+            if state in self.row.states:
+                cell = self.row.cell(state, area.y, area.height)
+                bar = cell._replace(width=cell.width - 5) if numbered else cell
+                rows = max(strength / tallest * area.height, 1 / 8)
+                _draw_bar(canvas, bar, area.bottom, rows, tail_ink(palette, max(strength, 0.3)))
+                if numbered:
+                    number = fitted(strength, 4, decimals=2)
+                    canvas.put(bar.right + 1, area.bottom - 1, number, palette.state)
+        self.row.label(canvas, area.bottom - 1, marks.tail_name, palette.dim)
+
+    def draw_true_values(self, y: int, truth: Floats) -> None:
+        for state in self.row.states:
+            text = fitted(float(truth[state]), self.room)
+            self.canvas.centre(self.row.cell(state, y), y, text, self.palette.dim)
+        self.row.label(self.canvas, y, "true", self.palette.dim)
 
 
 def draw_chain(
-    canvas: Canvas,
-    area: Rect,
-    world: World,
-    shown: Field,
-    scale: Scale,
-    marks: Marks,
-    truth: Floats | None,
-    traced: bool,
-) -> str:
-    palette, length = canvas.palette, world.end
-    width = min((area.width - 2 * _END_WIDTH) // length, _MAX_CELL)
-    if width < 6:
-        width = max((area.width - 2) // length, 4)
-    focus = next((s for s in (marks.cursor, marks.agent, marks.previous) if 0 <= s < length), 0)
-    states = window(length, max((area.width - 2) // width, 1), focus)
-    margin = (area.width - len(states) * width) // 2
-    cells = Rect(area.x + margin, area.y, len(states) * width, area.height)
-    labels = (
-        ["trace"] * traced
-        + ["change"] * (shown.learned and marks.agent >= 0)
-        + ["true"] * (truth is not None)
-    )
-    labels = labels[: max(area.height - 2, 0)]
-    bars = area.height - 2 - len(labels)
-    bars *= bars >= 2
-    y = area.y + bars + 1
-    levels, ramp = scale.levels(shown.values, palette), scale.ramp(palette)
-    shares = scale.share(shown.values)
-    true_shares = scale.share(truth) if truth is not None and shown.learned else None
-    for place, state in enumerate(states):
-        cell = Rect(cells.x + place * width, y, width - (width > 4), 1)
-        room = min(cell.width, 6)
-        if bars and shown.coloured[state] and not shown.signed:
-            true_share = None if true_shares is None else float(true_shares[state])
-            bar = Rect(cell.x, area.y, width - 1, bars)
-            _draw_bars(canvas, bar, float(shares[state]), true_share, int(levels[state]), scale)
-        sign = "●" if state == marks.agent else "○" if state == marks.previous else ""
-        name = world.states[state]
-        ink = (
-            palette.agent if state == marks.agent else palette.text.strong if sign else palette.dim
-        )
-        if state == marks.cursor:
-            name, ink = f"[{name}]", palette.selected
-        canvas.centre(cell, y - 1, f" {sign} {name} " if sign and width > 7 else sign + name, ink)
-        fill = ramp[levels[state]] if shown.coloured[state] else palette.tile
-        value = float(shown.values[state])
-        canvas.fill(cell, fill)
-        text = (
-            "–"
-            if np.isnan(value) and not shown.learned
-            else fitted(value, room - (width == 4 and value > 0), shown.signed, shown.decimals)
-        )
-        canvas.centre(cell, y, text, fill.strong if state in marks.changes else fill)
-        for row, label in enumerate(labels, y + 1):
-            if (
-                label == "trace"
-                and marks.traces is not None
-                and (trace := float(marks.traces[state])) >= 0.005
-            ):
-                bar_text = f"{level_bar(min(max(trace, 0.125), 1))} " * (width > 7)
-                canvas.centre(
-                    cell,
-                    row,
-                    bar_text + fitted(trace, min(room, width - 1), decimals=2),
-                    palette.curve(3),
-                )
-            elif label == "change" and state in marks.changes:
-                change = marks.changes[state]
-                canvas.centre(
-                    cell,
-                    row,
-                    fitted(change, room, plus=True),
-                    palette.good if change > 0 else palette.bad,
-                )
-            elif label == "true" and truth is not None:
-                true = float(truth[state])
-                canvas.centre(
-                    cell,
-                    row,
-                    fitted(true, room - (width == 4), decimals=3 if width > 4 else 1),
-                    palette.dim,
-                )
-    _draw_ends(canvas, world, cells, y, states, marks, margin)
-    canvas.on_click(cells, "cell", (range(1), states))
-    notes = [f"{world.states[states[0]]}–{world.states[states[-1]]}"] * (len(states) < length)
-    if margin >= _LABEL_WIDTH:
-        for row, label in enumerate(labels, y + 1):
-            canvas.put(cells.x - _LABEL_WIDTH, row, label.rjust(_LABEL_WIDTH - 1), palette.dim)
-    elif labels:
-        notes.append("rows: V, " + ", ".join(labels))
-    return "; ".join(notes)
+    canvas: Canvas, area: Rect, world: World, shown: Field, scale: Scale, marks: Marks,
+    with_tail: bool,
+) -> tuple[Row, bool]:  # fmt: skip
+    """Also gives whether there was room for the bars."""
+    row = Row.fitted(world, area, marks.focus(world))
+    chain, truth = _Chain(canvas, row, shown, scale, marks), shown.truth
+    spare = area.height - 2
+    # From the most needed row to the least.
+    tail = (2 if spare >= 10 else 1) if with_tail and spare > 0 else 0
+    changes = 1 if shown.learned and marks.agent >= 0 and spare > tail else 0
+    spare -= tail + changes
+    listed = 1 if truth is not None and row.margin > 4 and spare not in (0, 2, 3) else 0
+    bars = spare - listed if spare - listed >= 2 else 0
+    if bars:
+        chain.draw_bars(area._replace(height=bars), truth)
+    y = area.y + bars
+    chain.draw_ends(y)
+    chain.draw_cells(y)
+    if changes:
+        chain.draw_changes(y + 2)
+    if tail:
+        chain.draw_tail(Rect(area.x, y + 2 + changes, area.width, tail))
+    if listed and truth is not None:
+        chain.draw_true_values(y + 2 + changes + tail, truth)
+    return row, bars > 0

@@ -1,97 +1,117 @@
-"""A gridworld as coloured tiles, as large as fit."""
+"""A gridworld as coloured cells, with its rulers and what the last step did."""
 
-from tdtui.render.canvas import Canvas, Rect
+from tdtui.render.canvas import Canvas, Line, Rect
+from tdtui.render.glyphs import direction_of
+from tdtui.render.palette import Ink
 from tdtui.render.scales import Scale
-from tdtui.render.world.tiles import COMPASS_WIDTH, Marks, Tiles
+from tdtui.render.world.board import (
+    NUMBER_WIDTH,
+    Board,
+    cell_size,
+    draw_rulers,
+    draw_wind,
+    ruler_rows,
+)
+from tdtui.render.world.landmarks import draw_cliffs, draw_fences
+from tdtui.render.world.lines import draw_move, draw_path
+from tdtui.render.world.marks import Marks
+from tdtui.render.world.tiles import Tiles
 from tdtui.render.world.views import Field
+from tdtui.render.world.wedges import Wedges
+from tdtui.worlds.taxi import TaxiLayout
 from tdtui.worlds.world import World
 
-MAX_CELL = 19, 8
+
+def _is_wedged(world: World, lead: str) -> bool:
+    return lead == "q" and direction_of(world.actions[0]) is not None
 
 
-def cell_size(world: World, width: int, height: int, lead: str = "value") -> tuple[int, int]:
-    """The largest cells with which the world fits; if none do, the smallest that serve."""
-    layout = world.layout
-    across = min(width // layout.columns, MAX_CELL[0])
-    down = min((height - any(layout.wind)) // layout.rows, MAX_CELL[1])
-    down = max(down, 1)
-    if lead == "q" and layout.shape == "grid":
-        if "up-left" in world.actions:
-            return max(across, 15), max(down, 4)
-        return max(across, 6), max(down, 4) if across >= COMPASS_WIDTH else 5
-    if across < 3:
-        return 2 if across != 1 else 1, 1
-    down = min(down, max(across // 2 + (across < 9), 1) if across >= 5 else 1)
-    return min(across, 3 * down + 4), down
+def _readouts_abreast(world: World, width: int) -> int:
+    return max(width // (7 + 8 * len(world.actions)), 1)
 
 
-def _rows_that_fit(world: World, height: int, down: int, lead: str) -> int:
-    """Tiles of Q-values are tall, so the last row of them may do without the gap below it."""
-    wind = any(world.layout.wind)
-    return max((height - wind + (lead == "q" and down >= 4 and not wind)) // down, 1)
+def _readout_rows(world: World, width: int, lead: str, with_cursor: bool) -> int:
+    """The Q view lists the numbers of S, S′ and the cursor under the grid."""
+    if lead != "q":
+        return 0
+    return -(-(3 if with_cursor else 2) // _readouts_abreast(world, width))
 
 
-def grid_height(world: World, width: int, height: int, lead: str = "value") -> int:
-    """The rows that the grid would use, of `height`."""
-    down = cell_size(world, width, height, lead)[1]
-    rows = min(world.layout.rows, _rows_that_fit(world, height, down, lead))
-    return min(rows * down + any(world.layout.wind), max(height, down))
+def grid_height(
+    world: World, width: int, height: int, lead: str = "value", with_cursor: bool = False
+) -> int:
+    """The rows that the whole grid takes, with the largest cells that fit in `height`."""
+    readouts = _readout_rows(world, width, lead, with_cursor)
+    size = cell_size(world, width, height - readouts, _is_wedged(world, lead))
+    return world.layout.rows * size.height + ruler_rows(world) + readouts
 
 
-def window(total: int, shown: int, focus: int) -> range:
-    """A part of a long axis that holds `focus`. It moves in jumps, so that little is redrawn."""
-    if shown >= total:
-        return range(total)
-    jump = max(shown // 2, 1)
-    start = min(max(focus // jump * jump - (shown - jump) // 2, 0), total - shown)
-    return range(start, start + shown)
+def _lit(canvas: Canvas, marks: Marks) -> dict[int, Ink]:
+    palette = canvas.palette
+    return {
+        marks.origin: palette.state.strong,
+        marks.agent: palette.next_state.strong,
+        marks.cursor: palette.accent,
+    }
 
 
-def _draw_cursor(canvas: Canvas, cell: Rect) -> None:
-    """Brackets in the gaps on both sides, where they hide nothing."""
-    rows = cell.height - (cell.height >= 4)
-    for x, bracket in ((cell.x - 1, "["), (cell.right - (cell.width >= 5), "]")):
-        canvas.fill(Rect(x, cell.y, 1, rows), canvas.palette.selected, bracket)
+def _draw_readouts(canvas: Canvas, area: Rect, wedges: Wedges) -> None:
+    world = wedges.world
+    lines: list[Line] = [
+        wedges.readout(state, ink)
+        for state, ink in _lit(canvas, wedges.marks).items()
+        if state >= 0 and world.active[state]
+    ]
+    parts = area.columns(_readouts_abreast(world, area.width))
+    for index, line in enumerate(lines):
+        row, column = divmod(index, len(parts))
+        if row < area.height:
+            canvas.write(parts[column].x + 1, area.y + row, line, parts[column].right + 1)
+
+
+def _draw_cursor(canvas: Canvas, board: Board, state: int) -> None:
+    """Brackets on both sides, where they hide no number."""
+    cell = board.cell(state)
+    rows = cell.height - 1 if board.guttered else cell.height
+    left, right = (cell.x - 1, cell.right - 1) if board.guttered else (cell.x, cell.right)
+    for x, bracket in ((left, "["), (right, "]")):
+        for y in range(cell.y, min(cell.y + rows, canvas.height)) if 0 <= x < canvas.width else ():
+            # A marker stays, in the cursor's colours.
+            marker = canvas.characters[y][x].strip(" ░▒:%")
+            canvas.put(x, y, marker or bracket, canvas.palette.selected)
 
 
 def draw_grid(
-    canvas: Canvas, area: Rect, world: World, shown: Field, scale: Scale, marks: Marks
-) -> str:
-    """Gives a note on which part is on show, if not all of it fits."""
-    layout, windy = world.layout, any(world.layout.wind)
-    width, height = cell_size(world, area.width, area.height, shown.lead)
-    focus = next((s for s in (marks.cursor, marks.agent, marks.previous) if 0 <= s < world.end), 0)
-    rows = window(
-        layout.rows, _rows_that_fit(world, area.height, height, shown.lead), focus // layout.columns
-    )
-    columns = window(layout.columns, max(area.width // width, 1), focus % layout.columns)
-    left = area.x + (area.width - len(columns) * width + (width >= 5)) // 2
-    top = area.y + max(area.height - windy - len(rows) * height, 0) // 2
-    tiles, cursor = Tiles(canvas, world, shown, scale, marks), None
-    for down, row in enumerate(rows):
-        y = top + down * height
-        first = row * layout.columns
-        states = range(first + columns.start, min(first + columns.stop, world.end))
-        if width < 3:
-            canvas.put_each(left, y, [tiles.dot(state, width) for state in states])
-            continue
-        for across, state in enumerate(states):
-            tiles.draw(state, cell := Rect(left + across * width, y, width, height), area.bottom)
-            cursor = cell if state == marks.cursor else cursor
-    if cursor:
-        _draw_cursor(canvas, cursor)
-    drawn = Rect(left, top, len(columns) * width, len(rows) * height)
-    canvas.on_click(drawn, "cell", (rows, columns))
-    for across, column in enumerate(columns if windy else ()):
-        wind = layout.wind[column]
-        label = f"{'↑' if wind > 0 else '↓'}{abs(wind)}"[-width:] if wind else "0"
-        place = Rect(left + across * width, drawn.bottom, width - (width >= 5), 1)
-        canvas.centre(place, place.y, label, canvas.palette.accent if wind else canvas.palette.dim)
-    if windy and left - area.x >= 4:
-        canvas.put(left - 4, drawn.bottom, "wind", canvas.palette.dim)
-    parts = (("row", rows, layout.rows), ("column", columns, layout.columns))
-    return ", ".join(
-        f"{name}s {part[0]}–{part[-1]}" if len(part) > 1 else f"{name} {part[0]}"
-        for name, part, total in parts
-        if len(part) < total
-    )
+    canvas: Canvas, area: Rect, world: World, shown: Field, scale: Scale, marks: Marks, path: Ink
+) -> Board:
+    wedged = _is_wedged(world, shown.lead)
+    readouts = _readout_rows(world, area.width, shown.lead, marks.cursor >= 0)
+    above = area._replace(height=area.height - readouts)
+    board = Board.fitted(world, above, marks.focus(world), wedged)
+    tiles, small = Tiles(canvas, board, shown, scale, marks), board.size.width < NUMBER_WIDTH
+    draw = Wedges(tiles).draw if wedged else tiles.draw
+    for row in board.rows:
+        states = board.states_in(row)
+        if small:
+            canvas.put_each(board.left, board.cell(states[0]).y, tiles.dots(states))
+        else:
+            for state in states:
+                draw(state)
+    if world.layout.has_cliffs:
+        draw_cliffs(canvas, board)
+    if isinstance(world.layout, TaxiLayout):
+        draw_fences(canvas, board, world.layout)
+    if shown.path and world.layout.shape != "table":
+        draw_path(canvas, board, shown.path, path)
+    if not wedged:
+        draw_move(canvas, board, marks, with_line=shown.lead != "arrows")
+    if small and board.shows(marks.cursor):
+        canvas.put(*board.cell(marks.cursor)[:2], *tiles.dot(marks.cursor))
+    elif board.shows(marks.cursor):
+        _draw_cursor(canvas, board, marks.cursor)
+    draw_rulers(canvas, board, _lit(canvas, marks))
+    if any(world.layout.wind):
+        draw_wind(canvas, board)
+    if readouts:
+        _draw_readouts(canvas, area.below(above.height), Wedges(tiles))
+    return board

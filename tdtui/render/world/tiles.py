@@ -1,285 +1,267 @@
-"""One cell of a grid, at every size from a dot of colour to a tile with all its Q-values."""
+"""One cell of a grid. Its value, its arrows and its marker each keep their place at every size."""
 
-from dataclasses import dataclass, field
+from string import ascii_letters, digits
 
 import numpy as np
 
-from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect, Span
-from tdtui.render.charts.plots import rising_bar
-from tdtui.render.glyphs import LETTERS
-from tdtui.render.numbers import NEGLIGIBLE, fitted, paid
+from tdtui.render.glyphs import ARROWS, LETTERS, action_symbol, direction_of
+from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink
 from tdtui.render.scales import Scale
+from tdtui.render.world.board import Board
+from tdtui.render.world.landmarks import START, tags_of
+from tdtui.render.world.marks import FAINT, Marks, Pair, tail_ink
 from tdtui.render.world.views import Field
-from tdtui.timeline.run import RunView
-from tdtui.worlds.grid import MOVES
-from tdtui.worlds.world import World
 
-ARROWS = dict(zip(MOVES, "↑→↓←↗↘↙↖", strict=True))
-COMPASS_WIDTH = 10
-"""The narrowest cell in which Q-values stand on the sides that their actions lead to."""
-_ARROW_ORDER = ("left", "up-left", "down-left", "up", "down", "up-right", "down-right", "right")
+_OWN_SYMBOLS = {*ARROWS.values(), *ascii_letters, *digits, "*", ","}
+_ARROWS_BESIDE = 7
+"""The narrowest cell of one row that has room for an arrow after its number."""
 
 
-def action_symbol(name: str) -> str:
-    return ARROWS.get(name, name)
+def value_row(tile: Rect) -> int:
+    return tile.y + (tile.height - 1) // 2
 
 
-@dataclass(frozen=True, eq=False)
-class Marks:
-    """What the last step did, and where the cursor is."""
-
-    agent: int = -1
-    previous: int = -1
-    cursor: int = -1
-    changes: dict[int, float] = field(default_factory=dict)
-    traces: Floats | None = None
-    heading: int = 0
-    """On a chain, 0 for left and 1 for right."""
-
-    @classmethod
-    def of(cls, view: RunView, cursor: int | None, learned: bool) -> "Marks":
-        record, at = view.record, -1 if cursor is None else cursor
-        if record is None:
-            return cls(view.agent, cursor=at)
-        change = record.change
-        states = np.flatnonzero((np.abs(change) > NEGLIGIBLE).any(axis=1) & learned)
-        largest = change[states, np.abs(change[states]).argmax(axis=1)]
-        traces = record.traces.max(axis=1) if learned and record.traces is not None else None
-        changes = dict(zip(states.tolist(), largest.tolist(), strict=True))
-        if (taken := record.transition) is None:
-            return cls(view.agent, cursor=at, changes=changes, traces=traces)
-        return cls(view.agent, taken.state, at, changes, traces, taken.outcome)
+def marker_place(tile: Rect) -> tuple[int, int]:
+    """At the left, on the row under the value if there is one."""
+    return tile.x + (1 if tile.width >= 9 else 0), min(value_row(tile) + 1, tile.bottom - 1)
 
 
 class Tiles:
     def __init__(
-        self, canvas: Canvas, world: World, shown: Field, scale: Scale, marks: Marks
+        self, canvas: Canvas, board: Board, shown: Field, scale: Scale, marks: Marks
     ) -> None:
-        self.canvas, self.palette = canvas, (palette := canvas.palette)
-        self.world, self.shown, self.scale, self.marks = world, shown, scale, marks
-        self.kinds, self.diagonal = world.layout.kinds, "up-left" in world.actions
+        self.canvas, self.palette, self.board = canvas, canvas.palette, board
+        self.world, self.shown, self.scale, self.marks = board.world, shown, scale, marks
+        self.layout, palette = self.world.layout, canvas.palette
         self.ramp = scale.ramp(palette)
         self.levels = scale.levels(shown.values, palette)
-        order = {name: place for place, name in enumerate(_ARROW_ORDER)}
-        self.reading_order = sorted(
-            range(len(world.actions)), key=lambda a: order.get(world.actions[a], 9)
-        )
+        self.tags = tags_of(self.world, board.focus)
         self.special = {
             "wall": palette.wall,
             "cliff": palette.cliff,
             "hole": palette.cliff,
             "goal": palette.goal,
         }
-        self.signs = {
-            marks.previous: ("○", palette.as_text(palette.agent).strong),
-            marks.agent: ("●", palette.agent),
-        }
+        self.agent, self.origin = (self._on_show(s) for s in (marks.agent, marks.origin))
+        self.previous = self._on_show(marks.previous)
+        self._alike: dict[tuple[int, bytes], Span] = {}
+        # From left to right as they point, so that ties read "←↑→".
+        self._reading_order = sorted(
+            range(len(self.world.actions)),
+            key=lambda action: (direction_of(self.world.actions[action]) or (0, 2))[::-1],
+        )
+
+    def _on_show(self, state: int) -> int:
+        """The state that is drawn in this one's cell."""
+        if not 0 <= state < self.world.end:
+            return state
+        return self.layout.state_at(*self.layout.place_of(state), self.board.focus)
 
     def ink(self, state: int) -> Ink:
-        if (special := self.special.get(self.kinds[state])) is not None:
+        palette, shown = self.palette, self.shown
+        if state == self.origin:
+            return palette.origin
+        if state == self.agent:
+            return palette.agent
+        if (special := self.special.get(self.layout.kinds[state])) is not None:
             return special
-        return self.ramp[self.levels[state]] if self.shown.coloured[state] else self.palette.tile
-
-    def shade(self, state: int) -> str:
-        return self.scale.shade(self.levels[state]) if self.shown.coloured[state] else " "
+        if (strength := self.marks.tail.get(state, 0)) >= FAINT:
+            return tail_ink(palette, strength)
+        if shown.coloured[state]:
+            return self.ramp[int(self.levels[state])]
+        if shown.untried is not None and shown.untried[state]:
+            return palette.untried
+        if self.board.guttered or sum(self.layout.place_of(state)) % 2:
+            return palette.other_tile
+        return palette.tile
 
     def arrows(self, state: int, width: int) -> str:
         """Every best action; a star if they are too many to fit."""
+        if self.layout.kinds[state] == "teleport":
+            leads_to = "→" + self.world.states[self.world.outcomes.next_state[state, 0, 0]]
+            return leads_to if len(leads_to) <= width else ""
         if self.shown.arrows is None:
             return ""
         best = self.shown.arrows[state].tolist()
-        names = [action_symbol(self.world.actions[a]) for a in self.reading_order if best[a]]
+        names = [action_symbol(self.world.actions[a]) for a in self._reading_order if best[a]]
         text = ("" if all(len(name) == 1 for name in names) else ",").join(names)
         return "*" if len(text) > width and len(names) > 1 else text[:width]
 
-    def number(self, state: int, width: int) -> str:
-        value = float(self.shown.values[state])
-        if np.isnan(value) and not self.shown.learned:
-            return "–"
-        return fitted(value, width, self.shown.signed, self.shown.decimals)
+    def _entry(self, state: int) -> Pair | None:
+        """In control, S and S′ show the Q that the step's arithmetic has, which may not be the best."""
+        marks, q = self.marks, self.shown.q
+        if q is None or marks.updated is None:
+            return None
+        if state == self.origin:
+            return marks.updated
+        if state == self.agent and len(marks.read) == 1:
+            (read,) = marks.read
+            return read if read[0] == state and q[read] != self.shown.values[state] else None
+        return None
 
-    def dot(self, state: int, width: int) -> Span:
-        """A cell that has room for its colour alone."""
-        kind, ink, coloured = self.kinds[state], self.ink(state), self.palette.coloured
+    def _number(self, state: int, width: int) -> tuple[str, str]:
+        """With the symbol of its action, if it is one entry's."""
+        shown = self.shown
+        if shown.q is not None and (entry := self._entry(state)) is not None:
+            symbol = action_symbol(self.world.actions[entry[1]])[0]
+            return symbol, fitted(float(shown.q[entry]), width)
+        value = float(shown.values[state])
+        if np.isnan(value) and not shown.learned:
+            return "", "–"
+        return "", fitted(value, width, shown.signed, shown.decimals)
+
+    def _marker(self, state: int, ink: Ink) -> Span:
+        if state == self.agent:
+            return "●", self.palette.agent
+        if state == self.previous:
+            return "○", ink.strong
+        if strength := self.marks.tail.get(state):
+            if not self.palette.coloured:
+                return ("•" if strength >= FAINT else "·"), ink
+            if strength < FAINT:
+                return "•", ink._replace(fg=self.palette.tail[-1].bg)
+        return "", ink
+
+    def _change(self, state: int, width: int) -> str:
+        """Of the number that the cell shows."""
+        change, entry = self.marks.changes.get(state), self._entry(state)
+        if entry is not None:
+            change = self.marks.moved if entry == self.marks.updated else None
+        if not change:
+            return ""
+        sign = "▲" if change > 0 else "▼"
+        return sign + fitted(abs(change), min(width - 1, 5)) if width >= 4 else sign
+
+    def _wall(self) -> tuple[Ink, str]:
+        """It has a texture, since grey alone also stands for what is untried."""
+        if self.palette.depth in ("16", "none") or self.palette.ascii:
+            return self.palette.wall, "#"
+        return self.palette.wall._replace(fg=self.palette.text.bg or self.palette.wall.fg), "▒"
+
+    def dot(self, state: int) -> Span:
+        """A cell that has no room for a number."""
+        kind, ink, width = self.layout.kinds[state], self.ink(state), self.board.size.width
         if state == self.marks.cursor:
-            return "[]" if width > 1 else "+", self.palette.selected
-        if state in self.signs:
-            return self.signs[state][0].ljust(width), self.signs[state][1]
-        if (
-            self.shown.lead == "arrows"
-            and self.world.layout.shape == "grid"
-            and self.world.active[state]
-            and (arrows := self.arrows(state, width))
-        ):
-            return arrows.ljust(width), self.palette.goal if state in self.shown.path else ink
+            return ("+", "[]", "[ ]")[width - 1], self.palette.selected
+        if state in (self.agent, self.previous):
+            return self._marker(state, ink)[0].center(width), ink
         if kind == "wall":
-            return (" " if coloured else "#") * width, ink
-        return LETTERS.get(kind, "" if coloured else self.shade(state) * width).ljust(width), ink
+            ink, brick = self._wall()
+            return brick * width, ink
+        text = START if kind == "start" else LETTERS.get(kind, "")
+        if self.world.active[state] and (width > 1 or self.shown.lead == "arrows"):
+            arrows = self.arrows(state, max(width - 1, 1))
+            # An action's name is a user's text, and may be anything.
+            text = arrows if arrows and set(arrows) <= _OWN_SYMBOLS else text
+        text = text or self._marker(state, ink)[0]
+        if not text and not self.palette.coloured and self.shown.coloured[state]:
+            text = self.scale.shade(self.levels[state]) * width
+        return text.center(width), ink
 
-    def _draw_special(self, state: int, tile: Rect) -> None:
-        kind, ink, canvas = self.kinds[state], self.ink(state), self.canvas
-        payment, middle = self.world.layout.payments.get(state), tile.y + (tile.height - 1) // 2
+    def dots(self, states: range) -> list[Span]:
+        """A row of them. There may be thousands, so plain cells that look alike are made once."""
+        shown, row = self.shown, slice(states.start, states.stop, states.step)
+        chequer = (sum(self.layout.place_of(states[0])) + np.arange(len(states))) % 2
+        looks = np.where(shown.coloured[row], self.levels[row], -1 - chequer)
+        if shown.untried is not None:
+            looks[shown.untried[row]] = -3
+        best = [b""] * len(states)
+        if shown.arrows is not None:
+            packed = np.ascontiguousarray(np.packbits(shown.arrows[row], axis=1))
+            best = packed.view(f"S{packed.shape[1]}").ravel().tolist()
+        marked = {self.agent, self.origin, self.previous, self.marks.cursor, *self.marks.tail}
+        alike, spans = self._alike, []
+        for state, look in zip(states, zip(looks.tolist(), best, strict=True), strict=True):
+            if self.layout.kinds[state] != "floor" or state in marked:
+                spans.append(self.dot(state))
+            else:
+                spans.append(alike.get(look) or alike.setdefault(look, self.dot(state)))
+        return spans
+
+    def _draw_special(self, state: int, tile: Rect, ink: Ink) -> None:
+        kind, canvas = self.layout.kinds[state], self.canvas
         if kind == "wall":
-            canvas.fill(tile, ink, " " if self.palette.depth in ("truecolor", "256") else "#")
+            canvas.fill(tile, *self._wall())
             return
-        name = kind if tile.width >= 5 else LETTERS.get(kind, "")
-        canvas.centre(tile, middle, name.upper() if kind == "goal" else name, ink)
-        if payment is not None and tile.height > 1:
-            decimals = 0 if payment.is_integer() else 2
-            canvas.centre(tile, middle + 1, fitted(payment, tile.width, True, decimals), ink)
-        if sign := self.signs.get(state):
-            place = Rect(tile.x, middle + (tile.height > 1), tile.width, 1)
-            canvas.fill(place, ink)
-            canvas.centre(place, place.y, f" {sign[0]} ", sign[1])
+        name = {"goal": "GOAL", "hole": "hole"}.get(kind, "")
+        canvas.centre(tile, value_row(tile), name if tile.width > 4 else name[:1].upper(), ink)
+        payment = self.layout.payments.get(state)
+        if name and payment is not None and tile.height > 1:
+            text = fitted(payment, tile.width - 1, True, 0 if payment.is_integer() else 2)
+            canvas.centre(tile, value_row(tile) + 1, text, ink)
 
-    def _q_inks(self, state: int, q: Floats) -> dict[int, Ink]:
-        """For each allowed action. The best are bold, and in the Q view each has its own colour."""
-        shown, levels = self.shown, self.scale.levels(q, self.palette).tolist()
-        own_colours = shown.lead == "q" and shown.coloured[state]
-        inks = {}
-        for action in self.world.allowed[state].nonzero()[0].tolist():
-            ink = self.ramp[levels[action]] if own_colours else self.ink(state)
-            inks[action] = (
-                ink.strong if shown.arrows is not None and shown.arrows[state, action] else ink
-            )
-        return inks
-
-    def _draw_q_list(self, state: int, tile: Rect, q: Floats) -> None:
-        """In a narrow tile, a row for each action. The agent's marks go in the gap beside it."""
-        for y, (action, ink) in enumerate(self._q_inks(state, q).items(), tile.y):
-            number = fitted(float(q[action]), tile.width - 1, decimals=2).rjust(tile.width - 1)
-            self.canvas.put(tile.x, y, number + action_symbol(self.world.actions[action])[0], ink)
-        if sign := self.signs.get(state):
-            self.canvas.fill(Rect(tile.right, tile.y, 1, tile.height), sign[1], sign[0])
-
-    def _draw_q_compass(self, state: int, tile: Rect, q: Floats) -> None:
-        """Each action's value, on its side of the tile."""
-        canvas, middle = self.canvas, tile.y + (tile.height - 1) // 2
-        side = min((tile.width - 2) // 3 if self.diagonal else (tile.width - 1) // 2, 6)
-        for action, ink in self._q_inks(state, q).items():
-            down, across = MOVES.get(self.world.actions[action], (0, 0))
-            room = side if across or self.diagonal else 6
-            align = "^" if self.shown.lead == "q" else "<^>"[across + 1]
-            canvas.put(
-                tile.x + (tile.width - room) * (across + 1) // 2,
-                tile.y + (tile.height - 1) * (down + 1) // 2,
-                format(fitted(float(q[action]), room, decimals=2), f"{align}{room}"),
-                ink,
-            )
-        if not self.diagonal:
-            canvas.put(tile.x, tile.y, LETTERS.get(self.kinds[state], ""), self.ink(state).strong)
-        if tile.height >= 5:
-            canvas.centre(tile, middle - 1, self.arrows(state, tile.width), self.ink(state).strong)
-            self._draw_change(state, tile, middle + 1)
-        elif sign := self.signs.get(state):
-            canvas.put(
-                *(
-                    (tile.x + tile.width // 2, middle)
-                    if self.diagonal
-                    else (tile.right - 1, tile.y)
-                ),
-                *sign,
-            )
-
-    def _draw_change(self, state: int, tile: Rect, y: int) -> bool:
-        """The agent's marks and the size of a change, on one row; say whether there were any."""
-        sign, change = self.signs.get(state), self.marks.changes.get(state)
-        line = [sign] if sign else []
-        # Under arrows the value has this row, and a change must not be taken for it.
-        if change is not None and (self.shown.lead != "arrows" or tile.height > 2):
-            ink = (
-                self.palette.text.strong if sign or len(self.marks.changes) < 3 else self.ink(state)
-            )
-            line.append(
-                ("▼▲"[change > 0] + fitted(abs(change), min(tile.width - len(line) - 1, 5)), ink)
-            )
-        elif sign:
-            line = [(f" {sign[0]} ", sign[1])]
-        self.canvas.write(
-            tile.x + (tile.width - self.canvas.measure(line)) // 2, y, line, tile.right
-        )
-        return bool(line)
-
-    def _draw_flat(self, state: int, tile: Rect) -> None:
-        """A tile of one row: a mark, then the number."""
-        ink, change = self.ink(state), self.marks.changes.get(state)
-        room = tile.width - (tile.width > 4)
-        text = (
-            self.arrows(state, room)
-            if self.shown.lead == "arrows"
-            else self.number(state, min(room, 5))
-        )
-        mark = "▼▲"[change > 0] if change else LETTERS.get(self.kinds[state], "")
-        if state == self.marks.agent:
-            ink = self.palette.agent
-        self.canvas.put(
-            tile.x, tile.y, text.center(room).rjust(tile.width), ink.strong if change else ink
-        )
-        if state in self.shown.path and state != self.marks.agent:
-            self.canvas.centre(tile, tile.y, f" {text} "[: tile.width], self.palette.goal)
-        if len(text) < tile.width and (mark or state in self.signs):
-            self.canvas.put(tile.x, tile.y, *self.signs.get(state, (mark, ink.strong)))
-
-    def _draw_tall(self, state: int, tile: Rect) -> None:
-        canvas, shown, ink = self.canvas, self.shown, self.ink(state)
-        middle = tile.y + (tile.height - 1) // 2
-        number = self.number(state, min(tile.width - (tile.width > 5), 6 + 2 * (tile.width > 9)))
-        arrows = self.arrows(state, tile.width)
-        first, second = (arrows, number) if shown.lead == "arrows" else (number, arrows)
-        if state in shown.path and first:
-            canvas.centre(
-                tile,
-                middle,
-                f" {first} " if len(first) + 2 <= tile.width else first,
-                self.palette.goal,
-            )
+    def _draw_flat(self, state: int, tile: Rect, ink: Ink) -> None:
+        """In one row: the marker, the number, and if there is room an arrow or a change."""
+        marker, marker_ink = self._marker(state, ink)
+        change, room = self._change(state, 1), min(tile.width - 1, 5)
+        tag = self.tags.get(state, "")[:1]
+        action, number = self._number(state, room - 1 if tag.isalnum() else room)
+        if self.shown.lead == "arrows":
+            text = self.arrows(state, room).center(tile.width - 2)
+        elif tile.width >= _ARROWS_BESIDE:
+            after = action if state == self.agent else ""
+            best = "" if action else self.arrows(state, 1).strip("*")
+            text = number.rjust(room) + (after or change or best)
+            marker = marker if after else action or marker
         else:
-            canvas.centre(tile, middle, first, ink.strong if state in self.marks.changes else ink)
-        if not second and not self.palette.coloured:
-            second = self.shade(state) * min(tile.width, 3)
-        if not self._draw_change(state, tile, middle + 1):
-            canvas.centre(tile, middle + 1, second, ink)
-        elif tile.height > 2:
-            canvas.centre(tile, middle - 1, second, ink)
+            text = number.rjust(room)
+            if state != self.agent:
+                marker = action or (change if change and marker in ("", "•") else marker)
+        self.canvas.put(tile.x + 1, tile.y, text, ink, tile.right)
+        self.canvas.put(tile.x, tile.y, marker or tag, marker_ink)
 
-        payment = self.world.layout.payments.get(state)
-        tag = LETTERS.get(self.kinds[state], "") + ("" if payment is None else paid(payment))
-        corner = tile.y + (tile.height == 2)
-        if tag and canvas.is_blank(tile.x, corner, len(tag)):
-            canvas.put(tile.x, corner, tag, ink.strong, tile.right)
-        trace = 0 if self.marks.traces is None else float(self.marks.traces[state])
-        if trace >= 0.01 and canvas.is_blank(tile.right - 1, tile.y, 1):
-            canvas.put(
-                tile.right - 1,
-                tile.y,
-                rising_bar(max(trace, 0.125)),
-                ink._replace(fg=self.palette.agent.bg),
-            )
+    def _draw_tall(self, state: int, tile: Rect, ink: Ink) -> None:
+        canvas, middle = self.canvas, value_row(tile)
+        # The first column is kept clear, so that numbers never touch and a line can pass.
+        inside = tile._replace(x=tile.x + 1, width=tile.width - 1)
+        tag = self.tags.get(state, "")
+        # In two rows, the tag shares one with the arrows.
+        crowded = tag and tile.height == 2 and tile.width >= 9
+        arrows = self.arrows(state, tile.width - 5 if crowded else inside.width)
+        room = min(inside.width, 5 if tile.width < 9 else 6)
+        if self._entry(state) is not None and room == inside.width > 4:
+            room -= 1  # Or the action's arrow would touch the number of the cell before.
+        action, number = self._number(state, room)
+        if self.shown.lead == "arrows":
+            canvas.centre(tile, middle, arrows, ink)
+            if tile.height > 2:
+                canvas.centre(inside, middle + 1, fitted(self.shown.values[state], 5), ink)
+        else:
+            x = inside.x + (inside.width - len(number)) // 2
+            if action and len(number) < inside.width:
+                x = max(x, tile.x + 2)
+            if action and x - tile.x >= 3:
+                action += " "  # So that the arrow and a minus sign do not run together.
+            canvas.put(x - len(action), middle, action + number, ink)
+            if state not in (self.origin, self.previous, self.agent):
+                if not arrows and not self.palette.coloured and self.shown.coloured[state]:
+                    arrows = self.scale.shade(self.levels[state]) * 3
+                canvas.centre(inside, middle + 1, arrows, ink)
+        marker = self._marker(state, ink)
+        if tile.height > 2:
+            canvas.put(tile.x, tile.y, tag, ink.strong, tile.right)
+        elif not marker[0]:
+            marker = tag[:1] if arrows else tag, ink.strong
+        canvas.put(*marker_place(tile), *marker, tile.right)
+        change = self._change(state, tile.width - len(tag) if tile.height > 2 else 1)
+        row = tile.y if tile.height > 2 else middle + 1
+        canvas.put(tile.right - len(change) - (tile.height <= 2), row, change, ink)
 
-    def draw(self, state: int, cell: Rect, bottom: int) -> None:
-        canvas, palette, shown, ink = self.canvas, self.palette, self.shown, self.ink(state)
-        q = shown.q if self.world.layout.shape == "grid" else None
-        listed = shown.lead == "q" and q is not None and cell.width < COMPASS_WIDTH
-        tile = Rect(
-            cell.x,
-            cell.y,
-            cell.width - (cell.width >= 5),
-            cell.height - (cell.height >= 4),
-        )
-        roomy = (
-            tile.width >= 11 and tile.height >= 5 and not self.diagonal and shown.lead == "value"
-        )
-        if tile.height == 1 and self.world.active[state]:
-            self._draw_flat(state, tile)
-            return
+    def draw(self, state: int) -> None:
+        canvas, palette, ink = self.canvas, self.palette, self.ink(state)
+        tile = self.board.tile(state)
         canvas.fill(tile, ink)
+        if self.layout.shape == "taxi" and not self.board.guttered:
+            tile = tile._replace(width=tile.width - 1)  # The last column is for a wall.
         if not self.world.active[state]:
-            self._draw_special(state, tile)
-        elif q is not None and (shown.lead == "q" or roomy):
-            (self._draw_q_list if listed else self._draw_q_compass)(state, tile, q[state])
+            self._draw_special(state, tile, ink)
+            if state == self.agent:
+                canvas.put(*marker_place(tile), "●", ink)
+        elif tile.height == 1:
+            self._draw_flat(state, tile, ink)
         else:
-            self._draw_tall(state, tile)
-        if tile.bottom < min(cell.bottom, bottom) and palette.coloured and not palette.ascii:
+            self._draw_tall(state, tile, ink)
+        if self.board.guttered and palette.coloured and not palette.ascii:
             canvas.fill(Rect(tile.x, tile.bottom, tile.width, 1), palette.as_text(ink), "▀")

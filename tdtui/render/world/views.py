@@ -1,7 +1,8 @@
 """What a grid can show. To add a view, add a function and a line in `GRID_VIEWS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from tdtui.base.arrays import Bools, Floats, any_along
 from tdtui.exact.optimal import best_actions
 from tdtui.exact.policies import greedy
 from tdtui.exact.reference import Reference
-from tdtui.learning.paths import greedy_path
+from tdtui.learning.paths import Path, greedy_path
 from tdtui.learning.settings import Settings
 from tdtui.render.numbers import count
-from tdtui.render.scales import Scale
+from tdtui.render.scales import Ramp, Scale
+from tdtui.render.world.marks import Marks
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
 from tdtui.worlds.world import World
@@ -22,6 +24,8 @@ _TRUTH_IN_SCALE = 20
 """Times the largest reward. A truth far beyond it would flatten all that is learned for hours."""
 _QUICKLY_LEARNED = 200
 """States. In a larger world, any truth would."""
+_SHARED_UP_TO = 2
+"""Times the range of a learner's own scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +36,18 @@ class Field:
     values: Floats
     coloured: Bools
     """The states that have something to show; the rest are left grey."""
-    signed: bool = False
+    ramp: Ramp = "values"
     q: Floats | None = None
     arrows: Bools | None = None
     lead: str = "value"
     """What comes first when a cell is small: `value`, `q` or `arrows`."""
-    path: frozenset[int] = field(default_factory=frozenset)
+    path: tuple[int, ...] = ()
+    tried: Bools | None = None
+    """Which actions have been taken in each state."""
+    untried: Bools | None = None
+    """States that were visited, but whose best Q is only the initial value of an untried action."""
+    truth: Floats | None = None
+    """On a chain, the line that the bars are heading for."""
     note: str = ""
     holding: Floats | None = None
     """Numbers that the colour scale must cover."""
@@ -45,75 +55,93 @@ class Field:
     """Whether the numbers are the learner's own, and so the last step's changes apply to them."""
     decimals: int = 3
 
+    @property
+    def signed(self) -> bool:
+        return self.ramp == "signed"
 
-def scale_of(world: World, fields: list[Field]) -> Scale:
-    """One scale for all the grids on show."""
-    shown = [
-        f.q[(world.active & f.coloured)[:, None] & world.allowed]
-        if f.lead == "q" and f.q is not None
-        else f.values[world.active & f.coloured]
-        for f in fields
-    ]
-    holding = np.concatenate([np.zeros(0), *(f.holding for f in fields if f.holding is not None)])
-    return Scale.of(np.concatenate(shown), fields[0].signed, holding)
+
+def _scale(world: World, shown: Field) -> Scale:
+    if shown.lead == "q" and shown.q is not None and shown.tried is not None:
+        values = shown.q[shown.tried & world.allowed & world.active[:, None]]
+    else:
+        values = shown.values[world.active & shown.coloured]
+    return Scale.of(values, shown.ramp, shown.holding)
+
+
+def scales_of(world: World, fields: list[Field]) -> list[Scale]:
+    """Compared learners share one scale, unless that would flatten the colours of one of them."""
+    scales = [_scale(world, shown) for shown in fields]
+    # A learner with nothing coloured yet has no say.
+    scales = [
+        scale for scale, shown in zip(scales, fields, strict=True) if shown.coloured.any()
+    ] or scales
+    if len(scales) == 1:
+        return scales * len(fields)
+    low, high = min(scale.low for scale in scales), max(scale.high for scale in scales)
+    if any((scale.high - scale.low) * _SHARED_UP_TO < high - low for scale in scales):
+        return scales
+    below, above = (any(scale.clipped[end] for scale in scales) for end in (0, 1))
+    return [replace(scale, low=low, high=high, clipped=(below, above)) for scale in scales]
 
 
 def _visited(view: RunView) -> Bools:
     return any_along(view.visits, 1)
 
 
-def _learned(
-    view: RunView,
-    truth: Reference | None,
-    title: str,
-    lead: str,
-    note: str = "",
-    path: tuple[int, ...] = (),
-) -> Field:
-    world, control = view.world, view.settings.algorithm.control
-    holding = np.array([view.settings.init])
+def _learned(view: RunView, truth: Reference | None, title: str, lead: str) -> Field:
+    world, visited = view.world, _visited(view)
+    holding, line = np.array([view.settings.init]), None
     if truth is not None and len(world.states) <= _QUICKLY_LEARNED:
         true = truth.shown[world.scored]
         if np.abs(true).max() <= _TRUTH_IN_SCALE * world.reward_scale:
             holding = np.append(true, view.settings.init)
-    arrows = greedy(view.table, world.allowed) & _visited(view)[:, None] if control else None
-    if lead == "arrows" and not control and truth is not None:
-        arrows = truth.question.preferred()
-    return Field(
-        title,
-        view.values,
-        _visited(view) | (not world.has_actions),
-        q=view.table if control else None,
-        arrows=arrows,
-        lead=lead,
-        path=frozenset(path),
-        note=note,
-        holding=holding,
-        learned=True,
-    )
+    if truth is not None and not world.has_actions and np.isfinite(truth.v).all():
+        line = truth.v
+    # A state that still waits for its first update has only its initial value to show.
+    updated = ~np.isnan(view.last_delta)
+    coloured = updated if world.has_actions else world.active
+    ramp: Ramp = "muted" if lead == "arrows" else "values"
+    shown = Field(title, view.values, coloured, ramp, lead=lead, holding=holding, learned=True)
+    if not view.settings.algorithm.control:
+        evaluated = truth.question.preferred() if truth and lead == "arrows" else None
+        return replace(shown, arrows=evaluated, truth=line)
+    best = greedy(view.table, world.allowed) & visited[:, None]
+    tried = (view.visits > 0) & updated[:, None]
+    known = any_along(best & tried, 1)
+    untried = None if lead == "q" else updated & ~known
+    return replace(shown, coloured=known, q=view.table, arrows=best, tried=tried, untried=untried)
 
 
 def _value(view: RunView, truth: Reference | None) -> Field:
-    return _learned(
-        view, truth, "max Q(s,·)" if view.settings.algorithm.control else "V(s)", "value"
-    )
+    control = view.settings.algorithm.control
+    return _learned(view, truth, "max Q(s,·)" if control else "V(s)", "value")
 
 
 def _q(view: RunView, truth: Reference | None) -> Field:
-    return _learned(view, truth, "Q(s,a)", "q")
+    return _learned(view, truth, "Q(s,a), a wedge for each move", "q")
 
 
 def _policy(view: RunView, truth: Reference | None) -> Field:
     if not view.settings.algorithm.control:
         return _learned(view, truth, "The policy that is evaluated", "arrows")
-    path = greedy_path(view.world, view.table, _visited(view))
-    steps = count(len(path.states) - 1, "step")
-    note = {
-        "ends": f"path: {steps}",
-        "loops": f"the path loops at {view.world.states[path.states[-1]]}",
-        "unexplored": f"the path is unexplored after {steps}",
-    }[path.ending]
-    return _learned(view, truth, "Greedy policy", "arrows", note, path.states)
+    # Taxi's map shows one errand, which its usual start need not belong to.
+    start = (
+        Marks.of(view, None, False).focus(view.world) if view.world.layout.shape == "taxi" else None
+    )
+    path = greedy_path(view.world, view.table, _visited(view), start)
+    shown = _learned(view, truth, "Greedy policy", "arrows")
+    return replace(shown, note=path_note(view.world, path), path=path.states, untried=None)
+
+
+def path_note(world: World, path: Path) -> str:
+    steps, last = count(len(path.states) - 1, "step"), path.states[-1]
+    if path.ending == "loops":
+        return f"the path loops at {world.states[last]}"
+    if path.ending == "unexplored":
+        return f"the path is unexplored after {steps}"
+    if last != world.end and world.layout.kinds[last] == "hole":
+        return f"the path ends in a hole after {steps}"
+    return f"path: {steps}"
 
 
 def _traces(view: RunView, _: Reference | None) -> Field:
@@ -121,11 +149,11 @@ def _traces(view: RunView, _: Reference | None) -> Field:
     traces = np.zeros(len(view.values)) if used is None else used.max(axis=1)
     title = "Traces, max e(s,·)" if view.settings.algorithm.control else "Traces e(s)"
     note = "cut after this step" if view.record and view.record.traces_cut else ""
-    return Field(title, traces, traces > 0, note=note, holding=np.array([0, 1.0]))
+    return Field(title, traces, traces > 0, note=note, holding=np.array([0, 1.0]), ramp="tail")
 
 
 def _delta(view: RunView, _: Reference | None) -> Field:
-    return Field("Last δ", view.last_delta, ~np.isnan(view.last_delta), signed=True)
+    return Field("Last δ", view.last_delta, ~np.isnan(view.last_delta), ramp="signed")
 
 
 def _visits(view: RunView, _: Reference | None) -> Field:
@@ -138,7 +166,7 @@ def truth_field(truth: Reference, title: str = "") -> Field:
     world, values, best = truth.question.world, truth.shown, truth.question.policy == "best"
     finite = np.isfinite(values)
     return Field(
-        title or f"True value: {'max ' * best}{truth.question.label}",
+        title or f"True value: {'max ' if best else ''}{truth.question.label}",
         values,
         finite,
         q=truth.q if best else None,
@@ -162,14 +190,17 @@ def _error(view: RunView, truth: Reference | None) -> Field:
         return _solving(view)
     true = truth_field(truth)
     title = f"Error against {truth.question.label}"
-    return Field(title, view.values - true.values, true.coloured, signed=True, note=true.note)
+    return Field(title, view.values - true.values, true.coloured, ramp="signed", note=true.note)
 
 
-@dataclass(frozen=True)
-class GridView:
+class GridView(NamedTuple):
+    label: str
+    """On its tab."""
     about: str
     field: Callable[[RunView, Reference | None], Field]
     applies: Callable[[Settings], bool] = lambda _: True
+    lead: str = "value"
+    """As its field's, which decides how large its cells must be."""
 
 
 def views_for(setup: Setup) -> list[str]:
@@ -177,20 +208,14 @@ def views_for(setup: Setup) -> list[str]:
 
 
 GRID_VIEWS = {
-    "value": GridView("V(s), or the best Q of each state", _value),
-    "policy": GridView(
-        "The greedy actions and their path",
-        _policy,
-        lambda settings: settings.algorithm.control or settings.policy != "random",
-    ),
-    "q": GridView("Q for every action", _q, lambda settings: settings.algorithm.control),
-    "traces": GridView(
-        "Eligibility traces, as last used",
-        _traces,
-        lambda settings: settings.algorithm.traced,
-    ),
-    "delta": GridView("Each state's last TD error", _delta),
-    "visits": GridView("How often each state was left", _visits),
-    "truth": GridView("The exact values that the learner is heading for", _truth),
-    "error": GridView("Learned minus true", _error),
-}
+    "value": GridView("value", "V(s), or the best Q of each state", _value),
+    "policy": GridView("policy", "The greedy actions and their path", _policy,
+                       lambda settings: settings.algorithm.control or settings.policy != "random"),
+    "q": GridView("q", "Q for every action", _q, lambda settings: settings.algorithm.control, "q"),
+    "traces": GridView("traces", "Eligibility traces, as last used", _traces,
+                       lambda settings: settings.algorithm.traced),
+    "delta": GridView("δ", "Each state's last TD error", _delta),
+    "visits": GridView("visits", "How often each state was left", _visits),
+    "truth": GridView("truth", "The exact values that the learner is heading for", _truth),
+    "error": GridView("error", "Learned minus true", _error),
+}  # fmt: skip

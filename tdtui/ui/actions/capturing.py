@@ -1,17 +1,13 @@
 """Recordings and screenshots."""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdtui.base.output import create, unused, write_new
+from tdtui.render.canvas import Canvas
 from tdtui.render.output import svg
 from tdtui.ui.cast import Cast
-
-if TYPE_CHECKING:
-    from tdtui.ui.session import Session
+from tdtui.ui.session import Session
 
 
 def _new_file(suffix: str) -> Path:
@@ -26,8 +22,8 @@ def toggle_recording(session: Session) -> None:
         session.stop_recording()
 
 
-def screenshot(session: Session) -> None:
-    path, session.dialog = _new_file(".svg"), None
-    write_new(path, svg(session.draw(session.canvas.width, session.canvas.height)).encode())
+def screenshot(session: Session, screen: Canvas) -> None:
+    path = _new_file(".svg")
+    write_new(path, svg(screen).encode())
     session.farewells.append(f"Saved {path}")
     session.say(f"Saved a screenshot as {path}")

@@ -1,26 +1,25 @@
 """Choosing worlds, algorithms and settings, and a second learner to compare with."""
 
-from __future__ import annotations
-
+import os
+import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.learning.schedules import Schedule
-from tdtui.learning.settings import SETTINGS, defaults, policies_of
+from tdtui.learning.notches import next_notch, notches_of
+from tdtui.learning.settings import SETTINGS, defaults
+from tdtui.render.chrome.settings import Spot
 from tdtui.timeline.script import Setup
 from tdtui.ui.dialogs import Choice, Picker, Prompt
+from tdtui.ui.paths import completions
+from tdtui.ui.session import Session
 from tdtui.worlds.catalog import about, built_in, load_world
 from tdtui.worlds.world import AmbiguousMap, World
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tdtui.ui.session import Session
-
 _LISTED_FILES = 12
+_OFFSETS = {"up": -1, "down": 1}
 
 
 def introduce(session: Session) -> None:
@@ -30,17 +29,28 @@ def introduce(session: Session) -> None:
     session.say(f"{world.warning} {read}".strip())
 
 
-def ask_world(session: Session, use: Callable[[World], None], current: str) -> None:
-    def load(source: str) -> None:
+def _files(typed: str) -> list[Choice]:
+    """Only a path is completed, so that `l` still finds the lake before `lecture.txt`."""
+    if not re.search(r"[./\\~]", typed):
+        return []
+    paths = completions(typed)[:_LISTED_FILES]
+    return [Choice(path, path, "a folder" if path.endswith(os.sep) else "a file") for path in paths]
+
+
+def ask_world(use: Callable[[World], None], current: str, typed: str = "") -> Picker:
+    def load(source: str) -> Picker | None:
+        if source.endswith(os.sep):
+            return ask_world(use, current, typed=source)
         try:
             use(load_world(source))
         except AmbiguousMap as error:
             names = error.kinds
-            session.dialog = Picker(
+            return Picker(
                 "This map fits more than one kind",
-                lambda kind: use(load_world(source, one_of(kind, "kind", names))),
-                [Choice(kind, kind, f"Read {source} as a {kind} map") for kind in names],
+                accept=lambda kind: use(load_world(source, one_of(kind, "kind", names))),
+                choices=[Choice(kind, kind, f"Read {source} as a {kind} map") for kind in names],
             )
+        return None
 
     choices = [Choice(name, name, about(name)) for name in built_in()]
     files = sorted(
@@ -50,8 +60,15 @@ def ask_world(session: Session, use: Callable[[World], None], current: str) -> N
         if p.stem not in ("pyproject", "requirements")
     )
     choices += [Choice(name, name[:24], "A file in this folder") for name in files[:_LISTED_FILES]]
-    session.dialog = Picker(
-        "World", load, choices, current, "type a name, a map file's path or gym:ID"
+    return Picker(
+        "World",
+        accept=load,
+        choices=choices,
+        current=current,
+        suggest=_files,
+        hint="type a name, gym:ID, or a map file's path; tab completes it",
+        typed=typed,
+        completes_paths=True,
     )
 
 
@@ -61,11 +78,13 @@ def use_world(session: Session, world: World) -> None:
     if "seed" not in world.defaults:
         settings = replace(settings, seed=stepper.setup.learners[0].seed)
     stepper.start_afresh(Setup(world, (settings,)))
+    stepper.tour = None  # Its words are about another world.
     introduce(session)
 
 
-def choose_world(session: Session) -> None:
-    ask_world(session, lambda world: use_world(session, world), session.stepper.world.name)
+def choose_world(session: Session, key: str = "") -> Picker:
+    picker = ask_world(lambda world: use_world(session, world), session.stepper.world.name)
+    return replace(picker, offset=_OFFSETS.get(key, 0))
 
 
 def use_algorithm(session: Session, name: str) -> None:
@@ -77,57 +96,64 @@ def use_algorithm(session: Session, name: str) -> None:
     stepper.change(setup.changed(index, {"algo": name}))
 
 
-def choose_algorithm(session: Session) -> None:
-    stepper = session.stepper
-    choices = [Choice(name, name, algorithm.about) for name, algorithm in ALGORITHMS.items()]
-    current = stepper.setup.learners[stepper.display.learner].algo
-    session.dialog = Picker(
-        "Algorithm", lambda name: use_algorithm(session, name), choices, current
+def choose_algorithm(session: Session, key: str = "") -> Picker:
+    return Picker(
+        "Algorithm",
+        accept=lambda name: use_algorithm(session, name),
+        choices=[Choice(name, name, algorithm.about) for name, algorithm in ALGORITHMS.items()],
+        current=session.stepper.settings.algo,
+        offset=_OFFSETS.get(key, 0),
     )
 
 
-def _set(session: Session, key: str, text: str) -> None:
+def set_setting(session: Session, key: str, text: str) -> None:
     stepper = session.stepper
     stepper.change(stepper.setup.changed(stepper.display.learner, {key: text}))
 
 
-def _rank(value: object) -> float:
-    """An order for the values of one numeric setting: schedules come below all constants."""
-    if isinstance(value, Schedule):
-        return -value.power or value.scale
-    return float(value) if isinstance(value, int | float) else 0
+def choose_setting(session: Session, key: str) -> None:
+    display = session.stepper.display
+    display.row = (display.row + _OFFSETS[key]) % len(session.stepper.setting_keys)
 
 
-def nudge_setting(session: Session, by: int) -> None:
+def nudge_setting(session: Session, key: str) -> None:
+    stepper, by = session.stepper, 1 if key == "right" else -1
+    name = stepper.setting_keys[stepper.display.row]
+    if (notch := next_notch(stepper.world, stepper.settings, name, by)) is not None:
+        set_setting(session, name, notch)
+
+
+def ask_setting(session: Session, key: str = "") -> Prompt:
     stepper = session.stepper
-    key, settings = (
-        stepper.setting_keys[stepper.display.row],
-        stepper.setup.learners[stepper.display.learner],
-    )
-    setting, value = SETTINGS[key], settings.value(key)
-    notches = policies_of(stepper.world) if key == "policy" else setting.notches.split()
-    if key == "seed":
-        _set(session, key, str(max(value + by, 0)))
-    elif isinstance(value, str | bool):
-        _set(session, key, notches[(notches.index(settings.text(key)) + by) % len(notches)])
-    elif beyond := [n for n in notches[::by] if (_rank(setting.parse(n)) - _rank(value)) * by > 0]:
-        _set(session, key, beyond[0])
-
-
-def ask_setting(session: Session) -> None:
-    stepper = session.stepper
-    key, settings = (
-        stepper.setting_keys[stepper.display.row],
-        stepper.setup.learners[stepper.display.learner],
-    )
-    setting = SETTINGS[key]
+    key = key or stepper.setting_keys[stepper.display.row]
+    setting, now = SETTINGS[key], stepper.settings.text(key)
     effect = "What was learned is kept." if setting.live else "A change starts a fresh run."
-    session.dialog = Prompt(
+    return Prompt(
         setting.symbol,
-        lambda text: _set(session, key, text or settings.text(key)),
-        f"{setting.about}. {effect}",
-        f"now {settings.text(key)}",
+        accept=lambda text: set_setting(session, key, text or now),
+        about=f"{setting.about}. {effect}",
+        hint=f"now {now}",
     )
+
+
+def touch_setting(session: Session, spot: Spot) -> Prompt | None:
+    """A click on a slider moves it. Elsewhere it chooses the row, and a second one asks for a value."""
+    stepper, display = session.stepper, session.stepper.display
+    again = (display.focus, display.row) == ("settings", spot.row)
+    display.focus, display.row = "settings", min(spot.row, len(stepper.setting_keys) - 1)
+    if spot.share is None:
+        return ask_setting(session) if again else None
+    key = stepper.setting_keys[display.row]
+    if notches := notches_of(stepper.world, key):
+        set_setting(session, key, notches[round(spot.share * (len(notches) - 1))])
+    return None
+
+
+def drag_setting(session: Session, spot: Spot) -> None:
+    """Not one that starts a fresh run, which would leave a branch at every notch."""
+    keys = session.stepper.setting_keys
+    if spot.share is not None and spot.row < len(keys) and SETTINGS[keys[spot.row]].live:
+        touch_setting(session, spot)
 
 
 def reset(session: Session) -> None:

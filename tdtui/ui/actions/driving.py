@@ -1,16 +1,10 @@
 """The arrow keys move the agent, and the learner learns from those moves."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tdtui.base.checks import InputError
 from tdtui.learning.learner import Move
+from tdtui.ui.session import Session
 from tdtui.worlds.chain import DIRECTIONS
-
-if TYPE_CHECKING:
-    from tdtui.ui.session import Session
-    from tdtui.worlds.world import World
+from tdtui.worlds.world import World
 
 _KEYS_OF_ACTIONS = {
     "up": "up", "north": "up", "right": "right", "east": "right",
@@ -28,10 +22,9 @@ def _controls(world: World) -> str:
         for n, name in enumerate(world.actions[:9], 1)
         if name not in ("up", "right", "down", "left")
     ]
-    arrows = ["the arrow keys move the agent"] * any(
-        name in _KEYS_OF_ACTIONS for name in world.actions
-    )
-    return ", ".join(arrows + numbered)
+    if any(name in _KEYS_OF_ACTIONS for name in world.actions):
+        numbered.insert(0, "the arrow keys move the agent")
+    return ", ".join(numbered)
 
 
 def toggle(session: Session) -> None:
@@ -48,7 +41,7 @@ def _move(world: World, state: int, key: str) -> Move:
         if not world.outcomes.probability[state, 0, DIRECTIONS.index(key)]:
             raise InputError(f"this chain never goes {key}")
         return Move(0, DIRECTIONS.index(key))
-    allowed = world.allowed[state].nonzero()[0].tolist() * world.has_actions
+    allowed = world.allowed[state].nonzero()[0].tolist() if world.has_actions else []
     for action in allowed:
         if len(allowed) == 1 or key in (
             _KEYS_OF_ACTIONS.get(world.actions[action]),

@@ -1,10 +1,7 @@
 """The map editor. An edit keeps what was learned, and goes on the timeline like any change."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, number
 from tdtui.base.output import unused, write_new
@@ -12,11 +9,9 @@ from tdtui.timeline.script import Setup
 from tdtui.ui.actions import branching
 from tdtui.ui.actions.looking import set_focus
 from tdtui.ui.dialogs import Prompt
+from tdtui.ui.session import Session
 from tdtui.worlds import editing
-
-if TYPE_CHECKING:
-    from tdtui.ui.session import Session
-    from tdtui.worlds.world import World
+from tdtui.worlds.world import World
 
 
 def toggle(session: Session) -> None:
@@ -52,14 +47,14 @@ def change_wind(session: Session, by: int) -> None:
     _edit(session, editing.change_wind(session.stepper.world, _cursor(session), by))
 
 
-def ask_reward(session: Session) -> None:
+def ask_reward(session: Session) -> Prompt:
     stepper, state = session.stepper, _cursor(session)
 
     def pay(text: str) -> None:
         _edit(session, editing.set_reward(stepper.world, state, number(text, "the reward")))
 
     about = "What entering this cell pays, in place of the usual reward for a step."
-    session.dialog = Prompt(f"Reward at {stepper.world.states[state]}", pay, about)
+    return Prompt(f"Reward at {stepper.world.states[state]}", accept=pay, about=about)
 
 
 def undo(session: Session) -> None:
@@ -82,7 +77,7 @@ def undo(session: Session) -> None:
         _use(session, earlier)
 
 
-def ask_save(session: Session) -> None:
+def ask_save(session: Session) -> Prompt:
     suggestion = unused(Path("my-map.toml"))
 
     def save(text: str) -> None:
@@ -93,6 +88,10 @@ def ask_save(session: Session) -> None:
         session.farewells.append(f"Saved {path}")
         session.say(f"Saved. Open it with: tdtui --world {path}")
 
-    session.dialog = Prompt(
-        "Save the map", save, "The name of a new TOML map file.", str(suggestion)
+    return Prompt(
+        "Save the map",
+        accept=save,
+        about="The name of a new TOML map file. tab completes a folder.",
+        hint=str(suggestion),
+        completes_paths=True,
     )

@@ -1,100 +1,106 @@
-"""Focus, the cursor and the choice of views. None of these touches the run."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""The cursor, and the choice of views and panels. None of these touches the run."""
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.layout import has_side_panel
+from tdtui.learning.settings import Settings
+from tdtui.render.canvas import Canvas, Line
+from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.palette import THEMES
-from tdtui.render.step import pseudocode_remarks, rule_remarks, step_remarks
+from tdtui.render.scene import ZOOMS
+from tdtui.render.step import step_page
 from tdtui.render.world.views import GRID_VIEWS
-from tdtui.timeline.timeline import MOST_NOTED
 from tdtui.ui.actions import choosing
-from tdtui.ui.dialogs import Choice, Pager, Picker
-from tdtui.ui.lenses import unsuited
-from tdtui.ui.views import focused_list
-from tdtui.worlds.catalog import built_in, load_world
+from tdtui.ui.dialogs import Choice, Page, Picker
+from tdtui.ui.session import Session
 from tdtui.worlds.grid import MOVES
-
-if TYPE_CHECKING:
-    from tdtui.render.canvas import Canvas, Line
-    from tdtui.ui.session import Session
 
 
 def set_focus(session: Session, focus: str) -> None:
     stepper, display = session.stepper, session.stepper.display
-    current = {
-        "algorithms": stepper.setup.learners[display.learner].algo,
-        "worlds": stepper.world.name,
-    }.get(focus)
-    display.focus = focus
-    items = focused_list(display, stepper.setup)
-    display.row = items.index(current) if current in items else 0
+    if focus != display.focus:
+        display.focus, display.row = focus, 0
     if focus == "grid" and display.cursor is None:
         display.cursor = stepper.timeline.runs[0].state
+    if focus == "settings" or (focus == "grid" and display.zoom != "world"):
+        display.zoom = ""
 
 
-def move_focus(session: Session, by: int) -> None:
-    sided = has_side_panel(session.canvas.width, session.canvas.height)
-    order = ["", "settings", *(["algorithms", "worlds"] if sided else []), "grid"]
-    focus = session.stepper.display.focus
-    if focus == "grid" and session.stepper.mode != "edit":
-        session.stepper.display.cursor = None
-    set_focus(session, order[((order.index(focus) if focus in order else 0) + by) % len(order)])
+def note_focus(session: Session, focus: str) -> None:
+    """Textual has moved the focus. The cursor goes with it, unless the editor needs that."""
+    stepper, display = session.stepper, session.stepper.display
+    if focus != display.focus:
+        if display.focus == "grid" and stepper.mode != "edit":
+            display.cursor = None
+        set_focus(session, focus)
+
+
+def put_cursor(session: Session, state: int) -> None:
+    display = session.stepper.display
+    display.focus, display.cursor = "grid", min(state, session.stepper.world.end - 1)
 
 
 def escape(session: Session) -> None:
     stepper, display = session.stepper, session.stepper.display
     if stepper.player.on_a_journey:
         stepper.player.stop()
+    elif display.zoom:
+        display.zoom = ""
     elif stepper.mode != "edit":
         display.cursor = None if display.focus in ("", "grid") else display.cursor
         display.focus = ""
 
 
 def arrow(session: Session, key: str) -> None:
-    display, layout = session.stepper.display, session.stepper.world.layout
-    down, across = MOVES[key]
-    if items := focused_list(display, session.stepper.setup):
-        display.row = (display.row + down) % len(items)
-        if across and display.focus == "settings":
-            choosing.nudge_setting(session, across)
-    elif display.cursor is None:
-        set_focus(session, "grid")
+    display, world = session.stepper.display, session.stepper.world
+    if display.cursor is None:
+        put_cursor(session, session.stepper.timeline.runs[0].state)
     else:
-        row, column = divmod(display.cursor, layout.columns)
-        row, column = (
-            min(max(row + down, 0), layout.rows - 1),
-            min(max(column + across, 0), layout.columns - 1),
-        )
-        display.focus, display.cursor = (
-            "grid",
-            min(row * layout.columns + column, len(layout.kinds) - 1),
-        )
+        put_cursor(session, world.layout.neighbour(display.cursor, *MOVES[key]))
 
 
-def enter(session: Session) -> None:
-    display = session.stepper.display
-    if display.focus == "settings":
-        choosing.ask_setting(session)
-    elif display.focus == "algorithms":
-        choosing.use_algorithm(session, list(ALGORITHMS)[display.row])
-    elif display.focus == "worlds":
-        choosing.use_world(session, load_world(list(built_in())[display.row]))
-    else:
-        details(session)
+def enter(session: Session) -> Page | None:
+    """Takes up the lower panel's offer, if it makes one."""
+    stepper, display = session.stepper, session.stepper.display
+    panel = display.lens
+    objection = LOWER_PANELS[panel].objection(stepper.setup, display.learner)
+    if objection is None or not objection.offer:
+        return details(session)
+    display.learner = objection.learner
+    choosing.use_algorithm(session, objection.offer)
+    stepper.display.lens = panel
+    return None
 
 
-def choose_view(session: Session) -> None:
-    stepper = session.stepper
+def use_view(session: Session, name: str) -> Picker | None:
+    """A view that this learner lacks offers the algorithms that have it."""
+    stepper, view = session.stepper, GRID_VIEWS[one_of(name, "view", GRID_VIEWS)]
+    if name in stepper.grid_views:
+        stepper.display.grid = name
+        return None
+    choices = [
+        Choice(algo, algo, algorithm.about)
+        for algo, algorithm in ALGORITHMS.items()
+        if view.applies(Settings(algo=algo))
+        and (stepper.world.has_actions or not algorithm.control)
+    ]
+    if not choices:
+        raise InputError(f"the {name} view needs a world with actions, such as the cliff")
 
-    def use(name: str) -> None:
-        stepper.display.grid = one_of(name, "view", stepper.grid_views)
+    def use(algo: str) -> None:
+        choosing.use_algorithm(session, algo)
+        if name in stepper.grid_views:
+            stepper.display.grid = name
 
-    choices = [Choice(name, name, GRID_VIEWS[name].about) for name in stepper.grid_views]
-    session.dialog = Picker("Grid view", use, choices, stepper.display.grid)
+    return Picker(f"The {name} view needs another algorithm", accept=use, choices=choices)
+
+
+def choose_view(session: Session) -> Picker:
+    return Picker(
+        "Grid view",
+        accept=lambda name: use_view(session, name),
+        choices=[Choice(name, name, view.about) for name, view in GRID_VIEWS.items()],
+        current=session.stepper.display.grid,
+    )
 
 
 def next_view(session: Session) -> None:
@@ -103,13 +109,36 @@ def next_view(session: Session) -> None:
     stepper.display.grid = views[(views.index(stepper.display.grid) + 1) % len(views)]
 
 
-def open_lens(session: Session, name: str) -> None:
-    """The key of a view that is open closes it."""
-    stepper, display = session.stepper, session.stepper.display
-    if display.lens != name and (why := unsuited(name, stepper.setup.learners[display.learner])):
-        raise InputError(why)
-    display.lens = "charts" if display.lens == name else name
-    display.focus *= display.focus == "grid"
+def use_panel(session: Session, name: str) -> None:
+    display = session.stepper.display
+    display.lens = name
+    if display.zoom != "lower":
+        display.zoom = ""
+    if display.focus != "grid":
+        display.focus = ""
+
+
+def toggle_panel(session: Session, name: str) -> None:
+    """The key of a panel that is open closes it."""
+    use_panel(session, "charts" if session.stepper.display.lens == name else name)
+
+
+def _zoom(session: Session, panel: str) -> None:
+    display = session.stepper.display
+    display.zoom = panel
+    if display.focus != "grid":
+        display.focus = ""
+
+
+def toggle_zoom(session: Session, panel: str) -> None:
+    _zoom(session, "" if session.stepper.display.zoom else panel)
+
+
+def next_zoom(session: Session) -> None:
+    """Each panel in turn, and then none. A lower panel that was asked for comes first."""
+    display = session.stepper.display
+    order = ZOOMS if display.lens == "charts" else (ZOOMS[0], *reversed(ZOOMS[1:]))
+    _zoom(session, order[(order.index(display.zoom) + 1) % len(order)])
 
 
 def hold_state(session: Session) -> None:
@@ -122,36 +151,20 @@ def hold_state(session: Session) -> None:
     )
 
 
-def details(session: Session) -> None:
+def details(session: Session) -> Page:
     stepper = session.stepper
     stepper.player.stop()
     views = stepper.timeline.views()
 
-    def lines(canvas: Canvas, width: int) -> list[Line]:
-        palette, page = canvas.palette, []
+    def lines(ruler: Canvas) -> list[Line]:
+        page: list[Line] = []
         for index, view in enumerate(views):
-            page += [[(view.settings.algorithm.title, palette.curve(index).strong)]] * (
-                len(views) > 1
-            )
-            remarks = (
-                step_remarks(view.record, palette)
-                if view.record
-                else rule_remarks(view.settings, palette)
-                + pseudocode_remarks(view.settings, palette)
-            )
-            page += [row for remark in remarks for row in canvas.wrap(remark.line, width, indent=2)]
-            if len(remarks) == MOST_NOTED:
-                page.append(
-                    [
-                        (
-                            "The list stops here; tdtui explain lists every update of a log.",
-                            palette.dim,
-                        )
-                    ]
-                )
+            if len(views) > 1:
+                page.append([(view.settings.algorithm.title, ruler.palette.curve(index).strong)])
+            page += step_page(view, ruler.palette)
         return page
 
-    session.dialog = Pager(f"Step {stepper.timeline.step:,}", lines)
+    return Page(f"Step {stepper.timeline.step:,}", lines)
 
 
 def switch_theme(session: Session) -> None:

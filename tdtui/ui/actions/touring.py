@@ -1,22 +1,15 @@
 """Walking through a tour. Each scene is an ordinary branch, with a few sentences above it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from tdtui.base.checks import InputError
 from tdtui.render.scene import Display
+from tdtui.timeline.branches import Branch
 from tdtui.timeline.script import Script
-from tdtui.tour.scenes import load_tour
+from tdtui.tour.scenes import TourScene, load_tour
 from tdtui.tour.stored import Place, store_tour, stored_scene
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tdtui.timeline.branches import Branch
-    from tdtui.tour.scenes import TourScene
-    from tdtui.ui.session import Session
-    from tdtui.ui.stepper import Stepper
+from tdtui.ui.session import Session
+from tdtui.ui.stepper import Stepper
 
 
 def title_of(scene: TourScene, at: int) -> str:
@@ -69,6 +62,19 @@ def turn(session: Session, by: int) -> None:
     if place is None or not 0 <= place.at + by < place.length:
         raise InputError(f"this is the {'last' if by > 0 else 'first'} scene; t leaves the tour")
     _show(session, place.tour, place.at + by)
+
+
+def titles_of(session: Session, tour: int) -> list[str]:
+    return [str(entry.get("title")) for entry in session.stepper.sitting.tree.tours[tour]]
+
+
+def go_to_scene(session: Session, at: int) -> None:
+    """Of the tour that is open, or else of the lecture's."""
+    stepper = session.stepper
+    if stepper.tour is None:
+        _show(session, store_tour(stepper.sitting, load_tour()), at)
+    elif at != stepper.tour.at:
+        _show(session, stepper.tour.tour, at)
 
 
 def restart(session: Session) -> None:

@@ -1,21 +1,16 @@
 """What the keys do in the lab."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, whole
 from tdtui.learning.settings import SETTINGS, parse_pairs
 from tdtui.render.scales import notch_line
 from tdtui.timeline.script import Setup
 from tdtui.ui.actions.choosing import ask_world
-from tdtui.ui.dialogs import Prompt, Slider
+from tdtui.ui.dialogs import Picker, Prompt, Slider
+from tdtui.ui.session import Session
 from tdtui.worlds.grid import MOVES
-
-if TYPE_CHECKING:
-    from tdtui.ui.session import Session
 
 GAMMAS = [float(notch) for notch in SETTINGS["gamma"].notches.split()]
 
@@ -25,20 +20,30 @@ def open_lab(session: Session) -> None:
     stepper.player.pause()
     lab.offer_sweep(stepper.world, stepper.setup.learners[0])
     lab.show(lab.name)
-    session.in_lab = True
+    session.page = "lab"
 
 
 def leave_lab(session: Session) -> None:
     session.lab.leave()
-    session.in_lab = False
+    session.page = "stepper"
+
+
+def show_figure(session: Session, name: str) -> None:
+    session.lab.show(name)
+
+
+def choose_point(session: Session, point: tuple[int, int]) -> None:
+    session.lab.at = point
 
 
 def move_point(session: Session, key: str) -> None:
-    lab = session.lab
+    """While the figure is on its way, the keys count too."""
+    lab, (down, across) = session.lab, MOVES[key]
+    point = lab.at[1] + across
     if (chosen := lab.chosen) is not None:
-        (curve, point), (down, across) = chosen, MOVES[key]
-        stride = max(len(curve.x) // 50, 1)
-        lab.at = lab.at[0] + down, min(max(point + across * stride, 0), len(curve.x) - 1)
+        points = len(chosen[0].x)
+        point = min(chosen[1] + across * max(points // 50, 1), points - 1)
+    lab.at = lab.at[0] + down, max(point, 0)
 
 
 def open_point(session: Session) -> None:
@@ -58,33 +63,36 @@ def nudge_gamma(session: Session, by: int) -> None:
         lab.set_gamma(beyond[0])
 
 
-def slide_gamma(session: Session) -> None:
+def slide_gamma(session: Session) -> Slider:
     lab = session.lab
-    session.dialog = Slider(
+    return Slider(
         "γ",
-        lambda text: lab.set_gamma(SETTINGS["gamma"].parse(text)),
-        lambda by: nudge_gamma(session, by),
-        lambda canvas: notch_line(canvas.palette, GAMMAS, lab.gamma),
+        accept=lambda text: lab.set_gamma(SETTINGS["gamma"].parse(text)),
+        nudge=lambda by: nudge_gamma(session, by),
+        scale=lambda palette: notch_line(palette, GAMMAS, lab.gamma),
+        hint="or type a value",
     )
 
 
-def ask_runs(session: Session) -> None:
+def ask_runs(session: Session) -> Prompt:
     lab = session.lab
 
     def use(text: str) -> None:
         lab.use(replace(lab.request, runs=whole(text, "runs", 1, 10**9)))
 
-    session.dialog = Prompt("Runs", use, "How many runs to average.", f"now {lab.request.runs}")
-
-
-def choose_world(session: Session) -> None:
-    lab = session.lab
-    ask_world(
-        session, lambda world: lab.use(replace(lab.request, world=world)), lab.request.world.name
+    return Prompt(
+        "Runs", accept=use, about="How many runs to average.", hint=f"now {lab.request.runs}"
     )
 
 
-def ask_sweep(session: Session) -> None:
+def choose_world(session: Session) -> Picker:
+    lab = session.lab
+    return ask_world(
+        lambda world: lab.use(replace(lab.request, world=world)), lab.request.world.name
+    )
+
+
+def ask_sweep(session: Session) -> Prompt:
     lab = session.lab
     own = lab.own
 
@@ -103,4 +111,4 @@ def ask_sweep(session: Session) -> None:
     listed = " ".join(
         f"{key}={value}" for key, value in own.lists.items() if key == "algo" or "," in str(value)
     )
-    session.dialog = Prompt("Your sweep", use, about, typed=f"{listed} episodes={own.episodes}")
+    return Prompt("Your sweep", accept=use, about=about, typed=f"{listed} episodes={own.episodes}")

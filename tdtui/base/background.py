@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -11,12 +12,16 @@ class Background:
     """Each slot remembers its last answer, and works on its latest question only."""
 
     def __init__(self) -> None:
+        self.start: Callable[[Callable[[], None]], object] | None = None
+        """Runs a job in another thread. Without it, work is done on the spot."""
         self.wake: Callable[[], None] | None = None
-        """Called from the thread when an answer is in. Without it, work is done on the spot."""
+        """Called from that thread when an answer is in."""
         self._answers: dict[Hashable, tuple[Hashable, Any]] = {}
         self._asked: dict[Hashable, tuple[Hashable, Callable[[], Any]]] = {}
-        self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._work, daemon=True)
+        self.answered = 0
+        """How many answers have come from the other thread."""
+        self._busy = False
+        self._lock = threading.Lock()
 
     def get(
         self, slot: Hashable, question: Hashable, prepare: Callable[[], Callable[[], T]], *,
@@ -26,37 +31,46 @@ class Background:
 
         `prepare` runs here, and gives the work to do. It must copy whatever may change.
         """
-        with self._changed:
+        with self._lock:
             answered, answer = self._answers.get(slot, (None, None))
-            if answered != question and (quick or self.wake is None):
-                self._answers[slot] = answered, answer = question, prepare()()
-            elif answered != question and self._asked.get(slot, (None,))[0] != question:
-                self._asked[slot] = question, prepare()
-                self._changed.notify()
-                if self._thread.ident is None:
-                    self._thread.start()
+            if answered != question:
+                if quick or self.start is None:
+                    self._answers[slot] = answered, answer = question, prepare()()
+                elif self._asked.get(slot, (None,))[0] != question:
+                    self._asked[slot] = question, prepare()
+                    if not self._busy:
+                        self._busy = True
+                        self.start(self._work)
         if isinstance(answer, Exception):
             raise answer
         return answer if answered == question or stale else None
 
+    def answer(
+        self, slot: Hashable, work: Callable[..., T], *question: Hashable, quick: bool = False
+    ) -> T | None:
+        """For work that depends on nothing but its arguments."""
+        return self.get(slot, question, lambda: partial(work, *question), quick=quick)
+
     def forget(self) -> None:
-        with self._changed:
+        with self._lock:
             self._answers.clear()
             self._asked.clear()
 
     def _work(self) -> None:
         while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._asked)
+            with self._lock:
+                self._busy = bool(self._asked)
+                if not self._busy:
+                    return
                 slot = next(iter(self._asked))
                 question, work = asked = self._asked[slot]
             try:
                 answer = work()
             except Exception as error:  # Raised again by `get`, where it is seen.
                 answer = error
-            with self._changed:
+            with self._lock:
                 if (latest := self._asked.pop(slot, None)) is not None:
-                    self._answers[slot] = question, answer
+                    self._answers[slot], self.answered = (question, answer), self.answered + 1
                     if latest is not asked:
                         self._asked[slot] = latest
             if self.wake is not None:

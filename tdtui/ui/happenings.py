@@ -1,6 +1,7 @@
 """Saying what a run has just come to: a bookmark, a change, divergence, a bad checksum."""
 
-from tdtui.render.chrome import Notice
+from typing import NamedTuple
+
 from tdtui.timeline.differences import differences
 from tdtui.timeline.journal_reader import mismatch_error
 from tdtui.timeline.script import Script
@@ -12,6 +13,11 @@ _DIVERGED = (
 )
 
 
+class Notice(NamedTuple):
+    text: str
+    bad: bool = False
+
+
 def _happenings(script: Script, step: int) -> list[str]:
     note = [f"◆ {script.marks[step] or 'Bookmark'}"] if step in script.marks else []
     return note + (
@@ -19,7 +25,7 @@ def _happenings(script: Script, step: int) -> list[str]:
     )
 
 
-class Announcer:
+class Happenings:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._step = timeline, timeline.step
         self._diverged, self._mismatch = False, timeline.mismatch
@@ -35,7 +41,7 @@ class Announcer:
         if self._diverged and not was_diverged:
             return Notice(_DIVERGED, bad=True)
         script, step = timeline.script, timeline.step
-        passed = range(origin + 1 if playing else step, step + (step != origin))
+        passed = range(origin + 1 if playing else step, step + 1 if step != origin else step)
         for at in sorted(
             (at for at in (*script.setups, *script.marks) if at in passed), reverse=True
         ):

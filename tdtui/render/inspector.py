@@ -1,0 +1,114 @@
+"""The inspector: all that is known of one state, which is the cursor's or else the agent's."""
+
+import numpy as np
+
+from tdtui.base.spans import span_of
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.charts.plots import Plot, Trace, curve_trace, sparkline
+from tdtui.render.glyphs import action_symbol
+from tdtui.render.numbers import count, fitted, paid, signed, value
+from tdtui.render.palette import Palette
+from tdtui.render.scales import round_up
+from tdtui.render.scene import Scene
+from tdtui.render.world.views import NO_FINITE_VALUE
+
+_NUMBER = 6
+
+
+def _action_table(scene: Scene, state: int) -> list[list[str]]:
+    """A row of headings, and a row for each action."""
+    view, truth = scene.view, scene.truth
+    table = [["", "Q", "true", "tried"]]
+    for action in np.flatnonzero(scene.world.allowed[state]).tolist():
+        true = np.nan if truth is None else float(truth.q[state, action])
+        table.append(
+            [
+                action_symbol(scene.world.actions[action]),
+                fitted(float(view.table[state, action]), _NUMBER),
+                fitted(true, _NUMBER) if np.isfinite(true) else "–",
+                fitted(float(view.visits[state, action]), _NUMBER, decimals=0),
+            ]
+        )
+    return table
+
+
+def _action_lines(palette: Palette, area: Rect, scene: Scene, state: int) -> list[Line]:
+    """Actions run down a tall panel, and across a low one. The best are lit."""
+    q = scene.view.table[state, scene.world.allowed[state]]
+    inks = [palette.dim, *(palette.accent if best else palette.text for best in q == q.max())]
+    table = [
+        [(text, ink) for text in row]
+        for row, ink in zip(_action_table(scene, state), inks, strict=True)
+    ]
+    if len(table) > area.height:
+        table = [list(column) for column in zip(*table, strict=True)]
+    width = min(area.width // len(table[0]), 10)
+    return [[(text[: width - 1].rjust(width), ink) for text, ink in row] for row in table]
+
+
+def _value_lines(canvas: Canvas, area: Rect, learned: float, true: float) -> list[Line]:
+    palette = canvas.palette
+    items = [[("V     ", palette.dim), (value(learned), palette.accent)]]
+    if np.isfinite(true):
+        error = learned - true
+        items.append([("true  ", palette.dim), (value(true), palette.text)])
+        items.append([("error ", palette.dim), (signed(error), palette.of_sign(error))])
+    if area.height > len(items) + 1:
+        return items
+    return [[(f"{text.strip()}  ", ink) for item in items for text, ink in item]]
+
+
+def _draw_history(canvas: Canvas, area: Rect, scene: Scene, state: int, true: float) -> None:
+    palette, view = canvas.palette, scene.view
+    steps = np.r_[view.history[:, 0], view.step]
+    values = np.r_[view.history[:, 2 + state], view.values[state]]
+    name = "max Q" if view.settings.algorithm.control else "V"
+    if area.height < 6:
+        times = np.linspace(0, view.step, max(min(area.width - 8, view.step + 1), 1))
+        spark = sparkline(values[steps.searchsorted(times, "right") - 1])
+        ink = palette.curve(scene.display.learner)
+        canvas.lines(area, [[("history ", palette.dim), (spark, ink)]])
+        return
+    canvas.put(area.x, area.y + 1, f"{name} by step", palette.dim)
+    last = round_up(max(view.step, 10))
+    plot = Plot(canvas, area.below(2), (0, last), span_of(np.r_[values, true]))
+    if np.isfinite(true):
+        canvas.write(area.right - 8, area.y + 1, [("··· ", palette.text), ("true", palette.dim)])
+        plot.draw(Trace(np.array([0, last]), np.full(2, true), palette.text, ".", dotted=True))
+    plot.draw(curve_trace(palette, scene.display.learner, steps, values))
+
+
+def draw_inspector(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
+    palette, view, world, truth = canvas.palette, scene.view, scene.world, scene.truth
+    state, ink, area = scene.display.cursor, palette.accent, area.inset(1)
+    if state is None:
+        state, ink = view.agent, palette.next_state.strong
+        if not world.active[state] and view.record and view.record.transition:
+            state, ink = view.record.transition.state, palette.state.strong
+    kind = world.layout.kinds[state]
+    title = [(world.states[state] if kind == "floor" else f"{world.states[state]}, {kind}", ink)]
+    if (payment := world.layout.payments.get(state)) is not None:
+        title.append((f" {paid(payment)}", palette.reward))
+    if not world.active[state]:
+        why = "The agent never stands here."
+        if kind in ("goal", "hole"):
+            why = "A terminal state is worth 0, and is never updated."
+        canvas.paragraph(area, why, palette.dim)
+        return Heading(title)
+    true = np.nan if truth is None else float(truth.shown[state])
+    if view.settings.algorithm.control:
+        lines = _action_lines(palette, area, scene, state)
+    else:
+        lines = _value_lines(canvas, area, float(view.values[state]), true)
+    if not np.isnan(delta := view.last_delta[state]):
+        lines.append([("last ", palette.dim), (f"δ {signed(delta)}", palette.delta)])
+    about = "solving…" if truth is None else truth.question.label
+    if truth is not None and not np.isfinite(true):
+        about = NO_FINITE_VALUE
+    if not world.reachable[state]:
+        about += "; this state cannot be reached"
+    lines += canvas.wrap([(f"true: {about}", palette.dim)], area.width)
+    used = canvas.lines(area, lines)
+    rest = area.below(used)
+    _draw_history(canvas, rest._replace(height=min(rest.height, 12)), scene, state, true)
+    return Heading(title, [(count(int(view.visits[state].sum()), "visit"), palette.dim)])

@@ -1,0 +1,93 @@
+"""The panels under the step. A row in `LOWER_PANELS` gives one its tab, its key and its place in tours."""
+
+from collections.abc import Callable
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from tdtui.base.background import Background
+from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.settings import Settings
+from tdtui.render.canvas import Canvas, Heading, Rect
+from tdtui.render.scene import Scene
+from tdtui.timeline.script import Setup
+from tdtui.timeline.timeline import Timeline
+
+Painter = Callable[[Canvas, Rect, Scene, Any], Heading]
+"""Its last argument is what the panel's `numbers` gave."""
+
+
+class Objection(NamedTuple):
+    reason: str
+    learner: int
+    offer: str
+    """The algorithm to switch to, if the learner's own is what stands in the way."""
+
+
+class Parts(NamedTuple):
+    painters: tuple[Painter, ...]
+    """One, or two that stand side by side."""
+    numbers: Callable[[Scene, Timeline, Background], Any]
+    """Fetches what takes too long for a key."""
+    unsuited: Callable[[Settings], str] = lambda _: ""
+    """Why the panel does not hold for a learner, if it does not."""
+    by_episode: tuple[Painter, ...] = ()
+    """Those of its painters that have nothing new to draw until an episode ends."""
+
+
+class LowerPanel(NamedTuple):
+    key: str
+    label: str
+    """On its tab."""
+    about: str
+    source: str
+    """Where in `render` its `Parts` are. They are imported when it is first opened."""
+    rows: int = 0
+    """What it needs, even at the cost of the panels above it."""
+    needs: str = ""
+    """The algorithm that it offers to a learner that it does not hold for."""
+    for_both: bool = False
+    """Whether it shows both learners of a comparison."""
+
+    @property
+    def parts(self) -> Parts:
+        return _load(self.source)
+
+    def objection(self, setup: Setup, learner: int) -> Objection | None:
+        """Why it cannot be shown, if it cannot."""
+        for index in range(len(setup.learners)) if self.for_both else (learner,):
+            settings = setup.learners[index]
+            if reason := self.parts.unsuited(settings):
+                wrong_algorithm = self.parts.unsuited(Settings(algo=settings.algo))
+                return Objection(reason, index, self.needs if wrong_algorithm else "")
+        return None
+
+
+LOWER_PANELS = {
+    "charts": LowerPanel("1", "charts", "TD errors and the learning curve", "charts.run:PARTS"),
+    "convergence": LowerPanel("2", "convergence", "Convergence: noise, step sizes, the ODE",
+                              "theory.convergence:PARTS", rows=13, needs="td0", for_both=True),
+    "two-views": LowerPanel("3", "two views", "The forward and backward views of TD(λ)",
+                            "theory.two_views:PARTS", rows=11, needs="td-lambda"),
+    "spread": LowerPanel("4", "bias", "Bias and variance of the targets",
+                         "theory.spread:PARTS", rows=11, needs="td0"),
+    "curves": LowerPanel("5", "curve", "The learning curve, large", "charts.run:CURVE_ALONE", rows=8),
+}  # fmt: skip
+
+
+@cache
+def _load(source: str) -> Parts:
+    parts: Parts = resolve_name(f"tdtui.render.{source}")
+    return parts
+
+
+def draw_offer(canvas: Canvas, area: Rect, panel: LowerPanel, objection: Objection) -> Heading:
+    """In place of a panel that does not hold."""
+    palette = canvas.palette
+    lines = canvas.wrap([(objection.reason, palette.text)], area.width - 4)
+    if objection.offer:
+        title = ALGORITHMS[objection.offer].title
+        button = f" enter: switch to {title} ", palette.selected.running("enter")
+        lines += [[], [button]] if area.height > len(lines) + 1 else [[button]]
+    canvas.lines_in_the_middle(area, lines)
+    return Heading([(panel.about, palette.text.strong)])

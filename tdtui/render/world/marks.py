@@ -1,0 +1,133 @@
+"""What the last step did, as it is marked on the world."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tdtui.learning.records import StepRecord, Transition
+from tdtui.render.glyphs import direction_of
+from tdtui.render.numbers import NEGLIGIBLE
+from tdtui.render.palette import Ink, Palette
+from tdtui.timeline.run import RunView
+from tdtui.worlds.world import World
+
+NOWHERE = -1
+FAINT = 0.03
+"""A weaker tail gets a dot, and leaves the cell its colour."""
+_OWED_FADE = 0.8
+"""By each step of age. Updates that are owed have no trace, but are drawn like one."""
+_LEAST_TRACE = 0.001
+
+Pair = tuple[int, int]
+"""A state and an action."""
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    agent: int = NOWHERE
+    cursor: int = NOWHERE
+    taken: Transition | None = None
+    updated: Pair | None = None
+    """The entry whose arithmetic the step panel shows."""
+    moved: float = 0
+    """How far that entry went."""
+    read: frozenset[Pair] = frozenset()
+    """The entries that its target was made from."""
+    changes: dict[int, float] = field(default_factory=dict)
+    """How far each state's V, or its max Q, has moved."""
+    traces: dict[Pair, float] = field(default_factory=dict)
+    tail: dict[int, float] = field(default_factory=dict)
+    """By state: its largest trace, or how lately it came to be owed an update."""
+    tail_name: str = ""
+
+    @classmethod
+    def of(cls, view: RunView, cursor: int | None, learned: bool) -> "Marks":
+        """Unless the numbers on show are the `learned` ones, only the move is marked."""
+        record, at = view.record, NOWHERE if cursor is None else cursor
+        algorithm = view.settings.algorithm
+        tail_name = "trace" if algorithm.traced else "owed" if algorithm.waits else ""
+        if not learned:
+            return cls(view.agent, at, record.transition if record else None)
+        if record is None:
+            return cls(view.agent, at, tail_name=tail_name)
+        traces = _traces(record)
+        return cls(
+            view.agent,
+            at,
+            record.transition,
+            *_update(record),
+            _changes(record),
+            traces,
+            _tail(record, traces),
+            tail_name,
+        )
+
+    @property
+    def previous(self) -> int:
+        return NOWHERE if self.taken is None else self.taken.state
+
+    @property
+    def origin(self) -> int:
+        """The state that wears the colour of S: the one that was updated, or else just left."""
+        return self.previous if self.updated is None else self.updated[0]
+
+    def focus(self, world: World) -> int:
+        """The state that must be in sight."""
+        # After its last step, Taxi's agent is in an errand for which nothing is ever learned.
+        agent = self.previous if self.taken is not None and self.taken.terminated else self.agent
+        states = self.cursor, agent, self.previous, int(world.start.argmax())
+        return next(state for state in states if 0 <= state < world.end)
+
+
+def _update(record: StepRecord) -> tuple[Pair | None, float, frozenset[Pair]]:
+    if (update := record.shown_update) is None:
+        return None, 0, frozenset()
+    reads = (read for term in update.target.onward for read in term.reads if read.share)
+    pair = update.entry[1:]
+    moved = float(record.after[pair]) - float(record.before[pair])
+    moved = moved if abs(moved) > NEGLIGIBLE else 0
+    return pair, moved, frozenset(read.entry[1:] for read in reads)
+
+
+def _changes(record: StepRecord) -> dict[int, float]:
+    with np.errstate(all="ignore"):
+        change = record.after.max(axis=1) - record.before.max(axis=1)
+    states = np.flatnonzero(np.abs(change) > NEGLIGIBLE)
+    return dict(zip(states.tolist(), change[states].tolist(), strict=True))
+
+
+def _traces(record: StepRecord) -> dict[Pair, float]:
+    if record.traces is None:
+        return {}
+    states, actions = (record.traces >= _LEAST_TRACE).nonzero()
+    pairs = zip(states.tolist(), actions.tolist(), strict=True)
+    return dict(zip(pairs, record.traces[states, actions].tolist(), strict=True))
+
+
+def _tail(record: StepRecord, traces: dict[Pair, float]) -> dict[int, float]:
+    tail: dict[int, float] = {}
+    for (state, _), trace in traces.items():
+        tail[state] = max(tail.get(state, 0), trace)
+    if record.waiting and record.settings.algorithm.waits:
+        for age, state in enumerate(record.waiting.states):
+            tail.setdefault(state, _OWED_FADE**age)
+    return tail
+
+
+def tail_ink(palette: Palette, strength: float) -> Ink:
+    return palette.tail[int(min(strength, 0.999) ** 0.75 * len(palette.tail))]
+
+
+def route(world: World, taken: Transition) -> list[int]:
+    """The cells that a move passed: from S, where it headed, and on with the wind."""
+    layout, table = world.layout, world.outcomes
+    heading = direction_of(world.actions[table.heading[taken.place]])
+    if heading is None or layout.shape == "table" or layout.kinds[taken.state] == "teleport":
+        return [taken.state]
+    lift = int(table.lift[taken.place])
+    cells = [taken.state, layout.neighbour(taken.state, *heading)]
+    for _ in range(abs(lift)):
+        cells.append(layout.neighbour(cells[-1], -1 if lift > 0 else 1, 0))
+    if cells[-1] != taken.next_state and not table.fell[taken.place]:
+        return [taken.state]
+    return list(dict.fromkeys(cells))

@@ -1,0 +1,130 @@
+"""The Q view: a cell is cut into a wedge for each move, which lies on the side that it leads to."""
+
+import math
+from functools import cache
+
+from tdtui.render.canvas import Line, Rect
+from tdtui.render.glyphs import action_symbol, direction_of
+from tdtui.render.numbers import fitted
+from tdtui.render.palette import Ink
+from tdtui.render.world.marks import FAINT, tail_ink
+from tdtui.render.world.tiles import Tiles
+
+NUMBERS_FROM = 11, 4
+"""The smallest cell in which every wedge has its number."""
+_GAP = -1
+
+Direction = tuple[int, int]
+
+
+@cache
+def _pattern(
+    width: int, height: int, directions: tuple[Direction | None, ...]
+) -> list[list[tuple[int, int]]]:
+    """For each character of a cell, the actions that its upper and its lower half belong to."""
+    moves = {action: way for action, way in enumerate(directions) if way is not None}
+    across, down = width - 1, 2 * height - 1
+
+    def action_at(x: int, y: int) -> int:
+        if x >= across or y >= down:
+            return _GAP
+        # The small turn gives each diagonal to one side, so that the wedges are equal.
+        angle = math.atan2((2 * y + 1) / down - 1, (2 * x + 1) / across - 1) + 0.01
+        return max(moves, key=lambda action: math.cos(angle - math.atan2(*moves[action])))
+
+    return [
+        [(action_at(x, 2 * row), action_at(x, 2 * row + 1)) for x in range(width)]
+        for row in range(height)
+    ]
+
+
+class Wedges:
+    def __init__(self, tiles: Tiles) -> None:
+        self.tiles, self.canvas, self.palette = tiles, tiles.canvas, tiles.palette
+        self.world, self.marks, self.board = tiles.world, tiles.marks, tiles.board
+        assert tiles.shown.q is not None
+        self.q = tiles.shown.q
+        self.directions = tuple(map(direction_of, self.world.actions))
+        self._halves: dict[tuple[Ink, Ink], tuple[str, Ink]] = {}
+
+    def inks(self, state: int) -> list[Ink]:
+        """By action."""
+        palette, marks, tiles = self.palette, self.marks, self.tiles
+        levels = tiles.scale.levels(self.q[state], palette).tolist()
+        assert tiles.shown.tried is not None
+        inks = []
+        for action, tried in enumerate(tiles.shown.tried[state].tolist()):
+            pair = state, action
+            if pair == marks.updated:
+                inks.append(palette.origin)
+            elif pair in marks.read:
+                inks.append(palette.agent)
+            elif (trace := marks.traces.get(pair, 0)) >= FAINT:
+                inks.append(tail_ink(palette, trace))
+            else:
+                inks.append(tiles.ramp[levels[action]] if tried else palette.other_tile)
+        return inks
+
+    def _shades(self, state: int) -> list[str]:
+        """By action, for a terminal with no colours."""
+        scale, tried = self.tiles.scale, self.tiles.shown.tried
+        assert tried is not None
+        levels = scale.levels(self.q[state], self.palette).tolist()
+        return [scale.shade(level) if tried[state, a] else " " for a, level in enumerate(levels)]
+
+    def _character(self, upper: Ink, lower: Ink) -> tuple[str, Ink]:
+        if (upper, lower) not in self._halves:
+            whole = upper.bg == lower.bg or self.palette.ascii
+            self._halves[upper, lower] = (" ", upper) if whole else ("▀", Ink(upper.bg, lower.bg))
+        return self._halves[upper, lower]
+
+    def _draw_numbers(self, state: int, tile: Rect, inks: list[Ink]) -> None:
+        diagonal = "up-left" in self.world.actions
+        room = min((tile.width - 2) // (3 if diagonal else 2), 6)
+        for action, way in enumerate(self.directions):
+            if way is not None and room >= 4:
+                down, across = way
+                text = fitted(float(self.q[state, action]), room, decimals=2)
+                x = tile.x + (tile.width - len(text)) * (across + 1) // 2
+                y = (tile.y, tile.y + tile.height // 2, tile.bottom - 1)[down + 1]
+                self.canvas.put(x, y, text, inks[action])
+
+    def draw(self, state: int) -> None:
+        allowed = self.world.allowed[state].tolist()
+        if not self.world.active[state] or not allowed[0]:
+            self.tiles.draw(state)
+            return
+        canvas, cell, inks = self.canvas, self.board.cell(state), self.inks(state)
+        halves = [*inks, self.palette.text]
+        shades = None if self.palette.coloured else [*self._shades(state), " "]
+        for y, row in enumerate(_pattern(cell.width, cell.height, self.directions), cell.y):
+            if shades is None:
+                spans = [self._character(halves[a], halves[b]) for a, b in row]
+            else:
+                # A shade fills a whole character, so the gap takes a whole row.
+                half = 0 if y < cell.bottom - 2 else 1
+                spans = [(shades[halves_of[half]], self.palette.text) for halves_of in row]
+            canvas.put_each(cell.x, y, spans)
+        tile = self.board.tile(state)
+        if cell.width >= NUMBERS_FROM[0] and cell.height >= NUMBERS_FROM[1]:
+            self._draw_numbers(state, tile, inks)
+        if tag := self.tiles.tags.get(state):
+            canvas.put(tile.x, tile.y, tag[0], self.palette.text.strong)
+        x, y = tile.x + (tile.width - 1) // 2, tile.y + tile.height // 2
+        if state == self.tiles.agent:
+            canvas.put(x, y, "●", self.palette.agent)
+        elif state == self.tiles.previous:
+            canvas.put(x, y, "○", self.palette.origin)
+        elif len(best := self.tiles.arrows(state, 9)) == 1:
+            actions = [action_symbol(name) for name in self.world.actions]
+            if best in actions:
+                canvas.put(x, y, best, inks[actions.index(best)])
+
+    def readout(self, state: int, name_ink: Ink) -> Line:
+        """A state's numbers, each in the colour of its wedge."""
+        line, inks = [(f"{self.world.states[state]} ", name_ink)], self.inks(state)
+        for action in self.world.allowed[state].nonzero()[0].tolist():
+            symbol = action_symbol(self.world.actions[action])[:4]
+            number = fitted(float(self.q[state, action]), 5)
+            line += [(f"{symbol} {number}", inks[action]), (" ", self.palette.text)]
+        return line

@@ -1,0 +1,1 @@
+"""The two screens: the stepper and the lab."""

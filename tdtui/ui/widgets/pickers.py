@@ -1,0 +1,131 @@
+"""Boxes with a text field that filters a list."""
+
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import OptionList
+
+from tdtui.render.canvas import Canvas
+from tdtui.ui.dialogs import Choice, Picker
+from tdtui.ui.matching import matches
+from tdtui.ui.widgets.prompts import QuestionBox
+
+P = TypeVar("P", bound=Picker)
+_WIDEST_LABEL = 46
+MOST_ROWS = 14
+
+
+class FilterBox(QuestionBox[P]):
+    """The focus stays in the text field, which passes these keys on to the list."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)", priority=True),
+        Binding("up,shift+tab", "move(-1)", priority=True),
+        Binding("pagedown", "turn(1)", priority=True),
+        Binding("pageup", "turn(-1)", priority=True),
+    ]
+    KEYS = "↑↓ choose, enter accepts, esc cancels"
+
+    found: list[Choice]
+    rows: int
+    """Of the list, on the screen."""
+    _filtered_by = ""
+
+    @property
+    def at(self) -> int:
+        raise NotImplementedError
+
+    def go_to(self, index: int) -> None:
+        raise NotImplementedError
+
+    def list_found(self) -> None:
+        raise NotImplementedError
+
+    def fill(self) -> Widget:
+        field, dialog = super().fill(), self.dialog
+        self.found, self._filtered_by = list(dialog.choices), ""
+        self.list_found()
+        values = [choice.value for choice in self.found]
+        at = values.index(dialog.current) if dialog.current in values else 0
+        self.go_to((at + dialog.offset) % len(values))
+        self._filter()
+        return field
+
+    def _filter(self) -> None:
+        if (typed := self.field.value.strip()) != self._filtered_by:
+            suggested = self.dialog.suggest(typed) if typed else []
+            found = {c.value: c for c in (*suggested, *matches(self.dialog.choices, typed))}
+            self._filtered_by, earlier, self.found = typed, self.found, [*found.values()]
+            if self.found != earlier:
+                self.list_found()
+            if self.found:
+                self.go_to(0)
+
+    def on_mount(self) -> None:
+        # Sooner than `Input.Changed`, so that the text and the list go out in one frame.
+        self.watch(self.field, "value", self._filter, init=False)
+
+    def action_move(self, by: int) -> None:
+        self._filter()
+        if self.found:
+            self.go_to((self.at + by) % len(self.found))
+
+    def action_turn(self, pages: int) -> None:
+        self._filter()
+        if self.found:
+            self.go_to(min(max(self.at + pages * self.rows, 0), len(self.found) - 1))
+
+    def action_complete(self) -> None:
+        if self.dialog.completes_paths and self.field.value:
+            super().action_complete()
+        else:
+            self.action_move(1)
+
+    def action_submit(self) -> None:
+        self._filter()
+        self.answer(self.found[self.at].value if self.found else self.field.value.strip())
+
+
+class PickerBox(FilterBox[Picker]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._list = OptionList(markup=False)
+        self._list.can_focus = False
+        self._labels = 0
+
+    def body(self) -> ComposeResult:
+        yield self._list
+
+    @property
+    def at(self) -> int:
+        return self._list.highlighted or 0
+
+    def go_to(self, index: int) -> None:
+        self._list.highlighted = index
+
+    def fill(self) -> Widget:
+        ruler, choices = Canvas(0, 0, self.palette), self.dialog.choices
+        self._labels = min(max(ruler.measure(choice.label) for choice in choices), _WIDEST_LABEL)
+        return super().fill()
+
+    def fit(self) -> None:
+        ruler, choices = Canvas(0, 0, self.palette), self.dialog.choices
+        about = max(ruler.measure(choice.about) for choice in choices)
+        self.widen(max(self._labels + about + 10, 76))
+        self.rows = max(min(len(choices), self.app.size.height - 8, MOST_ROWS), 1)
+        self._list.styles.height = self.rows
+
+    def _row(self, choice: Choice) -> Content:
+        mark = "●" if choice.value == self.dialog.current else " "
+        label = self.text(f"{mark} {choice.label}").stylize("bold")
+        gap = " " * max(self._labels + 4 - label.cell_length, 2)
+        return label + gap + self.text(choice.about)
+
+    def list_found(self) -> None:
+        self._list.set_options(map(self._row, self.found))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(self.found[event.option_index].value)
