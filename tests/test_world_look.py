@@ -9,7 +9,9 @@ import pytest
 from tdtui.api import load_world
 from tdtui.learning.paths import greedy_path
 from tdtui.learning.reference import reference
+from tdtui.render.charts.plots import sparkline
 from tdtui.render.palette import make_palette
+from tdtui.render.scales import Scale
 from tdtui.render.world.tiles import Tiles
 from tdtui.render.world.views import Field, path_note, scales_of
 from tests.app import screen_of
@@ -194,3 +196,21 @@ def test_the_greedy_path_on_gymnasiums_lake_does_not_slip():
     q = np.zeros_like(reference(world, setup.learners[0]).q)
     q[:, world.actions.index("down")] = 1
     assert greedy_path(world, q, world.active).states == (0, 4, 8, 12)
+
+
+def test_the_rounding_of_an_exact_zero_makes_no_scale():
+    # The middle of the walk is worth 0, which the solver gives as 1e-17.
+    assert "e−1" not in press(session_of("walk19"), "")
+    assert Scale.of(np.array([-2e-16, 1e-17]), "signed") == Scale(-1, 1, "signed")
+    assert Scale.of(np.array([-2e-16, 1e-17])) == Scale(0, 1)
+    assert sparkline(np.array([0, 1e-17])) == "▁▁"
+
+
+def test_printed_bars_hang_as_far_as_they_rise(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    rows = cli("solve --world walk19").split("\n")
+    top, zero, foot = (
+        next(y for y, row in enumerate(rows) if label in row) for label in (" 1 ▔", " 0 ▁", "-1 ▁")
+    )
+    assert (zero - top + 1, foot - zero) == (3, 3)
+    assert rows[zero + 1].split() == ["███"] * 7 + ["▀▀▀", "▔▔▔"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
 from tdtui.render.canvas import Line
-from tdtui.render.numbers import tick
+from tdtui.render.numbers import NEGLIGIBLE, tick
 from tdtui.render.palette import Ink, Palette
 
 Ramp = Literal["values", "muted", "signed", "tail"]
@@ -26,8 +26,8 @@ def round_up(size: float, steps: tuple[float, ...] = (1, 1.5, 2, 3, 5, 7.5, 10))
 
 def rounded_out(low: float, high: float, parts: int = 4) -> tuple[float, float, float]:
     """A round range that holds both, and the distance between its ticks."""
-    low, high = max(low, -1e299), min(high, 1e299)
-    if high - low <= 1e-9 * max(abs(low), abs(high), 1e-290):
+    low, high = (0 if abs(y) <= NEGLIGIBLE else min(max(y, -1e299), 1e299) for y in (low, high))
+    if high - low <= 1e-9 * max(abs(low), abs(high)):
         reach = abs(low) / 10 or 0.5
         low, high = (0, 1) if low == 0 else (low - reach, high + reach)
     step = round_up((high - low) / max(parts, 1), (1, 2, 2.5, 5, 10))
@@ -76,7 +76,8 @@ class Scale:
                 else (holding.min(), holding.max())
             )
         if colours == "signed":
-            high = round_up(max(-low, high))
+            reach = max(-low, high)
+            high = round_up(reach) if reach > NEGLIGIBLE else 1
             low = -high
         else:
             low, high, _ = rounded_out(low, high)

@@ -1,13 +1,12 @@
 """The latest TD errors, as bars that move left from the present one."""
 
 import math
-from bisect import bisect_left
 
 import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Heading, Line, Rect, Span
-from tdtui.render.charts.plots import EIGHTHS
+from tdtui.render.charts.plots import EIGHTHS, hanging_bar
 from tdtui.render.numbers import NEGLIGIBLE, signed, tick
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up, without_outliers
@@ -24,10 +23,7 @@ def _cell(palette: Palette, eighths: int, rising: bool, clipped: bool) -> Span:
         return "▲" if rising else "▼", ink
     if rising or eighths == 8:
         return EIGHTHS[eighths], ink
-    if ink.bg and not palette.ascii:
-        # Few blocks hang from the top, so the paper is drawn rising over the bar's colour.
-        return EIGHTHS[8 - eighths], ink._replace(reverse=True)
-    return "▔▀█"[bisect_left((2, 5), eighths)], ink
+    return hanging_bar(palette, eighths / 8, ink)
 
 
 def _rows_and_unit(deltas: Floats, height: int) -> tuple[int, int, float]:

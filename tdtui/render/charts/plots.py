@@ -1,14 +1,15 @@
 """Axes, lines and bars in characters. Lines are braille, with 2×4 dots to a character."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
-from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.numbers import tick
+from tdtui.render.canvas import Canvas, Rect, Span
+from tdtui.render.numbers import NEGLIGIBLE, tick
 from tdtui.render.palette import Ink, Palette
 from tdtui.render.scales import round_up, rounded_out
 
@@ -67,8 +68,8 @@ def plot_height(area: Rect) -> int:
 
 
 def _round_ticks(low: float, high: float, parts: int) -> list[float]:
-    # Steps between ticks would overflow or vanish at the ends of a float's range.
-    low, high = (0 if abs(y) < 1e-280 else min(max(y, -1e290), 1e290) for y in (low, high))
+    # Steps between ticks would overflow at the ends of a float's range.
+    low, high = (min(max(y, -1e290), 1e290) for y in (low, high))
     if not low <= high:
         low, high = 0, 1
     low, high, step = rounded_out(low, high, parts)
@@ -286,6 +287,14 @@ def rising_bar(rows: float) -> str:
     return EIGHTHS[min(max(round(rows * 8), 0), 8)]
 
 
+def hanging_bar(palette: Palette, rows: float, ink: Ink) -> Span:
+    """As `rising_bar`, for one that hangs from the row's top."""
+    if ink.bg and not palette.ascii:
+        # Few blocks hang, so the paper is drawn rising over the bar's colour.
+        return rising_bar(1 - rows), ink._replace(reverse=True)
+    return "▔▀█"[bisect_left((2, 5), round(rows * 8))], ink
+
+
 def level_bar(columns: float) -> str:
     whole, eighths = divmod(round(max(columns, 0) * 8), 8)
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
@@ -293,5 +302,6 @@ def level_bar(columns: float) -> str:
 
 def sparkline(values: Floats) -> str:
     finite = np.where(np.abs(values) < 1e299, values, 0)
-    low, span = finite.min(), np.ptp(finite) or 1
+    low, span = finite.min(), np.ptp(finite)
+    span = span if span > NEGLIGIBLE else 1
     return "".join(EIGHTHS[1 + round(7 * share)] for share in ((finite - low) / span).tolist())

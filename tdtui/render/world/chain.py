@@ -6,7 +6,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.charts.plots import rising_bar
+from tdtui.render.charts.plots import hanging_bar, rising_bar
 from tdtui.render.numbers import fitted, paid, tick
 from tdtui.render.palette import Ink
 from tdtui.render.scales import Scale
@@ -78,11 +78,8 @@ def _draw_bar(canvas: Canvas, bar: Rect, zero: int, rows: float, fill: Ink) -> N
             block, ink = (" ", fill) if palette.coloured else ("█", fill)
         elif rows > 0:
             block, ink = rising_bar(filled), palette.as_text(fill)
-        elif palette.coloured and not palette.ascii:
-            # There are no blocks that hang, so the paper rises into the bar instead.
-            block, ink = rising_bar(1 - filled), palette.as_text(fill)._replace(reverse=True)
         else:
-            block, ink = "▀", palette.as_text(fill)
+            block, ink = hanging_bar(palette, filled, palette.as_text(fill))
         if bar.y <= y < bar.bottom:
             canvas.put(bar.x, y, block * bar.width, ink)
 
@@ -132,12 +129,13 @@ class _Chain:
                 _draw_bar(canvas, bar, zero, float(heights[state]), self._fill(state))
         if truth is not None:
             _draw_truth(canvas, area, row, above - truth[row.states.start : row.states.stop] * unit)
-        if high and high * unit > above - 1:
-            row.label(canvas, area.y, f"{tick(high)} ▔", palette.dim)
-        if above > 1 or (above and not high):
+        up, down = round(high * unit), round(-low * unit)
+        if up:
+            row.label(canvas, zero - up, f"{tick(high)} ▔", palette.dim)
+        if above and up != 1:
             row.label(canvas, zero - 1, "0 ▁", palette.dim)
-        if low and -low * unit > area.height - above - 1:
-            row.label(canvas, area.bottom - 1, f"{tick(low)} ▁", palette.dim)
+        if down:
+            row.label(canvas, zero + down - 1, f"{tick(low)} ▁", palette.dim)
 
     def draw_cells(self, y: int) -> None:
         """A row of names, and under it the values."""
