@@ -124,6 +124,12 @@ class Canvas:
                 inks,
             )
 
+    def paste(self, x: int, y: int, other: "Canvas") -> None:
+        width = min(other.width, max(self.width - x, 0))
+        for row in range(min(other.height, self.height - y)):
+            self.characters[y + row][x : x + width] = other.characters[row][:width]
+            self.inks[y + row][x : x + width] = other.inks[row][:width]
+
     def write(self, x: int, y: int, line: Iterable[Span], right: int | None = None) -> int:
         for text, ink in line:
             x = self.put(x, y, text, ink, right)

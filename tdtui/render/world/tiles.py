@@ -46,6 +46,8 @@ class Tiles:
         }
         self.agent, self.origin = (self._on_show(s) for s in (marks.agent, marks.origin))
         self.previous = self._on_show(marks.previous)
+        self._marked = {self.agent, self.origin, self.previous, marks.cursor}
+        self._marked |= {*marks.tail, *marks.changes}
         self._alike: dict[tuple[int, bytes], Span] = {}
         # From left to right as they point, so that ties read "←↑→".
         self._reading_order = sorted(
@@ -171,10 +173,9 @@ class Tiles:
         if shown.arrows is not None:
             packed = np.ascontiguousarray(np.packbits(shown.arrows[row], axis=1))
             best = packed.view(f"S{packed.shape[1]}").ravel().tolist()
-        marked = {self.agent, self.origin, self.previous, self.marks.cursor, *self.marks.tail}
         alike, spans = self._alike, []
         for state, look in zip(states, zip(looks.tolist(), best, strict=True), strict=True):
-            if self.layout.kinds[state] != "floor" or state in marked:
+            if self.layout.kinds[state] != "floor" or state in self._marked:
                 spans.append(self.dot(state))
             else:
                 spans.append(alike.get(look) or alike.setdefault(look, self.dot(state)))
@@ -215,7 +216,7 @@ class Tiles:
     def _draw_tall(self, state: int, tile: Rect, ink: Ink) -> None:
         canvas, middle = self.canvas, value_row(tile)
         # The first column is kept clear, so that numbers never touch and a line can pass.
-        inside = tile._replace(x=tile.x + 1, width=tile.width - 1)
+        inside = Rect(tile.x + 1, tile.y, tile.width - 1, tile.height)
         tag = self.tags.get(state, "")
         # In two rows, the tag shares one with the arrows.
         crowded = tag and tile.height == 2 and tile.width >= 9
@@ -239,14 +240,18 @@ class Tiles:
                 if not arrows and not self.palette.coloured and self.shown.coloured[state]:
                     arrows = self.scale.shade(self.levels[state]) * 3
                 canvas.centre(inside, middle + 1, arrows, ink)
-        marker = self._marker(state, ink)
+        if tag or state in self._marked:
+            self._draw_marks(state, tile, ink, arrows)
+
+    def _draw_marks(self, state: int, tile: Rect, ink: Ink, arrows: str) -> None:
+        canvas, tag, marker = self.canvas, self.tags.get(state, ""), self._marker(state, ink)
         if tile.height > 2:
             canvas.put(tile.x, tile.y, tag, ink.strong, tile.right)
         elif not marker[0]:
             marker = tag[:1] if arrows else tag, ink.strong
         canvas.put(*marker_place(tile), *marker, tile.right)
         change = self._change(state, tile.width - len(tag) if tile.height > 2 else 1)
-        row = tile.y if tile.height > 2 else middle + 1
+        row = tile.y if tile.height > 2 else value_row(tile) + 1
         canvas.put(tile.right - len(change) - (tile.height <= 2), row, change, ink)
 
     def draw(self, state: int) -> None:

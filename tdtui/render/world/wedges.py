@@ -1,12 +1,13 @@
 """The Q view: a cell is cut into a wedge for each move, which lies on the side that it leads to."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
-from tdtui.render.canvas import Line, Rect
+from tdtui.render.canvas import Canvas, Line, Rect, Span
 from tdtui.render.glyphs import action_symbol, direction_of
 from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink
+from tdtui.render.palette import Ink, Palette
+from tdtui.render.world.board import CellSize
 from tdtui.render.world.marks import FAINT, tail_ink
 from tdtui.render.world.tiles import Tiles
 
@@ -38,6 +39,26 @@ def _pattern(
     ]
 
 
+@lru_cache(maxsize=1024)
+def _coloured_cell(
+    palette: Palette,
+    size: CellSize,
+    directions: tuple[Direction | None, ...],
+    inks: tuple[Ink, ...],
+) -> Canvas:
+    """Most cells look as they did a step ago, so these are kept."""
+    cell, halves = Canvas(size.width, size.height, palette), [*inks, palette.text]
+
+    @cache
+    def character(upper: int, lower: int) -> Span:
+        top, foot = halves[upper].bg, halves[lower].bg
+        return (" ", halves[upper]) if top == foot or palette.ascii else ("▀", Ink(top, foot))
+
+    for y, row in enumerate(_pattern(size.width, size.height, directions)):
+        cell.put_each(0, y, [character(*actions) for actions in row])
+    return cell
+
+
 class Wedges:
     def __init__(self, tiles: Tiles) -> None:
         self.tiles, self.canvas, self.palette = tiles, tiles.canvas, tiles.palette
@@ -45,12 +66,12 @@ class Wedges:
         assert tiles.shown.q is not None
         self.q = tiles.shown.q
         self.directions = tuple(map(direction_of, self.world.actions))
-        self._halves: dict[tuple[Ink, Ink], tuple[str, Ink]] = {}
+        self.levels = tiles.scale.levels(self.q, self.palette)
 
     def inks(self, state: int) -> list[Ink]:
         """By action."""
         palette, marks, tiles = self.palette, self.marks, self.tiles
-        levels = tiles.scale.levels(self.q[state], palette).tolist()
+        levels = self.levels[state].tolist()
         assert tiles.shown.tried is not None
         inks = []
         for action, tried in enumerate(tiles.shown.tried[state].tolist()):
@@ -65,18 +86,17 @@ class Wedges:
                 inks.append(tiles.ramp[levels[action]] if tried else palette.other_tile)
         return inks
 
-    def _shades(self, state: int) -> list[str]:
-        """By action, for a terminal with no colours."""
+    def _draw_shades(self, state: int, cell: Rect) -> None:
+        """For a terminal with no colours."""
         scale, tried = self.tiles.scale, self.tiles.shown.tried
         assert tried is not None
-        levels = scale.levels(self.q[state], self.palette).tolist()
-        return [scale.shade(level) if tried[state, a] else " " for a, level in enumerate(levels)]
-
-    def _character(self, upper: Ink, lower: Ink) -> tuple[str, Ink]:
-        if (upper, lower) not in self._halves:
-            whole = upper.bg == lower.bg or self.palette.ascii
-            self._halves[upper, lower] = (" ", upper) if whole else ("▀", Ink(upper.bg, lower.bg))
-        return self._halves[upper, lower]
+        levels = self.levels[state].tolist()
+        shades = [scale.shade(level) if tried[state, a] else " " for a, level in enumerate(levels)]
+        spans = [(shade, self.palette.text) for shade in (*shades, " ")]
+        for y, row in enumerate(_pattern(cell.width, cell.height, self.directions), cell.y):
+            # A shade fills a whole character, so the gap takes a whole row.
+            half = 0 if y < cell.bottom - 2 else 1
+            self.canvas.put_each(cell.x, y, [spans[actions[half]] for actions in row])
 
     def _draw_numbers(self, state: int, tile: Rect, inks: list[Ink]) -> None:
         diagonal = "up-left" in self.world.actions
@@ -95,16 +115,11 @@ class Wedges:
             self.tiles.draw(state)
             return
         canvas, cell, inks = self.canvas, self.board.cell(state), self.inks(state)
-        halves = [*inks, self.palette.text]
-        shades = None if self.palette.coloured else [*self._shades(state), " "]
-        for y, row in enumerate(_pattern(cell.width, cell.height, self.directions), cell.y):
-            if shades is None:
-                spans = [self._character(halves[a], halves[b]) for a, b in row]
-            else:
-                # A shade fills a whole character, so the gap takes a whole row.
-                half = 0 if y < cell.bottom - 2 else 1
-                spans = [(shades[halves_of[half]], self.palette.text) for halves_of in row]
-            canvas.put_each(cell.x, y, spans)
+        if self.palette.coloured:
+            wedges = _coloured_cell(self.palette, self.board.size, self.directions, tuple(inks))
+            canvas.paste(cell.x, cell.y, wedges)
+        else:
+            self._draw_shades(state, cell)
         tile = self.board.tile(state)
         if cell.width >= NUMBERS_FROM[0] and cell.height >= NUMBERS_FROM[1]:
             self._draw_numbers(state, tile, inks)
