@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from textual import events
 
+from tdtui.render.canvas import Canvas
 from tdtui.render.palette import make_palette
+from tdtui.ui.canvas_row import CanvasRow
+from tdtui.ui.mirror import Mirror
 from tests.app import close_screens, screen_of
 from tests.helpers import journal_of, press, resume_of, session_of
 
@@ -221,3 +224,17 @@ def test_a_fault_in_drawing_costs_one_panel_and_never_locks_the_journal(monkeypa
     assert re.search(r"(?s)step 3 .*failed to draw this.*δ =", text)
     again.close()
     assert "could not be drawn: TypeError" in again.farewells[-1]
+
+
+@pytest.mark.parametrize("text", ["δ = −1", "界 = −1"])
+def test_a_row_reaches_the_mirror_the_same_whole_or_cut(text):
+    palette = make_palette("256")
+    canvas = Canvas(12, 1, palette)
+    canvas.write(1, 0, [(text, palette.delta), (" z", palette.accent.running("details"))])
+    whole, cut = Mirror(palette), Mirror(palette)
+    whole.take((12, 1), [(0, 0, *CanvasRow(canvas, 0).divide([12]))])
+    left, right = CanvasRow(canvas, 0).divide([5, 12])
+    cut.take((12, 1), [(0, 0, left), (5, 0, right)])
+    assert whole.canvas.text() == cut.canvas.text() == f" {text} z"
+    assert whole.canvas.inks == cut.canvas.inks
+    assert whole.canvas.inks[0][1] == palette.delta

@@ -2,46 +2,54 @@
 
 from collections.abc import Iterable
 from copy import copy
+from functools import cache
 
-from rich.style import Style
 from textual.strip import Strip
 
 from tdtui.render.canvas import Canvas, cells_of
 from tdtui.render.glyphs import in_as_many_cells
 from tdtui.render.output import repaint
 from tdtui.render.palette import Ink, Palette
-from tdtui.ui.themes import ink_of
+from tdtui.ui.canvas_row import CanvasRow
+from tdtui.ui.themes import ink_of, style_of
 
 
 class Mirror:
     def __init__(self, palette: Palette) -> None:
         self.canvas = Canvas(0, 0, palette)
         self._sent: Canvas | None = None
-        self._palette = palette
-        self._inks: dict[Style | None, Ink] = {}
+        self.use(palette)
 
     def use(self, palette: Palette) -> None:
-        self._palette, self._inks = palette, {}
+        self._palette = palette
+        self._ink_of = cache(lambda style: ink_of(style, palette))
+        self._as_shown = cache(lambda ink: self._ink_of(style_of(ink)))
+
+    def _cells(self, strip: Strip) -> tuple[list[str], list[Ink], bool]:
+        """And whether any character is wide."""
+        if isinstance(strip, CanvasRow) and not strip.canvas.has_wide_characters:
+            shown = map(self._as_shown, strip.canvas.inks[strip.y])
+            return strip.canvas.characters[strip.y], list(shown), False
+        characters: list[str] = []
+        inks: list[Ink] = []
+        wide = False
+        for text, style, _ in strip:
+            cells = cells_of(in_as_many_cells(text, self._palette.ascii))
+            wide = wide or not isinstance(cells, str)
+            characters += cells
+            inks += [self._ink_of(style)] * len(cells)
+        return characters, inks, wide
 
     def take(self, size: tuple[int, int], strips: Iterable[tuple[int, int, Strip]]) -> None:
         """Makes a new canvas, which shares the rows that have not changed with the last one."""
-        palette, known = self._palette, self._inks
         if tuple(size) == (self.canvas.width, self.canvas.height):
             canvas = copy(self.canvas)
             canvas.characters, canvas.inks = [*canvas.characters], [*canvas.inks]
         else:
-            canvas = Canvas(*size, palette)
+            canvas = Canvas(*size, self._palette)
         for x, y, strip in strips:
-            characters: list[str] = []
-            inks: list[Ink] = []
-            for text, style, _ in strip:
-                if (ink := known.get(style)) is None:
-                    ink = known[style] = ink_of(style, palette)
-                cells = cells_of(in_as_many_cells(text, palette.ascii))
-                if not isinstance(cells, str):
-                    canvas.has_wide_characters = True
-                characters += cells
-                inks += [ink] * len(cells)
+            characters, inks, wide = self._cells(strip)
+            canvas.has_wide_characters |= wide
             if y < canvas.height:
                 end, width = x + len(inks), canvas.width
                 row, row_inks = canvas.characters[y], canvas.inks[y]

@@ -6,7 +6,7 @@ import os
 import select
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rich.console import RenderableType
@@ -15,7 +15,7 @@ from textual._compositor import ChopsUpdate, CompositorMap, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
@@ -46,8 +46,22 @@ def _strips(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Stri
                     yield x, y, strip
 
 
+def _changed_rows(widget: Widget, place: Region) -> list[tuple[int, int, Strip]]:
+    changed = {y for region in widget._exchange_repaint_regions() for y in region.line_range}
+    strips = enumerate(widget.render_lines(place.reset_offset))
+    return [(place.x, place.y + y, strip) for y, strip in strips if y in changed]
+
+
 class TerminalScreen(Screen[None], inherit_bindings=False):
     _laid_out: "CompositorMap | None" = None
+    _chain: tuple[Widget | None, list[Any]] | None = None
+
+    @property
+    def _binding_chain(self) -> list[Any]:
+        """Textual copies and sifts every binding twice for each key. These change only by focus."""
+        if self._chain is None or self._chain[0] is not self.focused:
+            self._chain = self.focused, super()._binding_chain
+        return self._chain[1]
 
     def _refresh_layout(self, size: Size | None = None, scroll: bool = False) -> None:
         """Textual repaints what has moved since its last map of the widgets. But to ask a widget
@@ -57,6 +71,27 @@ class TerminalScreen(Screen[None], inherit_bindings=False):
             self._compositor._full_map = self._laid_out
         super()._refresh_layout(size, scroll)
         self._laid_out = self._compositor._full_map
+
+    @property
+    def overlaid(self) -> bool:
+        """Whether any widget lies over another."""
+        raise NotImplementedError
+
+    def _stands_clear(self, widget: Widget) -> bool:
+        place, clip = self._compositor.visible_widgets.get(widget, (Region(), Region()))
+        return bool(place) and clip.contains_region(place) and not widget.children
+
+    def _on_timer_update(self) -> None:
+        """After a step nothing has moved, so the rows that changed need no compositing."""
+        places, dirty = self._compositor.visible_widgets, self._dirty_widgets
+        moved = self._layout_required or self._scroll_required or self._repaint_required
+        simple = not (moved or self.overlaid or self._compositor._dirty_regions)
+        if dirty and simple and self.is_active and all(map(self._stands_clear, dirty)):
+            rows = [row for widget in dirty for row in _changed_rows(widget, places[widget][0])]
+            dirty.clear()
+            assert isinstance(self.app, TerminalApp)
+            self.app.take(self, rows)
+        super()._on_timer_update()
 
 
 class TerminalApp(App[None], inherit_bindings=False):
@@ -72,10 +107,13 @@ class TerminalApp(App[None], inherit_bindings=False):
         """Called when the mirror has cells that the terminal lacks."""
         raise NotImplementedError
 
+    def take(self, screen: Screen[Any], strips: Iterable[tuple[int, int, Strip]]) -> None:
+        self.mirror.take(screen.outer_size, strips)
+        self.frame_changed()
+
     def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
         if isinstance(renderable, LayoutUpdate | ChopsUpdate) and not self._batch_count:
-            self.mirror.take(screen.outer_size, _strips(renderable))
-            self.frame_changed()
+            self.take(screen, _strips(renderable))
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would take seconds to print every local. The caller raises it instead."""

@@ -1,9 +1,11 @@
 """What the two screens share: a top line, a footer, and a layer for dialogs."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.app import ComposeResult
@@ -43,6 +45,12 @@ def _box_class(dialog: Dialog) -> Callable[[], Box[Any]]:
     from tdtui.ui.widgets.prompts import PromptBox, SliderBox
 
     return SliderBox if isinstance(dialog, Slider) else PromptBox
+
+
+@lru_cache(maxsize=1)
+def _paper(width: int, height: int) -> list[Strip]:
+    """No colours, which the mirror takes for the palette's own. Each row remembers its cuts."""
+    return [Strip([Segment(" " * width, Style())], width) for _ in range(height)]
 
 
 def _draw_too_small(canvas: Canvas) -> None:
@@ -85,8 +93,7 @@ class SessionScreen(TerminalScreen):
         yield self._too_small
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """No colours, which the mirror takes for the palette's own."""
-        return [Strip.blank(crop.width, Style())] * crop.height
+        return _paper(crop.width, crop.height)
 
     def on_mount(self) -> None:
         self.show()
@@ -106,6 +113,10 @@ class SessionScreen(TerminalScreen):
     def box(self) -> Box[Any] | None:
         """The one that is open."""
         return next((box for box in self._boxes.values() if box.display), None)
+
+    @property
+    def overlaid(self) -> bool:
+        return self._notice.display or self.box is not None
 
     async def open(self, dialog: Dialog) -> None:
         kind = _box_class(dialog)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from rich.segment import Segment
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
@@ -13,7 +12,8 @@ from textual.widget import Widget
 from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.captions import spread_out
 from tdtui.render.palette import Palette
-from tdtui.ui.themes import content_of, style_of
+from tdtui.ui.canvas_row import CanvasRow
+from tdtui.ui.themes import content_of
 from tdtui.ui.widgets.messages import DrawingFailed
 from tdtui.ui.widgets.quick import Steady
 
@@ -87,8 +87,7 @@ class Painted(Steady, inherit_css=False):
         if canvas is None or y >= canvas.height:
             return Strip.blank(self.outer_size.width, self.rich_style)
         if y not in self._strips:
-            segments = [Segment(text, style_of(ink)) for text, ink in canvas.spans(y)]
-            self._strips[y] = Strip(segments, canvas.width)
+            self._strips[y] = CanvasRow(canvas, y)
         return self._strips[y]
 
     def under(self, event: events.MouseEvent) -> Any:
