@@ -7,7 +7,7 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from benchmarks import files, learners, screen, sweeps
+from benchmarks import files, learners, screen, sweeps, views
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("groups", nargs="*", help="default: all")
@@ -23,6 +23,7 @@ GROUPS = {
     "learners": learners.against_plain_python,
     "first-use": learners.first_use,
     "screen": screen.basics,
+    "views": views.figures,
     "flat-out": screen.algorithms,
     "lab": screen.lab,
     "far-in": screen.far_in,

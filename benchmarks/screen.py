@@ -82,15 +82,14 @@ def pause_on_a_slow_link(answers):
 
 def basics():
     pairs = [
-        (first_frame(), first_frame("-c", EMPTY_APP, command=[sys.executable])) for _ in range(9)
+        (first_frame(), first_frame("-c", EMPTY_APP, command=[sys.executable])) for _ in range(21)
     ]
-    ours, empty = map(statistics.median, zip(*pairs, strict=True))
     yield Figure(
         "First frame, against an empty Textual app",
-        ours / empty,
+        statistics.median(ours / empty for ours, empty in pairs),
         "×",
         at_most=2,
-        beside=f"{ours:.2f} s",
+        beside=f"{statistics.median(ours for ours, _ in pairs):.2f} s",
     )
     with (
         tempfile.TemporaryDirectory() as empty,
@@ -125,17 +124,6 @@ def basics():
         yield Figure(
             f"Pause at 256 kbit/s, worst of 4, if the terminal {kind}", worst, " ms", at_most=500
         )
-    for what, args, keys in [
-        ("comparing", ["--versus", "sarsa"], "e*9"),
-        ("convergence view", ["--world", "teleport"], "f 2"),
-        ("two views", ["--world", "walk19", "--algo", "td-lambda"], "e 3"),
-        ("bias and variance", ["--world", "walk19"], "e 4"),
-        ("Taxi", ["--world", "gym:Taxi"], "e"),
-    ]:
-        with opened(*args) as terminal:
-            terminal.press(keys)
-            terminal.drain(0.7)
-            yield key_latency(what, terminal, "space", 60)
     warm_up("--algo mc")
     with opened("--algo", "mc") as terminal:
         times = []
