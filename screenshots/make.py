@@ -39,54 +39,32 @@ BRAILLE = {
 
 # Name, caption, size, arguments, keys, and what to wait for.
 GALLERY = [
-    ("cliff", "Q-learning on the cliff", (120, 40), "", "g 2400 enter space*3", "step 2403"),
-    (
-        "compare",
-        "Q-learning's path beside SARSA's, at 80×24",
-        (80, 24),
-        "--versus sarsa",
-        "V f*5",
-        r"episode 500 .* paused",
-    ),
-    (
-        "traces",
-        "TD(λ) on the random walk, in the light theme",
-        (80, 24),
-        "--world walk --algo td-lambda --lambda 0.5 --theme light",
-        "d left right*4 d",
-        "step 5",
-    ),
-    (
-        "convergence",
-        "A constant step size hovers, and a shrinking one settles",
-        (140, 44),
-        "--world walk --init 0 --versus alpha=1/n^0.7",
-        "2 g 30000 enter",
-        "step 30000",
-    ),
-    (
-        "two-views",
-        "The forward view beside the backward view",
-        (120, 40),
-        "--world walk --algo td-lambda --lambda 0.7",
-        "3 g 43 enter",
-        "Forward from",
-    ),
-    (
-        "branches",
-        "The branches of a sitting",
-        (100, 30),
-        "",
-        "e e m fall enter e m recovery enter k tab right shift+tab e b d left d e c x w maze enter U up*5",
-        "Branches",
-    ),
-    ("lab", "The lab", (120, 40), "", "l", "100 of 100 runs"),
-]
-DEMO = ["space"] * 6 + ["b"] * 2 + ["e"] * 5 + ["f"] * 2 + ["space"] * 4 + ["V"]
+    ("cliff", "Q-learning on the cliff", (120, 40), "", "e*40 space*3", "episode 41 "),
+    ("tail", "SARSA(λ) in the wind: its traces are a tail", (100, 34), "--world windy --algo sarsa-lambda",
+     "e*60 space*9", "episode 61 "),
+    ("wedges", "Q as a wedge for each move, at 80×24", (80, 24), "", "f space*3 V V", "episode 101 "),
+    ("compare", "Q-learning's path beside SARSA's", (100, 34), "--versus sarsa", "V f*5",
+     r"episode 500 .* paused"),
+    ("traces", "TD(λ) on the random walk, in the light theme", (100, 30),
+     "--world walk --algo td-lambda --lambda 0.5 --theme light", "d left right*4 d", "step 5"),
+    ("convergence", "A constant step size hovers, and a shrinking one settles", (140, 44),
+     "--world walk --init 0 --versus alpha=1/n^0.7", "2 g 30000 enter", "step 30000"),
+    ("two-views", "The forward view beside the backward view", (120, 40),
+     "--world walk --algo td-lambda --lambda 0.7", "3 g 43 enter", "Forward from"),
+    ("branches", "The branches of a sitting", (100, 30), "",
+     "e e m fall enter e m recovery enter k tab right shift+tab e b d left d e c x w maze enter U up*5",
+     "Branches"),
+    ("lab", "The lab", (120, 40), "", "l down*2 right*6", "100 of 100 runs"),
+]  # fmt: skip
+DEMO = (
+    ["space"] * 4 + ["e*5", "e*10", "e*20"] + ["space"] * 4 + ["b", "b", "f*2", "space*5", "V", "V"]
+)
 
 
 def draw_cell(draw, x, y, cell):
     ink, paper = (f"#{colour}" if colour != "default" else "gray" for colour in (cell.fg, cell.bg))
+    if cell.reverse:
+        ink, paper = paper, ink
     draw.rectangle((x, y, x + WIDTH - 1, y + HEIGHT - 1), paper)
     if cell.data in BLOCKS:
         left, top, right, bottom = BLOCKS[cell.data]
