@@ -203,6 +203,7 @@ def test_the_rounding_of_an_exact_zero_makes_no_scale():
     assert "e−1" not in press(session_of("walk19"), "")
     assert Scale.of(np.array([-2e-16, 1e-17]), "signed") == Scale(-1, 1, "signed")
     assert Scale.of(np.array([-2e-16, 1e-17])) == Scale(0, 1)
+    assert Scale.of(np.array([1e-17, -1e-17] * 15 + [5, 7])) == Scale(0, 8)
     assert sparkline(np.array([0, 1e-17])) == "▁▁"
 
 
@@ -214,3 +215,5 @@ def test_printed_bars_hang_as_far_as_they_rise(monkeypatch):
     )
     assert (zero - top + 1, foot - zero) == (3, 3)
     assert rows[zero + 1].split() == ["███"] * 7 + ["▀▀▀", "▔▔▔"]
+    # In colour, the 2.7 rows of −0.9 end under two eighths of paper.
+    assert re.search(r"\[7;[\d;]+m▂▂▂", cli("solve --world walk19 --color 256"))

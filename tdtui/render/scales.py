@@ -40,7 +40,7 @@ def without_outliers(values: Floats) -> tuple[float, float]:
     if not len(ordered):
         return 0, 0
     low, high = ordered[len(ordered) // 8], ordered[-1 - len(ordered) // 8]
-    if high > low:
+    if high - low > NEGLIGIBLE:
         ordered = ordered[
             (ordered >= low - 4 * (high - low)) & (ordered <= high + 4 * (high - low))
         ]

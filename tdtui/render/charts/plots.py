@@ -289,7 +289,7 @@ def rising_bar(rows: float) -> str:
 
 def hanging_bar(palette: Palette, rows: float, ink: Ink) -> Span:
     """As `rising_bar`, for one that hangs from the row's top."""
-    if ink.bg and not palette.ascii:
+    if palette.coloured and not palette.ascii:
         # Few blocks hang, so the paper is drawn rising over the bar's colour.
         return rising_bar(1 - rows), ink._replace(reverse=True)
     return "▔▀█"[bisect_left((2, 5), round(rows * 8))], ink
