@@ -58,7 +58,7 @@ class TerminalScreen(Screen[None], inherit_bindings=False):
 
     @property
     def _binding_chain(self) -> list[Any]:
-        """Textual copies and sifts every binding twice for each key. These change only by focus."""
+        """Textual builds it twice for each key, though it changes only when the focus does."""
         if self._chain is None or self._chain[0] is not self.focused:
             self._chain = self.focused, super()._binding_chain
         return self._chain[1]
@@ -86,7 +86,8 @@ class TerminalScreen(Screen[None], inherit_bindings=False):
         places, dirty = self._compositor.visible_widgets, self._dirty_widgets
         moved = self._layout_required or self._scroll_required or self._repaint_required
         simple = not (moved or self.overlaid or self._compositor._dirty_regions)
-        if dirty and simple and self.is_active and all(map(self._stands_clear, dirty)):
+        on_show = self.is_active and not self.app._batch_count
+        if dirty and simple and on_show and all(map(self._stands_clear, dirty)):
             rows = [row for widget in dirty for row in _changed_rows(widget, places[widget][0])]
             dirty.clear()
             assert isinstance(self.app, TerminalApp)
