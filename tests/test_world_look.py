@@ -200,7 +200,10 @@ def test_the_greedy_path_on_gymnasiums_lake_does_not_slip():
 
 def test_the_rounding_of_an_exact_zero_makes_no_scale():
     # The middle of the walk is worth 0, which the solver gives as 1e-17.
-    assert "e−1" not in press(session_of("walk19"), "")
+    session = session_of("walk19")
+    assert "e−1" not in press(session, "")
+    x, y = screen_of(session).find("error 0.000")
+    assert screen_of(session).canvas.inks[y][x + len("error ")] == PALETTE.dim
     assert Scale.of(np.array([-2e-16, 1e-17]), "signed") == Scale(-1, 1, "signed")
     assert Scale.of(np.array([-2e-16, 1e-17])) == Scale(0, 1)
     assert Scale.of(np.array([1e-17, -1e-17] * 15 + [5, 7])) == Scale(0, 8)

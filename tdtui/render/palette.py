@@ -10,6 +10,8 @@ from typing import NamedTuple
 from rich.color import Color
 from rich.terminal_theme import TerminalTheme
 
+from tdtui.render.numbers import NEGLIGIBLE
+
 DEPTHS = ("truecolor", "256", "16", "none")
 THEMES = ("dark", "light")
 _XTERM = (
@@ -181,7 +183,7 @@ class Palette:
         return Ink(fill.bg, self.text.bg)
 
     def of_sign(self, number: float) -> Ink:
-        return self.rise if number > 0 else self.fall if number < 0 else self.dim
+        return self.rise if number > NEGLIGIBLE else self.fall if number < -NEGLIGIBLE else self.dim
 
 
 def _colourless(theme: str, ascii: bool) -> Palette:

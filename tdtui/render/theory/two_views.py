@@ -12,7 +12,7 @@ from tdtui.base.background import Background
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import level_bar
 from tdtui.render.lower_panels import Parts
-from tdtui.render.numbers import NEGLIGIBLE, count, fitted, value
+from tdtui.render.numbers import count, fitted, value
 from tdtui.render.scene import Scene
 from tdtui.render.world.board import window
 from tdtui.theory.two_views import ALPHAS, Blend, TwoViews, look_ahead, stands_alone, unsuited
@@ -131,7 +131,7 @@ def _draw_backward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t:
         for column, changes in enumerate(chain.from_iterable(pairs.values())):
             change = float(changes[row])
             text = fitted(change, _COLUMN - 1, plus=True, decimals=4)
-            ink = palette.of_sign(change if abs(change) > NEGLIGIBLE else 0)
+            ink = palette.of_sign(change)
             canvas.put(strip.right + column * _COLUMN, y, text.rjust(_COLUMN), ink)
     canvas.write(area.x, min(strip.y + len(states) * tall + 1, area.bottom - 1), gaps, area.right)
 
