@@ -24,7 +24,8 @@ from tdtui.render.glyphs import action_symbol
 from tdtui.render.numbers import fitted
 from tdtui.render.world.views import GRID_VIEWS, scales_of
 from tdtui.timeline.run import RunView
-from tdtui.worlds.world import World
+from tdtui.worlds.listed import table_layout
+from tdtui.worlds.world import Layout
 
 _STYLE: Any = {
     "text.parse_math": False,
@@ -75,8 +76,7 @@ def _picture(
     return file.getvalue()
 
 
-def _draw_map(axes: Any, world: World) -> None:
-    layout = world.layout
+def _draw_map(axes: Any, layout: Layout) -> None:
     small = max(layout.rows, layout.columns) <= _LABELLED
     for state, kind in enumerate(layout.kinds):
         row, column = divmod(state, layout.columns)
@@ -98,7 +98,7 @@ def _draw_map(axes: Any, world: World) -> None:
 
 def _draw_paths(axes: Any, chart: Chart) -> None:
     world = chart.world
-    _draw_map(axes, world)
+    _draw_map(axes, world.layout)
     for index, (label, path) in enumerate(chart.paths):
         rows, columns = np.divmod([s for s in path.states if s != world.end], world.layout.columns)
         shift = 0.12 * (index + 0.5)
@@ -214,13 +214,15 @@ def chart_picture(chart: Chart, kind: str) -> bytes:
 
 
 def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
-    world, layout = view.world, view.world.layout
+    world = view.world
+    # A cell of Taxi's map stands for 20 states, and a picture of a run shows them all.
+    layout = table_layout(world.end) if world.layout.shape == "taxi" else world.layout
     shown = GRID_VIEWS["value"].field(view, None)
     scale, coloured = scales_of(world, [shown])[0], np.flatnonzero(world.active & shown.coloured)
     cells = np.full((layout.rows, layout.columns), np.nan)
     cells.flat[coloured] = np.clip(view.values[coloured], scale.low, scale.high)
     figure.colorbar(axes.imshow(cells, vmin=scale.low, vmax=scale.high, aspect="auto"), ax=axes)
-    _draw_map(axes, world)
+    _draw_map(axes, layout)
     unvisited = (
         "; grey is unvisited, or its best action untried"
         if len(coloured) < int(world.active.sum())

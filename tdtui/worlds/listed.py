@@ -14,10 +14,15 @@ MAX_ACTIONS = 64
 MAX_OUTCOMES = 2_000_000
 
 
+def table_layout(count: int) -> Layout:
+    """A cell for each state, in order."""
+    width = math.ceil(math.sqrt(count * 1.25))
+    return Layout("table", math.ceil(count / width), width, ("floor",) * count, {})
+
+
 def _layout(kinds: list[object] | None, columns: object, count: int) -> Layout:
     if kinds is None:
-        width = math.ceil(math.sqrt(count * 1.25))
-        return Layout("table", math.ceil(count / width), width, ("floor",) * count, {})
+        return table_layout(count)
     width = whole(columns, "columns", 1, count)
     if len(kinds) != count or count % width or any(kind not in KINDS for kind in kinds):
         raise InputError(f"kinds must fill the rows with one of {', '.join(KINDS)} for each state")
