@@ -65,6 +65,17 @@ def test_compared_chains_line_up_and_stand_apart():
     assert re.search(r"\+1 +0 ", values)
 
 
+def test_small_worlds_are_compared_side_by_side_where_that_makes_them_larger():
+    screen = press(session_of("lake"), "c V V", (160, 48))
+    assert re.search(r"c0 +c1 +c2 +c3 +c0 +c1 +c2 +c3", screen)
+
+
+def test_the_head_of_a_move_does_not_double_the_actions_arrow():
+    session = session_of()
+    press(session, "e*30 space*3", SMALL)
+    assert cell(session, 2, 0)[0].rstrip() == "┃↑−10"
+
+
 def test_the_cursor_does_not_hide_the_agent():
     assert "●" in press(session_of("windy"), "space*3 right", SMALL).split("wind ")[0]
 

@@ -53,10 +53,11 @@ def _abreast(scene: Scene, width: int, rows: int) -> bool:
     if not world.has_actions:
         return width // 2 >= 7 * world.end + 4 and (rows < 20 or width > 140)
 
-    def merit(across: int, down: int) -> tuple[bool, bool, int]:
+    def merit(across: int, down: int) -> tuple[bool, bool, int, int]:
         size = cell_size(world, across - 1, down - 1, wedged=False)
         whole = _world_rows(scene, across, 0) <= down and size.width * world.layout.columns < across
-        return whole, size.width > NUMBER_WIDTH, min(size.width, 8) * min(size.height, 3)
+        enough = min(size.width, 8) * min(size.height, 3)
+        return whole, size.width > NUMBER_WIDTH, enough, size.width * size.height
 
     return merit(width // 2, rows) > merit(width, rows // 2)
 

@@ -99,7 +99,11 @@ def draw_move(canvas: Canvas, board: Board, marks: Marks, with_line: bool) -> No
     corners = [marker_place(board.tile(cell)) for cell in cells]
     if with_line and board.size.height > 1 and len(cells) > 1:
         strokes, (*_, last, end) = _strokes(corners), _points(corners)
-        strokes[last] = _HEADS[_way(last, end)]
+        head, (x, y) = _HEADS[_way(last, end)], last
+        # Beside the arrow that names the action, a second would read as two actions.
+        beside = canvas.characters[y][x + 1 : x + 2] if 0 <= y < canvas.height else []
+        if beside != [spelled(head, palette.ascii)]:
+            strokes[last] = head
         _draw_strokes(canvas, board, strokes, palette.next_state, " ░")
     for cell, (here, onward) in zip(cells[1:-1], pairwise(corners[1:]), strict=False):
         if board.shows(cell):
