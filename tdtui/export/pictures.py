@@ -79,7 +79,7 @@ def _picture(
 def _draw_map(axes: Any, layout: Layout) -> None:
     small = max(layout.rows, layout.columns) <= _LABELLED
     for state, kind in enumerate(layout.kinds):
-        row, column = divmod(state, layout.columns)
+        row, column = layout.place_of(state)
         corner = column - 0.5, row - 0.5
         if kind in _KIND_COLOURS:
             axes.add_patch(Rectangle(corner, 1, 1, color=_KIND_COLOURS[kind], linewidth=0))
@@ -233,12 +233,12 @@ def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
         return
     if not world.has_actions:
         axes.set_xticks(range(layout.columns), world.states[:-1])
-    for state in coloured:
+    for state in coloured.tolist():
         best = np.flatnonzero(shown.arrows[state]) if shown.arrows is not None else ()
         arrows = printable("".join(action_symbol(world.actions[action]) for action in best))
         text = f"{fitted(float(view.values[state]), 5)}\n{arrows}".strip()
         colour = "black" if scale.share(view.values[state]) > 0.55 else "white"
-        row, column = divmod(state, layout.columns)
+        row, column = layout.place_of(state)
         axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=7)
 
 

@@ -11,6 +11,9 @@ class Path(NamedTuple):
     states: tuple[int, ...]
     ending: Literal["ends", "loops", "unexplored"]
 
+    def ends_in_a_hole(self, world: World) -> bool:
+        return self.states[-1] != world.end and world.layout.kinds[self.states[-1]] == "hole"
+
 
 def greedy_path(world: World, q: Floats, known: Bools, start: int | None = None) -> Path:
     """From the start, the first best action in each state, without slips or gusts."""

@@ -50,7 +50,7 @@ class Rect(NamedTuple):
         return Rect(self.x, self.y + rows, self.width, self.height - rows)
 
     def columns(self, count: int, gap: int = 0) -> list["Rect"]:
-        """Equal parts. With a gap of −1 neighbours share a border."""
+        """Equal parts."""
         edges = [self.x + (self.width + gap) * part // count for part in range(count + 1)]
         return [Rect(a, self.y, b - a - gap, self.height) for a, b in zip(edges, edges[1:])]  # noqa: B905, RUF007
 

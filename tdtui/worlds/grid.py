@@ -113,7 +113,7 @@ def _read_policy(spec: Spec, layout: Layout, actions: list[str], allowed: Bools)
             if allowed[state, actions.index(move)]:
                 policy[state] = np.array(actions) == move
         elif symbol not in others and symbol.upper() not in others:
-            place = cell_name(*divmod(state, layout.columns))
+            place = cell_name(*layout.place_of(state))
             raise InputError(f"the policy has {quoted(symbol)} at {place}; use ^ > v < or *")
     return policy
 

@@ -87,7 +87,7 @@ def build_listed(spec: Spec) -> World:
         layout = taxi.taxi_layout(table)
     elif kinds and MOVES.keys() >= set(actions):
         _find_slips(table, layout, actions, list(grouped))
-    places = (divmod(state, layout.columns) for state in range(count))
+    places = (layout.place_of(state) for state in range(count))
     names = [cell_name(*place) for place in places] if kinds else map(str, range(count))
     rules = (
         f"{active.sum():,} states and {len(actions)} actions, as its transition table gives them"

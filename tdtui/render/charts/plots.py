@@ -14,7 +14,7 @@ from tdtui.render.palette import Ink, Palette
 from tdtui.render.scales import round_up, rounded_out
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
-_DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _MARKS = "*o+x#%&=~:"
 _GAP = np.array([np.nan])
 
@@ -222,7 +222,7 @@ class Plot:
         columns, rows = across[shown].astype(np.intp), down[shown].astype(np.intp)
         patterns = np.zeros((len(traces), height, width), dtype=np.intp)
         cells = owners[shown], rows // 4, columns // 2
-        np.bitwise_or.at(patterns, cells, _DOT_BITS[rows % 4, columns % 2])
+        np.bitwise_or.at(patterns, cells, DOT_BITS[rows % 4, columns % 2])
         return patterns
 
     def draw(self, trace: Trace, marked: bool = False) -> None:

@@ -72,13 +72,13 @@ def _draw_path(
 ) -> None:
     palette, layout = canvas.palette, world.layout
     ending = {"ends": "", "loops": ", loops", "unexplored": ", unfinished"}[path.ending]
-    if path.states[-1] != world.end and layout.kinds[path.states[-1]] == "hole":
+    if path.ends_in_a_hole(world):
         ending = ", ends in a hole"
     canvas.centre(area, area.y, label + ending, palette.curve(index).strong)
     width = max(min(area.width // layout.columns, 3), 1)
     left = area.x + max(area.width - width * layout.columns, 0) // 2
     for state, kind in enumerate(layout.kinds):
-        row, column = divmod(state, layout.columns)
+        row, column = layout.place_of(state)
         on_path = state in path.states
         ink = (
             palette.curve(index).strong

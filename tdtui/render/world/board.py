@@ -122,6 +122,13 @@ class Board(NamedTuple):
         return None
 
 
+def draw_foot(canvas: Canvas, board: Board, tile: Rect, fill: Ink) -> None:
+    """Half of the row under a tile is its own, so that its gutters are equal."""
+    palette = canvas.palette
+    if board.guttered and palette.coloured and not palette.ascii:
+        canvas.fill(Rect(tile.x, tile.bottom, tile.width, 1), palette.as_text(fill), "▀")
+
+
 def draw_rulers(canvas: Canvas, board: Board, lit: dict[int, Ink]) -> None:
     """The row and the column of each state in `lit` are named in its ink."""
     layout, dim, (width, height) = board.world.layout, canvas.palette.dim, board.size

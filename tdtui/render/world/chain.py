@@ -6,7 +6,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.charts.plots import hanging_bar, rising_bar
+from tdtui.render.charts.plots import DOT_BITS, hanging_bar, rising_bar
 from tdtui.render.numbers import fitted, paid, tick
 from tdtui.render.palette import Ink
 from tdtui.render.scales import Scale
@@ -19,7 +19,6 @@ _MARGIN = 8
 """On each side, where there is room: for an end, and the names of the rows."""
 _SHORT_END = 3
 _NARROWEST, _WIDEST = 4, 24
-_BRAILLE_DOTS = ((1, 8), (2, 16), (4, 32), (64, 128))
 
 
 def chain_rows(with_tail: bool) -> int:
@@ -91,9 +90,10 @@ def _draw_truth(canvas: Canvas, area: Rect, row: Row, heights: Floats) -> None:
     across = np.arange(round(middles[0]) - 1, round(middles[-1]) + 2)
     down = np.interp(across, middles, heights * 4).clip(0, 4 * area.height - 1).astype(int)
     patterns: dict[tuple[int, int], int] = {}
-    for x, y in zip(across.tolist(), down.tolist(), strict=True):
+    bits = DOT_BITS[down % 4, across % 2]
+    for x, y, bit in zip(across.tolist(), down.tolist(), bits.tolist(), strict=True):
         place = x // 2, area.y + y // 4
-        patterns[place] = patterns.get(place, 0) | _BRAILLE_DOTS[y % 4][x % 2]
+        patterns[place] = patterns.get(place, 0) | bit
     for (x, y), pattern in patterns.items():
         if 0 <= x < canvas.width and y < canvas.height and canvas.characters[y][x] in " ─-":
             under = canvas.inks[y][x]
@@ -157,10 +157,7 @@ class _Chain:
                 canvas.centre(cell, y, f"[{self.world.states[state]}]", palette.selected)
             else:
                 canvas.centre(cell, y, name, fill.strong)
-            value = float(shown.values[state])
-            unknown = np.isnan(value) and not shown.learned
-            text = "–" if unknown else fitted(value, self.room, shown.signed, shown.decimals)
-            canvas.centre(cell, y + 1, text, fill)
+            canvas.centre(cell, y + 1, shown.text(state, self.room), fill)
         if marks.taken is not None and marks.previous in self.row.states:
             cell = self.row.cell(marks.previous, y)
             x, arrow = (cell.right, "→") if marks.taken.outcome else (cell.x - 1, "←")

@@ -89,7 +89,8 @@ def draw_grid(
     above = area._replace(height=area.height - readouts)
     board = Board.fitted(world, above, marks.focus(world), wedged)
     tiles, small = Tiles(canvas, board, shown, scale, marks), board.size.width < NUMBER_WIDTH
-    draw = Wedges(tiles).draw if wedged else tiles.draw
+    wedges = Wedges(tiles) if readouts else None
+    draw = wedges.draw if wedges and wedged else tiles.draw
     for row in board.rows:
         states = board.states_in(row)
         if small:
@@ -112,6 +113,6 @@ def draw_grid(
     draw_rulers(canvas, board, _lit(canvas, marks))
     if any(world.layout.wind):
         draw_wind(canvas, board)
-    if readouts:
-        _draw_readouts(canvas, area.below(above.height), Wedges(tiles))
+    if wedges:
+        _draw_readouts(canvas, area.below(above.height), wedges)
     return board

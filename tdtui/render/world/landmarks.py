@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.numbers import paid
 from tdtui.render.palette import Palette
-from tdtui.render.world.board import Board
+from tdtui.render.world.board import Board, draw_foot
 from tdtui.worlds.taxi import STOPS, TaxiLayout
 from tdtui.worlds.world import World
 
@@ -70,9 +70,7 @@ def draw_cliffs(canvas: Canvas, board: Board) -> None:
                 palette.cliff._replace(fg=palette.text.bg) if palette.coloured else palette.text
             )
             canvas.fill(region, texture, "░")
-            if board.guttered and palette.coloured and not palette.ascii:
-                edge = Rect(region.x, region.bottom, region.width, 1)
-                canvas.fill(edge, palette.as_text(palette.cliff), "▀")
+            draw_foot(canvas, board, region, palette.cliff)
             price = "" if payment is None else f" {paid(payment)}"
             names = f" cliff{price} ", price.strip(), "C"
             name = next(name for name in names if 0 < len(name) <= region.width)

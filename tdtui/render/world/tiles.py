@@ -9,7 +9,7 @@ from tdtui.render.glyphs import ARROWS, LETTERS, action_symbol, direction_of
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink
 from tdtui.render.scales import Scale
-from tdtui.render.world.board import Board
+from tdtui.render.world.board import Board, draw_foot
 from tdtui.render.world.landmarks import START, tags_of
 from tdtui.render.world.marks import FAINT, Marks, Pair, tail_ink
 from tdtui.render.world.views import Field
@@ -109,10 +109,7 @@ class Tiles:
         if shown.q is not None and (entry := self._entry(state)) is not None:
             symbol = action_symbol(self.world.actions[entry[1]])[0]
             return symbol, fitted(float(shown.q[entry]), width)
-        value = float(shown.values[state])
-        if np.isnan(value) and not shown.learned:
-            return "", "–"
-        return "", fitted(value, width, shown.signed, shown.decimals)
+        return "", shown.text(state, width)
 
     def _marker(self, state: int, ink: Ink) -> Span:
         if state == self.agent:
@@ -255,7 +252,7 @@ class Tiles:
         canvas.put(tile.right - len(change) - (tile.height <= 2), row, change, ink)
 
     def draw(self, state: int) -> None:
-        canvas, palette, ink = self.canvas, self.palette, self.ink(state)
+        canvas, ink = self.canvas, self.ink(state)
         tile = self.board.tile(state)
         canvas.fill(tile, ink)
         if self.layout.shape == "taxi" and not self.board.guttered:
@@ -268,5 +265,4 @@ class Tiles:
             self._draw_flat(state, tile, ink)
         else:
             self._draw_tall(state, tile, ink)
-        if self.board.guttered and palette.coloured and not palette.ascii:
-            canvas.fill(Rect(tile.x, tile.bottom, tile.width, 1), palette.as_text(ink), "▀")
+        draw_foot(canvas, self.board, tile, ink)

@@ -12,7 +12,7 @@ from tdtui.exact.policies import greedy
 from tdtui.exact.reference import Reference
 from tdtui.learning.paths import Path, greedy_path
 from tdtui.learning.settings import Settings
-from tdtui.render.numbers import count
+from tdtui.render.numbers import count, fitted
 from tdtui.render.scales import Ramp, Scale
 from tdtui.render.world.marks import Marks
 from tdtui.timeline.run import RunView
@@ -55,9 +55,11 @@ class Field:
     """Whether the numbers are the learner's own, and so the last step's changes apply to them."""
     decimals: int = 3
 
-    @property
-    def signed(self) -> bool:
-        return self.ramp == "signed"
+    def text(self, state: int, width: int) -> str:
+        value = float(self.values[state])
+        if np.isnan(value) and not self.learned:
+            return "–"
+        return fitted(value, width, self.ramp == "signed", self.decimals)
 
 
 def _scale(world: World, shown: Field) -> Scale:
@@ -139,7 +141,7 @@ def path_note(world: World, path: Path) -> str:
         return f"the path loops at {world.states[last]}"
     if path.ending == "unexplored":
         return f"the path is unexplored after {steps}"
-    if last != world.end and world.layout.kinds[last] == "hole":
+    if path.ends_in_a_hole(world):
         return f"the path ends in a hole after {steps}"
     return f"path: {steps}"
 

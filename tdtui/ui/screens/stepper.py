@@ -21,7 +21,7 @@ from tdtui.ui.actions import looking
 from tdtui.ui.screens.base import SessionScreen
 from tdtui.ui.session import Session
 from tdtui.ui.widgets.bindings import bindings_of
-from tdtui.ui.widgets.painted import Painted, Painter, Panel
+from tdtui.ui.widgets.painted import Painted, Panel
 from tdtui.ui.widgets.panels import (
     Chooser,
     LowerPart,
@@ -101,7 +101,7 @@ class StepperScreen(SessionScreen):
         widget = self._focusable.get(self.session.stepper.display.focus, self._step_box)
         self.set_focus(widget, scroll_visible=False)
 
-    def _show(self, widget: Painted, painter: Painter, unless_same: object = None) -> None:
+    def _show(self, widget: Painted, painter: paint.Painter, unless_same: object = None) -> None:
         widget.show(self.session.palette, painter, unless_same=unless_same)
 
     def _arrange(self, scene: Scene, rows: Rows, side: int, banner: int, parts: int) -> None:

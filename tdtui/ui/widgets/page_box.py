@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from rich.segment import Segment
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -12,8 +11,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tdtui.render.canvas import Canvas, Line
+from tdtui.ui.canvas_row import CanvasRow
 from tdtui.ui.dialogs import Page
-from tdtui.ui.themes import style_of
 from tdtui.ui.widgets.box import Box
 
 _WIDEST, _NARROWEST = 150, 50
@@ -38,7 +37,7 @@ class PageLines(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         row, at = Canvas(self.size.width, 1, self.ruler.palette), y + self.scroll_offset.y
         row.lines(row.area, self.lines[at : at + 1])
-        return Strip([Segment(text, style_of(ink)) for text, ink in row.spans(0)])
+        return CanvasRow(row, 0)
 
 
 class PageBox(Box[Page]):

@@ -1,6 +1,5 @@
 """Widgets that show what a painter in `render/` draws."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,11 @@ from textual.widget import Widget
 from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.captions import spread_out
 from tdtui.render.palette import Palette
+from tdtui.render.stepper import Painter
 from tdtui.ui.canvas_row import CanvasRow
 from tdtui.ui.themes import content_of
 from tdtui.ui.widgets.messages import DrawingFailed
 from tdtui.ui.widgets.quick import Steady
-
-Painter = Callable[[Canvas], Heading | None]
 
 
 class Painted(Steady, inherit_css=False):

@@ -53,6 +53,7 @@ class QuestionBox(Box[Q]):
         self.field = Field(select_on_focus=False)
         self.field.cursor_blink = False
         self._error = Static(classes="error")
+        self._refused: str | None = None
 
     def body(self) -> ComposeResult:
         """What comes between the text field and an error."""
@@ -84,8 +85,6 @@ class QuestionBox(Box[Q]):
     def on_input_changed(self) -> None:
         if self.field.value != self._refused:
             self._error.display = False
-
-    _refused: str | None = None
 
     def action_submit(self) -> None:
         self.answer(self.field.value.strip())
