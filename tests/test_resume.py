@@ -213,6 +213,8 @@ def test_keys_wait_for_a_run_to_catch_up_however_long_it_takes(keys, monkeypatch
     monkeypatch.setattr("tdtui.ui.session.KEY_BUDGET", 1e-9)
     patient = session_of(journal="run.jsonl")
     press(patient, "g '900 enter tab left shift+tab g '3000 enter")
+    # The keys come at once, however long the app takes to start.
+    monkeypatch.setattr("tdtui.ui.player.TYPED_AHEAD", float("inf"))
     rushed = resume_of(shutil.copy("run.jsonl", "copy.jsonl"))
     for key in keys.split():
         screen_of(rushed).send(key)
