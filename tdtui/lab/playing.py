@@ -102,6 +102,7 @@ def play(rule: Rule, match: Match, openings: Array, words: Array, turn: int, mos
                 match.ended[turn, at.episodes :],
                 None,
                 match.taken,
+                None,
             )
         steps += at.step
         if match.cut_off_is_endless and at.cut_offs > 0:

@@ -1,7 +1,15 @@
 """Eligibility traces. Only the entries that have one are listed, so a large world costs no more."""
 
 from tdtui.learning.agent import Agent
-from tdtui.learning.log import is_writing, next_target, note_change, note_target
+from tdtui.learning.log import (
+    is_watched,
+    is_writing,
+    next_target,
+    note_change,
+    note_move,
+    note_target,
+    note_watched,
+)
 from tdtui.learning.values import step_size
 
 # Traces that fade below the smallest normal float slow every operation on them fiftyfold.
@@ -32,16 +40,24 @@ def update_along_traces(agent: Agent, S: int, A: int, target: float) -> None:
     alpha = agent.trace_alphas[agent.trace_of[0, S, A] - 1]
     note_target(agent.log, agent.tables, S, alpha, target, delta)
     changed = (agent.held if agent.summed else agent.tables).flat
-    writing = is_writing(agent.log)
+    writing, distance = is_writing(agent.log), 0.0
     for i in range(agent.now.traces):
         entry, alpha, trace = agent.traced[i], agent.trace_alphas[i], agent.traces[i]
         old, change = agent.tables.flat[entry], alpha * delta * trace
         changed[entry] += change
-        if writing and trace > 0:
+        distance += abs(change)
+        watched = is_watched(agent.log, entry)
+        if (writing or watched) and trace > 0:
             s, a = divmod(entry, agent.tables.shape[2])
             new = old + changed[entry] if agent.summed else changed[entry]
             own = s == S and a == A
-            note_change(agent.log, (0, s, a), own, old, alpha, trace, target, delta, change, new)
+            if watched:
+                note_watched(agent.log, 0, a, own, (target, delta, old, new, alpha, trace))
+            if writing:
+                note_change(
+                    agent.log, (0, s, a), own, old, alpha, trace, target, delta, change, new
+                )
+    note_move(agent.log, distance)
     next_target(agent.log)
     if (agent.now.t + 1) % DROPPED_EVERY == 0:
         _drop_faded(agent)

@@ -43,9 +43,11 @@ from tdtui.learning.settings import Settings
 from tdtui.learning.snapshots import Snapshot, overwrite, restore, take_snapshot, waiting_span
 from tdtui.learning.streams import Stream
 from tdtui.learning.targets import Entry
+from tdtui.learning.watch import Watch
 from tdtui.worlds.world import World
 
 _NO_MOVES = np.zeros(0, MOVE)
+_NO_SAMPLES = np.zeros((0, 0))
 _SPARE_ROWS = 1024
 
 
@@ -139,6 +141,13 @@ class Learner:
         assert self.agent.log is not None
         return self.agent.log
 
+    def set_watch(self, watch: Watch | None) -> None:
+        self.agent = self.agent._replace(log=self.log._replace(watch=watch))
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._act.is_compiled
+
     @property
     def table(self) -> Floats:
         """The one that it acts on, with shape (states, actions); V has one action."""
@@ -187,15 +196,19 @@ class Learner:
         episodes: int | None = None,
         move: Move | None = None,
         steps_ahead: float = 0,
+        samples: Floats = _NO_SAMPLES,
     ) -> Stretch:
         """Take up to `count` steps, and stop early once `episodes` have ended.
 
         `steps_ahead` is how many are known to follow, which decides whether compiling pays.
+        `samples` is filled in as `act` says.
         """
         at, count = self.at, min(count, longest_stretch(self.settings))
         if move is not None and move.state is not None:
             at.state = move.state
         words, moves = self.stream.words(at.step + 1, count), self._moves(count, move)
+        if self.log.watch is not None and self.log.watch.stops:
+            steps_ahead = min(steps_ahead, at.step)  # The match may be the very next step.
         if count == LONGEST_STRETCH and steps_ahead > count:
             self.stream.draw_ahead(at.step + 1 + count, count)
         if self.settings.algorithm.waits:
@@ -215,6 +228,7 @@ class Learner:
             ended,
             moves,
             taken,
+            samples,
             steps_ahead=max(steps_ahead, count),
         )
         stretch = Stretch(self.world, taken[:count], ended[: at.episodes - before])
@@ -241,17 +255,20 @@ class Learner:
         self._remembered = known if same_start and known.stop > waiting.stop else waiting
 
     def step(
-        self, move: Move | None = None, most_noted: int | None = None
+        self, move: Move | None = None, most_noted: int | None = None, noted_from: int = 0
     ) -> tuple[Stretch, StepRecord]:
-        """Take one step. Its record lists the updates of `most_noted` transitions."""
+        """Take one step. Its record lists the updates of `most_noted` transitions.
+
+        Those are the first that are owed one, but none before transition `noted_from`.
+        """
         at, now = self.at, self.agent.now
         if move is not None and move.state is None:
             # In a comparison, this learner's agent may stand where the action is not allowed.
             allowed = self.world.allowed[at.state]
             move = move if allowed[move.action] else Move(int(allowed.argmax()))
-        first, held_back = now.t - now.owed, self._held_back
+        first, held_back = max(now.t - now.owed, noted_from), self._held_back
         noted = min(at.step + 1 - first, most_noted or at.step + 1)
-        self._open_log(first + noted + 1, noted)
+        self._open_log(first, noted)
         before, epsilon = (
             np.array(self.table, order="F"),
             rate(self.settings.epsilon, at.episodes + 1),
@@ -274,13 +291,13 @@ class Learner:
             and not (now.traces or transition.over),
         )
 
-    def _open_log(self, until: int, transitions: int) -> None:
+    def _open_log(self, first: int, transitions: int) -> None:
         rows = transitions + 2 * self.agent.now.traces + _SPARE_ROWS
         if (log := with_room(self.log, rows)) is not self.log:
             self.agent = self.agent._replace(log=log)
         tally = log.tally
         tally.reads = tally.changes = 0
-        tally.until, tally.present = until, self.at.step
+        tally.since, tally.until, tally.present = first, first + transitions + 1, self.at.step
 
     def _close_log(self, first: int, earlier: list[float], reward: float) -> Updates:
         log, now = self.log, self.agent.now
@@ -293,7 +310,7 @@ class Learner:
             end = now.oldest + now.owed
             rewards = self.agent.memory["R"][end - (now.t - first) : end].copy()
         else:
-            rewards = np.array([*earlier, reward][: now.t - first])
+            rewards = np.array([*earlier, reward][: now.t - self.at.step + 1 + len(earlier)])
         return Updates(
             self.settings, changes, log.reads[: log.tally.reads].copy(), noted, rewards, now.t - 1
         )

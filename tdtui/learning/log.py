@@ -7,6 +7,8 @@ import numpy as np
 
 from tdtui.base.arrays import Array, Floats
 from tdtui.exact.model import Model
+from tdtui.learning.policy import highest
+from tdtui.learning.watch import Watch, see_delta, see_move, see_step, see_update, watches
 
 RECENT_DELTAS = 256
 SAMPLED, MAX, MEAN = range(3)
@@ -30,12 +32,12 @@ class Tally(ctypes.Structure):
     _fields_ = (
         ("t", ctypes.c_int64),  # With `nth`, the target that is being formed.
         ("nth", ctypes.c_int64),
-        ("until", ctypes.c_int64),  # Rows are written for transitions before this one,
+        ("since", ctypes.c_int64),  # Rows are written for transitions from this one on,
+        ("until", ctypes.c_int64),  # and before this one;
         ("present", ctypes.c_int64),  # and for this one.
         ("reads", ctypes.c_int64),  # Rows so far, those that found no room included.
         ("changes", ctypes.c_int64),
         ("targets", ctypes.c_int64),  # In the whole run.
-        ("largest_delta", ctypes.c_double),
         ("noise", ctypes.c_double),  # Σ (target − its expectation).
     )
 
@@ -53,6 +55,7 @@ class Log(NamedTuple):
     """Σα and Σα²; empty if they are not wanted."""
     model: Model
     """The noise is summed only if this has any states."""
+    watch: Watch | None = None
 
 
 NO_MODEL = Model(1.0, np.zeros(0), np.zeros((0, 0), dtype=np.intp), np.zeros((0, 0)))
@@ -91,7 +94,45 @@ def turn_to(log: Log | None, t: int) -> None:
 def is_writing(log: Log | None) -> bool:
     if log is None:
         return False
-    return bool(log.tally.t < log.tally.until or log.tally.t == log.tally.present)
+    tally = log.tally
+    return bool((tally.t < tally.until and tally.t >= tally.since) or tally.t == tally.present)
+
+
+def is_watched(log: Log | None, entry: int) -> bool:
+    """`entry` counts through one flattened table."""
+    if log is None:
+        return False
+    return watches(log.watch, entry)
+
+
+def note_move(log: Log | None, distance: float) -> None:
+    """How far a target has moved the values, in all."""
+    if log is not None:
+        see_move(log.watch, distance)
+
+
+def note_watched(
+    log: Log | None, table: int, A: int, own: bool,
+    numbers: tuple[float, float, float, float, float, float],
+) -> None:  # fmt: skip
+    """The numbers are those of `UPDATE`, in order."""
+    if log is not None:
+        see_update(log.watch, (log.tally.t, log.tally.nth), table, A, own, numbers)
+
+
+def note_step(log: Log | None, table: Floats, outcome: int, explored: bool, applied: bool) -> bool:
+    """Gives whether a watch wants the loop to stop."""
+    if log is None:
+        return False
+    return see_step(log.watch, table, log.visits, outcome, explored, applied)
+
+
+def note_values(log: Log | None, table: Floats, sample: Floats) -> None:
+    """After its step, a sample has the noise so far and every state's value."""
+    if log is not None:
+        sample[1] = log.tally.noise
+        for S in range(len(table)):
+            sample[2 + S] = highest(table, S)
 
 
 def note_read(
@@ -131,8 +172,8 @@ def note_target(
     """Once for each target, before its changes are made."""
     if log is not None:
         tally, model = log.tally, log.model
+        see_delta(log.watch, delta, log.deltas, tally.targets)
         log.deltas[tally.targets % RECENT_DELTAS] = log.last_delta[S] = delta
-        tally.largest_delta = max(tally.largest_delta, abs(delta))
         tally.targets += 1
         if log.alpha_sums.shape[1]:
             log.alpha_sums[0, S] += alpha

@@ -13,7 +13,7 @@ import numpy as np
 from tdtui.base.arrays import Array, Bools, Floats, Ints
 from tdtui.learning.agent import Agent
 from tdtui.learning.eligibility import clear_traces
-from tdtui.learning.log import note_visit, turn_to
+from tdtui.learning.log import note_step, note_values, note_visit, turn_to
 from tdtui.learning.policy import epsilon_greedy
 from tdtui.learning.schedules import rate
 from tdtui.learning.streams import EXPLORING, OUTCOME, START, TICKETS, uniform
@@ -144,14 +144,15 @@ def score(agent: Agent, task: Task, at: Position, row: Floats) -> None:
 
 def act(
     rule: Rule, agent: Agent, task: Task, at: Position, words: Array, ended: Floats,
-    moves: Array | None, taken: Array | None,
+    moves: Array | None, taken: Array | None, samples: Floats | None,
 ) -> int:  # fmt: skip
     """Take a step for each row of `words`, or stop once `ended` is full. Gives the steps taken.
 
     `ended` gets a row for each episode: its last step, its return, and the RMS error after it.
+    Each row of `samples` begins with a step, and gets the values after that step.
     """
     states, actions, outcomes = task.world.reward.shape
-    closed = 0
+    closed = sampled = 0
     agent.now.epsilon = rate(agent.epsilon, at.episodes + 1)
     for tick in range(len(words)):
         if at.action == NO_ACTION:
@@ -179,9 +180,10 @@ def act(
             learn(rule, agent, S, A if task.control else 0, R, S_next, max(at.action, 0), over)
 
         closes = over or (task.in_blocks and at.step % BLOCK == 0)
+        place = (S * actions + A) * outcomes + outcome
         if taken is not None:
             row = taken[tick]
-            row["outcome"], row["next_action"] = (S * actions + A) * outcomes + outcome, at.action
+            row["outcome"], row["next_action"] = place, at.action
             row["over"], row["closes"] = over, closes
         if over:
             if agent.summed:
@@ -189,13 +191,19 @@ def act(
             at.cut_offs += not terminated
             at.action = NO_ACTION
             start_episode(task.world, at, words[tick])
+        if samples is not None and sampled < len(samples) and samples[sampled, 0] == at.step:
+            note_values(agent.log, agent.tables[0], samples[sampled])
+            sampled += 1
+        explored = at.explored and action == FREE
+        stops = note_step(agent.log, agent.tables[0], place, explored, over and agent.summed)
         if closes:
             score(agent, task, at, ended[closed])
             closed += 1
             at.episodes, at.began, at.earned = at.episodes + 1, at.step, 0.0
             agent.now.epsilon = rate(agent.epsilon, at.episodes + 1)
-            if closed == len(ended):
-                return tick + 1
+            stops = stops or closed == len(ended)
+        if stops:
+            return tick + 1
     return len(words)
 
 

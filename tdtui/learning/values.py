@@ -10,11 +10,14 @@ from tdtui.learning.log import (
     MAX,
     MEAN,
     SAMPLED,
+    is_watched,
     is_writing,
     next_target,
     note_change,
+    note_move,
     note_read,
     note_target,
+    note_watched,
 )
 from tdtui.learning.policy import best_action, highest
 from tdtui.learning.schedules import rate
@@ -78,11 +81,14 @@ def update(agent: Agent, S: int, A: int, target: float, table: int = 0) -> None:
         new = old + agent.held[table, S, A]
     else:
         new = agent.tables[table, S, A] = old + alpha * delta
+    note_move(agent.log, abs(alpha * delta))
+    if is_watched(agent.log, S * agent.tables.shape[2] + A):
+        note_watched(agent.log, table, A, True, (target, delta, old, new, alpha, 1.0))
     if is_writing(agent.log):
         note_change(
             agent.log, (table, S, A), True, old, alpha, 1.0, target, delta, alpha * delta, new
         )
-        next_target(agent.log)
+    next_target(agent.log)
 
 
 def apply_held(agent: Agent) -> None:

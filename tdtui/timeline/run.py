@@ -22,6 +22,8 @@ from tdtui.worlds.world import World
 SHOWN_DELTAS = 200
 FIRST_STRETCH = 512
 """Steps. Stretches double from it, so that a run finds out early whether compiling pays."""
+_FEW_STATES = 200
+"""Such a world's values are sampled often, and from inside the loop."""
 
 
 class EndlessEpisode(InputError):
@@ -37,7 +39,7 @@ class EndlessEpisode(InputError):
 
 def next_sample(step: int, states: int) -> int:
     """When the values are next kept for the history: every step at first, then ever less often."""
-    spacing = 1 << max(0, step.bit_length() - (6 if states <= 200 else 3))
+    spacing = 1 << max(0, step.bit_length() - (6 if states <= _FEW_STATES else 3))
     return (step // spacing + 1) * spacing
 
 
@@ -71,6 +73,12 @@ class RunView:
         """V(s), or max Q(s, ·)."""
         values: Floats = self.table.max(axis=1)
         return values
+
+    @property
+    def last_active_state(self) -> int:
+        """The agent's or, if that is terminal, the one that it came from."""
+        taken = self.record.transition if self.record else None
+        return self.agent if taken is None or self.world.active[self.agent] else taken.state
 
     @property
     def episodes(self) -> int:
@@ -152,12 +160,14 @@ class Run:
         count = log.tally.targets
         return log.deltas.take(np.arange(max(count - SHOWN_DELTAS, 0), count) % RECENT_DELTAS)
 
-    @property
-    def until_sample(self) -> int:
-        """The most steps that one stretch may take."""
-        if not self._keeps_history:
-            return LONGEST_STRETCH
-        return min(next_sample(self.step, len(self.world.states)) - self.step, LONGEST_STRETCH)
+    def _blank_samples(self, count: int) -> Floats:
+        """A row for each sample that falls due before the last of the next `count` steps."""
+        steps, step, stop = [], self.step, self.step + count
+        while self._keeps_history and (step := next_sample(step, len(self.world.states))) < stop:
+            steps.append(step)
+        samples = np.empty((len(steps), self._history.columns))
+        samples[:, 0] = steps
+        return samples
 
     def _sample_history(self) -> None:
         row = np.concatenate(
@@ -177,14 +187,21 @@ class Run:
 
     def take(self, count: int, episodes: int | None = None, steps_ahead: float = 0) -> Stretch:
         """One stretch of at most `count` steps, which stops early once `episodes` have ended."""
-        self.record = None
-        stretch = self.learner.advance(min(count, self.until_sample), episodes, None, steps_ahead)
+        self.record, count, states = None, min(count, LONGEST_STRETCH), len(self.world.states)
+        if self._keeps_history and states > _FEW_STATES:
+            count = min(count, next_sample(self.step, states) - self.step)
+        samples = self._blank_samples(count)
+        stretch = self.learner.advance(count, episodes, None, steps_ahead, samples)
+        if len(samples):
+            self._history.write(self._history.length, samples[samples[:, 0] < self.step])
         self._note(stretch)
         return stretch
 
-    def step_once(self, move: Move | None = None, most_noted: int | None = None) -> Stretch:
+    def step_once(
+        self, move: Move | None = None, most_noted: int | None = None, noted_from: int = 0
+    ) -> Stretch:
         """Take one step, and keep its record."""
-        stretch, self.record = self.learner.step(move, most_noted)
+        stretch, self.record = self.learner.step(move, most_noted, noted_from)
         self._note(stretch)
         return stretch
 
