@@ -139,3 +139,12 @@ def interpreted():
         mock.patch.dict(os.environ, NUMBA_DISABLE_JIT="1"),
     ):
         yield
+
+
+def finished(job):
+    """What a job gives, once it has been run to its end."""
+    try:
+        while True:
+            next(job)
+    except StopIteration as end:
+        return end.value

@@ -7,7 +7,7 @@ from tdtui.base.checks import InputError
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.learner import Move
 from tdtui.timeline import checkpoints, curve
-from tdtui.timeline.journeys import episode_start, to_episode_end, to_episode_start, to_surprise
+from tdtui.timeline.journeys import episode_start, to_episode_end, to_episode_start
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds import editing
@@ -138,23 +138,6 @@ def test_episodes_advance_with_their_first_transition():
         4,
         end,
     )
-
-
-def test_the_next_surprise_is_the_first_large_delta():
-    timeline = timeline_of()
-    timeline.seek(1500)
-    threshold = sorted(abs(timeline.runs[0].deltas))[190]
-    list(to_surprise(timeline))
-    *between, found = abs(timeline.runs[0].deltas[1500 - timeline.step :])
-    assert found > threshold >= max(between, default=0)
-
-
-def test_without_a_surprise_the_run_stays_where_it_was(monkeypatch):
-    monkeypatch.setattr("tdtui.timeline.journeys.SURPRISE_SEARCH", 300)
-    timeline = timeline_of("maze", algo="td0", max_steps=3)
-    with pytest.raises(InputError, match="no"):
-        list(to_surprise(timeline))
-    assert timeline.step == 0
 
 
 def test_compared_predictions_see_the_same_transitions():

@@ -19,10 +19,10 @@ class Checkpoints:
     def __getitem__(self, step: int) -> Checkpoint:
         return self._saved[step][0]
 
-    def before(self, step: int, usable: Callable[[Checkpoint], bool] = lambda _: True) -> int:
+    def before(self, step: int, usable: Callable[[int], bool] = lambda _: True) -> int:
         """The latest usable checkpoint that is earlier than `step`, or the first."""
         place = max(bisect_left(self._steps, step) - 1, 0)
-        while place and not usable(self[self._steps[place]]):
+        while place and not usable(self._steps[place]):
             place -= 1
         return self._steps[place]
 
@@ -52,6 +52,10 @@ class Checkpoints:
         twin._saved = self._saved
         twin._keep(list(self._steps))
         return twin
+
+    def merge(self, other: "Checkpoints", until: int) -> None:
+        for step in other._steps[: bisect_left(other._steps, until + 1)]:
+            self.add(step, other[step])
 
     def drop_after(self, step: int) -> None:
         self._keep(self._steps[: bisect_left(self._steps, step + 1)])

@@ -94,7 +94,7 @@ class Curve:
         self.end = CurveEnd(count, tuple(rows[-1, :2].tolist()), latest)
 
     def go_to(self, end: CurveEnd) -> None:
-        self.end = end
+        self.end, self._reached = end, max(self._reached, end.episodes)
         self._bins.resize(int(_edges_for(end.episodes).searchsorted(end.episodes, "right")) - 1)
 
     def episode_ends(self, most: int) -> Ints:

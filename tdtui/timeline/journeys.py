@@ -1,13 +1,7 @@
 """Going somewhere that is not known as a step number."""
 
-import numpy as np
-
-from tdtui.base.checks import InputError
 from tdtui.timeline.script import MAX_STEPS
 from tdtui.timeline.timeline import Job, Timeline
-
-SURPRISE_QUANTILE = 0.95
-SURPRISE_SEARCH = 20_000
 
 
 def _toward_episode_end(timeline: Timeline, episode: int) -> Job:
@@ -44,25 +38,3 @@ def episode_start(timeline: Timeline) -> int:
     """The step before the first transition of the episode on show."""
     ends = timeline.runs[0].curve.end.latest[:, 0]
     return int(ends[ends < timeline.step].max(initial=0))
-
-
-def to_surprise(timeline: Timeline) -> Job:
-    """Go on to the next δ that is larger than 95% of the recent ones."""
-    run, origin = timeline.runs[0], timeline.step
-    recent = np.abs(run.deltas[np.isfinite(run.deltas)])
-    usual = np.sort(recent)[int(SURPRISE_QUANTILE * len(recent))] if len(recent) else 0
-    threshold = usual + 1e-9 * run.world.reward_scale
-    tally, stride = run.learner.log.tally, 128
-    while timeline.step < origin + SURPRISE_SEARCH:
-        start, tally.largest_delta = timeline.step, 0
-        timeline.advance(stride - 1 or 1)
-        if not timeline.has_record:
-            timeline.advance(1)
-        if tally.largest_delta > threshold:
-            if timeline.step == start + 1:
-                return
-            timeline.seek(start)
-            stride = max(stride // 8, 1)
-        yield
-    timeline.seek(origin)
-    raise InputError(f"no |δ| above {threshold:.3g} comes in the next {SURPRISE_SEARCH:,} steps")

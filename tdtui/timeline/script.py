@@ -145,6 +145,12 @@ class Script:
     def copy(self) -> "Script":
         return replace(self.until(self.horizon), checks={})
 
+    def alone(self, learner: int) -> "Script":
+        """A copy with only one of its learners."""
+        setups = {at: Setup(s.world, (s.learners[learner],)) for at, s in self.setups.items()}
+        actions = self.actions_of(learner)
+        return replace(self.copy(), setups=setups, actions={} if actions is None else {0: actions})
+
     def retold(self, setups: list[Setup]) -> "Script":
         """A copy with other learners, and a setup in place of each of its own."""
         pairs = list(zip(self.setups.values(), setups, strict=True))

@@ -3,7 +3,7 @@
 import math
 import time
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Generator
 
 from tdtui.base.checks import InputError
 from tdtui.learning.learner import Learner, Move, Stretch
@@ -23,7 +23,7 @@ MOST_NOTED = 2000
 SPOT_CHECKS = 32
 """Of a journal's checksums, which may be one a step. Each covers all the steps before it."""
 
-Job = Iterator[None]
+Job = Generator[None]
 """Long work, which yields every few milliseconds so that it can be paused or dropped."""
 
 
@@ -97,6 +97,14 @@ class Timeline:
     def _save(self) -> Checkpoint:
         return [run.save() for run in self.runs]
 
+    def _saved_at(self, step: int) -> Checkpoint:
+        return self.checkpoints[step]
+
+    def keep_checkpoint(self) -> None:
+        """Not after a change at this step, since the state before that is gone."""
+        if self._unchanged is None:
+            self.checkpoints.add(self.step, self._save())
+
     def _load(self, runs: Checkpoint, setup: Setup) -> None:
         if setup != self.setup:
             self.setup, self.stride = setup, FIRST_STRIDE
@@ -117,14 +125,14 @@ class Timeline:
                 run.record = record
 
     def checkpoint_before(self, step: int) -> int:
-        def usable(checkpoint: Checkpoint) -> bool:
-            pairs = zip(self.runs, checkpoint, strict=True)
+        def usable(at: int) -> bool:
+            pairs = zip(self.runs, self._saved_at(at), strict=True)
             return all(run.learner.can_load(saved.learner) for run, saved in pairs)
 
         return self.checkpoints.before(step, usable)
 
     def restore(self, checkpoint: int) -> None:
-        self._load(self.checkpoints[checkpoint], self.script.setup_before(checkpoint))
+        self._load(self._saved_at(checkpoint), self.script.setup_before(checkpoint))
         self._unchanged = None
         self._apply_change()
 
@@ -142,7 +150,9 @@ class Timeline:
         if self.step >= MAX_STEPS:
             raise InputError(f"a run on the screen is limited to {MAX_STEPS:,} steps")
 
-    def advance(self, count: int, episodes: int | None = None) -> list[Stretch]:
+    def advance(
+        self, count: int, episodes: int | None = None, noted_from: int = 0
+    ) -> list[Stretch]:
         """One stretch of up to `count` steps, which stops once the first learner has ended `episodes`.
 
         Only a single step leaves a record.
@@ -154,7 +164,8 @@ class Timeline:
         count = min(count, self._next_stop() - start)
         if count == 1:
             stretches = [
-                run.step_once(self.script.moves.get(start), MOST_NOTED) for run in self.runs
+                run.step_once(self.script.moves.get(start), MOST_NOTED, noted_from)
+                for run in self.runs
             ]
         else:
             count = min(count, self.stride, *map(longest_stretch, self.setup.learners))
@@ -180,7 +191,7 @@ class Timeline:
             self.mismatch = step
         latest = self.checkpoints.before(step + 1)
         if step - latest >= self.stride * max(self.checkpoints.size(latest) / BYTES_A_STRIDE, 0.5):
-            self.checkpoints.add(step, self._save())
+            self.keep_checkpoint()
         self._apply_change()
 
     def travel(self, step: int) -> Job:
@@ -192,15 +203,42 @@ class Timeline:
         crumb = step - max(self.stride // 8, 32) if stepping_back else -1
         while self.step < step:
             self.advance(crumb - self.step if self.step < crumb else max(step - self.step - 1, 1))
-            # At a change, the state before it is gone by now.
-            if self.step == crumb and crumb not in self.script.setups:
-                self.checkpoints.add(crumb, self._save())
+            if self.step == crumb:
+                self.keep_checkpoint()
             if step - self.step > 1:
                 yield
+
+    def run_to(self, step: int) -> Job:
+        """Like `travel`, where no record is needed."""
+        checkpoint = self.checkpoint_before(step + 1)
+        if not checkpoint <= self.step <= step:
+            self.restore(checkpoint)
+        while self.step < step:
+            self.advance(step - self.step)
+            yield
 
     def seek(self, step: int) -> None:
         for _ in self.travel(step):
             pass
+
+    def _copy_from(self, other: "Timeline") -> None:
+        self.checkpoints = other.checkpoints.copy()
+        for run, source in zip(self.runs, other.runs, strict=True):
+            run.copy_rows(source)
+
+    def twin(self) -> "Timeline":
+        """Another timeline of the same run, at step 0, with the checkpoints so far."""
+        twin = Timeline(self.script.copy())
+        twin._copy_from(self)
+        return twin
+
+    def adopt(self, twin: "Timeline", step: int) -> None:
+        """Keep what a twin has learned up to `step`, so that going there is a jump."""
+        self.script.reach(step)
+        self.checkpoints.merge(twin.checkpoints, step)
+        for run, source in zip(self.runs, twin.runs, strict=True):
+            run.copy_rows(source)
+            run.curve.forget_future()
 
     def _fork(self) -> "Timeline | None":
         """If there is a future, give it to another timeline, and go on without it."""
@@ -208,9 +246,7 @@ class Timeline:
         if self.script.horizon == self.step:
             return None
         left = Timeline(self.script)
-        left.checkpoints = self.checkpoints.copy()
-        for twin, run in zip(left.runs, self.runs, strict=True):
-            twin.copy_rows(run)
+        left._copy_from(self)
         self.script = self.script.until(self.step)
         self._dictate()
         self.checkpoints.drop_after(self.step)

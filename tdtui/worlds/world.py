@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
-from tdtui.base.checks import InputError
+from tdtui.base.checks import InputError, quoted
 from tdtui.worlds.graph import distances
 
 Spec = Mapping[str, Any]
@@ -120,6 +120,18 @@ class World:
     @property
     def has_actions(self) -> bool:
         return self.layout.shape != "chain"
+
+    def state_named(self, name: str) -> int:
+        """In any case, unless that is ambiguous. `end` is one too."""
+        if name in self.states:
+            return self.states.index(name)
+        names = [state.lower() for state in self.states]
+        if names.count(name.lower()) == 1:
+            return names.index(name.lower())
+        raise InputError(
+            f"unknown state {quoted(name)}; those of {self.name} go from {self.states[0]} "
+            f"to {self.states[-2]}"
+        )
 
     @cached_property
     def possible(self) -> Bools:

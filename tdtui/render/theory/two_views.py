@@ -164,8 +164,9 @@ def _both_views(scene: Scene, timeline: Timeline, background: Background) -> Two
     start, learner, settings = episode_start(timeline), scene.display.learner, scene.settings
 
     def prepare() -> Callable[[], TwoViews]:
-        checkpoint = timeline.checkpoints.before(start + 1, stands_alone)
-        known = {checkpoint: timeline.checkpoints[checkpoint]}
+        saved = timeline.checkpoints
+        checkpoint = saved.before(start + 1, lambda step: stands_alone(saved[step]))
+        known = {checkpoint: saved[checkpoint]}
         return partial(look_ahead, timeline.script.copy(), known, start, learner, settings)
 
     return background.get("two-views", (timeline.version, start, learner, settings), prepare)

@@ -1,0 +1,1 @@
+"""Questions about a run: when, why, and is it luck. Each is answered by learning it again."""

@@ -1,0 +1,132 @@
+"""Conditions such as `fall` and `error<0.05`. They are parsed, and never evaluated as Python."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.arrays import Bools
+from tdtui.base.checks import InputError, as_number, quoted
+from tdtui.learning.settings import Settings
+from tdtui.worlds.world import World
+
+EXAMPLES = {
+    "fall": "It falls off a cliff, or into a hole",
+    "goal": "It reaches a goal",
+    "explored": "Its action was an exploring draw",
+    "surprise": "|δ| is larger than 95% of the last 200",
+    "state={state}": "It arrives there",
+    "reward<-50": "Also with <=, >, >= or =",
+    "|delta|>10": "The size of a TD error",
+    "delta<-1": "A TD error, with its sign",
+    "flip {state}": "The greedy actions there change",
+    "optimal": "The greedy path is a best one",
+    "error<0.05": "The RMS error against the true values",
+}
+FOR_CONTROL = "flip", "optimal"
+_WORDS = "fall", "goal", "explored", "surprise", "optimal"
+_SPELLINGS = {"δ": "delta", "≤": "<=", "≥": ">=", "==": "=", "abs(delta)": "|delta|"}
+_LONGEST = 200
+
+
+class Condition(NamedTuple):
+    name: str
+    text: str
+    """Spelled in the standard way."""
+    low: float = -math.inf
+    high: float = math.inf
+    """The number that it names must lie from `low` to `high`."""
+    state: int = 0
+
+    @property
+    def lasts(self) -> bool:
+        """Whether it is about the table, and so holds for many steps on end."""
+        return self.name in ("optimal", "error")
+
+
+def examples(world: World, settings: Settings, state: int) -> dict[str, str]:
+    """Those that this learner has a use for, with what they mean."""
+    return {
+        example.format(state=world.states[state]): about
+        for example, about in EXAMPLES.items()
+        if settings.algorithm.control or not example.startswith(FOR_CONTROL)
+    }
+
+
+def _comparison(name: str, sign: str, text: str) -> Condition:
+    bound = as_number(text)
+    if bound is None or not math.isfinite(bound):
+        raise InputError(f"{name}{sign} needs a number after it, not {quoted(text)}")
+    # A strict bound is the next float, which saves the loop a case for each sign.
+    low, high = {
+        "<": (-math.inf, math.nextafter(bound, -math.inf)),
+        "<=": (-math.inf, bound),
+        "=": (bound, bound),
+        ">=": (bound, math.inf),
+        ">": (math.nextafter(bound, math.inf), math.inf),
+    }[sign]
+    return Condition(name, f"{name}{sign}{bound + 0.0:.15g}", low, high)
+
+
+def _parsed(text: str, world: World) -> Condition:
+    if place := re.fullmatch(r"(state|flip)(?:\s*=+\s*|\s+)(.+)", text, re.IGNORECASE):
+        name, state = place[1].lower(), world.state_named(place[2])
+        joint = "=" if name == "state" else " "
+        return Condition(name, name + joint + world.states[state], state=state)
+    plain = text.lower()
+    for spelling, standard in _SPELLINGS.items():
+        plain = plain.replace(spelling, standard)
+    if plain in _WORDS:
+        return Condition(plain, plain)
+    if compared := re.fullmatch(r"(reward|delta|\| *delta *\||error) *([<>]=?|=) *(.*)", plain):
+        return _comparison(compared[1].replace(" ", ""), compared[2], compared[3])
+    choices = ", ".join(EXAMPLES).format(state=world.states[int(world.start.argmax())])
+    raise InputError(f"unknown condition {quoted(text)}; choose one like {choices}")
+
+
+def parse_condition(text: str, world: World, settings: Settings) -> Condition:
+    if len(text) > _LONGEST:
+        raise InputError(f"a condition has at most {_LONGEST} characters")
+    condition = _parsed(text.strip().strip("'\"`").strip(), world)
+    if condition.name in FOR_CONTROL and not settings.algorithm.control:
+        raise InputError(
+            f"{condition.name} is about greedy actions, and {settings.algo} learns V for a fixed "
+            "policy; try error<0.05, or a control method such as q-learning"
+        )
+    return condition
+
+
+def flip_of(world: World, state: int) -> Condition:
+    return Condition("flip", f"flip {world.states[state]}", state=state)
+
+
+def outcomes_of(condition: Condition, world: World) -> Bools | None:
+    """Those that meet a condition; None if it is about more than a transition."""
+    table = world.outcomes
+    if condition.name == "reward":
+        return (condition.low <= table.reward) & (table.reward <= condition.high)
+    if condition.name == "state":
+        arrives: Bools = table.next_state == condition.state
+        return arrives
+    if condition.name not in ("fall", "goal"):
+        return None
+    kinds = np.array([*world.layout.kinds, ""])[table.next_state]
+    met: Bools = table.fell | (kinds == "hole") if condition.name == "fall" else kinds == "goal"
+    if condition.name == "goal" and "goal" not in world.layout.kinds:
+        # As on a random walk: the goal is the ending that pays best.
+        ends = table.terminated & world.possible & world.active[:, None, None] & (kinds != "hole")
+        met = ends & (table.reward == table.reward[ends].max(initial=-np.inf))
+    return met
+
+
+def why_never(condition: Condition, world: World, settings: Settings) -> str:
+    """If it is plain from the world and the settings that no step can meet it."""
+    if condition.name == "explored" and not (
+        settings.applies("epsilon") and settings.epsilon.scale
+    ):
+        return "this policy makes no exploring draws"
+    outcomes = outcomes_of(condition, world)
+    if outcomes is not None and not (outcomes & world.possible)[world.scored].any():
+        return f"no move on {world.name} can meet it"
+    return ""
