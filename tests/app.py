@@ -62,7 +62,10 @@ class Screen:
 
     def settle(self):
         """Until the run has arrived, and has taken the keys that waited for that."""
-        while self.session.stepper.player.travelling and not self.session.finished:
+        stepper = self.session.stepper
+        while (
+            stepper.player.travelling or stepper.inquiry.is_behind
+        ) and not self.session.finished:
             self.session.work(1)
             self.update(draw=False)
 

@@ -82,9 +82,8 @@ def draw_inspector(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
     palette, view, world, truth = canvas.palette, scene.view, scene.world, scene.truth
     state, ink, area = scene.display.cursor, palette.accent, area.inset(1)
     if state is None:
-        state, ink = view.agent, palette.next_state.strong
-        if not world.active[state] and view.record and view.record.transition:
-            state, ink = view.record.transition.state, palette.state.strong
+        state = view.last_active_state
+        ink = (palette.next_state if state == view.agent else palette.state).strong
     kind = world.layout.kinds[state]
     title = [(world.states[state] if kind == "floor" else f"{world.states[state]}, {kind}", ink)]
     if (payment := world.layout.payments.get(state)) is not None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tdtui.exact.reference import Reference
 from tdtui.learning.settings import SETTINGS, Settings
+from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
 from tdtui.worlds.world import World
@@ -31,6 +32,8 @@ class Display:
     """Which of two compared learners the settings belong to."""
     zoom: str = ""
     """The panel that fills the screen, if one does."""
+    until: str = ""
+    """The condition that was typed."""
 
 
 class Banner(NamedTuple):
@@ -57,6 +60,7 @@ class Scene(NamedTuple):
     """Its number, and how many there are."""
     answers: int = 0
     """How many have come from the background. A panel may have been waiting for the last."""
+    matches: Matches | None = None
 
     @property
     def world(self) -> World:
@@ -80,19 +84,21 @@ class Scene(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """The learners' titles, with the settings that tell them apart."""
-        learners = self.setup.learners
-        differing = [
-            key
-            for key in SETTINGS
-            if key != "algo" and len({s.text(key) for s in learners if s.applies(key)}) > 1
-        ]
-        return [
-            ", ".join(
-                [s.algorithm.title, *(f"{SETTINGS[k].symbol} {s.text(k)}" for k in differing)]
-            )
-            for s in learners
-        ]
+        return names_of(self.setup)
+
+
+def names_of(setup: Setup) -> list[str]:
+    """The learners' titles, with the settings that tell them apart."""
+    learners = setup.learners
+    differing = [
+        key
+        for key in SETTINGS
+        if key != "algo" and len({s.text(key) for s in learners if s.applies(key)}) > 1
+    ]
+    return [
+        ", ".join([s.algorithm.title, *(f"{SETTINGS[k].symbol} {s.text(k)}" for k in differing)])
+        for s in learners
+    ]
 
 
 def inspected_state(world: World, display: Display) -> int:

@@ -1,6 +1,7 @@
 """Making a cast from a journal after the fact: the real app runs, with no terminal."""
 
 import io
+import math
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ def make_cast(replay: Sitting, file: io.FileIO, palette: Palette, size: tuple[in
         if stepper.timeline.mismatch is not None:
             raise mismatch_error(stepper.timeline.mismatch)
         session.work(0)
+        stepper.inquiry.work(math.inf)
         if step in marks:
             cast.mark(printable(marks[step]))
             if session.notice is None:

@@ -18,6 +18,7 @@ from tdtui.ui.actions import (
     lab,
     looking,
     moving,
+    searching,
     touring,
 )
 from tdtui.ui.dialogs import Page
@@ -119,7 +120,6 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("slower", "-", "Play slower, down to 1 step/s", lambda s: moving.change_speed(s, -1)),
         _command("forward", "f", "100 episodes forward", lambda s: s.stepper.player.skip(100)),
         _command("rewind", "F", "100 episodes back", lambda s: s.stepper.player.skip(-100)),
-        _command("surprise", "n", "On to the next surprise: a large δ", moving.next_surprise),
         _command("go", "g", "Go to a step or an episode", moving.ask_where),
         _command("bookmark", "m", "Bookmark this step, with a note", moving.ask_bookmark),
         _command("next-bookmark", "j", "To the next bookmark", lambda s: moving.to_bookmark(s, 1)),
@@ -135,6 +135,12 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("drive", "d", "Drive the agent with the arrow keys", driving.toggle, "drive"),
         _command("edit", "i", "Edit the map", editing.toggle, "edit"),
         _command("lab", "l", "Open the lab: figures and sweeps", lab.open_lab, "lab"),
+    ],
+    ("stepper", "Asking"): [
+        _command("until", "/", "Run until a condition, such as fall", searching.ask_condition, "until"),
+        _command("next-match", "n", "The next match; with no condition, a surprise", searching.find),
+        _command("previous-match", "N", "The match before", partial(searching.find, backwards=True)),
+        _command("play-until", "P", "Play until the next match", partial(searching.find, playing=True)),
     ],
     ("stepper", "Looking"): [
         _command("view", "v", "Choose the grid view", looking.choose_view, "view"),

@@ -59,6 +59,8 @@ class Picker(Question):
     suggest: Callable[[str], list[Choice]] = lambda _: []
     """Choices that follow from the text, such as `alpha 0.3`."""
     hint: str = "type to filter"
+    completes_choices: bool = False
+    """Whether tab types the choice that is lit, so that it can be changed."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -22,6 +22,9 @@ class Player:
         self._job: Job | None = None
         self._catch_up: tuple[Job | None, bool] = None, False
         self._goal: tuple[str, int] = ("", 0)
+        self.progress = ""
+        """What a journey has to say of how far it has come."""
+        self._stop_at: tuple[int, Callable[[], None]] | None = None
 
     @property
     def _timeline(self) -> Timeline:
@@ -64,12 +67,15 @@ class Player:
     @property
     def status(self) -> str:
         if self.on_a_journey:
-            return f"to {self._goal[1]:,}…" if self._goal[1] else "seeking…"
+            return f"to {self._goal[1]:,}…" if self._goal[1] else self.progress or "seeking…"
         return f"playing {self.speed_name}" if self.playing else "paused"
 
     def go(self, job: Job, kind: str = "", goal: int = 0) -> None:
-        self.playing, self._job, self._goal = False, job, (kind, goal)
-        self._set_out = self._clock()
+        self.drop()
+        self._job, self._goal, self._set_out = job, (kind, goal), self._clock()
+
+    def play_to(self, step: int, arrive: Callable[[], None]) -> None:
+        self.playing, self._due, self._stop_at = True, self._clock(), (step, arrive)
 
     def to_step(self, step: int) -> None:
         self.go(self._timeline.travel(step), "step", step)
@@ -103,6 +109,10 @@ class Player:
         if job is not None and self._goal[0] == "nudge":
             for _ in job:
                 pass
+        elif job is not None:
+            job.close()
+        if self._stop_at is not None:
+            self.drop()  # After a change, that step may no longer be the one to stop at.
         self.show()
 
     def stop(self) -> None:
@@ -116,7 +126,9 @@ class Player:
 
     def drop(self) -> None:
         """Stop at once, for a timeline that is being left."""
-        self.playing, self._job = False, None
+        if self._job is not None:
+            self._job.close()
+        self.playing, self._job, self._stop_at, self.progress = False, None, None, ""
 
     def toggle(self) -> None:
         was_moving = self.playing or self.on_a_journey
@@ -155,13 +167,20 @@ class Player:
     def _play(self, now: float) -> None:
         timeline, speed, end = self._timeline, SPEEDS[self.speed], self._sitting.replay_end
         origin, count = timeline.step, MAX_STEPS
+        if self._stop_at is not None:
+            end = self._stop_at[0]
         if speed is not None:
             self._due = max(self._due, now - 0.1)
             count = int((now - self._due) * speed) + 1
         if end is not None and origin < end:
             count = max(min(count, end - origin - 1), 1)
         timeline.advance(count)
-        if speed is not None:
+        # A frame would take the last step by itself, and play would not notice that it is there.
+        if speed is not None or timeline.step + 1 == end:
             self.show()
+        if speed is not None:
             self._due += (timeline.step - origin) / speed
         self.playing = timeline.step != end
+        if self._stop_at is not None and not self.playing:
+            (_, arrive), self._stop_at = self._stop_at, None
+            arrive()

@@ -12,6 +12,7 @@ from tdtui.base.checks import InputError
 from tdtui.learning.compiled.program import COMPILING
 from tdtui.render.palette import Palette, make_palette
 from tdtui.timeline.sitting import Sitting
+from tdtui.timeline.timeline import SLICE
 from tdtui.ui.cast import Cast
 from tdtui.ui.happenings import Happenings, Notice
 from tdtui.ui.player import SPEEDS
@@ -128,7 +129,7 @@ class Session:
         """Seconds until `work` has something to do; None if it waits for a key or a wake-up."""
         player = self.stepper.player
         keys_are_due = keys_wait and not player.catching_up
-        delay = player.delay()
+        delay = 0 if self.stepper.inquiry.is_behind else player.delay()
         return delay if delay is not None and (keys_are_due or self.stepper.ready) else None
 
     def work(self, budget: float) -> None:
@@ -141,6 +142,10 @@ class Session:
             self.attempt(lambda _: player.work(budget))
         if urgent:
             self.attempt(lambda _: player.show())
+        stepper.follow_up()
+        # A journey is waited for, and has the time to itself.
+        if (budget or urgent) and stepper.ready and not player.travelling:
+            self.attempt(lambda _: stepper.inquiry.work(budget or SLICE))
         if (news := self._happenings.news(stepper.timeline, was_playing)) is not None:
             self.notice = news if news.bad or was_playing else self.notice or news
             if news.bad:

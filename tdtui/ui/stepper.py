@@ -10,7 +10,7 @@ from tdtui.learning.reference import question_of
 from tdtui.learning.settings import Settings
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.numbers import count
-from tdtui.render.scene import Banner, Display, Scene, shown_settings
+from tdtui.render.scene import Banner, Display, Scene, names_of, shown_settings
 from tdtui.render.world.views import views_for
 from tdtui.timeline.branches import Branch, Entry, Origin
 from tdtui.timeline.comparison import can_catch_up, retold
@@ -18,12 +18,11 @@ from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import Timeline
 from tdtui.tour.stored import Place, stored_scene
+from tdtui.ui.inquiry import SOLVED_AT_ONCE, Inquiry
 from tdtui.ui.player import Player
 from tdtui.ui.views import display_of, field, mode_of, view_of
 from tdtui.worlds.world import World
 
-SOLVED_AT_ONCE = 100
-"""States. A larger world is solved in the background."""
 _MOST_TICKS = 25
 
 
@@ -34,6 +33,7 @@ class Stepper:
         self.sitting, self.say = sitting, say
         self.player = Player(sitting, clock)
         self.background = Background()
+        self.inquiry = Inquiry(self.background)
         self.display = Display()
         self.mode = ""
         """Empty, `drive` or `edit`."""
@@ -56,6 +56,18 @@ class Stepper:
     def settings(self) -> Settings:
         """Of the learner that the keys act on."""
         return self.setup.learners[self.display.learner]
+
+    @property
+    def names(self) -> list[str]:
+        return names_of(self.setup)
+
+    @property
+    def state_in_view(self) -> int:
+        """The cursor's, or else the agent's."""
+        if (cursor := self.display.cursor) is not None:
+            return cursor
+        self.player.show()
+        return self.timeline.runs[self.display.learner].view().last_active_state
 
     @property
     def setting_keys(self) -> list[str]:
@@ -167,6 +179,11 @@ class Stepper:
         """Prediction needs exact values to step: for its error, and perhaps for its policy."""
         return self.setup.learners[0].algorithm.control or None not in self.truths()
 
+    def follow_up(self) -> None:
+        """Bring the questions into line with the run and the display."""
+        if self.ready:
+            self.inquiry.follow(self.timeline, self.display)
+
     def _banner(self) -> Banner | None:
         if (place := self.tour) is None:
             return None
@@ -175,6 +192,7 @@ class Stepper:
 
     def scene(self) -> Scene:
         self.player.show()
+        self.follow_up()
         timeline, views = self.timeline, self.timeline.views()
         status = self.player.status if self.ready else "solving…"
         if status == "paused":
@@ -192,6 +210,7 @@ class Stepper:
             self._banner(),
             (self.sitting.branch.number, len(self.sitting.tree.branches)),
             self.background.answered,
+            self.inquiry.matches.answer,
         )
 
     def lower_numbers(self, scene: Scene) -> Any:

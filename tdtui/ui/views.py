@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from tdtui.base.checks import one_of, whole
+from tdtui.base.checks import one_of, typed, whole
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.scene import ZOOMS, Display, shown_settings
 from tdtui.render.world.views import views_for
@@ -36,6 +36,7 @@ def display_of(view: Entry, setup: Setup) -> Display:
 
     display = Display(word("grid", views_for(setup)), word("lens", list(LOWER_PANELS)))
     display.zoom = word("zoom", ZOOMS)
+    display.until = field(view, "until", lambda given: typed(given, "until", str), "")
     display.cursor, display.held = index("cursor", setup.world.end), index("held", setup.world.end)
     display.focus, display.learner = (
         word("focus", _FOCI),

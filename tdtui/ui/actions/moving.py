@@ -3,7 +3,7 @@
 import re
 
 from tdtui.base.checks import InputError, printable, quoted, whole
-from tdtui.timeline.journeys import episode_start, to_episode_start, to_surprise
+from tdtui.timeline.journeys import episode_start, to_episode_start
 from tdtui.timeline.script import MAX_STEPS
 from tdtui.ui.dialogs import Prompt
 from tdtui.ui.session import Session
@@ -18,12 +18,6 @@ def back_to_episode_start(session: Session) -> None:
     stepper = session.stepper
     stepper.player.stop()
     stepper.player.to_step(episode_start(stepper.timeline))
-
-
-def next_surprise(session: Session) -> None:
-    stepper = session.stepper
-    stepper.player.stop()
-    stepper.player.go(to_surprise(stepper.timeline))
 
 
 def change_speed(session: Session, by: int) -> None:

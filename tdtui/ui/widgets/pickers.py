@@ -81,6 +81,8 @@ class FilterBox(QuestionBox[P]):
     def action_complete(self) -> None:
         if self.dialog.completes_paths and self.field.value:
             super().action_complete()
+        elif self.dialog.completes_choices and self.found:
+            self._type(self.found[self.at].value)
         else:
             self.action_move(1)
 
