@@ -1,0 +1,152 @@
+"""Every update of one state. A long history is kept in part, and the rest is learned again."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.arrays import Array, Floats, Ints
+from tdtui.base.checks import InputError
+from tdtui.learning.watch import UPDATE
+from tdtui.timeline.questions.conditions import flip_of
+from tdtui.timeline.questions.scanner import Found, Scanner, Scout
+from tdtui.timeline.timeline import Job, Timeline
+from tdtui.worlds.world import World
+
+KEPT_UPDATES = 400_000
+_SAMPLES_A_DOUBLING = 64
+
+
+class Flip(NamedTuple):
+    """A state's greedy actions, before a step and after it."""
+
+    before: tuple[int, ...]
+    after: tuple[int, ...]
+
+
+def check_has_a_value(world: World, state: int) -> None:
+    if not world.active[state]:
+        kind = (*world.layout.kinds, "terminal state")[state].replace("floor", "terminal state")
+        raise InputError(f"{world.states[state]} is a {kind}, which has no value to update")
+
+
+def _actions(arrows: int) -> tuple[int, ...]:
+    return tuple(action for action in range(64) if arrows >> action & 1)
+
+
+def _is_sampled(nth: Ints) -> Array:
+    """Each of the first, and then ever fewer."""
+    _, bits = np.frexp(nth // _SAMPLES_A_DOUBLING)
+    sampled: Array = nth & ((1 << np.maximum(bits - 1, 0)) - 1) == 0
+    return sampled
+
+
+class History:
+    """Its updates are rows of `UPDATE`, numbered from 0. A page holds those of one stretch."""
+
+    def __init__(
+        self, timeline: Timeline, learner: int, state: int, leaves_checkpoints: bool = False
+    ) -> None:
+        """With `leaves_checkpoints`, the scan takes the timeline itself along, for want of any."""
+        self.state, self.scanned, self.count = state, 0, 0
+        self._timeline, self._learner = timeline, learner
+        self._flip = flip_of(timeline.setup.world, state)
+        scout = Scout(timeline, learner)
+        self.initial = scout.runs[0].table[state].copy()
+        self._scanner = self._scanner_on(timeline if leaves_checkpoints else scout)
+        self._first_rows: list[int] = []
+        self._spans: list[tuple[int, int]] = []
+        self._pages: dict[int, Array] = {}
+        self._kept = 0
+        self._flipped, self._arrows = array("q"), array("q")
+        self.counts = np.zeros(len(timeline.setup.world.actions), np.intp)
+        self.samples: dict[int, Floats] = {}
+        """By action: enough rows of step and new value for a chart."""
+
+    def _scanner_on(self, timeline: Timeline) -> Scanner:
+        return Scanner(timeline, 0, self._flip, with_updates=True)
+
+    @cached_property
+    def _rereader(self) -> Scanner:
+        return self._scanner_on(Scout(self._timeline, self._learner))
+
+    @property
+    def flips(self) -> int:
+        return len(self._flipped)
+
+    def scan(self, stop: int) -> Job:
+        for found in self._scanner.between(self.scanned, stop):
+            self.scanned = max(self.scanned, found.stop)
+            self._add_flips(found)
+            if len(found.updates):
+                self._first_rows.append(self.count)
+                self._spans.append((found.start, found.stop))
+                self._keep(len(self._spans) - 1, found.updates)
+                self._sample(found.updates)
+                self.count += len(found.updates)
+            yield
+
+    def _add_flips(self, found: Found) -> None:
+        """Each belongs to the last update before it. With summed changes, that may be steps earlier."""
+        rows = self.count + found.updates["step"].searchsorted(found.matches["step"], "right") - 1
+        self._flipped.extend(rows.tolist())
+        arrows = np.column_stack((found.matches["arrows_before"], found.matches["arrows"]))
+        self._arrows.extend(arrows.ravel().tolist())
+
+    def _sample(self, updates: Array) -> None:
+        for action in np.unique(updates["action"]).tolist():
+            own = np.flatnonzero(updates["action"] == action)
+            sampled = _is_sampled(self.counts[action] + np.arange(len(own)))
+            self.counts[action] += len(own)
+            # The last row is always the latest update, which the next one replaces.
+            earlier = self.samples.get(action, np.zeros((0, 2)))[:-1]
+            own = np.append(own[sampled], own[-1])
+            points = np.column_stack((updates["step"][own], updates["new"][own]))
+            self.samples[action] = np.concatenate((earlier, points))
+
+    def _keep(self, page: int, rows: Array) -> None:
+        while self._pages and self._kept + len(rows) > KEPT_UPDATES:
+            self._kept -= len(self._pages.pop(next(iter(self._pages))))
+        self._pages[page] = rows
+        self._kept += len(rows)
+
+    def _page(self, page: int) -> Array:
+        if page not in self._pages:
+            parts = [found.updates for found in self._rereader.between(*self._spans[page])]
+            self._keep(page, np.concatenate(parts))
+        return self._pages[page]
+
+    def updates(self, start: int, stop: int) -> Array:
+        parts, stop = [np.zeros(0, UPDATE)], min(stop, self.count)
+        while start < stop:
+            page = bisect_right(self._first_rows, start) - 1
+            first = self._first_rows[page]
+            parts.append(self._page(page)[start - first : stop - first])
+            start += len(parts[-1])
+        return np.concatenate(parts)
+
+    def count_at(self, step: int) -> int:
+        """The updates that were made up to that step."""
+        page = bisect_left(self._spans, step, key=lambda span: span[0]) - 1
+        if page < 0:
+            return 0
+        return self._first_rows[page] + int(self._page(page)["step"].searchsorted(step, "right"))
+
+    def flips_in(self, start: int, stop: int) -> dict[int, Flip]:
+        """By the number of the update."""
+        places = range(bisect_left(self._flipped, start), bisect_left(self._flipped, stop))
+        return {
+            self._flipped[at]: Flip(*map(_actions, self._arrows[2 * at : 2 * at + 2]))
+            for at in places
+        }
+
+    @property
+    def best_action(self) -> int:
+        """Of those that have been updated, the one whose latest value is highest."""
+        return max(self.samples, key=lambda action: self.samples[action][-1, 1], default=0)
+
+    def next_flip(self, row: int, by: int) -> int | None:
+        at = bisect_right(self._flipped, row) if by > 0 else bisect_left(self._flipped, row) - 1
+        return self._flipped[at] if 0 <= at < len(self._flipped) else None
