@@ -20,6 +20,9 @@ from tdtui.cli.options import (
 )
 
 _COUNT = click.IntRange(1, 10**12)
+_episodes_option = click.option(
+    "--episodes", type=_COUNT, metavar="N", help="Stop once this many episodes have ended."
+)
 
 
 @click.group(
@@ -59,11 +62,15 @@ def tdtui(**options: Any) -> None:
 
 @tdtui.command()
 @settings_options
-@click.option(
-    "--episodes", type=_COUNT, metavar="N", help="Stop once this many episodes have ended."
-)
+@_episodes_option
 @click.option(
     "--steps", type=click.IntRange(0, 10**12), metavar="N", help="Stop after this many transitions."
+)
+@click.option(
+    "--until",
+    metavar="CONDITION",
+    help="Stop at the first step that meets it: fall, goal, explored, surprise, optimal, "
+    "state=r2c3, 'flip r2c3', 'reward<-50', '|delta|>10' or 'error<0.05'.",
 )
 @click.option("--log", type=FILE, metavar="F.csv", help="Write a row for each transition.")
 @out_option
@@ -75,6 +82,29 @@ def run(**options: Any) -> None:
     from tdtui.cli.learning import run
 
     run(**options)
+
+
+@tdtui.command()
+@click.argument("entry", metavar="STATE[:ACTION]")
+@settings_options
+@_episodes_option
+@click.option(
+    "--steps", type=click.IntRange(0, 10**8), metavar="N", help="Stop after this many transitions."
+)
+@click.option(
+    "--follow",
+    type=click.IntRange(0, 10_000),
+    default=0,
+    metavar="N",
+    help="Also follow the last update's bootstrap, up to N updates back.",
+)
+@json_option
+@look_options
+def why(**options: Any) -> None:
+    """List every update of one state, such as r2c3 or r2c3:right."""
+    from tdtui.cli.why import why
+
+    why(**options)
 
 
 @tdtui.command()

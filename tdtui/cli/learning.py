@@ -5,16 +5,19 @@ import textwrap
 from contextlib import ExitStack
 from pathlib import Path
 
-from tdtui.base.checks import InputError
+from tdtui.base.checks import InputError, located
 from tdtui.base.output import write_all
 from tdtui.cli.options import Asked, Look, announce, tell
 from tdtui.cli.printing import check_distinct, check_out, output_file, progress, show, write_out
 from tdtui.explain.endless import lesson, ways_on
 from tdtui.explain.log_writer import HEADER, log_text
-from tdtui.export.documents import run_csv, run_document, solve_document, to_json
+from tdtui.export.documents import Document, run_csv, run_document, solve_document, to_json
 from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference, solutions
 from tdtui.learning.settings import resolve
+from tdtui.timeline.questions.conditions import Condition, parse_condition, why_never
+from tdtui.timeline.questions.search import LOOK_AHEAD
+from tdtui.timeline.questions.watches import has_met, stop_at
 from tdtui.timeline.run import EndlessEpisode, Run, RunView
 
 
@@ -22,6 +25,11 @@ def _picture(view: RunView, kind: str) -> bytes:
     from tdtui.export.pictures import run_picture
 
     return run_picture(view, kind)
+
+
+def check_length(episodes: int | None, steps: int | None) -> None:
+    if (episodes is None) == (steps is None):
+        raise InputError("say how long to run, with either --episodes N or --steps N")
 
 
 def _learn(running: Run, episodes: int | None, steps: int, log: Path | None, force: bool) -> None:
@@ -34,11 +42,13 @@ def _learn(running: Run, episodes: int | None, steps: int, log: Path | None, for
             advance(len(stretch.ended if episodes else stretch.taken))
             if file:
                 write_all(file, log_text(running.learner, stretch).encode())
+            if has_met(running.learner):
+                break
 
 
-def _print_run(view: RunView, as_json: bool, look: Look, stopped: str = "") -> None:
+def _print_run(view: RunView, as_json: bool, look: Look, more: Document) -> None:
     if as_json:
-        print(to_json(run_document(view) | ({"stopped": stopped} if stopped else {})))
+        print(to_json(run_document(view) | more))
         return
     from tdtui.render.reports import run_report
 
@@ -65,15 +75,29 @@ def _tell_why(what: str, why: str, view: RunView, unwritten: list[Path], look: L
         tell(spelled(line, look.ascii))
 
 
+def _outcome(condition: Condition, met: bool, view: RunView) -> str:
+    if met:
+        return f"Step {view.step:,}, in episode {view.episode:,}, is the first to meet {condition.text}."
+    reason = why_never(condition, view.world, view.settings)
+    return f"None of the {view.step:,} steps meets {condition.text}{reason and f': {reason}'}."
+
+
 def run(
-    asked: Asked, episodes: int | None, steps: int | None, log: Path | None, out: Path | None,
-    as_json: bool, force: bool, look: Look,
+    asked: Asked, episodes: int | None, steps: int | None, until: str | None, log: Path | None,
+    out: Path | None, as_json: bool, force: bool, look: Look,
 ) -> None:  # fmt: skip
     world = asked.world()
     listed = as_json or (out is not None and out.suffix.lower() == ".csv")
     running = Run(Learner(world, resolve(world, asked.given)), keeps_episodes=listed)
-    if (episodes is None) == (steps is None):
-        raise InputError("say how long to run, with either --episodes N or --steps N")
+    condition, more = None, Document()
+    if until is not None:
+        with located("--until"):
+            condition = parse_condition(until, world, running.settings)
+            stop_at(condition, running.learner)
+        more = {"until": condition.text, "met": False}
+        if episodes is None and steps is None:
+            steps = LOOK_AHEAD
+    check_length(episodes, steps)
     if episodes:
         running.check_ends()
     check_distinct(log, out, asked.file)
@@ -84,12 +108,16 @@ def run(
     except EndlessEpisode as error:
         view = running.view()
         why = lesson(view)
-        _print_run(view, as_json, look, stopped=f"{error.what.capitalize()}. {why}")
+        _print_run(view, as_json, look, more | {"stopped": f"{error.what.capitalize()}. {why}"})
         _tell_why(error.what, why, view, [path for path in (log, out) if path], look)
         sys.exit(2)
-    view = running.view()
+    view, met = running.view(), has_met(running.learner)
     write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, kind))
-    _print_run(view, as_json, look)
+    _print_run(view, as_json, look, more | {"met": met} if condition else more)
+    if condition and not as_json:
+        from tdtui.render.glyphs import spelled
+
+        print(spelled(_outcome(condition, met, view), look.palette(sys.stdout).ascii))
 
 
 def solve_world(asked: Asked, as_json: bool, look: Look) -> None:

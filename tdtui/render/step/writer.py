@@ -1,13 +1,21 @@
 """The names and numbers that a step's arithmetic is written with."""
 
 from tdtui.learning.records import StepRecord, Update
+from tdtui.learning.settings import Settings
 from tdtui.learning.targets import Entry, Target, Term
 from tdtui.render.canvas import Canvas, Line, Span
 from tdtui.render.numbers import term
 from tdtui.render.palette import Palette
 from tdtui.render.step.digits import Digits
+from tdtui.worlds.world import World
 
 _TERMS_SHOWN = 6
+
+
+def entry_name(world: World, settings: Settings, entry: Entry) -> str:
+    algorithm = settings.algorithm
+    action = f",{world.actions[entry.action]}" if algorithm.control else ""
+    return f"{algorithm.table_names[entry.table]}({world.states[entry.state]}{action})"
 
 
 class Writer:
@@ -27,9 +35,7 @@ class Writer:
         return self.factor(x, of=10)
 
     def name(self, entry: Entry) -> str:
-        world, algorithm = self.record.world, self.settings.algorithm
-        action = f",{world.actions[entry.action]}" if algorithm.control else ""
-        return f"{algorithm.table_names[entry.table]}({world.states[entry.state]}{action})"
+        return entry_name(self.record.world, self.settings, entry)
 
     def is_terminal(self, part: Term) -> bool:
         return bool(part.reads) and all(r.entry.state == self.record.world.end for r in part.reads)

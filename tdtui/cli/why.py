@@ -1,0 +1,102 @@
+"""`tdtui why`."""
+
+import sys
+from collections import deque
+
+import numpy as np
+
+from tdtui.base.checks import InputError, one_of
+from tdtui.cli.learning import check_length
+from tdtui.cli.options import Asked, Look, announce
+from tdtui.cli.printing import progress, show
+from tdtui.export.histories import Listing, history_json, history_text
+from tdtui.learning.learner import Learner
+from tdtui.learning.reference import reference
+from tdtui.learning.settings import Settings, resolve, summary
+from tdtui.timeline.questions.bootstraps import Chain
+from tdtui.timeline.questions.history import History, check_has_a_value
+from tdtui.timeline.run import Run
+from tdtui.timeline.script import MAX_STEPS, Script, Setup
+from tdtui.timeline.timeline import Timeline
+from tdtui.worlds.world import World
+
+
+def _entry(text: str, world: World, settings: Settings) -> tuple[int, int | None]:
+    name, colon, action = (part.strip() for part in text.partition(":"))
+    state = world.state_named(name)
+    check_has_a_value(world, state)
+    if not colon:
+        return state, None
+    if not settings.algorithm.control:
+        raise InputError(f"{settings.algo} learns V, which has no actions; ask for {name} alone")
+    allowed = [world.actions[a] for a in np.flatnonzero(world.allowed[state])]
+    return state, world.actions.index(one_of(action, "action", allowed))
+
+
+def _steps_of(episodes: int, world: World, settings: Settings) -> int:
+    run = Run(Learner(world, settings))
+    run.check_ends()
+    for _ in run.to_episode(episodes):
+        if run.step > MAX_STEPS:
+            raise InputError(f"why is limited to {MAX_STEPS:,} steps, and these episodes take more")
+    return run.step
+
+
+def _chain(timeline: Timeline, listing: Listing, links: int) -> Chain:
+    chain = Chain(timeline, 0)
+    if links and (last := deque(listing.parts(), maxlen=1)):
+        deque(chain.add(listing.history.state, last[0][0][-1]), maxlen=0)
+        while len(chain.links) <= links and not chain.ending:
+            deque(chain.follow(), maxlen=0)
+    return chain
+
+
+def _print(listing: Listing, chain: Chain, look: Look) -> None:
+    from tdtui.render.glyphs import spelled
+    from tdtui.render.numbers import count
+    from tdtui.render.why.report import why_report
+
+    history, world, settings, action = listing
+    ascii = look.palette(sys.stdout, printed=True).ascii
+    name = world.states[history.state] + ("" if action is None else f":{world.actions[action]}")
+    updates = history.count if action is None else int(history.counts[action])
+    for line in (
+        f"{name}: {count(updates, 'update')} in {count(history.scanned, 'step')} "
+        f"of {settings.algorithm.title} on {world.name}",
+        summary(settings),
+    ):
+        print(spelled(line, ascii))
+    if updates:
+        sys.stdout.writelines(history_text(listing, lambda text: spelled(text, ascii)))
+        truth = reference(world, settings)
+        show(
+            look,
+            lambda width, palette: why_report(
+                width, palette, truth, settings, history, action, chain
+            ),
+        )
+
+
+def why(
+    entry: str, asked: Asked, episodes: int | None, steps: int | None, follow: int, as_json: bool,
+    look: Look,
+) -> None:  # fmt: skip
+    world = asked.world()
+    settings = resolve(world, asked.given)
+    state, action = _entry(entry, world, settings)
+    check_length(episodes, steps)
+    announce(world)
+    steps = _steps_of(episodes, world, settings) if episodes else steps or 0
+    timeline = Timeline(Script({0: Setup(world, (settings,))}))
+    history = History(timeline, 0, state, leaves_checkpoints=True)
+    with progress("Learning", steps) as advance:
+        done = 0
+        for _ in history.scan(steps):
+            advance(history.scanned - done)
+            done = history.scanned
+    listing = Listing(history, world, settings, action)
+    chain = _chain(timeline, listing, follow)
+    if as_json:
+        sys.stdout.writelines(history_json(listing, chain))
+    else:
+        _print(listing, chain, look)

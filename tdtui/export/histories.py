@@ -1,0 +1,127 @@
+"""A state's history as text and as JSON, a part at a time, since it may have millions of rows."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.arrays import Array
+from tdtui.export.documents import Document, to_json
+from tdtui.learning.settings import Settings
+from tdtui.timeline.questions.bootstraps import Chain
+from tdtui.timeline.questions.history import Flip, History
+from tdtui.worlds.world import World
+
+_PART = 50_000
+_NUMBERS = "target", "delta", "old", "new", "alpha", "trace"
+
+
+class Listing(NamedTuple):
+    history: History
+    world: World
+    settings: Settings
+    action: int | None
+    """If only its updates are wanted."""
+
+    def action_name(self, action: int) -> str | None:
+        return self.world.actions[action] if self.settings.algorithm.control else None
+
+    def parts(self) -> Iterator[tuple[Array, dict[int, Flip]]]:
+        """Updates, and the flips among them by place."""
+        for start in range(0, self.history.count, _PART):
+            rows = self.history.updates(start, start + _PART)
+            wanted = np.arange(len(rows))
+            if self.action is not None:
+                wanted = wanted[rows["action"] == self.action]
+            flips = self.history.flips_in(start, start + _PART)
+            numbers = start + wanted
+            places = np.flatnonzero(np.isin(numbers, list(flips))).tolist()
+            if len(wanted):
+                yield rows[wanted], {place: flips[int(numbers[place])] for place in places}
+
+
+def _written(column: Array, write: Callable[[float], str]) -> list[str]:
+    """Writing a float takes long, and a settled value comes again and again."""
+    kinds, kind_of = np.unique(column, return_inverse=True)
+    texts: list[str] = np.array([*map(write, kinds.tolist())], object)[kind_of].tolist()
+    return texts
+
+
+def _json_number(x: float) -> str:
+    return repr(x) if math.isfinite(x) else "null"
+
+
+def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> str:
+    actions, greedy = listing.world.actions, ["null"] * len(rows)
+    for place, flip in flips.items():
+        greedy[place] = json.dumps([actions[action] for action in flip.after])
+    columns = zip(
+        rows["step"].tolist(),
+        _written(rows["action"], lambda action: json.dumps(listing.action_name(int(action)))),
+        *(_written(rows[name], _json_number) for name in _NUMBERS),
+        (rows["t"] + 1).tolist(),
+        greedy,
+        strict=True,
+    )
+    fields = "step", "action", *_NUMBERS, "transition", "flip"
+    template = "{" + ", ".join(f'"{name}": %s' for name in fields) + "}"
+    return ", ".join([template % row for row in columns])
+
+
+def _chain_fields(listing: Listing, chain: Chain) -> Document:
+    states, links = listing.world.states, []
+    for link in chain.links:
+        update, read = link.update, link.read
+        links.append({
+            "step": int(update["step"]),
+            "state": states[link.state],
+            "action": listing.action_name(int(update["action"])),
+            **{name: float(update[name]) for name in _NUMBERS},
+            "read": read and {
+                "state": states[read.entry.state],
+                "action": listing.action_name(read.entry.action),
+                "value": read.value,
+            },
+        })  # fmt: skip
+    return {"chain": links, "chain_ends_at": chain.ending or None}
+
+
+def history_json(listing: Listing, chain: Chain) -> Iterator[str]:
+    """The pieces of one object."""
+    world, history, action = listing.world, listing.history, listing.action
+    about = {
+        "world": world.name,
+        "settings": listing.settings.given(),
+        "steps": history.scanned,
+        "state": world.states[history.state],
+        "action": None if action is None else world.actions[action],
+    }
+    yield to_json(about | _chain_fields(listing, chain))[:-1] + ', "updates": ['
+    for number, part in enumerate(listing.parts()):
+        yield (", " if number else "") + _json_rows(listing, *part)
+    yield "]}\n"
+
+
+def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]:
+    """`spell` makes text fit for the terminal."""
+    algorithm, names = listing.settings.algorithm, [*map(spell, listing.world.actions)]
+    steps, widest = max(len(str(listing.history.scanned)), 4), max(6, *map(len, names))
+    numbers = ["target", "delta", *(["trace"] if algorithm.traced else []), "old", "new"]
+    template = f"%{steps}s" + (f"  %-{widest}s" if algorithm.control else "%.0s")
+    template += " %11s" * len(numbers) + "%s\n"
+    headings = (spell("δ") if name == "delta" else name for name in numbers)
+    yield template % ("step", "action", *headings, "  greedy now" if algorithm.control else "")
+    for rows, flips in listing.parts():
+        greedy = [""] * len(rows)
+        for place, flip in flips.items():
+            greedy[place] = "  " + " ".join(names[action] for action in flip.after)
+        columns = zip(
+            rows["step"].tolist(),
+            [names[action] for action in rows["action"].tolist()],
+            *(_written(rows[name] + 0.0, "{:.6g}".format) for name in numbers),
+            greedy,
+            strict=True,
+        )
+        yield "".join([template % row for row in columns])

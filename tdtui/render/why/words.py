@@ -1,0 +1,72 @@
+"""What the screen and `tdtui why` both say of histories and chains."""
+
+import numpy as np
+
+from tdtui.exact.reference import Reference
+from tdtui.learning.settings import Settings
+from tdtui.learning.targets import Entry
+from tdtui.render.canvas import Line
+from tdtui.render.numbers import count, exact, value
+from tdtui.render.palette import Palette
+from tdtui.render.step.writer import entry_name
+from tdtui.render.why.chart import Course
+from tdtui.timeline.questions.bootstraps import Chain, Link
+from tdtui.timeline.questions.history import History
+from tdtui.worlds.world import World
+
+
+def courses_of(
+    history: History, world: World, settings: Settings, truth: Reference | None, first: int
+) -> list[Course]:
+    """One for each action, beginning with `first`."""
+    state, control = history.state, settings.algorithm.control
+    courses = []
+    for action in dict.fromkeys((first, *history.samples)):
+        true = np.nan if truth is None else truth.q[state, action] if control else truth.v[state]
+        name = entry_name(world, settings, Entry(0, state, action))
+        samples = history.samples.get(action, np.zeros((0, 2)))
+        courses.append(Course(name, float(history.initial[action]), samples, float(true)))
+    return courses
+
+
+def _rewards(link: Link) -> str:
+    rewards = link.target.rewards
+    return f"R {exact(rewards[0])}" if len(rewards) == 1 else count(len(rewards), "reward")
+
+
+def link_cells(palette: Palette, world: World, settings: Settings, link: Link) -> list[Line]:
+    """Its step, its entry, old → new, and what its target was made of."""
+    update = link.update
+    entry = Entry(int(update["table"]), link.state, int(update["action"]))
+    made_of: Line = [(_rewards(link), palette.reward)] if len(link.target.rewards) else []
+    if link.read is not None:
+        read = f"{entry_name(world, settings, link.read.entry)} {value(link.read.value)}"
+        made_of += [(", " if made_of else "", palette.dim), (read, palette.next_state)]
+    if not update["own"]:
+        made_of.append((f", by trace from {world.states[link.source]}", palette.dim))
+    return [
+        [(f"{update['step']:,}", palette.text)],
+        [(entry_name(world, settings, entry), palette.state)],
+        [(value(update["old"]), palette.text)],
+        [("→ ", palette.dim), (value(update["new"]), palette.text.strong)],
+        made_of,
+    ]
+
+
+LINK_HEADINGS = "step", "update", "old", "  new", "its target read"
+
+
+def ending_text(world: World, settings: Settings, chain: Chain) -> str:
+    last = chain.links[-1]
+    if not chain.ending:
+        return ""
+    if last.read is None:
+        if len(last.target.rewards) == 1:
+            return (
+                f"It ends at a reward: {exact(last.target.rewards[0])}, with no estimate after it."
+            )
+        return f"It ends at rewards alone, which return {value(last.target.value)}."
+    name, number = entry_name(world, settings, last.read.entry), value(last.read.value)
+    if chain.ending == "edit":
+        return f"It ends where an edit of the map set {name} to {number}."
+    return f"It ends at an initial value: {name} was still {number}."
