@@ -262,7 +262,8 @@ class Learner:
         Those are the first that are owed one, but none before transition `noted_from`.
         """
         at, now = self.at, self.agent.now
-        if move is not None and move.state is None:
+        driven = move is not None and move.action != FREE
+        if move is not None and driven and move.state is None:
             # In a comparison, this learner's agent may stand where the action is not allowed.
             allowed = self.world.allowed[at.state]
             move = move if allowed[move.action] else Move(int(allowed.argmax()))
@@ -274,7 +275,7 @@ class Learner:
             rate(self.settings.epsilon, at.episodes + 1),
         )
         stretch = self.advance(1, move=move)
-        transition = self._transition(stretch, driven=move is not None)
+        transition = self._transition(stretch, driven)
         updates = self._close_log(first, [held_back.R] if held_back else [], transition.reward)
         return stretch, StepRecord(
             self.world,

@@ -122,16 +122,15 @@ def look_ahead(
     script: Script, known: dict[int, Checkpoint], start: int, learner: int, settings: Settings
 ) -> TwoViews:
     """Play the episode that begins at `start` on a timeline of its own, and analyse it."""
-    timeline = Timeline(script)
+    timeline = Timeline(script.alone(learner))
     for step, checkpoint in known.items():
-        timeline.checkpoints.add(step, checkpoint)
+        timeline.checkpoints.add(step, [checkpoint[learner]])
         timeline.restore(step)
     timeline.seek(start)
-    run = timeline.runs[learner]
+    run = timeline.runs[0]
     outset, ended = Outset(start, run.table.copy(), run.learner.agent.counts.copy()), run.episodes
     parts = []
     while run.episodes == ended and (left := start + MAX_LENGTH - run.step):
-        # Compared predictions end their episodes together.
-        parts.append(timeline.advance(left, ended + 1)[learner].transitions)
+        parts.append(timeline.advance(left, ended + 1)[0].transitions)
     episode = Transitions._make(map(np.concatenate, zip(*parts, strict=True)))
     return analyse(run.world, settings, outset, episode)

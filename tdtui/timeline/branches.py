@@ -6,13 +6,15 @@ from typing import Any, Literal
 
 from tdtui.base.checks import InputError
 from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.what_if import WhatIf, beside
 from tdtui.timeline.world_list import WorldList
 
 Entry = Mapping[str, Any]
 """A JSON object from a journal, or for one."""
 
-Origin = Literal["start", "fork", "compare"]
-"""A fresh run; a new future from a step of its parent; its parent's story with other learners."""
+Origin = Literal["start", "fork", "compare", "what-if"]
+"""A fresh run; a new future from a step of its parent; its parent's story with other learners; one
+of its parent's learners beside a changed copy."""
 
 
 @dataclass(eq=False)
@@ -35,6 +37,24 @@ class Branch:
     """How the screen shows it. The screen alone gives these fields a meaning."""
     from_release_1: bool = False
     """Whether its actions may still have to be recovered (see `upgrade.py`)."""
+    original: Script | None = None
+    """Of a what-if: the one learner's script that it was made from."""
+    supposed: WhatIf | None = None
+    can_slide: bool = False
+    """Until the branch gets a change or a move of its own, which a fresh copy would lose."""
+
+    def suppose(self, what_if: WhatIf) -> None:
+        """Make the copy afresh. The steps that were reached and the bookmarks stay."""
+        if self.original is None:
+            raise InputError("this branch is no what-if")
+        script = beside(self.original, what_if)
+        script.marks, script.horizon = self.script.marks, max(self.script.horizon, script.horizon)
+        self.script, self.supposed, self.can_slide = script, what_if, True
+
+    @property
+    def what_if(self) -> WhatIf | None:
+        """If it can still be changed."""
+        return self.supposed if self.can_slide else None
 
     @property
     def setup(self) -> Setup:
@@ -69,6 +89,12 @@ class Tree:
             branch.position = step
         self.branches.append(branch)
         self.by_use.append(branch)
+        return branch
+
+    def grow_what_if(self, learner: int, what_if: WhatIf, step: int) -> Branch:
+        original = self.current.script.alone(learner)
+        branch = self.grow(beside(original, what_if), "what-if", step)
+        branch.original, branch.supposed, branch.can_slide = original, what_if, True
         return branch
 
     def last_left(self) -> Branch:

@@ -30,6 +30,14 @@ class Checkpoints:
         """For a condition that holds up to some step, and not after it."""
         return self._steps[bisect_left(self._steps, True, key=lambda at: not holds(self[at])) - 1]
 
+    def spaced(self, gap: int, before: int) -> list[int]:
+        """The steps of some, at least `gap` apart, with the last one that comes `before`."""
+        steps: list[int] = []
+        for step in reversed(self._steps[1 : bisect_left(self._steps, before)]):
+            if not steps or steps[-1] - step >= gap:
+                steps.append(step)
+        return steps[::-1]
+
     def size(self, step: int) -> int:
         return self._saved[step][1]
 

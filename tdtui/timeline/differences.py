@@ -3,6 +3,7 @@
 from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.timeline.branches import Branch
 from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.what_if import MOVE
 from tdtui.worlds.chain import DIRECTIONS
 from tdtui.worlds.world import World
 
@@ -73,6 +74,11 @@ def what_sets_apart(branch: Branch) -> str:
     parent, script, step = branch.parent, branch.script, branch.parted_at
     if branch.title or parent is None or branch.parted_from is None:
         return branch.title or "the first run"
+    if (what_if := branch.supposed) is not None:
+        if what_if.key == MOVE:
+            return f"what if {what_if.value} at step {what_if.since + 1:,}"
+        since = f" after step {what_if.since:,}" if what_if.since else ""
+        return f"what if {SETTINGS[what_if.key].symbol} {what_if.value}{since}"
     later = script.setup_at(0 if branch.origin == "start" else step)
     found = differences(branch.parted_from, later)
     if branch.origin == "fork":

@@ -12,6 +12,7 @@ from tdtui.learning.settings import Settings
 from tdtui.timeline.branches import Branch, Entry, Tree
 from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Script, Setup
 from tdtui.timeline.upgrade import read_actions
+from tdtui.timeline.what_if import WhatIf
 from tdtui.timeline.world_list import edited
 from tdtui.worlds.world import World
 
@@ -93,6 +94,21 @@ def _compare(tree: Tree, entry: Entry) -> None:
     tree.grow(script.retold(setups), "compare", step_of(entry))
 
 
+def _supposed(entry: Entry) -> WhatIf:
+    key, value = (typed(entry[name], name, str) for name in ("key", "value"))
+    return WhatIf(key, value, step_of(entry, "since"), bool(entry.get("mid_episode")))
+
+
+def _what_if(tree: Tree, entry: Entry) -> None:
+    _check_next(entry["branch"], "branch", len(tree.branches))
+    learner = whole(entry["learner"], "learner", 0, len(current(tree).setup.learners) - 1)
+    tree.grow_what_if(learner, _supposed(entry), step_of(entry))
+
+
+def _slide(tree: Tree, entry: Entry) -> None:
+    current(tree).suppose(_supposed(entry))
+
+
 def _switch(tree: Tree, entry: Entry) -> None:
     number = whole(entry["branch"], "branch", 1, len(tree.branches))
     tree.switch(tree.branches[number - 1], bool(entry.get("undo")))
@@ -101,6 +117,7 @@ def _switch(tree: Tree, entry: Entry) -> None:
 def _setup(tree: Tree, entry: Entry) -> None:
     setup = setup_of(tree.worlds[entry["world"]], entry["learners"])
     change(current(tree).script, step_of(entry), setup)
+    tree.current.can_slide = False
 
 
 def _move(tree: Tree, entry: Entry) -> None:
@@ -113,6 +130,7 @@ def _move(tree: Tree, entry: Entry) -> None:
     action = whole(entry["action"], "action", 0, actions - 1)
     script.moves[step] = Move(action, cut_off=bool(entry.get("cut_off")), **given)
     script.reach(step + 1)
+    tree.current.can_slide = False
 
 
 def _mark(tree: Tree, entry: Entry) -> None:
@@ -153,7 +171,7 @@ def _actions(tree: Tree, entry: Entry) -> None:
 READERS: dict[str, LineReader] = {
     "at": _at, "world": _world, "edit": _edit, "start": _start, "fork": _fork, "compare": _compare,
     "switch": _switch, "setup": _setup, "move": _move, "mark": _mark, "screen": _screen,
-    "tour": _tour, "actions": _actions,
+    "tour": _tour, "actions": _actions, "what-if": _what_if, "slide": _slide,
 }  # fmt: skip
 
 

@@ -34,7 +34,7 @@ def _last_end(timeline: Timeline) -> int:
     return int(timeline.runs[0].curve.end.latest[-1, 0])
 
 
-def episode_start(timeline: Timeline) -> int:
+def episode_start(timeline: Timeline, learner: int = 0) -> int:
     """The step before the first transition of the episode on show."""
-    ends = timeline.runs[0].curve.end.latest[:, 0]
+    ends = timeline.runs[learner].curve.end.latest[:, 0]
     return int(ends[ends < timeline.step].max(initial=0))

@@ -40,9 +40,6 @@ class Setup:
                 f"{first.algo} and {last.algo} cannot be compared: one learns V and the other Q; "
                 f"try {rival}"
             )
-        for key in self.shared_keys:
-            if first.applies(key) and first.value(key) != last.value(key):
-                raise InputError(f"compared learners share {key}, so it cannot differ between them")
 
     @property
     def titles(self) -> str:
@@ -50,17 +47,26 @@ class Setup:
 
     @property
     def shared_keys(self) -> tuple[str, ...]:
-        """What compared learners have in common, so that their transitions and truth do too."""
+        """What compared learners have in common, so that their transitions and truth do too.
+
+        Only a what-if sets one of these apart.
+        """
         prediction = not self.learners[0].algorithm.control
         return ("gamma", "seed", "max-steps") + ("policy", "epsilon") * prediction
 
     def changed(self, index: int, given: Given) -> "Setup":
         settings = resolve(self.world, given, self.learners[index])
-        others = (self._sharing(other, settings) for other in self.learners)
+        shared = {
+            SETTINGS[key].field: settings.value(key)
+            for key in self.shared_keys
+            if not self.differs_in(key)
+        }
+        others = (replace(other, **shared) for other in self.learners)
         return Setup(self.world, tuple(settings if i == index else o for i, o in enumerate(others)))
 
-    def _sharing(self, settings: Settings, source: Settings) -> Settings:
-        return replace(settings, **{SETTINGS[k].field: source.value(k) for k in self.shared_keys})
+    def differs_in(self, key: str) -> bool:
+        first, last = self.learners[0], self.learners[-1]
+        return first.applies(key) and first.value(key) != last.value(key)
 
     def versus(self, given: Given | None = None, stored: bool = False) -> "Setup":
         """The first learner beside another: by default, the one that it is best compared with."""
@@ -70,7 +76,10 @@ class Setup:
             if given is None
             else resolve(self.world, given, first, stored)
         )
-        return Setup(self.world, (first, rival))
+        setup = Setup(self.world, (first, rival))
+        for key in filter(setup.differs_in, setup.shared_keys):
+            raise InputError(f"compared learners share {key}, so it cannot differ between them")
+        return setup
 
     def continues(self, earlier: "Setup") -> bool:
         """Whether a run can go from `earlier` to this without starting afresh."""
@@ -101,10 +110,16 @@ class Script:
     """The furthest step that has been reached."""
     actions: dict[int, Array] = field(default_factory=dict)
     """By learner: A and A′ of the first steps, where an old journal needs them (see `upgrade.py`)."""
+    detours: dict[int, Move] = field(default_factory=dict)
+    """Moves of the second learner alone."""
+
+    def move_of(self, learner: int, step: int) -> Move | None:
+        return (self.detours.get(step) if learner else None) or self.moves.get(step)
 
     def actions_of(self, learner: int) -> Array | None:
         """Compared predictions see the same transitions."""
-        return self.actions.get(learner if self.setups[0].learners[0].algorithm.control else 0)
+        control = self.setups[0].learners[0].algorithm.control
+        return self.actions.get(learner, None if control else self.actions.get(0))
 
     def setup_before(self, step: int) -> Setup:
         """The setup under which `step` was reached."""
@@ -140,6 +155,7 @@ class Script:
             {at: check for at, check in self.checks.items() if 0 < at <= step},
             step,
             {learner: rows[:step] for learner, rows in self.actions.items()},
+            {at: move for at, move in self.detours.items() if at < step},
         )
 
     def copy(self) -> "Script":
@@ -148,8 +164,11 @@ class Script:
     def alone(self, learner: int) -> "Script":
         """A copy with only one of its learners."""
         setups = {at: Setup(s.world, (s.learners[learner],)) for at, s in self.setups.items()}
-        actions = self.actions_of(learner)
-        return replace(self.copy(), setups=setups, actions={} if actions is None else {0: actions})
+        script, actions = replace(self.copy(), setups=setups, detours={}), self.actions_of(learner)
+        script.actions = {} if actions is None else {0: actions}
+        if learner:
+            script.moves = dict(sorted((script.moves | self.detours).items()))
+        return script
 
     def retold(self, setups: list[Setup]) -> "Script":
         """A copy with other learners, and a setup in place of each of its own."""
@@ -162,6 +181,8 @@ class Script:
             if not setups[0].learners[0].algorithm.control
             or all(old.learners[learner:][:1] == new.learners[learner:][:1] for old, new in pairs)
         }
-        return replace(
-            self.copy(), setups=dict(zip(self.setups, setups, strict=True)), actions=actions
-        )
+        script = replace(self.copy(), setups=dict(zip(self.setups, setups, strict=True)))
+        script.actions = actions
+        if len(setups[0].learners) == 1:
+            script.detours = {}
+        return script

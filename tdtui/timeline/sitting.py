@@ -10,6 +10,7 @@ from tdtui.timeline.keeper import Keeper
 from tdtui.timeline.script import MAX_NOTE, Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.timeline.upgrade import recover_actions
+from tdtui.timeline.what_if import WhatIf
 
 KEPT_TIMELINES = 2
 """Of the branches last left, so that going back to them is a jump. Others are learned again."""
@@ -64,6 +65,9 @@ class Sitting:
     ) -> None:
         self._keep(self.branch, left)
         self.journal.grown(self.tree.grow(script, origin, step, title))
+        self._note_new_script()
+
+    def _note_new_script(self) -> None:
         self._noted_horizon, self._lacks_check = -1, True
         self.keeper.end_replay()
 
@@ -72,6 +76,24 @@ class Sitting:
         timeline = Timeline(script)
         self._grow(self.timeline, script, origin, self.position, title)
         self.timeline = timeline
+
+    def suppose(self, learner: int, what_if: WhatIf) -> None:
+        """Go on to a new branch, with one learner of this one and its copy. They stand at step 0."""
+        left, step = self.branch, self.position
+        branch = self.tree.grow_what_if(learner, what_if, step)
+        self._keep(left, self.timeline)
+        self.journal.add(
+            "what-if", branch=branch.number, step=step, learner=learner, **what_if._asdict()
+        )
+        self._note_new_script()
+        self.timeline = Timeline(branch.script)
+
+    def slide(self, what_if: WhatIf) -> None:
+        """Change the copy of a what-if. Its timeline stands at step 0 again."""
+        self.branch.suppose(what_if)
+        self.journal.add("slide", **what_if._asdict())
+        self._note_new_script()
+        self.timeline = Timeline(self.branch.script)
 
     def switch(self, branch: Branch, undoing: bool = False) -> None:
         """Its timeline may stand anywhere."""
@@ -85,6 +107,7 @@ class Sitting:
         step = self.timeline.step
         if (left := self.timeline.change(setup)) is not None:
             self._grow(left, self.timeline.script, "fork", step)
+        self.branch.can_slide = False
         self.journal.changed(step, setup)
         self.keeper.end_replay()
 
@@ -94,6 +117,7 @@ class Sitting:
         if (left := self.timeline.drive(move)) is not None:
             self._grow(left, self.timeline.script, "fork", step)
         if is_new:
+            self.branch.can_slide = False
             self.journal.moved(step, move)
         self.keeper.end_replay()
 

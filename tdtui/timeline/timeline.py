@@ -139,7 +139,7 @@ class Timeline:
     def _next_stop(self) -> int:
         if self._stops is None:
             script = self.script
-            moves = (step + after for step in script.moves for after in (0, 1))
+            moves = (step + after for step in (*script.moves, *script.detours) for after in (0, 1))
             spacing = 1 if self._checks_all else len(script.checks) // SPOT_CHECKS + 1
             checks = sorted(script.checks)[::-spacing]
             # The very last step is a single one, since no later one could give it a record.
@@ -164,8 +164,8 @@ class Timeline:
         count = min(count, self._next_stop() - start)
         if count == 1:
             stretches = [
-                run.step_once(self.script.moves.get(start), MOST_NOTED, noted_from)
-                for run in self.runs
+                run.step_once(self.script.move_of(index, start), MOST_NOTED, noted_from)
+                for index, run in enumerate(self.runs)
             ]
         else:
             count = min(count, self.stride, *map(longest_stretch, self.setup.learners))

@@ -161,7 +161,8 @@ def draw_two_views(canvas: Canvas, area: Rect, scene: Scene, views: TwoViews | N
 
 
 def _both_views(scene: Scene, timeline: Timeline, background: Background) -> TwoViews | None:
-    start, learner, settings = episode_start(timeline), scene.display.learner, scene.settings
+    learner, settings = scene.display.learner, scene.settings
+    start = episode_start(timeline, learner)
 
     def prepare() -> Callable[[], TwoViews]:
         saved = timeline.checkpoints
