@@ -12,7 +12,7 @@ from tdtui.render.world.views import GRID_VIEWS
 MIN_SIZE = 60, 20
 _SIDEBAR_FROM = 112, 28
 _STEPS_ABREAST_FROM = 140
-_LEAST_CHARTS = 4
+_LEAST_CHARTS, _CURVES = 4, 6
 _LEAST_GRID, _MOST_UNSCROLLED = 5, 11
 
 
@@ -72,7 +72,9 @@ def _wanted_below(scene: Scene, free: int, settings_open: bool) -> tuple[int, in
         return 5, 5
     if panel.rows:
         return panel.rows, max(panel.rows, free // 2)
-    return 0, max(_LEAST_CHARTS, (free - 8) // 3)
+    # While a what-if slides, the curves say more than the last step does.
+    needed = _CURVES if scene.display.focus == "what-if" else 0
+    return needed, max(needed, _LEAST_CHARTS, (free - 8) // 3)
 
 
 def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:

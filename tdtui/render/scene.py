@@ -9,6 +9,7 @@ from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
+from tdtui.timeline.what_if import WhatIf
 from tdtui.worlds.world import World
 
 ZOOMS = ("", "world", "step", "lower")
@@ -25,7 +26,7 @@ class Display:
     held: int | None = None
     """The phase plane's second state."""
     focus: str = ""
-    """Empty, `grid`, `settings`, `algorithms` or `worlds`."""
+    """Empty, `grid`, `settings`, `algorithms`, `worlds` or `what-if`."""
     row: int = 0
     """Of the settings."""
     learner: int = 0
@@ -41,6 +42,12 @@ class Banner(NamedTuple):
     aside: str
     text: str
     advice: str
+
+
+class Supposed(NamedTuple):
+    what_if: WhatIf
+    original: Settings
+    """At the step where the question was put."""
 
 
 class Scene(NamedTuple):
@@ -61,6 +68,7 @@ class Scene(NamedTuple):
     answers: int = 0
     """How many have come from the background. A panel may have been waiting for the last."""
     matches: Matches | None = None
+    supposed: Supposed | None = None
 
     @property
     def world(self) -> World:
@@ -90,6 +98,8 @@ class Scene(NamedTuple):
 def names_of(setup: Setup) -> list[str]:
     """The learners' titles, with the settings that tell them apart."""
     learners = setup.learners
+    if learners[1:] == learners[:1]:
+        return [f"{learners[0].algorithm.title}, {which}" for which in ("original", "copy")]
     differing = [
         key
         for key in SETTINGS

@@ -60,7 +60,10 @@ def step_painters(scene: Scene) -> list[Painter]:
             if len({settings.algo for settings in scene.setup.learners}) == 1:
                 name = name.partition(", ")[2] or name
             # Learners that act for themselves are in different episodes.
-            episode = f" ep {view.episode:,}" if view.settings.algorithm.control else ""
+            apart = (
+                view.settings.algorithm.control or scene.views[0].episode != scene.views[1].episode
+            )
+            episode = f" ep {view.episode:,}" if apart else ""
             whose = [(name, ink.strong), (f"{episode}  ", ink)]
         return draw_step(canvas, view, whose)
 
@@ -79,7 +82,15 @@ def lower_painters(
         offer = partial(draw_offer, panel=panel, objection=objection)
         return [(partial(draw_captioned, paint=offer), None)]
     ended = [(view.episodes, view.diverged) for view in scene.views]
-    episodes = display.lens, scene.branch, scene.setup, [*scene.changes], ended, scene.answers
+    episodes: tuple[object, ...] = (
+        display.lens,
+        scene.branch,
+        scene.setup,
+        [*scene.changes],
+        ended,
+        scene.answers,
+    )
+    episodes += (scene.supposed,)
 
     def draw(canvas: Canvas, paint: lower_panels.Painter) -> None:
         draw_captioned(canvas, lambda canvas, area: paint(canvas, area, scene, numbers(scene)))

@@ -19,12 +19,14 @@ from tdtui.ui.actions import (
     looking,
     moving,
     searching,
+    supposing,
     touring,
 )
 from tdtui.ui.dialogs import Page
 from tdtui.ui.session import Session
 
 _ARROWS = ("up", "down", "left", "right")
+_HINTED_KEYS = {"left right": "←→", "up down": "↑↓", "left": "←", "right": "→", "escape": "esc"}
 
 
 class AppAction(NamedTuple):
@@ -141,6 +143,16 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("next-match", "n", "The next match; with no condition, a surprise", searching.find),
         _command("previous-match", "N", "The match before", partial(searching.find, backwards=True)),
         _command("play-until", "P", "Play until the next match", partial(searching.find, playing=True)),
+        _command("what-if", "W", "What if: a changed copy beside the run", supposing.toggle, "what if"),
+    ],
+    ("what-if", "In a what-if"): [
+        Command("slide", ("left", "right"), "Slide the copy's setting, or its move", supposing.slide,
+                "slide", keyed=True),
+        Command("supposed-setting", ("up", "down"), "Another setting, or this step's move", supposing.choose,
+                "what", keyed=True),
+        _command("supposed-start", "tab", "From the start, or from this step", supposing.switch_start, "when"),
+        _command("supposed-value", "enter", "Type a value", supposing.ask_value, "type"),
+        _command("supposed-done", "escape", "Give the arrow keys back", supposing.toggle, "done"),
     ],
     ("stepper", "Looking"): [
         _command("view", "v", "Choose the grid view", looking.choose_view, "view"),
@@ -223,7 +235,7 @@ def hints(session: Session) -> list[Hint]:
         if command.name == "undo-branch" and len(session.stepper.sitting.tree.branches) == 1:
             continue
         if command.hint and bound(command.keys[0], contexts) is command:
-            key = "arrows" if command.keyed else command.keys[0]
+            key = _HINTED_KEYS.get(command.key_names, command.key_names.split()[0])
             found[key] = Hint(
                 key,
                 "pause" if command.name == "play" and moving_now else command.hint,

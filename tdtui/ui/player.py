@@ -90,6 +90,10 @@ class Player:
             self.to_step(step)
         self._catch_up = self._job, opening
 
+    def catch_up_by(self, job: Job, step: int) -> None:
+        self.go(job, "step", step)
+        self._catch_up = job, False
+
     def _heading_for(self, kind: str, otherwise: int) -> int:
         """Keys that come faster than they can be carried out add up."""
         return self._goal[1] if self._job is not None and self._goal[0] == kind else otherwise

@@ -1,6 +1,7 @@
 """The stepper page: a run, where it is heading, and what is being looked at."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from tdtui.base.arrays import Floats
@@ -10,13 +11,15 @@ from tdtui.learning.reference import question_of
 from tdtui.learning.settings import Settings
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.numbers import count
-from tdtui.render.scene import Banner, Display, Scene, names_of, shown_settings
+from tdtui.render.scene import Banner, Display, Scene, Supposed, names_of, shown_settings
 from tdtui.render.world.views import views_for
+from tdtui.timeline import what_if
 from tdtui.timeline.branches import Branch, Entry, Origin
 from tdtui.timeline.comparison import can_catch_up, retold
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import Timeline
+from tdtui.timeline.what_if import MOVE, WhatIf
 from tdtui.tour.stored import Place, stored_scene
 from tdtui.ui.inquiry import SOLVED_AT_ONCE, Inquiry
 from tdtui.ui.player import Player
@@ -24,6 +27,8 @@ from tdtui.ui.views import display_of, field, mode_of, view_of
 from tdtui.worlds.world import World
 
 _MOST_TICKS = 25
+_FRAME = 0.016
+"""Seconds. A copy that can be learned in this time is on the screen in the next frame."""
 
 
 class Stepper:
@@ -38,6 +43,9 @@ class Stepper:
         self.mode = ""
         """Empty, `drive` or `edit`."""
         self.tour: Place | None = None
+        self._original: tuple[Timeline, int] | None = None
+        """While the copy of a what-if is being learned: a timeline, and its learner, that has the original."""
+        self._last_scene: Scene | None = None
         self._arrive({"mode": "", "focus": ""} if sitting.keeper.replaying else {})
 
     @property
@@ -98,6 +106,7 @@ class Stepper:
     def _leave(self) -> None:
         self.note_position()
         self.player.drop()
+        self._original = None
 
     def switch(self, branch: Branch, undoing: bool = False) -> None:
         """The keys keep their meaning: nobody expects to land in the editor."""
@@ -123,6 +132,41 @@ class Stepper:
         """Other learners catch up from step 0, so that all have had the same experience."""
         self.start(retold(self.timeline.script, self.setup, setup), origin="compare")
         self.player.catch_up(self.sitting.position)
+
+    @property
+    def original(self) -> tuple[Timeline, int]:
+        """Of a what-if."""
+        return self._original if self._original and self.player.catching_up else (self.timeline, 0)
+
+    def _learn_copy(self, original: tuple[Timeline, int], step: int) -> None:
+        self._original = original
+        self._fit_display(self.world)
+        self.player.catch_up_by(what_if.catch_up(self.timeline, *original, step), step)
+        self.player.work(_FRAME)
+
+    def suppose(self, supposed: WhatIf) -> None:
+        """Put a copy of the chosen learner beside it, on a new branch."""
+        original, step = (self.timeline, self.display.learner), self.timeline.step
+        self._leave()
+        self.sitting.suppose(self.display.learner, supposed)
+        self.display.learner = 1
+        self._learn_copy(original, step)
+
+    def slide(self, supposed: WhatIf) -> None:
+        """A copy that parts from the original here is shown as far on as the run has been."""
+        branch, original, step = self.sitting.branch, self.original, self.player.position
+        self.note_position()
+        self.sitting.slide(supposed)
+        parts_late = supposed.since or supposed.key == MOVE
+        if parts_late and step <= max(branch.parted_at, supposed.since):
+            step = branch.script.horizon
+        self._learn_copy(original, step)
+
+    def _supposed(self) -> Supposed | None:
+        branch = self.sitting.branch
+        if branch.what_if is None or branch.original is None:
+            return None
+        return Supposed(branch.what_if, branch.original.setup_at(branch.parted_at).learners[0])
 
     def _fit_display(self, earlier: World) -> None:
         """Keep of the display what still makes sense for a new run."""
@@ -181,6 +225,8 @@ class Stepper:
 
     def follow_up(self) -> None:
         """Bring the questions into line with the run and the display."""
+        if self.display.focus == "what-if" and self.sitting.branch.what_if is None:
+            self.display.focus = ""
         if self.ready:
             self.inquiry.follow(self.timeline, self.display)
 
@@ -191,6 +237,16 @@ class Stepper:
         return Banner(scene.title, f"{place.at + 1} of {place.length}", scene.text, scene.advice)
 
     def scene(self) -> Scene:
+        """While a slider's copy is being learned, the picture stays, so that it moves and does not blink."""
+        if (last := self._last_scene) and self.original[0] is not self.timeline:
+            display = replace(self.display, learner=min(self.display.learner, len(last.views) - 1))
+            return last._replace(
+                display=display, status=self.player.status, supposed=self._supposed()
+            )
+        self._last_scene = self._fresh_scene()
+        return self._last_scene
+
+    def _fresh_scene(self) -> Scene:
         self.player.show()
         self.follow_up()
         timeline, views = self.timeline, self.timeline.views()
@@ -211,6 +267,7 @@ class Stepper:
             (self.sitting.branch.number, len(self.sitting.tree.branches)),
             self.background.answered,
             self.inquiry.matches.answer,
+            self._supposed(),
         )
 
     def lower_numbers(self, scene: Scene) -> Any:

@@ -14,7 +14,7 @@ Event = TypeVar("Event")
 
 _NEVER_WAITING = {
     "faster", "slower", "next-scene", "previous-scene", "view", "next-view", "help", "theme",
-    "record", "zoom", "suspend", "repaint",
+    "record", "zoom", "suspend", "repaint", "slide", "supposed-setting", "supposed-start",
 }  # fmt: skip
 # These stop a journey or add to it, so they need not wait for it to end.
 _ON_A_JOURNEY = _NEVER_WAITING | {

@@ -13,7 +13,7 @@ from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import Setup
 
 T = TypeVar("T")
-_FOCI = ("", "grid", "settings", "algorithms", "worlds")
+_FOCI = ("", "grid", "settings", "algorithms", "worlds", "what-if")
 
 
 def field(entry: Entry, name: str, read: Callable[[Any], T], default: T) -> T:

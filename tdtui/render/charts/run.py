@@ -17,7 +17,9 @@ def _best(scene: Scene, timeline: Timeline, background: Background) -> Best | No
     """None once the map has been edited, since earlier episodes may then beat it."""
     world, settings, step = scene.world, scene.settings, scene.view.step
     edited = any(s.world is not world for at, s in timeline.script.setups.items() if at <= step)
-    if edited or not settings.algorithm.control or not any(view.episodes for view in scene.views):
+    if edited or scene.setup.differs_in("max-steps"):
+        return None
+    if not settings.algorithm.control or not any(view.episodes for view in scene.views):
         return None
     return background.answer("best", best_possible, world, settings.max_steps)
 
@@ -30,7 +32,7 @@ def _draw_deltas(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading
 
 def _draw_curve(canvas: Canvas, area: Rect, scene: Scene, best: Best | None) -> Heading:
     start, truth = np.nan, scene.truths[0]
-    same_start = len({view.settings.init for view in scene.views}) == 1
+    same_start = not any(map(scene.setup.differs_in, ("init", "gamma", "policy", "epsilon")))
     if truth is not None and same_start and not scene.changes:
         start = float(error_of(scene.views[0].history[0, 2:], scene.world, truth.v))
     return draw_curves(

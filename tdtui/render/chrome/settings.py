@@ -36,7 +36,7 @@ def settings_line(palette: Palette, scene: Scene) -> list[Line]:
     ]
 
 
-def _draw_slider(canvas: Canvas, track: Rect, share: float, chosen: bool) -> None:
+def draw_slider(canvas: Canvas, track: Rect, share: float, chosen: bool) -> None:
     palette, knob = canvas.palette, round(share * (track.width - 1))
     canvas.fill(track, palette.line, "─")
     canvas.fill(track._replace(width=knob), palette.accent.plain if chosen else palette.dim, "━")
@@ -62,7 +62,7 @@ def draw_settings(canvas: Canvas, scene: Scene) -> Heading:
             ],
         )
         if has_slider(settings, key):
-            _draw_slider(canvas, track._replace(y=y), share_of(settings, key), chosen)
+            draw_slider(canvas, track._replace(y=y), share_of(settings, key), chosen)
         elif chosen:
             text = f"← {text} →"
         ink = palette.accent if chosen else palette.text

@@ -43,6 +43,8 @@ def draw_run_line(canvas: Canvas, scene: Scene, flags: Sequence[str]) -> None:
     right.append((gap + scene.status, moving.running("play")))
     same = "same " if scene.compared and canvas.width >= 112 else ""
     seed = [(f"{gap}{same}seed {view.settings.seed}", palette.dim)]
+    if scene.setup.differs_in("seed"):
+        seed = []  # Each learner's name has its own.
     # When the counters grow long, the seed gives way before the names do.
     room = canvas.width - 3 - len(_BADGE) - sum(canvas.measure(flag) + 2 for flag in flags)
     if canvas.measure(left + right + seed) < room:

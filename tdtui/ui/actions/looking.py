@@ -14,6 +14,9 @@ from tdtui.ui.dialogs import Choice, Page, Picker
 from tdtui.ui.session import Session
 from tdtui.worlds.grid import MOVES
 
+_KEEP_THE_FOCUS = "grid", "what-if"
+"""When another panel opens or zooms."""
+
 
 def set_focus(session: Session, focus: str) -> None:
     stepper, display = session.stepper, session.stepper.display
@@ -114,7 +117,7 @@ def use_panel(session: Session, name: str) -> None:
     display.lens = name
     if display.zoom != "lower":
         display.zoom = ""
-    if display.focus != "grid":
+    if display.focus not in _KEEP_THE_FOCUS:
         display.focus = ""
 
 
@@ -126,7 +129,7 @@ def toggle_panel(session: Session, name: str) -> None:
 def _zoom(session: Session, panel: str) -> None:
     display = session.stepper.display
     display.zoom = panel
-    if display.focus != "grid":
+    if display.focus not in _KEEP_THE_FOCUS:
         display.focus = ""
 
 

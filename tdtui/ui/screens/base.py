@@ -81,6 +81,11 @@ class SessionScreen(TerminalScreen):
         """`height` is what the top line and the footer leave."""
         raise NotImplementedError
 
+    @property
+    def rows_below(self) -> int:
+        """Those above the footer that a notice must leave clear."""
+        return 1
+
     def restore_focus(self) -> None:
         self.set_focus(None)
 
@@ -152,7 +157,9 @@ class SessionScreen(TerminalScreen):
         if fits:
             footer = self._show_footer(width)
             self.show_body(width, height - 1 - footer)
-            self._notice.tell(self.session.palette, self.session.latest_notice(), width, footer + 1)
+            self._notice.tell(
+                self.session.palette, self.session.latest_notice(), width, footer + self.rows_below
+            )
         else:
             self._notice.display = False
             self._too_small.show(self.session.palette, _draw_too_small)

@@ -12,6 +12,7 @@ from tdtui.render.chrome.settings import draw_settings, settings_line
 from tdtui.render.chrome.sidebar import draw_choice, draw_key, key_lines
 from tdtui.render.chrome.timeline import draw_timeline
 from tdtui.render.chrome.top_line import draw_run_line
+from tdtui.render.chrome.what_if import draw_what_if
 from tdtui.render.inspector import draw_inspector
 from tdtui.render.layout import Rows, share_rows, sidebar_width
 from tdtui.render.lower_panels import LOWER_PANELS
@@ -40,7 +41,7 @@ _FOR_THE_REST = 16
 
 
 class StepperScreen(SessionScreen):
-    BINDINGS = bindings_of("edit", "drive", "tour", "stepper", "all")
+    BINDINGS = bindings_of("what-if", "edit", "drive", "tour", "stepper", "all")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -62,6 +63,8 @@ class StepperScreen(SessionScreen):
         self._sidebar = Stack(
             self._settings, *self._choosers, self._inspector, self._key, id="sidebar"
         )
+        self._what_if = Painted("what-if")
+        self._what_if.can_focus = True
         self._arranged: object = None
 
     def body(self) -> ComposeResult:
@@ -77,14 +80,21 @@ class StepperScreen(SessionScreen):
         )
         yield Stack(self._sidebar, main, id="body")
         yield self._timeline
+        yield self._what_if
 
     @property
     def _focusable(self) -> dict[str, Widget]:
         """By the names that a journal knows them by."""
-        if not self._sidebar.display:
-            return {"settings": self._drawer, "grid": self._world_box}
-        choosers = {str(chooser.id): chooser for chooser in self._choosers}
-        return {"settings": self._settings, **choosers, "grid": self._world_box}
+        widgets: dict[str, Widget] = {"settings": self._drawer}
+        if self._sidebar.display:
+            widgets = {
+                "settings": self._settings,
+                **{str(each.id): each for each in self._choosers},
+            }
+        widgets["grid"] = self._world_box
+        if self.session.stepper.sitting.branch.what_if is not None:
+            widgets["what-if"] = self._what_if
+        return widgets
 
     @property
     def focus_chain(self) -> list[Widget]:
@@ -96,6 +106,10 @@ class StepperScreen(SessionScreen):
         # On a screen that is too small, the focus only flees from what is hidden.
         if self._page.display and (focused in names or focused is self._step_box):
             looking.note_focus(self.session, names.get(focused, ""))
+
+    @property
+    def rows_below(self) -> int:
+        return 2 if self._what_if.display else 1
 
     def restore_focus(self) -> None:
         widget = self._focusable.get(self.session.stepper.display.focus, self._step_box)
@@ -148,6 +162,12 @@ class StepperScreen(SessionScreen):
     def show_body(self, width: int, height: int) -> None:
         session, stepper = self.session, self.session.stepper
         scene, display = stepper.scene(), stepper.display
+        self._what_if.display = scene.supposed is not None
+        if scene.supposed is not None:
+            height -= 1
+            focused = display.focus == "what-if"
+            bar = partial(draw_what_if, supposed=scene.supposed, focused=focused)
+            self._show(self._what_if, bar, (scene.supposed, focused))
         side = 0 if display.zoom else sidebar_width(*self.app.size)
         banner = 0
         if scene.banner and not display.zoom:

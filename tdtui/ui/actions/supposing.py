@@ -1,0 +1,151 @@
+"""What if: a copy of the run beside it, which the arrow keys change."""
+
+from contextlib import suppress
+
+from tdtui.base.checks import InputError, one_of
+from tdtui.learning.notches import has_slider, next_notch, notches_of
+from tdtui.learning.settings import SETTINGS, Settings, parse_pairs
+from tdtui.render.scene import shown_settings
+from tdtui.timeline.journeys import episode_start
+from tdtui.timeline.questions.scanner import Scout
+from tdtui.timeline.script import Script
+from tdtui.timeline.what_if import MOVE, WhatIf, beside, ways_of
+from tdtui.ui.dialogs import Prompt
+from tdtui.ui.session import Session
+from tdtui.ui.stepper import Stepper
+
+FOCUS = "what-if"
+
+
+def _present(stepper: Stepper) -> tuple[Script, WhatIf, int]:
+    """The original, what is changed in its copy, and the step at which the question was put."""
+    branch = stepper.sitting.branch
+    if branch.original is None or branch.what_if is None:
+        raise InputError("W puts a copy beside the run first")
+    return branch.original, branch.what_if, branch.parted_at
+
+
+def _settings_at(original: Script, step: int) -> Settings:
+    return original.setup_at(step).learners[0]
+
+
+def _keys(original: Script, step: int) -> list[str]:
+    keys = shown_settings(original.setup_at(step).world, _settings_at(original, step))
+    # Values that were given state by state would silently stand in for a new `init`.
+    unused = "init" if original.initial is not None else ""
+    return [*(key for key in keys if key != unused), "algo", MOVE]
+
+
+def _as_it_moved(stepper: Stepper, step: int) -> tuple[WhatIf, list[str]]:
+    """The original's move at a step, and all those that it had to choose from."""
+    scout = Scout(*stepper.original)
+    scout.seek(max(step, 1))
+    record = scout.runs[0].record
+    assert record is not None
+    assert record.transition is not None
+    world, taken = record.world, record.transition
+    ways = ways_of(world)
+    possible = world.allowed[taken.state] if world.has_actions else world.possible[taken.state, 0]
+    since = record.step - 1
+    mid_episode = episode_start(scout) < since or record.settings.in_blocks(world)
+    moved = ways[taken.action if world.has_actions else taken.outcome]
+    choices = [way for way, can in zip(ways, possible, strict=True) if can]
+    return WhatIf(MOVE, moved, since, mid_episode), choices
+
+
+def _unchanged(stepper: Stepper, key: str) -> WhatIf:
+    """Another thing to change, still at the value that it had."""
+    original, what_if, step = _present(stepper)
+    if key == MOVE:
+        return _as_it_moved(stepper, step)[0]
+    from_here = what_if.key != MOVE and what_if.since and SETTINGS[key].live
+    return WhatIf(key, _settings_at(original, step).text(key), step if from_here else 0)
+
+
+def toggle(session: Session) -> None:
+    stepper, display = session.stepper, session.stepper.display
+    if display.focus == FOCUS:
+        display.focus = ""
+        return
+    if stepper.sitting.branch.what_if is None:
+        stepper.player.stop()
+        key = stepper.setting_keys[display.row] if display.focus == "settings" else "alpha"
+        if key not in _keys(stepper.timeline.script.alone(display.learner), stepper.timeline.step):
+            key = "alpha"
+        stepper.suppose(WhatIf(key, stepper.settings.text(key)))
+    display.focus = FOCUS
+
+
+def choose(session: Session, key: str) -> None:
+    stepper = session.stepper
+    original, what_if, step = _present(stepper)
+    keys = _keys(original, step)
+    at = keys.index(what_if.key) if what_if.key in keys else 0
+    stepper.slide(_unchanged(stepper, keys[(at + (1 if key == "down" else -1)) % len(keys)]))
+
+
+def _next_values(stepper: Stepper, by: int) -> list[str]:
+    """The nearest first. Numbers stop at the end of their slider, and words go round."""
+    original, what_if, step = _present(stepper)
+    world = original.setup_at(step).world
+    if what_if.key == MOVE:
+        words = _as_it_moved(stepper, step)[1]
+    else:
+        settings = _settings_at(original, step).changed({what_if.key: what_if.value})
+        if what_if.key == "seed" or has_slider(settings, what_if.key):
+            return [*filter(None, [next_notch(world, settings, what_if.key, by)])]
+        words = notches_of(world, what_if.key)
+    at = words.index(what_if.value) if what_if.value in words else 0
+    return [words[(at + by * places) % len(words)] for places in range(1, len(words))]
+
+
+def slide(session: Session, key: str) -> None:
+    """It passes over a value that cannot work here, such as an algorithm that learns V for one of Q."""
+    stepper = session.stepper
+    original, what_if, _ = _present(stepper)
+    values = _next_values(stepper, 1 if key == "right" else -1)
+    for value in values[:-1]:
+        with suppress(InputError):
+            beside(original, what_if._replace(value=value))
+            values = [value]
+            break
+    if values:
+        stepper.slide(what_if._replace(value=values[-1]))
+
+
+def switch_start(session: Session) -> None:
+    stepper = session.stepper
+    _, what_if, step = _present(stepper)
+    if what_if.key == MOVE:
+        raise InputError("a move belongs to its step; ↑ and ↓ choose a setting")
+    if not step:
+        raise InputError("W was pressed at step 0, which is the start")
+    stepper.slide(what_if._replace(since=0 if what_if.since else step))
+
+
+def _use(session: Session, text: str) -> None:
+    stepper = session.stepper
+    original, what_if, step = _present(stepper)
+    if "=" in text:
+        pairs = parse_pairs(text)
+        if len(pairs) > 1:
+            raise InputError("a what-if changes one thing; give one setting")
+        [(key, value)] = pairs.items()
+        if key not in _keys(original, step):
+            raise InputError(f"choose from {', '.join(_keys(original, step))}")
+        what_if, text = _unchanged(stepper, key), str(value)
+    if what_if.key == MOVE:
+        value = one_of(text, "move", _as_it_moved(stepper, step)[1])
+    else:
+        value = _settings_at(original, step).changed({what_if.key: text}).text(what_if.key)
+    stepper.slide(what_if._replace(value=value))
+
+
+def ask_value(session: Session) -> Prompt:
+    _, what_if, _ = _present(session.stepper)
+    return Prompt(
+        f"What if {what_if.key} had been",
+        accept=lambda text: _use(session, text or what_if.value),
+        about="A value; or another setting with its value, such as gamma=0.9 or move=left.",
+        hint=f"now {what_if.value}",
+    )
