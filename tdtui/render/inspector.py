@@ -81,6 +81,8 @@ def _draw_history(canvas: Canvas, area: Rect, scene: Scene, state: int, true: fl
 def draw_inspector(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
     palette, view, world, truth = canvas.palette, scene.view, scene.world, scene.truth
     state, ink, area = scene.display.cursor, palette.accent, area.inset(1)
+    if state is None and scene.why is not None:
+        state = scene.why.history.state
     if state is None:
         state = view.last_active_state
         ink = (palette.next_state if state == view.agent else palette.state).strong

@@ -43,8 +43,9 @@ def _world_rows(scene: Scene, width: int, most: int) -> int:
     """For the whole world and its caption, as large as fits in `most`; more, if that is too few."""
     if scene.world.has_actions:
         lead, cursor = GRID_VIEWS[scene.display.grid].lead, scene.display.cursor is not None
+        cursor = cursor or scene.why is not None
         return 1 + grid_height(scene.world, width - 1, most - 1, lead, cursor)
-    return max(1 + chain_rows(_has_tail(scene)), most)
+    return max(1 + chain_rows(_has_tail(scene) or scene.why is not None), most)
 
 
 def _abreast(scene: Scene, width: int, rows: int) -> bool:
@@ -71,7 +72,7 @@ def _wanted_below(scene: Scene, free: int, settings_open: bool) -> tuple[int, in
     if panel.objection(scene.setup, scene.display.learner):
         return 5, 5
     if panel.rows:
-        return panel.rows, max(panel.rows, free // 2)
+        return panel.rows, max(panel.rows, int(free * panel.share))
     # While a what-if slides, the curves say more than the last step does.
     needed = _CURVES if scene.display.focus == "what-if" else 0
     return needed, max(needed, _LEAST_CHARTS, (free - 8) // 3)

@@ -27,7 +27,7 @@ class Objection(NamedTuple):
 class Parts(NamedTuple):
     painters: tuple[Painter, ...]
     """One, or two that stand side by side."""
-    numbers: Callable[[Scene, Timeline, Background], Any]
+    numbers: Callable[[Scene, Timeline, Background], Any] = lambda *_: None
     """Fetches what takes too long for a key."""
     unsuited: Callable[[Settings], str] = lambda _: ""
     """Why the panel does not hold for a learner, if it does not."""
@@ -44,6 +44,8 @@ class LowerPanel(NamedTuple):
     """Where in `render` its `Parts` are. They are imported when it is first opened."""
     rows: int = 0
     """What it needs, even at the cost of the panels above it."""
+    share: float = 1 / 2
+    """Of the free rows: what it would like, if it has `rows`."""
     needs: str = ""
     """The algorithm that it offers to a learner that it does not hold for."""
     for_both: bool = False
@@ -72,6 +74,7 @@ LOWER_PANELS = {
     "spread": LowerPanel("4", "bias", "Bias and variance of the targets",
                          "theory.spread:PARTS", rows=11, needs="td0"),
     "curves": LowerPanel("5", "curve", "The learning curve, large", "charts.run:CURVE_ALONE", rows=8),
+    "why": LowerPanel("y", "why", "Why: every update of a cell", "why.panel:PARTS", rows=9, share=1 / 3),
 }  # fmt: skip
 
 

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from tdtui.exact.reference import Reference
 from tdtui.learning.settings import SETTINGS, Settings
+from tdtui.timeline.questions.bootstraps import Chain
+from tdtui.timeline.questions.history import History
 from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
+from tdtui.timeline.timeline import Job
 from tdtui.timeline.what_if import WhatIf
 from tdtui.worlds.world import World
 
@@ -26,13 +29,15 @@ class Display:
     held: int | None = None
     """The phase plane's second state."""
     focus: str = ""
-    """Empty, `grid`, `settings`, `algorithms`, `worlds` or `what-if`."""
+    """Empty, `grid`, `settings`, `algorithms`, `worlds`, `why` or `what-if`."""
     row: int = 0
     """Of the settings."""
     learner: int = 0
     """Which of two compared learners the settings belong to."""
     zoom: str = ""
     """The panel that fills the screen, if one does."""
+    subject: int | None = None
+    """The state whose history is on show."""
     until: str = ""
     """The condition that was typed."""
 
@@ -42,6 +47,32 @@ class Banner(NamedTuple):
     aside: str
     text: str
     advice: str
+
+
+@dataclass(eq=False)
+class Why:
+    """A state's history, and what is chosen in it."""
+
+    history: History
+    chain: Chain | None = None
+    link: int = 0
+    _row: tuple[int, int] = (0, -1)
+
+    @property
+    def scanned(self) -> int:
+        return self.history.scanned
+
+    def scan(self, stop: int) -> Job:
+        return self.history.scan(stop)
+
+    def choose(self, row: int, step: int) -> None:
+        """For as long as the run stands at `step`."""
+        self._row = row, step
+
+    def chosen(self, step: int) -> int:
+        """Unless another was chosen, the latest update; −1 before the first."""
+        row, chosen_at = self._row
+        return row if chosen_at == step else self.history.count_at(step) - 1
 
 
 class Supposed(NamedTuple):
@@ -69,6 +100,7 @@ class Scene(NamedTuple):
     """How many have come from the background. A panel may have been waiting for the last."""
     matches: Matches | None = None
     supposed: Supposed | None = None
+    why: Why | None = None
 
     @property
     def world(self) -> World:

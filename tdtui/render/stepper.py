@@ -1,6 +1,7 @@
 """The painters of the stepper's main panels: one for each learner, or for each part."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -28,6 +29,11 @@ def pictures_of(scene: Scene) -> list[Picture]:
         Marks.of(view, scene.display.cursor, shown.learned)
         for view, shown in zip(scene.views, fields, strict=True)
     ]
+    if (why := scene.why) is not None:
+        learner = scene.display.learner
+        marks[learner] = replace(marks[learner], cursor=why.history.state)
+        if why.chain is not None and why.chain.links:
+            marks[learner] = Marks.of_chain(why.chain, why.link)
     return [
         Picture(
             scene.world,

@@ -1,8 +1,21 @@
 """Rows of coloured cells, lined up under their headings."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from tdtui.render.canvas import Canvas, Line
+
+
+class Row(NamedTuple):
+    """What lies under the pointer."""
+
+    number: int
+
+
+def in_sight(total: int, rows: int, chosen: int) -> range:
+    """The part of a list that fits, with the chosen item in the middle if it can be."""
+    start = min(max(chosen - rows // 2, 0), max(total - rows, 0))
+    return range(start, min(start + rows, total))
 
 
 def table_lines(

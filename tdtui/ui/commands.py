@@ -10,6 +10,7 @@ from tdtui.render.chrome.sidebar import key_lines
 from tdtui.render.help import help_lines
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.ui.actions import (
+    asking_why,
     branching,
     capturing,
     choosing,
@@ -139,11 +140,20 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("lab", "l", "Open the lab: figures and sweeps", lab.open_lab, "lab"),
     ],
     ("stepper", "Asking"): [
+        _command("why", "y", LOWER_PANELS["why"].about, asking_why.toggle, "why"),
         _command("until", "/", "Run until a condition, such as fall", searching.ask_condition, "until"),
         _command("next-match", "n", "The next match; with no condition, a surprise", searching.find),
         _command("previous-match", "N", "The match before", partial(searching.find, backwards=True)),
         _command("play-until", "P", "Play until the next match", partial(searching.find, playing=True)),
         _command("what-if", "W", "What if: a changed copy beside the run", supposing.toggle, "what if"),
+    ],
+    ("why", "In a cell's history"): [
+        Command("why-row", asking_why.KEYS, "Choose an update", asking_why.move, "choose", keyed=True),
+        _command("why-go", "enter", "Go to its step", asking_why.go_there, "go there"),
+        _command("why-follow", "left", "Follow its bootstrap one update back", asking_why.follow, "follow back"),
+        _command("why-return", "right", "Take that back", asking_why.take_back, "return"),
+        Command("why-flip", ("shift+up", "shift+down"), "The flip before, or after", asking_why.to_flip, keyed=True),
+        _command("why-close", "escape", "Close the history", asking_why.close, "close"),
     ],
     ("what-if", "In a what-if"): [
         Command("slide", ("left", "right"), "Slide the copy's setting, or its move", supposing.slide,
@@ -159,7 +169,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("next-view", "V", "The next grid view", looking.next_view),
         _command("details", "z", "Every update of this step", looking.details),
         *(_command(name, panel.key, panel.about, partial(looking.toggle_panel, name=name))
-          for name, panel in LOWER_PANELS.items()),
+          for name, panel in LOWER_PANELS.items() if panel.key.isdigit()),
         _command("zoom", "Z", "Zoom each panel in turn to the full screen", looking.next_zoom, "zoom"),
         _command("hold", "h", "Hold this state for the phase plane", looking.hold_state),
         _command("focus", "tab", "Next panel: settings, lists, grid", _by_the_app("focus_next")),
@@ -235,7 +245,8 @@ def hints(session: Session) -> list[Hint]:
         if command.name == "undo-branch" and len(session.stepper.sitting.tree.branches) == 1:
             continue
         if command.hint and bound(command.keys[0], contexts) is command:
-            key = _HINTED_KEYS.get(command.key_names, command.key_names.split()[0])
+            first = " ".join(command.key_names.split()[: 2 if command.keyed else 1])
+            key = _HINTED_KEYS.get(first, first)
             found[key] = Hint(
                 key,
                 "pause" if command.name == "play" and moving_now else command.hint,

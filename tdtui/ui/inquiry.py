@@ -7,8 +7,9 @@ from typing import Generic, Protocol, TypeVar
 
 from tdtui.base.background import Background
 from tdtui.base.checks import InputError
-from tdtui.render.scene import Display
+from tdtui.render.scene import Display, Why
 from tdtui.timeline.questions.conditions import Condition, parse_condition
+from tdtui.timeline.questions.history import History
 from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.questions.watches import solve_for
 from tdtui.timeline.script import Setup
@@ -19,7 +20,8 @@ SOLVED_AT_ONCE = 100
 
 
 class Scanning(Protocol):
-    scanned: int
+    @property
+    def scanned(self) -> int: ...
 
     def scan(self, stop: int) -> Job: ...
 
@@ -67,7 +69,8 @@ class Inquiry:
     def __init__(self, background: Background) -> None:
         self._background = background
         self.matches: Chore[Matches] = Chore()
-        self._chores = [self.matches]
+        self.why: Chore[Why] = Chore()
+        self._chores = self.why, self.matches
 
     def can_watch(self, timeline: Timeline, learner: int, condition: Condition) -> bool:
         """Whether the exact values that a condition needs are in. Refuses one that has none."""
@@ -94,6 +97,16 @@ class Inquiry:
             )
         else:
             self.matches.drop()
+        if display.lens == "why" and (state := display.subject) is not None:
+            self.why.ask(
+                (run, state), lambda: Why(History(timeline, display.learner, state)), timeline.step
+            )
+        else:
+            self.why.drop()
+
+    def drop(self) -> None:
+        for chore in self._chores:
+            chore.drop()
 
     @property
     def is_behind(self) -> bool:

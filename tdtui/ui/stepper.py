@@ -106,6 +106,7 @@ class Stepper:
     def _leave(self) -> None:
         self.note_position()
         self.player.drop()
+        self.inquiry.drop()
         self._original = None
 
     def switch(self, branch: Branch, undoing: bool = False) -> None:
@@ -173,7 +174,7 @@ class Stepper:
         display = self.display
         self.background.forget()
         if self.world.states != earlier.states:
-            self.mode, display.cursor, display.held = "", None, None
+            self.mode, display.cursor, display.held, display.subject = "", None, None, None
             if display.focus == "grid":
                 display.focus = ""
         display.learner = min(display.learner, len(self.setup.learners) - 1)
@@ -225,10 +226,17 @@ class Stepper:
 
     def follow_up(self) -> None:
         """Bring the questions into line with the run and the display."""
-        if self.display.focus == "what-if" and self.sitting.branch.what_if is None:
-            self.display.focus = ""
-        if self.ready:
-            self.inquiry.follow(self.timeline, self.display)
+        display = self.display
+        is_there = {
+            "what-if": self.sitting.branch.what_if is not None,
+            "why": display.lens == "why",
+        }
+        if not is_there.get(display.focus, True):
+            display.focus = ""
+        if self.ready and not self.player.catching_up:
+            if display.lens == "why" and display.subject is None:
+                display.subject = min(self.state_in_view, self.world.end - 1)
+            self.inquiry.follow(self.timeline, display)
 
     def _banner(self) -> Banner | None:
         if (place := self.tour) is None:
@@ -268,6 +276,7 @@ class Stepper:
             self.background.answered,
             self.inquiry.matches.answer,
             self._supposed(),
+            self.inquiry.why.answer,
         )
 
     def lower_numbers(self, scene: Scene) -> Any:

@@ -19,6 +19,7 @@ _NEVER_WAITING = {
 # These stop a journey or add to it, so they need not wait for it to end.
 _ON_A_JOURNEY = _NEVER_WAITING | {
     "play", "escape", "episode", "forward", "rewind", "arrows", "choose-setting", "change-setting",
+    "why-close",
 }  # fmt: skip
 # Any other would act on a step that the run is only passing, and lose its place.
 _WHILE_CATCHING_UP = _NEVER_WAITING | {"quit", "undo-branch", "branches", "tour"}

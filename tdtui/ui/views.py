@@ -13,7 +13,7 @@ from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import Setup
 
 T = TypeVar("T")
-_FOCI = ("", "grid", "settings", "algorithms", "worlds", "what-if")
+_FOCI = ("", "grid", "settings", "algorithms", "worlds", "why", "what-if")
 
 
 def field(entry: Entry, name: str, read: Callable[[Any], T], default: T) -> T:
@@ -36,6 +36,7 @@ def display_of(view: Entry, setup: Setup) -> Display:
 
     display = Display(word("grid", views_for(setup)), word("lens", list(LOWER_PANELS)))
     display.zoom = word("zoom", ZOOMS)
+    display.subject = index("subject", setup.world.end)
     display.until = field(view, "until", lambda given: typed(given, "until", str), "")
     display.cursor, display.held = index("cursor", setup.world.end), index("held", setup.world.end)
     display.focus, display.learner = (

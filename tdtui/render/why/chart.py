@@ -10,6 +10,7 @@ from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint
 from tdtui.render.charts.plots import Plot, Trace, mark_of
 from tdtui.render.numbers import fitted
+from tdtui.render.palette import Ink
 from tdtui.render.scales import round_up
 
 _LOG_FROM = 10_000
@@ -32,26 +33,45 @@ def _stairs(course: Course, first: int, last: int) -> tuple[Floats, Floats]:
     return steps.repeat(2)[1:-1], np.r_[course.initial, course.samples[:, 1]].repeat(2)
 
 
+def _key(canvas: Canvas, main: Course, ink: Ink, width: int, extras: list[str]) -> Line:
+    """As much as fits."""
+    palette = canvas.palette
+    key: Line = [(main.name, ink)]
+    if np.isfinite(main.true):
+        key.append((" ··· ", palette.text))
+        extras = ["true", f" {fitted(main.true, 6)}", *extras]
+    for extra in extras:
+        if canvas.measure(key) + len(extra) > width:
+            break
+        key.append((extra, palette.dim))
+    return key
+
+
+def _values(course: Course) -> Floats:
+    return np.append(course.samples[:, 1], course.initial)
+
+
 def draw_courses(
     canvas: Canvas, area: Rect, courses: list[Course], steps: int, learner: int = 0
 ) -> Plot:
-    """The first stands out, and has the axis and the truth. The others are drawn faintly behind it."""
+    """The first stands out, with its truth. Others are faint, and left out if they would flatten it."""
     palette, (main, *others) = canvas.palette, courses
     ink, log = palette.curve(learner), steps > _LOG_FROM
-    key: Line = [(main.name, ink)]
-    if np.isfinite(main.true):
-        key += [("  ···", palette.text), (f" true {fitted(main.true, 6)}", palette.dim)]
-    for extra in ("  by step", ", log scale" if log else ""):
-        if canvas.measure(key) + len(extra) <= area.width:
-            key.append((extra, palette.dim))
-    canvas.write(area.x, area.y, key, area.right)
+    low, high = span_of(np.append(_values(main), main.true))
+    reach = (high - low) / 2
+    others = [
+        each
+        for each in (others if palette.coloured and not palette.ascii else ())
+        if low - reach <= _values(each).min() and _values(each).max() <= high + reach
+    ]
+    extras = [", by step", *([", rivals faint"] if others else [])]
+    canvas.write(area.x, area.y, _key(canvas, main, ink, area.width, extras), area.right)
     first, last = 1 if log else 0, round_up(max(steps, 10))
-    span = span_of(np.r_[main.initial, main.samples[:, 1], main.true])
+    span = span_of(np.concatenate([[low, high], *map(_values, others)]))
     plot = Plot(canvas, area.below(1), (first, last), span, log_x=log)
-    if palette.coloured and not palette.ascii:
-        plot.draw_together(
-            [Trace(*_stairs(each, first, steps), faint(palette, ink)) for each in others]
-        )
+    plot.draw_together(
+        [Trace(*_stairs(each, first, steps), faint(palette, ink)) for each in others]
+    )
     if np.isfinite(main.true):
         ends = np.array([first, last], float)
         plot.draw(Trace(ends, np.full(2, main.true), palette.text, ".", dotted=True))

@@ -104,6 +104,9 @@ def draw_grid(
         draw_fences(canvas, board, world.layout)
     if shown.path and world.layout.shape != "table":
         draw_path(canvas, board, shown.path, path)
+    # In a cell of one row, a line before a number would read as its minus sign.
+    if marks.chain and board.size.height > 1 and not wedged and world.layout.shape != "table":
+        draw_path(canvas, board, marks.chain, canvas.palette.reward, under_values=True)
     if not wedged:
         draw_move(canvas, board, marks, with_line=shown.lead != "arrows")
     if small and board.shows(marks.cursor):

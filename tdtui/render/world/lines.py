@@ -110,12 +110,16 @@ def draw_move(canvas: Canvas, board: Board, marks: Marks, with_line: bool) -> No
             canvas.put(*here, _HEADS[_way(here, onward)], palette.agent)
 
 
-def draw_path(canvas: Canvas, board: Board, states: Sequence[int], colour: Ink) -> None:
+def draw_path(
+    canvas: Canvas, board: Board, states: Sequence[int], colour: Ink, under_values: bool = False
+) -> None:
     """One line through the middle of the cells, which breaks only where the agent jumps."""
     world, layout = board.world, board.world.layout
 
     def middle(state: int) -> Point:
         tile = board.tile(state)
+        if under_values:
+            return marker_place(tile)
         return tile.x + (tile.width - 1) // 2, value_row(tile)
 
     def is_a_walk(state: int, onward: int) -> bool:

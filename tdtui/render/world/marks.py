@@ -8,6 +8,7 @@ from tdtui.learning.records import StepRecord, Transition
 from tdtui.render.glyphs import direction_of
 from tdtui.render.numbers import NEGLIGIBLE
 from tdtui.render.palette import Ink, Palette
+from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 
@@ -39,6 +40,19 @@ class Marks:
     tail: dict[int, float] = field(default_factory=dict)
     """By state: its largest trace, or how lately it came to be owed an update."""
     tail_name: str = ""
+    chain: tuple[int, ...] = ()
+    """The states that a value has passed through, from its source on."""
+
+    @classmethod
+    def of_chain(cls, chain: Chain, link: int) -> "Marks":
+        """In place of the step. It is a tail that is brightest where the chain has come to."""
+        tail = {
+            each.state: 0.3 + 0.7 * (number + 1) / len(chain.links)
+            for number, each in enumerate(chain.links)
+        }
+        return cls(
+            cursor=chain.links[link].state, tail=tail, tail_name="chain", chain=(*chain.states,)
+        )
 
     @classmethod
     def of(cls, view: RunView, cursor: int | None, learned: bool) -> "Marks":

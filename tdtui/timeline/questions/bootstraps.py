@@ -25,6 +25,8 @@ class Link(NamedTuple):
     """The state whose error δ is: its own, unless δ came along a trace."""
     read: Read | None
     """The entry that its target leaned on most; None if it leaned on none."""
+    arrived: int
+    """Where its step led."""
     visible_until: int
     """The last step whose updates that target could see."""
 
@@ -58,8 +60,11 @@ class Chain:
         if settings.summed:
             visible_until = episode_start(scout)
         read = _heaviest_read(owner.target, record.world.end)
+        arrived = record.transition.next_state if record.transition else state
         self.links.append(
-            Link(state, update.copy(), owner.target, owner.entry.state, read, visible_until)
+            Link(
+                state, update.copy(), owner.target, owner.entry.state, read, arrived, visible_until
+            )
         )
         self.ending = "" if read else "reward"
 
@@ -92,6 +97,13 @@ class Chain:
             self.ending = "edit"
         else:
             yield from self.add(link.read.entry.state, writer)
+
+    @property
+    def states(self) -> list[int]:
+        """The way that a reward or a value came, from its source to the first link."""
+        last = self.links[-1]
+        source = last.arrived if last.read is None else last.read.entry.state
+        return [source, *(link.state for link in reversed(self.links))]
 
     def take_back(self) -> None:
         self.links.pop()

@@ -72,9 +72,9 @@ class History:
     def _rereader(self) -> Scanner:
         return self._scanner_on(Scout(self._timeline, self._learner))
 
-    @property
-    def flips(self) -> int:
-        return len(self._flipped)
+    def flips_among(self, updates: int) -> int:
+        """Among the first so many."""
+        return bisect_left(self._flipped, updates)
 
     def scan(self, stop: int) -> Job:
         for found in self._scanner.between(self.scanned, stop):

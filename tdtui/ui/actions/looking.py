@@ -14,7 +14,7 @@ from tdtui.ui.dialogs import Choice, Page, Picker
 from tdtui.ui.session import Session
 from tdtui.worlds.grid import MOVES
 
-_KEEP_THE_FOCUS = "grid", "what-if"
+_KEEP_THE_FOCUS = "grid", "why", "what-if"
 """When another panel opens or zooms."""
 
 
@@ -23,7 +23,8 @@ def set_focus(session: Session, focus: str) -> None:
     if focus != display.focus:
         display.focus, display.row = focus, 0
     if focus == "grid" and display.cursor is None:
-        display.cursor = stepper.timeline.runs[0].state
+        asked = display.subject if display.lens == "why" else None
+        display.cursor = stepper.timeline.runs[0].state if asked is None else asked
     if focus == "settings" or (focus == "grid" and display.zoom != "world"):
         display.zoom = ""
 
@@ -40,6 +41,7 @@ def note_focus(session: Session, focus: str) -> None:
 def put_cursor(session: Session, state: int) -> None:
     display = session.stepper.display
     display.focus, display.cursor = "grid", min(state, session.stepper.world.end - 1)
+    display.subject = display.cursor
 
 
 def escape(session: Session) -> None:
@@ -117,7 +119,9 @@ def use_panel(session: Session, name: str) -> None:
     display.lens = name
     if display.zoom != "lower":
         display.zoom = ""
-    if display.focus not in _KEEP_THE_FOCUS:
+    if name == "why":
+        display.focus, display.subject = name, None
+    elif display.focus not in _KEEP_THE_FOCUS:
         display.focus = ""
 
 

@@ -41,7 +41,7 @@ _FOR_THE_REST = 16
 
 
 class StepperScreen(SessionScreen):
-    BINDINGS = bindings_of("what-if", "edit", "drive", "tour", "stepper", "all")
+    BINDINGS = bindings_of("why", "what-if", "edit", "drive", "tour", "stepper", "all")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -92,6 +92,8 @@ class StepperScreen(SessionScreen):
                 **{str(each.id): each for each in self._choosers},
             }
         widgets["grid"] = self._world_box
+        if self.session.stepper.display.lens == "why":
+            widgets["why"] = self._parts[0]
         if self.session.stepper.sitting.branch.what_if is not None:
             widgets["what-if"] = self._what_if
         return widgets

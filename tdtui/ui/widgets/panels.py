@@ -5,8 +5,9 @@ from functools import partial
 from textual import events
 
 from tdtui.render.chrome.settings import Spot
+from tdtui.render.tables import Row
 from tdtui.ui import commands
-from tdtui.ui.actions import choosing, looking, moving
+from tdtui.ui.actions import asking_why, choosing, looking, moving
 from tdtui.ui.widgets.bindings import bindings_of
 from tdtui.ui.widgets.messages import Act
 from tdtui.ui.widgets.painted import Painted, Panel
@@ -32,11 +33,26 @@ class StepPanel(Panel):
         _zoom_on_double_click(self, event, "step")
 
 
-class LowerPart(Painted):
+class LowerPart(Painted, can_focus=True):
+    FOCUS_ON_CLICK = False
+
     def on_click(self, event: events.Click) -> None:
-        if (episode := self.under(event)) is not None and event.chain == 1:
-            self.post_message(Act(partial(moving.to_episode, episode=episode)))
-        _zoom_on_double_click(self, event, "lower")
+        under = self.under(event)
+        if isinstance(under, Row):
+            choose = partial(asking_why.choose_row, number=under.number)
+            self.post_message(Act(choose if event.chain == 1 else asking_why.go_there))
+        elif not _zoom_on_double_click(self, event, "lower") and under and event.chain == 1:
+            self.post_message(Act(partial(moving.to_episode, episode=under)))
+
+    def _scroll(self, event: events.MouseEvent, key: str) -> None:
+        if isinstance(self.under(event), Row):
+            self.post_message(Act(partial(asking_why.move, key=key)))
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._scroll(event, "up")
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._scroll(event, "down")
 
 
 class Chooser(Painted, can_focus=True):

@@ -1,0 +1,142 @@
+"""The lower panel for `y`: a state's updates beside its chart, or a chain of bootstraps."""
+
+import numpy as np
+
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.glyphs import action_symbol
+from tdtui.render.lower_panels import Parts
+from tdtui.render.numbers import count, fitted, signed, value
+from tdtui.render.palette import Palette
+from tdtui.render.scene import Scene, Why
+from tdtui.render.tables import Row, in_sight, table_lines
+from tdtui.render.why.chart import draw_courses
+from tdtui.render.why.words import LINK_HEADINGS, courses_of, ending_text, link_cells
+from tdtui.timeline.questions.bootstraps import Chain
+from tdtui.timeline.questions.history import Flip
+
+_NUMBER = 7
+"""Columns, at the least, so that the table keeps still as it scrolls."""
+_LEAST_CHART = 18
+
+
+def _draw_rows(
+    canvas: Canvas, area: Rect, lines: list[Line], shown: range, chosen: int, focused: bool
+) -> None:
+    """The first line has the headings."""
+    palette = canvas.palette
+    if chosen in shown:
+        at = 1 + chosen - shown.start
+        if focused:
+            lines[at] = [(text, palette.selected) for text, _ in lines[at]]
+            width = min(max(map(canvas.measure, lines)), area.width - 1)
+            canvas.fill(Rect(area.x + 1, area.y + at, width, 1), palette.selected)
+        canvas.put(area.x, area.y + at, "▶", palette.accent)
+    canvas.lines(area._replace(x=area.x + 1, width=area.width - 1), lines)
+
+    def locate(x: int, y: int) -> Row | None:
+        number = shown.start + y - area.y - 1
+        return Row(number) if area.holds(x, y) and number in shown else None
+
+    canvas.locate = locate
+
+
+def _update_cells(palette: Palette, scene: Scene, update: np.void, flip: Flip | None) -> list[Line]:
+    algorithm, actions = scene.settings.algorithm, scene.world.actions
+    cells: list[Line] = [[(f"{update['step']:,}", palette.text)]]
+    if algorithm.control:
+        cells.append([(action_symbol(actions[update["action"]]), palette.state)])
+    cells.append([(value(update["target"]).rjust(_NUMBER), palette.text)])
+    cells.append([(signed(update["delta"]).rjust(_NUMBER), palette.delta)])
+    if algorithm.traced:
+        cells.append([(fitted(float(update["trace"]), 4, decimals=2).rjust(4), palette.text)])
+    cells.append([(value(update["old"]).rjust(_NUMBER), palette.text), (" →", palette.dim)])
+    cells.append([(value(update["new"]).rjust(_NUMBER), palette.state.strong)])
+    if algorithm.control:
+        now = [action_symbol(actions[action]) for action in flip.after] if flip else []
+        arrows = "".join(now) if len("".join(now)) <= 4 else now[0] if len(now) == 1 else "*"
+        cells.append([(f"◆{arrows}" if flip else "", palette.good.strong)])
+    if update["step"] > scene.view.step:
+        return [[(text, palette.dim) for text, _ in cell] for cell in cells]
+    return cells
+
+
+def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: Why) -> None:
+    history, algorithm, chosen = why.history, scene.settings.algorithm, why.chosen(scene.view.step)
+    shown = in_sight(history.count, area.height - 1, chosen)
+    updates, flips = (
+        history.updates(shown.start, shown.stop),
+        history.flips_in(shown.start, shown.stop),
+    )
+    rows = [
+        _update_cells(canvas.palette, scene, update, flips.get(number))
+        for number, update in zip(shown, updates, strict=True)
+    ]
+    headings = ["step", "target", "δ", *(["e"] if algorithm.traced else []), "old  ", "new"]
+    if algorithm.control:
+        headings = [headings[0], "A", *headings[1:], "flip "]
+    numbers = range(len(headings) - 1 if algorithm.control else len(headings))
+    lines = table_lines(canvas, headings, rows, right=numbers)
+    width = min(canvas.measure(lines[0]) + 1, area.width)
+    _draw_rows(
+        canvas, area._replace(width=width), lines, shown, chosen, scene.display.focus == "why"
+    )
+    chart = Rect(area.x + width + 1, area.y, area.width - width - 2, area.height)
+    if chart.width >= _LEAST_CHART and chart.height >= 3:
+        update = updates[max(chosen, 0) - shown.start]
+        courses = courses_of(
+            history, scene.world, scene.settings, scene.truth, int(update["action"])
+        )
+        plot = draw_courses(canvas, chart, courses, history.scanned, scene.display.learner)
+        plot.point(float(update["step"]), float(update["new"]), "●", canvas.palette.accent)
+
+
+def _draw_chain(canvas: Canvas, area: Rect, scene: Scene, why: Why, chain: Chain) -> None:
+    palette, world, settings = canvas.palette, scene.world, scene.settings
+    shown = in_sight(len(chain.links), area.height - 2, why.link)
+    rows = [link_cells(palette, world, settings, chain.links[number]) for number in shown]
+    lines = table_lines(canvas, LINK_HEADINGS, rows, right=(0, 2))
+    _draw_rows(canvas, area, lines, shown, why.link, scene.display.focus == "why")
+    last = [
+        ("←", palette.accent),
+        (" finds the update that wrote what the last one read.", palette.dim),
+    ]
+    if chain.ending:
+        last = [(ending_text(world, settings, chain), palette.reward)]
+    canvas.write(area.x + 1, area.y + len(lines), last, area.right)
+
+
+def draw_why(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
+    palette, why, world = canvas.palette, scene.why, scene.world
+    if why is None:
+        canvas.placeholder(area, "Solving…")
+        return Heading([("Why", palette.text.strong)])
+    history, step = why.history, scene.view.step
+    name = world.states[history.state]
+    title = [("Why ", palette.text.strong), (name, palette.accent)]
+    if scene.compared:
+        title.append(
+            (f" {scene.names[scene.display.learner]}", palette.curve(scene.display.learner))
+        )
+    if why.chain is not None and why.chain.links:
+        _draw_chain(canvas, area, scene, why, why.chain)
+        title.append((f"  a chain of {count(len(why.chain.links), 'update')}", palette.dim))
+        return Heading(title, [("the latest first", palette.dim)])
+    if history.count:
+        _draw_history(canvas, area, scene, why)
+    elif not world.active[history.state]:
+        canvas.placeholder(area, f"{name} has no value to update.")
+    elif history.scanned >= step:
+        canvas.placeholder(area, f"{name} has had no update yet, so it has its initial value.")
+    made = history.count_at(step)
+    about = f"  {count(made, 'update')}"
+    if scene.settings.algorithm.control:
+        about += f", {count(history.flips_among(made), 'flip')}"
+    if history.scanned < step:
+        about += f" up to step {history.scanned:,}…"
+    elif made < history.count:
+        about += f"; {history.count - made:,} to come"
+    held = "held until the episode ends" if scene.settings.summed else ""
+    return Heading([*title, (about, palette.dim)], [(held, palette.dim)] if held else [])
+
+
+PARTS = Parts((draw_why,))
