@@ -1,11 +1,18 @@
 """Work that must not hold up the keys, such as solving a large world."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class Background:

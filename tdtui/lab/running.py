@@ -1,11 +1,11 @@
 """Running a sweep on every core. Compiled rules let go of the GIL, so threads are enough."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from tdtui.base.background import usable_cores
 from tdtui.lab.cost import check_cost
 from tdtui.lab.results import Results, Row
 from tdtui.lab.share import ShareResult, run_share
@@ -16,12 +16,6 @@ Report = Callable[[int], None]
 
 class _Stopped(Exception):
     pass
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def sharpening(

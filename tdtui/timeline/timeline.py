@@ -37,6 +37,9 @@ def _agree(found: Check, expected: Check) -> bool:
 class Timeline:
     """A change at step n comes after transition n, and checkpoints hold the state before it."""
 
+    keeps_history = True
+    """Of the values, for the screen's charts."""
+
     def __init__(
         self,
         script: Script,
@@ -62,7 +65,9 @@ class Timeline:
                 self.script.initial,
                 keeps_noise="convergence" in settings.algorithm.views,
             )
-            self.runs.append(Run(learner, keeps_history=True, keeps_episodes=self._keeps_episodes))
+            self.runs.append(
+                Run(learner, keeps_history=self.keeps_history, keeps_episodes=self._keeps_episodes)
+            )
         self._dictate()
         self.stride = FIRST_STRIDE
         """The steps that take about a `SLICE`."""

@@ -15,6 +15,12 @@ _RAMPS = {
     ("16", "dark"): "12 6 10 11",
     ("16", "light"): "0 4 1 5",
 }
+_BANDS = {
+    ("truecolor", "dark"): ("#1d3a55", "#48441f", "#35504a"),
+    ("truecolor", "light"): ("#cfe4f5", "#f1e9b8", "#cfe0c8"),
+    ("256", "dark"): ("color(17)", "color(58)", "color(23)"),
+    ("256", "light"): ("color(153)", "color(229)", "color(151)"),
+}
 
 
 @cache
@@ -45,3 +51,9 @@ def faint(palette: Palette, ink: Ink) -> Ink:
     if palette.depth == "256":
         return Ink(f"color({blend.downgrade(ColorSystem.EIGHT_BIT).number})", ink.bg)
     return Ink(blend.name, ink.bg)
+
+
+def band_colours(palette: Palette) -> tuple[str, ...]:
+    """The paper, the fills behind each of two curves, and where those meet; none with few colours."""
+    fills = _BANDS.get((palette.depth, palette.theme))
+    return (palette.text.bg, *fills) if fills else ()

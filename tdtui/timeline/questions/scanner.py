@@ -24,6 +24,8 @@ class Scout(Timeline):
     It borrows the timeline's checkpoints, and is of no use once the script has changed.
     """
 
+    keeps_history = False
+
     def __init__(self, timeline: Timeline, learner: int) -> None:
         super().__init__(timeline.script.alone(learner))
         self.checkpoints, self._learner = timeline.checkpoints, learner

@@ -1,0 +1,123 @@
+"""Is that luck? This run's curve in front of the band that other seeds make."""
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats
+from tdtui.base.spans import settled_span
+from tdtui.render.answers import Lucky
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.charts.inks import band_colours
+from tdtui.render.charts.lineup import Lineup
+from tdtui.render.charts.plots import EIGHTHS, Plot, curve_trace
+from tdtui.render.lower_panels import Parts
+from tdtui.render.numbers import count, fitted
+from tdtui.render.palette import Ink, Palette
+from tdtui.render.scene import Scene
+from tdtui.render.world.views import NO_FINITE_VALUE
+from tdtui.timeline.questions.luck import SEEDS, Luck
+
+
+def _ordinal(n: int) -> str:
+    return f"{n}{'th' if n % 100 // 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
+
+
+def _number(x: float) -> str:
+    return fitted(x, 6) if np.isfinite(x) else "none"
+
+
+def _rank_line(palette: Palette, luck: Luck, learner: int, name: str) -> Line:
+    ink, (rank, level), scores = palette.curve(learner), luck.rank(learner), luck.scores(learner)
+    place = f"{'joint ' if level else ''}{_ordinal(rank)} of {luck.scanned}"
+    line = [(f"{name} ranks ", ink), (place, ink.strong)]
+    line.append((f": {_number(scores[0])}, median {_number(luck.median(learner))}", palette.text))
+    if failed := int(np.isnan(scores).sum()):
+        line.append((f"; {failed} diverged or ran too long", palette.bad))
+    return line
+
+
+def _wins_line(palette: Palette, luck: Luck, names: list[str]) -> Line:
+    wins = luck.wins()
+    line: Line = [("Wins: ", palette.text)]
+    for learner, name in enumerate(names):
+        ink = palette.curve(learner)
+        line += [(f"{name} ", ink), (f"{wins[learner]}", ink.strong), ("   ", ink)]
+    return [*line, (f"level {luck.scanned - sum(wins)}", palette.dim)]
+
+
+def _covered(plot: Plot, x: Floats, band: Floats) -> Bools:
+    """For each column, each row, and each eighth of that row from its top."""
+    area, (low, high) = plot.area, plot.y_range
+    at = np.array([plot.x_at(column) for column in range(area.x, area.right)])
+    # An edge may be infinite, where many seeds have failed.
+    shares = ((high - band[::2]) / (high - low)).clip(-1, 2)
+    edges = [np.interp(at, x, share, left=2) * 8 * area.height for share in shares]
+    top, foot = np.floor(np.minimum(*edges))[:, None], np.maximum(*edges)[:, None]
+    eighths = np.arange(8 * area.height)
+    covered: Bools = (top <= eighths) & (eighths <= foot)
+    return covered.reshape(area.width, area.height, 8)
+
+
+def _draw_bands(plot: Plot, x: Floats, bands: list[Floats]) -> None:
+    """Behind what is drawn already. A band's edge is smooth where its cell is free."""
+    canvas, palette, area = plot.canvas, plot.canvas.palette, plot.area
+    whose = np.sum(
+        [_covered(plot, x, band) << learner for learner, band in enumerate(bands)], axis=0
+    )
+    fills = band_colours(palette)
+    for across, down in np.argwhere(whose.any(axis=2)).tolist():
+        column, row, eighths = area.x + across, area.y + down, whose[across, down].tolist()
+        upper, lower, most = eighths[0], eighths[-1], max(eighths, key=eighths.count)
+        if not fills:
+            if canvas.is_blank(column, row, 1) and (most := most or max(eighths)):
+                canvas.put(column, row, "▒" if most == 3 else "░", palette.curve(most - 1))
+        elif upper != lower and canvas.is_blank(column, row, 1) and not palette.ascii:
+            canvas.put(column, row, EIGHTHS[eighths.count(lower)], Ink(fills[lower], fills[upper]))
+        else:
+            canvas.inks[row][column] = canvas.inks[row][column]._replace(bg=fills[most])
+
+
+def _draw_chart(canvas: Canvas, area: Rect, luck: Luck, lineup: Lineup) -> None:
+    learners = range(len(lineup.curves))
+    bands = [luck.band(learner) for learner in learners]
+    span = settled_span([*lineup.curves, *(edge for band in bands for edge in band)])
+    plotted = np.concatenate(lineup.curves)
+    plot = Plot(canvas, area, (0, lineup.x[-1]), span, plotted=plotted)
+    traces = [curve_trace(canvas.palette, i, lineup.x, y) for i, y in enumerate(lineup.curves)]
+    plot.draw_together(traces, marked=len(traces) > 1)
+    plot.mark_clipped(traces)
+    _draw_bands(plot, lineup.x, bands)
+
+
+def _draw_answer(canvas: Canvas, area: Rect, scene: Scene, lucky: Lucky) -> Heading:
+    palette, luck, lineup = canvas.palette, lucky.luck, lucky.lineup
+    names = scene.names if scene.compared else ["This run"]
+    lines = [_rank_line(palette, luck, learner, name) for learner, name in enumerate(names)]
+    if scene.compared:
+        lines.append(_wins_line(palette, luck, names))
+    chart = area._replace(height=area.height - len(lines))
+    if chart.height >= 2:
+        _draw_chart(canvas, chart, luck, lineup)
+    canvas.lines(area.below(max(chart.height, 0)), lines)
+    unit = "blocks" if scene.settings.in_blocks(scene.world) else "episodes"
+    title = [("Luck  ", palette.text.strong), (lineup.measure.name, palette.text)]
+    title.append((f", ranked by {unit} {lineup.window[0]:,}–{lineup.window[-1]:,}", palette.dim))
+    seeds = f"{SEEDS} seeds" if luck.scanned == SEEDS else f"{count(luck.scanned, 'seed')}…"
+    return Heading(title, [(f"band: middle 80% of {seeds}", palette.dim)])
+
+
+def draw_luck(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
+    lucky, truths = scene.lucky, [truth for truth in scene.truths if truth is not None]
+    if not any(view.episodes for view in scene.views):
+        canvas.placeholder(area, "Luck shows in whole episodes: e ends one, and f a hundred.")
+    elif not scene.settings.algorithm.control and any(
+        not np.isfinite(truth.v[scene.world.scored]).all() for truth in truths
+    ):
+        canvas.placeholder(area, f"The truth has {NO_FINITE_VALUE}")
+    elif lucky is None or not lucky.scanned:
+        canvas.placeholder(area, f"Once the run is paused, it is repeated over {SEEDS} seeds…")
+    else:
+        return _draw_answer(canvas, area.inset(1), scene, lucky)
+    return Heading([("Luck", canvas.palette.text.strong)])
+
+
+PARTS = Parts((draw_luck,))
