@@ -183,9 +183,9 @@ def test_a_long_episodes_record_lists_its_first_updates_with_their_terms():
 def test_a_rule_fits_on_a_screen_and_its_record_is_whole(algorithm):
     assert len(inspect.getsourcelines(algorithm.rule)[0]) <= 24
     assert "←" in algorithm.rule.__doc__
-    screen = press(session_of(algo=algorithm.name), "z")
-    assert all(line.strip() in screen for line in (*algorithm.pseudocode, algorithm.backup_diagram))
-    assert algorithm.pseudocode
+    source = inspect.getsource(algorithm.rule)
+    assert all(line.code for line in algorithm.learning_lines)
+    assert all(piece in source for line in algorithm.learning_lines for piece in line.code)
     assert algorithm.backup
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from tdtui.learning.loop import Rule
+from tdtui.learning.pseudocode import Line
 from tdtui.learning.targets import Inputs, Target, one_step_target
 
 Waits = Literal["", "for n rewards", "for the end"]
@@ -34,10 +35,10 @@ class Algorithm:
     """In symbols, such as `R + γ·V(S′)`."""
     terms: Callable[[Inputs], Target] = one_step_target
     """Lays out the numbers that the rule read, as the terms of that formula."""
-    pseudocode: tuple[str, ...] = ()
-    """What it does at each step of an episode."""
+    pseudocode: tuple[Line, ...] = ()
+    """How it learns from a step, if there is more to that than its two formulas."""
     backup: str = ""
-    """Its backup diagram from the root down, in the words of `BACKUP_NODES`."""
+    """Its backup diagram from the root down, in the words state, action, max, mean, … and end."""
     bootstraps_from: str = ""
     """In words; empty if its targets use an estimate only where an episode is cut off."""
     conventions: tuple[str, ...] = ()
@@ -111,20 +112,12 @@ class Algorithm:
         return f"{entry} ← {entry} + α·" + (f"(G − {entry})" if self.waits else "δ")
 
     @property
-    def backup_diagram(self) -> str:
-        """On one line."""
-        return " → ".join(BACKUP_NODES[word] for word in self.backup.split())
+    def learning_lines(self) -> tuple[Line, ...]:
+        return self.pseudocode or (
+            Line("target", self.target_formula.replace("=", "←", 1), ("target =",)),
+            Line("update", self.update_formula, ("update(",)),
+        )
 
-
-BACKUP_NODES = {
-    "state": "○",
-    "action": "●",
-    "max": "the max of all ●",
-    "mean": "the mean of all ●",
-    "…": "…",
-    "end": "the end",
-}
-BACKUP_KEY = "○ is a state, and ● an action."
 
 ALGORITHMS: dict[str, Algorithm] = {}
 """Filled by `algorithms.py`, which is the place to import it from."""

@@ -274,6 +274,7 @@ class Learner:
             np.array(self.table, order="F"),
             rate(self.settings.epsilon, at.episodes + 1),
         )
+        begins = at.began == at.step and not (at.step and self.task.in_blocks)
         stretch = self.advance(1, move=move)
         transition = self._transition(stretch, driven)
         updates = self._close_log(first, [held_back.R] if held_back else [], transition.reward)
@@ -290,6 +291,7 @@ class Learner:
             self.settings.algorithm.traced
             and len(updates) > 0
             and not (now.traces or transition.over),
+            begins,
         )
 
     def _open_log(self, first: int, transitions: int) -> None:

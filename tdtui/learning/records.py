@@ -149,6 +149,8 @@ class StepRecord:
     """The table that the learner acts on, with shape (states, actions); V has one action."""
     after: Floats
     traces_cut: bool
+    begins: bool
+    """Whether it is the first of an episode."""
 
     @cached_property
     def shown_update(self) -> Update | None:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from tdtui.base.arrays import Floats, Ints
 from tdtui.base.checks import InputError
 from tdtui.learning.learner import Learner, Move, Saved, Stretch
+from tdtui.learning.lines_run import Progress
 from tdtui.learning.log import RECENT_DELTAS
 from tdtui.learning.making import LONGEST_STRETCH, endless_after
 from tdtui.learning.records import StepRecord
@@ -73,6 +74,14 @@ class RunView:
         """V(s), or max Q(s, ·)."""
         values: Floats = self.table.max(axis=1)
         return values
+
+    def part_way(self, progress: Progress) -> "RunView":
+        """As it stood at one line of its last step."""
+        record, taken = progress.so_far, progress.record.transition
+        if record is progress.record:
+            return self
+        agent = taken.state if record is None and taken is not None else self.agent
+        return replace(self, agent=agent, table=progress.record.before, record=record)
 
     @property
     def last_active_state(self) -> int:

@@ -3,6 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.memory import forget, recall, remember
+from tdtui.learning.pseudocode import REMEMBER, Line
 from tdtui.learning.targets import lambda_target
 from tdtui.learning.values import V, update
 
@@ -33,9 +34,10 @@ register(Algorithm(
     lambda_return, control=False, own_settings=("lambda",), waits="for the end",
     target="R + γ·((1−λ)·V(S′) + λ·G′)", terms=lambda_target,
     pseudocode=(
-        "A ← the policy's choice in S", "take A; see R and S′, and remember them",
-        "at the end, from the last step back: find its G", "then, for each step in turn:",
-        "  move its V toward its G",
+        REMEMBER,
+        Line("each", "at the end, for each visit s:", ("if not agent.now.over",)),
+        Line("target", "  G ← R + γ·((1−λ)·V(s′) + λ·G′)", ("G = ",)),
+        Line("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
     ),
     backup="state action state … end",
     bootstraps_from="V(S′)",

@@ -3,6 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.memory import forget, recall, remember
+from tdtui.learning.pseudocode import REMEMBER, Line
 from tdtui.learning.targets import full_return_target
 from tdtui.learning.values import Q, update
 
@@ -34,8 +35,10 @@ register(Algorithm(
     monte_carlo, control=False, own_settings=("visits",), waits="for the end",
     target="R₁ + γ·R₂ + …", terms=full_return_target,
     pseudocode=(
-        "A ← the policy's choice in S", "take A; see R and S′, and remember them",
-        "at the end, for each step in turn:", "  move its V toward its G",
+        REMEMBER,
+        Line("each", "at the end, for {visits} visit s:", ("if not agent.now.over",)),
+        Line("target", "  G ← R₁ + γ·R₂ + …, from there on", ("G = ",)),
+        Line("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
     ),
     backup="state action state … end",
 ))  # fmt: skip
@@ -44,8 +47,10 @@ register(Algorithm(
     monte_carlo, control=True, own_settings=("visits",), waits="for the end", chooses_ahead=True,
     target="R₁ + γ·R₂ + …", terms=full_return_target,
     pseudocode=(
-        "A ← the ε-greedy choice in S", "take A; see R and S′, and remember them",
-        "at the end, for each step in turn:", "  move its Q toward its G",
+        REMEMBER,
+        Line("each", "at the end, for {visits} visit s, a:", ("if not agent.now.over",)),
+        Line("target", "  G ← R₁ + γ·R₂ + …, from there on", ("G = ",)),
+        Line("update", "  Q(s,a) ← Q(s,a) + α·(G − Q(s,a))", ("update(",)),
     ),
     backup="action state action … end",
 ))  # fmt: skip

@@ -3,6 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.memory import discounted_rewards, forget, recall, remember
+from tdtui.learning.pseudocode import REMEMBER, Line
 from tdtui.learning.targets import n_step_target
 from tdtui.learning.values import Q, update
 
@@ -27,8 +28,10 @@ register(Algorithm(
     n_step, control=False, own_settings=("n",), waits="for n rewards",
     target="R₁ + γ·R₂ + … + γⁿ·V(Sₙ)", terms=n_step_target,
     pseudocode=(
-        "A ← the policy's choice in S", "take A; see R and S′, and remember them",
-        "for each step with n rewards after it, or at the end for all:", "  move its V toward its G",
+        REMEMBER,
+        Line("each", "for each s with all its rewards:", ("while ",)),
+        Line("target", "  G ← R₁ + … + γⁿ·V(Sₙ)", ("G = ",)),
+        Line("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
     ),
     backup="state action state … action state",
     bootstraps_from="V(S′)",
@@ -39,9 +42,10 @@ register(Algorithm(
     n_step, control=True, own_settings=("n",), waits="for n rewards", chooses_ahead=True,
     target="R₁ + γ·R₂ + … + γⁿ·Q(Sₙ,Aₙ)", terms=n_step_target,
     pseudocode=(
-        "take A; see R and S′, and remember them", "A′ ← the ε-greedy choice in S′",
-        "for each step with n rewards after it, or at the end for all:", "  move its Q toward its G",
-        "A′ is the next A",
+        REMEMBER,
+        Line("each", "for each s, a with all its rewards:", ("while ",)),
+        Line("target", "  G ← R₁ + … + γⁿ·Q(Sₙ,Aₙ)", ("G = ",)),
+        Line("update", "  Q(s,a) ← Q(s,a) + α·(G − Q(s,a))", ("update(",)),
     ),
     backup="action state action … state action",
     bootstraps_from="Q(S′,A′), for the action taken next",

@@ -33,7 +33,6 @@ register(Algorithm(
     "td0", "TD(0)", "Moves V toward one reward plus the next state's value",
     td0, control=False,
     target="R + γ·V(S′)",
-    pseudocode=("A ← the policy's choice in S", "take A; see R and S′", "move V(S) toward R + γ·V(S′)"),
     backup="state action state",
     bootstraps_from="V(S′)",
     rivals=({"algo": "mc"}, {"algo": "n-step"}),
@@ -43,10 +42,6 @@ register(Algorithm(
     "sarsa", "SARSA", "On-policy: learns from the action that it takes next",
     sarsa, control=True, chooses_ahead=True,
     target="R + γ·Q(S′,A′)",
-    pseudocode=(
-        "take A; see R and S′", "A′ ← the ε-greedy choice in S′",
-        "move Q(S,A) toward R + γ·Q(S′,A′)", "A′ is the next A",
-    ),
     backup="action state action",
     bootstraps_from="Q(S′,A′), for the action taken next",
     rivals=({"algo": "q-learning"},),
@@ -55,7 +50,6 @@ register(Algorithm(
     "q-learning", "Q-learning", "Off-policy: learns from the best next action",
     q_learning, control=True, follows="the greedy policy",
     target="R + γ·max Q(S′,·)",
-    pseudocode=("A ← the ε-greedy choice in S", "take A; see R and S′", "move Q(S,A) toward R + γ·max Q(S′,·)"),
     backup="action state max",
     bootstraps_from="the max of Q(S′,a) over all actions",
 ))  # fmt: skip
@@ -63,7 +57,6 @@ register(Algorithm(
     "expected-sarsa", "Expected SARSA", "Learns from the ε-greedy mean of the next actions",
     expected_sarsa, control=True, follows="the ε-greedy policy",
     target="R + γ·E[Q(S′,·)]",
-    pseudocode=("A ← the ε-greedy choice in S", "take A; see R and S′", "move Q(S,A) toward R + γ·E[Q(S′,·)]"),
     backup="action state mean",
     bootstraps_from="the mean of Q(S′,a) under the ε-greedy policy, with ties split equally",
 ))  # fmt: skip

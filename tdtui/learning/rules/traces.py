@@ -3,6 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.eligibility import clear_traces, decay_traces, raise_trace, update_along_traces
+from tdtui.learning.pseudocode import Line
 from tdtui.learning.values import Q, V, max_Q
 
 
@@ -35,6 +36,7 @@ def q_lambda(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -
 
 
 _SETTINGS = ("lambda", "trace")
+_TRACE_CODE = ("decay_traces(", "raise_trace(")
 _CUT = "Traces are cut after an update whose A′ was not greedy before it."
 
 register(Algorithm(
@@ -42,8 +44,9 @@ register(Algorithm(
     td_lambda, control=False, own_settings=_SETTINGS,
     target="R + γ·V(S′)",
     pseudocode=(
-        "A ← the policy's choice in S", "take A; see R and S′", "δ ← R + γ·V(S′) − V(S)",
-        "decay every trace by γλ, and raise e(S)", "move every V(s) by α·δ·e(s)",
+        Line("target", "δ ← R + γ·V(S′) − V(S)", ("target =",)),
+        Line("trace", "e ← γλ·e; e(S) ← {raised}", _TRACE_CODE),
+        Line("update", "V ← V + α·δ·e, everywhere", ("update_along_traces(",)),
     ),
     backup="state action state",
     bootstraps_from="V(S′)",
@@ -55,8 +58,9 @@ register(Algorithm(
     sarsa_lambda, control=True, own_settings=_SETTINGS, chooses_ahead=True,
     target="R + γ·Q(S′,A′)",
     pseudocode=(
-        "take A; see R and S′", "A′ ← the ε-greedy choice in S′", "δ ← R + γ·Q(S′,A′) − Q(S,A)",
-        "decay every trace by γλ, and raise e(S,A)", "move every Q(s,a) by α·δ·e(s,a)", "A′ is the next A",
+        Line("target", "δ ← R + γ·Q(S′,A′) − Q(S,A)", ("target =",)),
+        Line("trace", "e ← γλ·e; e(S,A) ← {raised}", _TRACE_CODE),
+        Line("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
     ),
     backup="action state action",
     bootstraps_from="Q(S′,A′), for the action taken next",
@@ -66,9 +70,10 @@ register(Algorithm(
     q_lambda, control=True, own_settings=_SETTINGS, chooses_ahead=True, follows="the greedy policy",
     target="R + γ·max Q(S′,·)",
     pseudocode=(
-        "take A; see R and S′", "A′ ← the ε-greedy choice in S′", "δ ← R + γ·max Q(S′,·) − Q(S,A)",
-        "decay every trace by γλ, and raise e(S,A)", "move every Q(s,a) by α·δ·e(s,a)",
-        "if A′ was not greedy: clear the traces", "A′ is the next A",
+        Line("target", "δ ← R + γ·max Q(S′,·) − Q(S,A)", ("best =",)),
+        Line("trace", "e ← γλ·e; e(S,A) ← {raised}", _TRACE_CODE),
+        Line("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
+        Line("cut", "if A′ was not greedy: e ← 0", ("if explores",)),
     ),
     backup="action state max",
     bootstraps_from="the max of Q(S′,a) over all actions", conventions=(_CUT,),

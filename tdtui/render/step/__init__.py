@@ -8,7 +8,6 @@ from itertools import islice
 
 import numpy as np
 
-from tdtui.learning.algorithm import BACKUP_KEY
 from tdtui.learning.records import StepRecord, Waiting
 from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, Heading, Line
@@ -45,25 +44,14 @@ def _waiting(writer: Writer, waiting: Waiting) -> str:
     return f"Waiting: the update of {name} needs A′, which is your next move."
 
 
-def _pseudocode(settings: Settings, palette: Palette) -> list[Line]:
-    algorithm = settings.algorithm
-    lines = [[("At each step of an episode:", palette.text.strong)]] if algorithm.pseudocode else []
-    lines += [in_colour(f"  {line}", palette) for line in algorithm.pseudocode]
-    if algorithm.backup:
-        root, *nodes = algorithm.backup_diagram.partition(" ")
-        diagram = in_colour("".join(nodes), palette)
-        lines.append([("Backup: ", palette.text.strong), (root, palette.state), *diagram])
-        lines.append([(f"  {BACKUP_KEY}", palette.dim)])
-    return lines
-
-
 def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
     writer, algorithm = Writer(record, palette), record.settings.algorithm
-    if record.settings.summed and record.transition and record.transition.over:
+    if record.settings.summed and record.change.any():
         moved = count(int(np.count_nonzero(record.change)), "value")
         yield remark(ESSENTIAL, (f"All that was held is applied now, to {moved}.", palette.good))
-    if record.waiting and not len(record.updates):
-        yield remark(ESSENTIAL, (_waiting(writer, record.waiting), palette.text))
+    if not len(record.updates):
+        if record.waiting:
+            yield remark(ESSENTIAL, (_waiting(writer, record.waiting), palette.text))
         yield remark(USEFUL, ("Then ", palette.dim), *in_colour(algorithm.target_formula, palette))
         yield remark(USEFUL, (" and ", palette.dim), *in_colour(algorithm.update_formula, palette))
         return
@@ -100,11 +88,9 @@ def draw_step(canvas: Canvas, view: RunView, whose: Line) -> Heading:
 
 
 def step_page(view: RunView, palette: Palette) -> list[Line]:
-    """Every update of the step or, before the first, the rule in full."""
-    if view.record:
-        remarks, rest = step_remarks(view.record, palette), []
-    else:
-        remarks, rest = _rule_remarks(view.settings, palette), _pseudocode(view.settings, palette)
+    """Every update of the step or, before the first, the rule."""
+    record, rest = view.record, []
+    remarks = step_remarks(record, palette) if record else _rule_remarks(view.settings, palette)
     if len(remarks) == MOST_NOTED:
         rest = [[("The list stops here; tdtui explain lists every update of a log.", palette.dim)]]
     return [_title(view, palette), *(line for each in remarks for line in each.lines), *rest]

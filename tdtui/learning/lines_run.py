@@ -1,0 +1,79 @@
+"""Which lines of its pseudocode a step ran, and how far things had come at each."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from tdtui.learning.pseudocode import Does, Line, loop_around
+from tdtui.learning.records import StepRecord
+from tdtui.learning.settings import Settings
+
+_LEARNING = "each", "target", "trace", "update", "cut"
+
+
+def pseudocode_of(settings: Settings) -> list[Line]:
+    algorithm = settings.algorithm
+    words = {
+        "raised": "1" if settings.trace == "replacing" else f"e{algorithm.entry[1:]} + 1",
+        "visits": settings.visits,
+    }
+    lines = tuple(
+        line._replace(text=line.text.format(**words)) for line in algorithm.learning_lines
+    )
+    return loop_around(lines, algorithm.control, algorithm.chooses_ahead, settings.summed)
+
+
+def learns_late(record: StepRecord) -> bool:
+    """Whether its update is the one that waited for a person to choose A′, and so comes first."""
+    update = record.shown_update
+    return update is not None and update.step < record.step and not record.settings.algorithm.waits
+
+
+def lines_run(record: StepRecord) -> list[int]:
+    """Their places in the pseudocode, in the order that they ran."""
+    over = record.transition is not None and record.transition.over
+
+    def ran(does: Does) -> bool:
+        if does in _LEARNING and does != "each":
+            return len(record.updates) > 0
+        return {"": False, "start": record.begins, "apply": over}.get(does, True)
+
+    lines = pseudocode_of(record.settings)
+    places = [place for place, line in enumerate(lines) if ran(line.does)]
+    if learns_late(record):
+        places.sort(key=lambda place: lines[place].does not in _LEARNING)
+    return places
+
+
+class Progress(NamedTuple):
+    """A step, up to and with one of its lines."""
+
+    record: StepRecord
+    places: list[int]
+    """As `lines_run` gives them."""
+    at: int
+    """Among those."""
+
+    @classmethod
+    def of(cls, record: StepRecord, at: int | None) -> "Progress":
+        """A step that was taken whole stands at the line that changed its values, or would have."""
+        places, lines = lines_run(record), pseudocode_of(record.settings)
+        if at is None:
+            passed = "cut", "advance"
+            at = max(n for n, place in enumerate(places) if lines[place].does not in passed)
+        return cls(record, places, min(at, len(places) - 1))
+
+    def is_past(self, *kinds: Does) -> bool:
+        """Whether no line of these kinds is still to run."""
+        lines = pseudocode_of(self.record.settings)
+        return all(lines[place].does not in kinds for place in self.places[self.at + 1 :])
+
+    @property
+    def so_far(self) -> StepRecord | None:
+        """Its record without what is still to come; None before the move."""
+        record = self.record
+        if not self.is_past("take"):
+            return None
+        if not self.is_past("update"):
+            none = replace(record.updates, changes=record.updates.changes[:0])
+            return replace(record, updates=none, after=record.before, waiting=None)
+        return record if self.is_past("apply") else replace(record, after=record.before)

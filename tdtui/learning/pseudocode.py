@@ -1,0 +1,42 @@
+"""An algorithm's pseudocode. Its record gives the lines that learn, and the loop around them is here."""
+
+from typing import Literal, NamedTuple
+
+Does = Literal[
+    "", "start", "choose", "take", "choose next", "remember", "each", "target", "trace", "update",
+    "cut", "apply", "advance",
+]  # fmt: skip
+"""What a line does, which decides when it runs and the numbers that it shows. A heading does nothing."""
+
+
+class Line(NamedTuple):
+    does: Does
+    text: str
+    """`{raised}` and `{visits}` stand for the words of those settings. Spaces before it indent it."""
+    code: tuple[str, ...] = ()
+    """Pieces of the rule's source, one from each line that does this."""
+
+
+REMEMBER = Line("remember", "remember this step", ("remember(",))
+
+
+def loop_around(learning: tuple[Line, ...], control: bool, ahead: bool, summed: bool) -> list[Line]:
+    """As `act` has it. `ahead` says that A′ is chosen before the update."""
+    choice = "ε-greedy choice in" if control else "the policy's choice in"
+    step = [Line("take", "take A; see R and S′"), *learning]
+    traces = "e ← 0; " if any(line.does == "trace" for line in learning) else ""
+    if ahead:
+        outset = Line("start", f"{traces}S ← the start; choose A")
+        step.insert(1, Line("choose next", f"A′ ← {choice} S′"))
+        step.append(Line("advance", "S ← S′; A ← A′"))
+    else:
+        outset = Line("start", f"{traces}S ← the start")
+        step = [Line("choose", f"A ← {choice} S"), *step, Line("advance", "S ← S′")]
+    episode = [outset, Line("", "until the episode is over:"), *_indented(step)]
+    if summed:
+        episode.append(Line("apply", "apply all that was held back"))
+    return [Line("", "for each episode:"), *_indented(episode)]
+
+
+def _indented(lines: list[Line]) -> list[Line]:
+    return [line._replace(text=f"  {line.text}") for line in lines]
