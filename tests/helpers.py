@@ -74,7 +74,8 @@ def tree_of(tree):
                 at: (s.world.outcomes.reward.tobytes(), s.world.layout.kinds, s.learners)
                 for at, s in script.setups.items()
             },
-            (script.moves, script.marks, script.horizon, as_bytes(script.initial)),
+            (script.moves, script.detours, branch.what_if),
+            (script.marks, script.horizon, as_bytes(script.initial)),
         )
 
     order = [branch.number for branch in tree.by_use]

@@ -37,6 +37,9 @@ ANSWERS = [
     "",
     "-",
     "1e9",
+    "fall",
+    "error<2",
+    "gamma=0.5",
 ]
 SIZES = [
     (80, 24),
@@ -65,6 +68,8 @@ def short_waits(monkeypatch):
     monkeypatch.setattr("tdtui.lab.share.endless_after", lambda world: 500)
     monkeypatch.setattr("tdtui.theory.spread.HORIZON", 100)
     monkeypatch.setattr("tdtui.theory.two_views.MAX_LENGTH", 60)
+    monkeypatch.setattr("tdtui.timeline.questions.search.LOOK_AHEAD", 300)
+    monkeypatch.setattr("tdtui.timeline.questions.luck.endless_after", lambda world: 300)
     # A click may land on the footer's quit.
     monkeypatch.setitem(COMMANDS, "quit", COMMANDS["help"])
     lecture = scenes.load_tour()
@@ -79,6 +84,17 @@ def use_the_mouse(screen, rng):
         if rng.random() < 0.3:
             screen.mouse(events.MouseMove, x := rng.randrange(screen.size[0]), y)
         screen.mouse(events.MouseUp, x, y)
+
+
+def visible_inks(canvas):
+    """A space looks the same in any foreground."""
+    return [
+        [
+            ink._replace(fg="") if c == " " and not ink.reverse else ink
+            for c, ink in zip(*row, strict=True)
+        ]
+        for row in zip(canvas.characters, canvas.inks, strict=True)
+    ]
 
 
 def shake(session, rng, presses):
@@ -104,7 +120,7 @@ def shake(session, rng, presses):
         if rng.random() < 0.4 and not session.stepper.player.travelling:
             fresh = screen.drawn_afresh()
             assert canvas.text().split("\n") == fresh.text().split("\n")
-            assert canvas.inks == fresh.inks
+            assert visible_inks(canvas) == visible_inks(fresh)
         rows = ["".join(text for text, _ in canvas.spans(y)) for y in range(screen.size[1])]
         assert {cell_len(row) for row in rows} == {screen.size[0]}
         assert all(

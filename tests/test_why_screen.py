@@ -114,6 +114,6 @@ def test_in_a_comparison_a_replay_and_after_a_resume():
 
 
 def test_a_chain_ends_where_an_edit_reset_the_value():
-    session = session_of("cliff", epsilon=0)
-    press(session, "f E i : 'r2c0 enter # space b # i d up d")
-    assert "an edit of the map set Q(r2c0,up) to 0.000" in press(session, ": 'r3c0 enter y left")
+    session = session_of("grid4x3")
+    press(session, "f i : 'r0c3 enter . space u i / 'state=r0c3 enter")
+    assert "an edit of the map set Q(r0c3,exit) to 0.000" in press(session, ": 'r0c2 enter y left")

@@ -127,7 +127,8 @@ def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
     lower = spare - worlds * world
     if step and _has_tail(scene):
         # These make several updates in a step.
-        extra = min(max(lower - wished, 0) + (2 if lower >= 10 else 0), 4) // steps
+        spared = max(lower - wished, 0) + (2 if lower >= 10 else 0)
+        extra = min(spared, 4, max(lower - needed, 0)) // steps
         step, lower = step + extra, lower - extra * steps
     if lower < min(_LEAST_CHARTS, needed or _LEAST_CHARTS) - 1:
         world, lower = world + lower // worlds, 0

@@ -74,7 +74,10 @@ LOWER_PANELS = {
     "spread": LowerPanel("4", "bias", "Bias and variance of the targets",
                          "theory.spread:PARTS", rows=11, needs="td0"),
     "curves": LowerPanel("5", "curve", "The learning curve, large", "charts.run:CURVE_ALONE", rows=8),
+    "pseudocode": LowerPanel("6", "code", "The algorithm: pseudocode and backup diagram",
+                             "code.panel:PARTS", rows=10, share=1 / 3),
     "why": LowerPanel("y", "why", "Why: every update of a cell", "why.panel:PARTS", rows=9, share=1 / 3),
+    "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=11),
 }  # fmt: skip
 
 

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tdtui.exact.reference import Reference
+from tdtui.learning.lines_run import Progress
 from tdtui.learning.settings import SETTINGS, Settings
-from tdtui.timeline.questions.bootstraps import Chain
-from tdtui.timeline.questions.history import History
+from tdtui.render.answers import Lucky, Supposed, Why
 from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
-from tdtui.timeline.timeline import Job
-from tdtui.timeline.what_if import WhatIf
 from tdtui.worlds.world import World
 
 ZOOMS = ("", "world", "step", "lower")
@@ -40,6 +38,11 @@ class Display:
     """The state whose history is on show."""
     until: str = ""
     """The condition that was typed."""
+    line: int | None = None
+    """How far `line_step` has come, among the lines of pseudocode that it runs."""
+    line_step: int = 0
+    source: bool = False
+    """Whether the rule's Python stands in for its pseudocode."""
 
 
 class Banner(NamedTuple):
@@ -47,38 +50,6 @@ class Banner(NamedTuple):
     aside: str
     text: str
     advice: str
-
-
-@dataclass(eq=False)
-class Why:
-    """A state's history, and what is chosen in it."""
-
-    history: History
-    chain: Chain | None = None
-    link: int = 0
-    _row: tuple[int, int] = (0, -1)
-
-    @property
-    def scanned(self) -> int:
-        return self.history.scanned
-
-    def scan(self, stop: int) -> Job:
-        return self.history.scan(stop)
-
-    def choose(self, row: int, step: int) -> None:
-        """For as long as the run stands at `step`."""
-        self._row = row, step
-
-    def chosen(self, step: int) -> int:
-        """Unless another was chosen, the latest update; −1 before the first."""
-        row, chosen_at = self._row
-        return row if chosen_at == step else self.history.count_at(step) - 1
-
-
-class Supposed(NamedTuple):
-    what_if: WhatIf
-    original: Settings
-    """At the step where the question was put."""
 
 
 class Scene(NamedTuple):
@@ -101,6 +72,9 @@ class Scene(NamedTuple):
     matches: Matches | None = None
     supposed: Supposed | None = None
     why: Why | None = None
+    lucky: Lucky | None = None
+    progress: Progress | None = None
+    """Through the pseudocode, of the chosen learner. Its view shows no more than that."""
 
     @property
     def world(self) -> World:

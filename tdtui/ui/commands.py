@@ -17,6 +17,7 @@ from tdtui.ui.actions import (
     driving,
     editing,
     lab,
+    lines,
     looking,
     moving,
     searching,
@@ -81,11 +82,11 @@ def _help(session: Session) -> Page:
     if scene.banner:
         notes.insert(0, f"{scene.banner.title}: {scene.banner.text} {scene.banner.advice}")
 
-    def lines(ruler: Canvas) -> list[Line]:
+    def page(ruler: Canvas) -> list[Line]:
         keys = help_lines(ruler, groups, key_lines(ruler.palette, scene))
         return [*keys, [], *([(note, ruler.palette.dim)] for note in notes)]
 
-    return Page("Help", lines)
+    return Page("Help", page)
 
 
 GROUPS: dict[tuple[str, str], list[Command]] = {
@@ -146,6 +147,10 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("previous-match", "N", "The match before", partial(searching.find, backwards=True)),
         _command("play-until", "P", "Play until the next match", partial(searching.find, playing=True)),
         _command("what-if", "W", "What if: a changed copy beside the run", supposing.toggle, "what if"),
+        _command("luck", "L", LOWER_PANELS["luck"].about, partial(looking.toggle_panel, name="luck"), "luck"),
+        _command("next-line", "]", "One line of the pseudocode forward", partial(lines.step_line, by=1)),
+        _command("previous-line", "[", "One line back", partial(lines.step_line, by=-1)),
+        _command("source", "C", "Swap the pseudocode and its Python", lines.swap_source),
     ],
     ("why", "In a cell's history"): [
         Command("why-row", asking_why.KEYS, "Choose an update", asking_why.move, "choose", keyed=True),

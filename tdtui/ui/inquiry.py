@@ -7,9 +7,11 @@ from typing import Generic, Protocol, TypeVar
 
 from tdtui.base.background import Background
 from tdtui.base.checks import InputError
-from tdtui.render.scene import Display, Why
+from tdtui.render.answers import Lucky, Why
+from tdtui.render.scene import Display
 from tdtui.timeline.questions.conditions import Condition, parse_condition
 from tdtui.timeline.questions.history import History
+from tdtui.timeline.questions.luck import SEEDS
 from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.questions.watches import solve_for
 from tdtui.timeline.script import Setup
@@ -70,7 +72,8 @@ class Inquiry:
         self._background = background
         self.matches: Chore[Matches] = Chore()
         self.why: Chore[Why] = Chore()
-        self._chores = self.why, self.matches
+        self.luck: Chore[Lucky] = Chore()
+        self._chores = self.why, self.matches, self.luck
 
     def can_watch(self, timeline: Timeline, learner: int, condition: Condition) -> bool:
         """Whether the exact values that a condition needs are in. Refuses one that has none."""
@@ -87,7 +90,7 @@ class Inquiry:
                 return Matches(timeline, learner, condition)
         return None
 
-    def follow(self, timeline: Timeline, display: Display) -> None:
+    def follow(self, timeline: Timeline, display: Display, at_rest: bool) -> None:
         """Ask what the display calls for, of the run as it now stands."""
         run = timeline, timeline.version, display.learner
         if display.until:
@@ -103,6 +106,12 @@ class Inquiry:
             )
         else:
             self.why.drop()
+        ended = [each.episodes for each in timeline.runs if each.episodes]
+        if display.lens != "luck" or not ended:
+            self.luck.drop()
+        elif at_rest:  # In play the last answer stays, since a new one would never be finished.
+            question = timeline, timeline.version, min(ended)
+            self.luck.ask(question, lambda: Lucky.of(timeline.script, timeline.views()), SEEDS)
 
     def drop(self) -> None:
         for chore in self._chores:

@@ -55,6 +55,11 @@ class Player:
         return goal if self.travelling and known else self._timeline.step
 
     @property
+    def heading_for(self) -> int:
+        """Like `position`, but single steps count as taken, new ones too."""
+        return self._heading_for("nudge", self.position)
+
+    @property
     def just_set_out(self) -> bool:
         """Whether a key that comes now was typed for after the journey, rather than to stop it."""
         return self.on_a_journey and self._clock() - self._set_out < TYPED_AHEAD

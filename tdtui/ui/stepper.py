@@ -7,11 +7,13 @@ from typing import Any
 from tdtui.base.arrays import Floats
 from tdtui.base.background import Background
 from tdtui.exact.reference import Reference, solve
+from tdtui.learning.lines_run import Progress
 from tdtui.learning.reference import question_of
 from tdtui.learning.settings import Settings
+from tdtui.render.answers import Supposed
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.numbers import count
-from tdtui.render.scene import Banner, Display, Scene, Supposed, names_of, shown_settings
+from tdtui.render.scene import Banner, Display, Scene, names_of, shown_settings
 from tdtui.render.world.views import views_for
 from tdtui.timeline import what_if
 from tdtui.timeline.branches import Branch, Entry, Origin
@@ -141,6 +143,7 @@ class Stepper:
 
     def _learn_copy(self, original: tuple[Timeline, int], step: int) -> None:
         self._original = original
+        self.inquiry.drop()
         self._fit_display(self.world)
         self.player.catch_up_by(what_if.catch_up(self.timeline, *original, step), step)
         self.player.work(_FRAME)
@@ -227,6 +230,8 @@ class Stepper:
     def follow_up(self) -> None:
         """Bring the questions into line with the run and the display."""
         display = self.display
+        if display.line_step != self.player.heading_for or display.lens != "pseudocode":
+            display.line = None
         is_there = {
             "what-if": self.sitting.branch.what_if is not None,
             "why": display.lens == "why",
@@ -236,7 +241,7 @@ class Stepper:
         if self.ready and not self.player.catching_up:
             if display.lens == "why" and display.subject is None:
                 display.subject = min(self.state_in_view, self.world.end - 1)
-            self.inquiry.follow(self.timeline, display)
+            self.inquiry.follow(self.timeline, display, self.player.delay() is None)
 
     def _banner(self) -> Banner | None:
         if (place := self.tour) is None:
@@ -258,6 +263,10 @@ class Stepper:
         self.player.show()
         self.follow_up()
         timeline, views = self.timeline, self.timeline.views()
+        learner, progress = self.display.learner, None
+        if self.display.lens == "pseudocode" and (record := views[learner].record) is not None:
+            progress = Progress.of(record, self.display.line)
+            views[learner] = views[learner].part_way(progress)
         status = self.player.status if self.ready else "solving…"
         if status == "paused":
             status = {"drive": "driving", "edit": "editing"}.get(self.mode, status)
@@ -277,6 +286,8 @@ class Stepper:
             self.inquiry.matches.answer,
             self._supposed(),
             self.inquiry.why.answer,
+            self.inquiry.luck.answer,
+            progress,
         )
 
     def lower_numbers(self, scene: Scene) -> Any:

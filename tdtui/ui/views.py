@@ -10,7 +10,7 @@ from tdtui.render.scene import ZOOMS, Display, shown_settings
 from tdtui.render.world.views import views_for
 from tdtui.timeline.branches import Entry
 from tdtui.timeline.journal_reader import DAMAGE
-from tdtui.timeline.script import Setup
+from tdtui.timeline.script import MAX_STEPS, Setup
 
 T = TypeVar("T")
 _FOCI = ("", "grid", "settings", "algorithms", "worlds", "why", "what-if")
@@ -37,6 +37,8 @@ def display_of(view: Entry, setup: Setup) -> Display:
     display = Display(word("grid", views_for(setup)), word("lens", list(LOWER_PANELS)))
     display.zoom = word("zoom", ZOOMS)
     display.subject = index("subject", setup.world.end)
+    display.line, display.line_step = index("line", 100), index("line_step", MAX_STEPS + 1) or 0
+    display.source = view.get("source") is True
     display.until = field(view, "until", lambda given: typed(given, "until", str), "")
     display.cursor, display.held = index("cursor", setup.world.end), index("held", setup.world.end)
     display.focus, display.learner = (

@@ -2,9 +2,9 @@
 
 from tdtui.learning.notches import has_slider, share_of
 from tdtui.learning.settings import SETTINGS
+from tdtui.render.answers import Supposed
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.chrome.settings import draw_slider
-from tdtui.render.scene import Supposed
 from tdtui.timeline.what_if import MOVE
 
 _SLIDER = 17

@@ -38,7 +38,8 @@ def _key(canvas: Canvas, main: Course, ink: Ink, width: int, extras: list[str]) 
     palette = canvas.palette
     key: Line = [(main.name, ink)]
     if np.isfinite(main.true):
-        key.append((" ··· ", palette.text))
+        named = canvas.measure(f"{main.name} ··· true") <= width
+        key = [*key, (" ··· ", palette.text)] if named else [("··· ", palette.text)]
         extras = ["true", f" {fitted(main.true, 6)}", *extras]
     for extra in extras:
         if canvas.measure(key) + len(extra) > width:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from tdtui.render.answers import Why
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.glyphs import action_symbol
 from tdtui.render.lower_panels import Parts
 from tdtui.render.numbers import count, fitted, signed, value
 from tdtui.render.palette import Palette
-from tdtui.render.scene import Scene, Why
+from tdtui.render.scene import Scene
 from tdtui.render.tables import Row, in_sight, table_lines
 from tdtui.render.why.chart import draw_courses
 from tdtui.render.why.words import LINK_HEADINGS, courses_of, ending_text, link_cells

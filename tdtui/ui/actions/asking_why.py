@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tdtui.base.checks import InputError
-from tdtui.render.scene import Why
+from tdtui.render.answers import Why
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import check_has_a_value
 from tdtui.timeline.timeline import Job

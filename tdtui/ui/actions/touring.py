@@ -25,7 +25,9 @@ def begin(stepper: Stepper, scenes: list[TourScene], at: int) -> None:
 def _open(stepper: Stepper, place: Place) -> None:
     scene = place.scene
     stepper.tour, stepper.mode = place, ""
-    stepper.display = Display(scene.view, scene.lens, scene.cursor)
+    stepper.display = display = Display(scene.view, scene.lens, scene.cursor, until=scene.until)
+    if scene.lens == "why":
+        display.focus = scene.lens
     stepper.player.catch_up(scene.steps, scene.episodes, opening=True)
 
 

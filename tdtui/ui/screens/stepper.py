@@ -36,6 +36,8 @@ from tdtui.ui.widgets.tab_rule import TabRule
 
 _ABOUT_ROWS = 2
 """Under the sidebar's settings, for what the chosen one does."""
+_ZOOM_HINT = 9
+"""Columns."""
 _FOR_THE_REST = 16
 """Rows. The key to the marks shows only if it leaves these, mostly for the inspector."""
 
@@ -159,7 +161,9 @@ class StepperScreen(SessionScreen):
         zoom = [(" Z", palette.accent.running("zoom")), (" zoom ", palette.dim.running("zoom"))]
         # A tab must not look open over a panel for which there is no room.
         lens = display.lens if self._lower_box.display else ""
-        self._panel_tabs.show(palette, lens, asides=[zoom])
+        self._panel_tabs.show(
+            palette, lens, asides=[zoom], room=self.app.size.width - side - _ZOOM_HINT
+        )
 
     def show_body(self, width: int, height: int) -> None:
         session, stepper = self.session, self.session.stepper

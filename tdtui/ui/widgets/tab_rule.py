@@ -54,10 +54,17 @@ class TabRule(Stack):
         active: str,
         unsuited: Collection[str] = (),
         asides: Sequence[Line] = (),
+        room: int | None = None,
     ) -> None:
-        if (active, unsuited) != self._state:
-            self._state = active, unsuited
+        """Given the `room` for them, tabs that do not fit give way, from the last, to the active one."""
+        if (active, unsuited, room) != self._state:
+            self._state = active, unsuited, room
+            widths = {name: tab.label.cell_length + 2 for name, tab in self._tabs.items()}
+            for name in reversed(self._tabs):
+                if room is not None and name != active and sum(widths.values()) > room:
+                    del widths[name]
             for name, tab in self._tabs.items():
+                tab.display = name in widths
                 tab.set_class(name == active, "-active")
                 tab.set_class(name in unsuited, "-unsuited")
         self._rule.show(palette, partial(_draw_rule, asides=asides), unless_same=asides)

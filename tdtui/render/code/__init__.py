@@ -1,0 +1,1 @@
+"""Which line are we on: an algorithm's pseudocode, its backup diagram and its source."""

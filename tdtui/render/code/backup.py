@@ -1,0 +1,108 @@
+"""The backup diagram, from the entry that is updated down to what its target reads."""
+
+import numpy as np
+
+from tdtui.learning.algorithm import Algorithm
+from tdtui.learning.log import MAX, MEAN
+from tdtui.learning.records import Update
+from tdtui.learning.targets import Term
+from tdtui.render.canvas import Line
+from tdtui.render.glyphs import action_symbol
+from tdtui.render.numbers import fitted
+from tdtui.render.palette import Palette
+from tdtui.render.step.writer import Writer
+
+STATE, ACTION, END = "○", "●", "■"
+
+
+def blank_diagram(algorithm: Algorithm, palette: Palette) -> list[Line]:
+    """In symbols, for a step that has no target."""
+    root, *rest = algorithm.backup.split()
+    lines: list[Line] = [
+        [(f"{STATE if root == 'state' else ACTION} {algorithm.entry}", palette.state)]
+    ]
+    for above, node in zip((root, *rest), rest, strict=False):
+        paid = above == "action" and node != "…"
+        if paid:
+            lines.append([("│ ", palette.dim), ("R", palette.reward)])
+        if node in ("max", "mean"):
+            lines.append([("├─┬─┐ ", palette.dim), (node, palette.text)])
+            lines.append([(f"{ACTION} {ACTION} {ACTION}", palette.next_state)])
+        else:
+            symbol = {"state": STATE, "action": ACTION, "end": END, "…": "┊"}[node]
+            lines.append([(f"{symbol} {'' if node == '…' else node}", palette.dim)])
+    return lines
+
+
+def _fan(writer: Writer, term: Term, width: int) -> list[Line]:
+    """Every action of S′, with those that count lit."""
+    palette, world, state = writer.palette, writer.record.world, term.reads[0].entry.state
+    shares = {read.entry.action: read.share for read in term.reads}
+    row, actions = writer.record.before[state], np.flatnonzero(world.allowed[state]).tolist()
+    most = max(width // 6, 2)
+    # Of more than fit, the best.
+    actions = sorted(sorted(actions, key=lambda action: -row[action])[:most])
+    cell = min(width // len(actions), 7)
+    joints = "".join(
+        f"{'─' * (cell - 1)}{'┐' if n == len(actions) - 1 else '┬'}" for n in range(1, len(actions))
+    )
+    nodes: Line = []
+    values: Line = []
+    chances: Line = []
+    for action in actions:
+        ink = palette.next_state.strong if action in shares else palette.dim
+        nodes.append(
+            (f"{ACTION} {action_symbol(world.actions[action])}"[: cell - 1].ljust(cell), ink)
+        )
+        values.append((fitted(float(row[action]), cell - 1).ljust(cell), ink))
+        chances.append((f"{fitted(shares.get(action, 0), cell - 2)}×".ljust(cell), palette.dim))
+    fork = [(f"{'├' if joints else '│'}{joints}", palette.dim)]
+    return [fork, nodes, *([chances] if term.how == MEAN else []), values]
+
+
+def _leaves(writer: Writer, onward: tuple[Term, ...], width: int) -> list[Line]:
+    palette, world, (term, *others) = writer.palette, writer.record.world, onward
+    ink, number = palette.next_state, writer.value(term.value)
+    if writer.is_terminal(term):
+        return [[(f"{END} the end, worth 0", ink)]]
+    if not term.reads or term.how is None:
+        return [[(f"┊ {writer.name(r.entry)} {writer.value(r.value)}", ink)] for r in term.reads]
+    entry = term.reads[0].entry
+    if others:
+        weights = [writer.factor(each.weight, each.value) for each in onward]
+        return [
+            [(f"{STATE} {weights[0]}·{writer.name(entry)} {number}", ink)],
+            [(f"┊ {weights[1]}·G′ {writer.value(others[0].value)}", palette.text)],
+        ]
+    if not writer.settings.algorithm.control:
+        return [[(f"{STATE} {writer.name(entry)} ", ink), (number, ink.strong)]]
+    state = [(f"{STATE} {world.states[entry.state]}", ink)]
+    if term.how in (MAX, MEAN):
+        how = " max " if term.how == MAX else " mean "
+        return [[*state, (how, palette.text), (number, ink.strong)], *_fan(writer, term, width)]
+    action = [(f"{ACTION} {world.actions[entry.action]} ", ink), (number, ink.strong)]
+    return [state, [("│", palette.dim)], action]
+
+
+def diagram(writer: Writer, update: Update, width: int, height: int) -> list[Line]:
+    palette, control, target = writer.palette, writer.settings.algorithm.control, update.target
+    root = [(f"{ACTION if control else STATE} {writer.name(update.entry)}", palette.state)]
+    if writer.ruler.measure(root) + len(old := f" {writer.value(update.old)}") <= width:
+        root.append((old, palette.state.strong))
+    leaves = _leaves(writer, target.onward, width)
+    last = [("target ", palette.dim), (writer.value(target.value), palette.text.strong)]
+    paid = [
+        [("│ ", palette.dim), (f"R {writer.reward(reward)}", palette.reward)]
+        for reward in np.r_[target.rewards[:height], target.rewards[height:][-1:]].tolist()
+    ]
+    between = [(f"{STATE}{ACTION}", palette.dim)]
+    room, steps = height - len(leaves) - 2, len(target.rewards)
+    middle = [line for reward in paid for line in (between, reward)][1:]
+    if not control and 2 * steps <= room:
+        middle.insert(0, [(ACTION, palette.dim)])
+    if len(middle) > room:
+        middle = paid
+    if len(middle) > max(room, 2):
+        shown = max(room - 2, 1)
+        middle = [*paid[:shown], [(f"┊ {steps - shown - 1:,} more", palette.dim)], paid[-1]]
+    return [root, *middle, *leaves, last]
