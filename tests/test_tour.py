@@ -14,11 +14,16 @@ from tdtui.theory.convergence import ode_path
 from tdtui.theory.spread import sample_targets
 from tdtui.theory.two_views import look_ahead
 from tdtui.timeline.journeys import episode_start, to_episode_end
+from tdtui.timeline.questions.bootstraps import Chain
+from tdtui.timeline.questions.conditions import parse_condition
+from tdtui.timeline.questions.history import History
+from tdtui.timeline.questions.search import next_match
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Timeline
+from tdtui.timeline.what_if import WhatIf, beside
 from tdtui.tour.scenes import LECTURE, load_tour
 from tdtui.ui.actions.touring import begin
-from tests.helpers import press, session_of
+from tests.helpers import finished, press, session_of
 
 SCENES = dict(zip((path.stem[3:] for path in sorted(LECTURE.iterdir())), load_tour(), strict=True))
 
@@ -79,7 +84,36 @@ def cliff(_, q, sarsa):
     )
 
 
+def why(timeline, view):
+    history, chain = History(timeline, 0, 18), Chain(timeline, 0)
+    finished(history.scan(view.step))
+    updates = history.updates(0, history.count)
+    finished(chain.add(18, updates[-1]))
+    while not chain.ending:
+        finished(chain.follow())
+    return chain.ending == "reward" and len(chain.links) >= 14
+
+
+def until(timeline, view):
+    fall = parse_condition("fall", view.world, view.settings)
+    timeline.seek(finished(next_match(timeline, 0, fall, True)))
+    return timeline.runs[0].record.transition.explored
+
+
+def what_if(timeline, view):
+    both = Timeline(beside(timeline.script, WhatIf("alpha", "0.05")), keeps_episodes=True)
+    both.seek(view.step)
+    return mean_error(both.views()[1], 100) < mean_error(view, 100)
+
+
 CLAIMS = {
+    "which-line": lambda _, sarsa, q: (
+        sarsa.record.transition.next_action is not None and q.record.transition.next_action is None
+    ),
+    "why": why,
+    "until": until,
+    "what-if": what_if,
+    "luck": lambda _, q, sarsa: sarsa.latest[:, 1].mean() > q.latest[:, 1].mean(),
     "waiting": waiting,
     "bootstrapping": bootstrapping,
     "td-against-mc": lambda _, td, mc: mean_error(td, 50) < mean_error(mc, 50),
@@ -122,13 +156,13 @@ def test_the_tour_shows_every_scene_whole_at_80_by_24_and_stays_interactive():
             press(session, ">" if number > 1 else "t", (80, 24)).replace("│", "").split()
         )
         assert all(
-            text in screen for text in (scene.title, scene.text, scene.advice, f"{number} of 12")
+            text in screen for text in (scene.title, scene.text, scene.advice, f"{number} of 17")
         )
         step = session.stepper.timeline.step
         assert f"step {step + 1} " in press(session, "space", (80, 24))
     assert "last scene" in press(session, ">")
-    assert "11 of 12" in press(session, "<")
-    assert "of 12" not in press(session, "t")
+    assert "16 of 17" in press(session, "<")
+    assert "of 17" not in press(session, "t")
 
 
 def numbers(pattern, screen):
@@ -171,6 +205,11 @@ ON_SCREEN = [
     ("cliff", "", has("path: 13 steps")),
     ("cliff", "", below(rf"Q-learning {N} +SARSA {N}")),
     ("exploring", "", above(r"path: (\d+) steps(?s:.*)path: (\d+) steps")),
+    ("which-line", "]*3", has(r"▶ +A′ ← ε-greedy choice in S′")),
+    ("why", "left*20", has(r"Q\(r1c8,up\).*It ends at a reward: 1")),
+    ("until", "n", has(r"reward −100  chose down \(explored\).*fall ×\d+")),
+    ("what-if", "W left*5", above(rf"201–300: {N} {N}")),
+    ("luck", "", has(r"Wins: Q-learning \d +SARSA (9\d|100)")),
 ]
 
 

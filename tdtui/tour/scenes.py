@@ -11,6 +11,7 @@ from tdtui.base.files import parse_toml, read_text
 from tdtui.learning.settings import resolve
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.world.views import views_for
+from tdtui.timeline.questions.conditions import parse_condition
 from tdtui.timeline.script import MAX_STEPS, Setup
 from tdtui.worlds.catalog import built_in, load_world
 
@@ -30,6 +31,7 @@ _KEYS = (
     "view",
     "lens",
     "cursor",
+    "until",
     "steps",
     "episodes",
 )
@@ -46,6 +48,8 @@ class TourScene:
     cursor: int | None
     steps: int
     episodes: int
+    until: str
+    """The condition that `n` looks for."""
 
 
 def scene_on(setup: Setup, table: Mapping[str, Any]) -> TourScene:
@@ -60,6 +64,9 @@ def scene_on(setup: Setup, table: Mapping[str, Any]) -> TourScene:
     cursor, states = table.get("cursor"), setup.world.states
     if "steps" in table and "episodes" in table:
         raise InputError("a scene starts after some steps or after some episodes, not both")
+    until = typed(table.get("until", ""), "until", str)
+    with located("until"):
+        until = until and parse_condition(until, setup.world, setup.learners[0]).text
     return TourScene(
         title,
         text,
@@ -70,6 +77,7 @@ def scene_on(setup: Setup, table: Mapping[str, Any]) -> TourScene:
         None if cursor is None else states.index(one_of(cursor, "cursor", states[:-1])),
         whole(table.get("steps", 0), "steps", 0, MAX_STEPS),
         whole(table.get("episodes", 0), "episodes", 0, MAX_STEPS),
+        until,
     )
 
 

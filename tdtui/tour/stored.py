@@ -36,7 +36,7 @@ def store_tour(sitting: Sitting, scenes: list[TourScene]) -> int:
 
 def _entry(sitting: Sitting, scene: TourScene) -> Entry:
     entry = {"title": scene.title, "text": scene.text, "try": scene.advice}
-    entry |= {"view": scene.view, "lens": scene.lens}
+    entry |= {"view": scene.view, "lens": scene.lens, "until": scene.until}
     if scene.cursor is not None:
         entry["cursor"] = scene.setup.world.states[scene.cursor]
     opens = {"episodes": scene.episodes} if scene.episodes else {"steps": scene.steps}
