@@ -7,7 +7,7 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from benchmarks import files, learners, screen, sweeps, views
+from benchmarks import files, learners, questions, screen, sweeps, views
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("groups", nargs="*", help="default: all")
@@ -27,6 +27,9 @@ GROUPS = {
     "flat-out": screen.algorithms,
     "lab": screen.lab,
     "far-in": screen.far_in,
+    "questions": questions.every_algorithm,
+    "question-keys": questions.on_the_screen,
+    "question-commands": questions.commands_without_a_screen,
     "sweeps": partial(sweeps.against_plain_python, options.yardstick.resolve()),
     "untuned": sweeps.untuned,
     "files": files.large_input,

@@ -16,6 +16,7 @@ import pyte
 TDTUI = [sys.executable, "-m", "tdtui"]
 NAMED_KEYS = {"space": " ", "enter": "\r", "tab": "\t", "escape": "\x1b", "ctrl+c": "\x03"}
 NAMED_KEYS |= {"shift+tab": "\x1b[Z", "ctrl+z": "\x1a", "ctrl+l": "\x0c", "backspace": "\x7f"}
+NAMED_KEYS |= {"shift+up": "\x1b[1;2A"}
 NAMED_KEYS |= {
     name: f"\x1b[{code}" for name, code in zip(("up", "down", "right", "left"), "ABCD", strict=True)
 }
