@@ -32,14 +32,15 @@ def test_two_learners_ranks_band_and_wins():
     assert "ranked by episodes 6–10" in screen
     assert re.search(rf"TD\(0\) ranks {(td < td[0]).sum() + 1}\w\w of 100: {td[0]:.3f}", screen)
     assert re.search(rf"Monte Carlo ranks {(mc < mc[0]).sum() + 1}\w\w of 100", screen)
-    assert f"Wins: TD(0) {(td < mc).sum()}   Monte Carlo {(mc < td).sum()}" in screen
+    assert f"Wins: {(td < mc).sum()} for TD(0); {(mc < td).sum()} for Monte Carlo; 0 ties" in screen
+    assert luck_of(session).median(1) == pytest.approx(np.median(mc))
     for learner, each in enumerate(errors):
         worst_first = -np.sort(-each, axis=0)
-        assert luck_of(session).band(learner) == pytest.approx(worst_first[[10, 50, 89]])
+        assert luck_of(session).band(learner) == pytest.approx(worst_first[[10, 89]])
     drawn = {ink.bg for row in screen_of(session).canvas.inks for ink in row}
     assert set(band_colours(session.palette)) <= drawn
     session.close()
-    assert f"Wins: TD(0) {(td < mc).sum()} " in press(replay_of(), "g 'end enter", SMALL)
+    assert f"Wins: {(td < mc).sum()} for TD(0)" in press(replay_of(), "g 'end enter", SMALL)
 
 
 @pytest.mark.parametrize("algo", ALGORITHMS)
@@ -76,7 +77,7 @@ def test_fewer_steps_are_better_and_a_seed_that_never_gets_there_is_worst(monkey
     lengths = np.array([Learner("maze", seed=seed).run(1)["lengths"][0] for seed in range(1, 13)])
     longer = (lengths > lengths[0]).sum()
     assert 0 < longer < 11
-    assert re.search(rf"ranks {12 - longer}\w\w of 12.*; {longer} diverged or ran too long", screen)
+    assert re.search(rf"ranks {12 - longer}\w\w of 12.*; {longer} with no score", screen)
 
 
 def test_long_runs_share_the_cores_and_give_the_same(compiled, monkeypatch):
@@ -88,5 +89,20 @@ def test_long_runs_share_the_cores_and_give_the_same(compiled, monkeypatch):
     assert luck_of(session).scores(0) == pytest.approx(expected)
 
 
+def test_a_run_that_has_diverged_has_no_rank(monkeypatch):
+    monkeypatch.setattr("tdtui.ui.inquiry.SEEDS", 3)
+    screen = press(session_of("walk19", algo="td-lambda", alpha=1, lam=1), "f L")
+    assert "This run has no score: 3 of 3 diverged" in screen
+
+
 def test_it_needs_an_episode():
     assert "e ends one" in press(session_of(), "space L", SMALL)
+
+
+def test_stepping_across_a_change_asks_again(monkeypatch):
+    monkeypatch.setattr("tdtui.ui.inquiry.SEEDS", 9)
+    session = session_of("walk")
+    press(session, "e*10 space : 'alpha␣1 enter b L")
+    without = luck_of(session).scores(0).tolist()
+    press(session, "space")
+    assert luck_of(session).scores(0).tolist() != without

@@ -127,7 +127,7 @@ def test_a_step_may_have_no_transition():
     record = replace(view.record, transition=None)
     page = step_page(replace(view, record=record), make_palette("none"))
     lines = ["".join(text for text, _ in line) for line in page]
-    assert lines[0] == "The agent does not move in this step"
+    assert lines[0] == "The agent has not moved"
     assert lines[-1].endswith("Q(r3c0,up)")
     assert Marks.of(replace(view, record=record), None, True).moved == -0.5
 

@@ -162,7 +162,8 @@ def test_a_change_of_gamma_brings_its_own_truth():
 
 def test_a_search_keeps_what_it_learned_and_nothing_beyond():
     timeline, plain = timeline_of(), timeline_of()
-    step = finished(next_match(timeline, 0, condition_of("optimal", timeline), True))
+    with interpreted():  # Or one stretch would pass the match before the first checkpoint.
+        step = finished(next_match(timeline, 0, condition_of("optimal", timeline), True))
     assert (timeline.step, timeline.script.horizon) == (0, step)
     assert 0 < timeline.checkpoints.before(10**9) <= step
     for each in (timeline, plain):

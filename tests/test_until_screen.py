@@ -99,3 +99,11 @@ def test_completion_errors_and_a_condition_that_holds_already():
     press(session, "N")
     assert step_of(session) == 1
     assert "learns V" in press(session, "/ 'optimal enter a 'td0 enter n")
+
+
+def test_whether_it_holds_already_goes_by_a_change_just_made():
+    session = session_of("walk")
+    press(session, "/ 'error<0.1 enter : 'gamma␣0.3 enter")
+    before = step_of(session)
+    assert "holds already" not in press(session, "/ 'error<0.1 enter")
+    assert step_of(session) > before

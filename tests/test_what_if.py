@@ -77,8 +77,10 @@ def test_the_copy_is_the_log_of_the_other_alpha_and_the_original_is_untouched(al
 def test_any_setting_can_differ(world, keys, given):
     session, expected = session_of(world), timeline_of(world, **given)
     press(session, f"g '200 enter W {keys}")
-    expected.seek(200)
-    assert state_of(session.stepper.timeline)[1:] == state_of(expected)
+    original = timeline_of(world)
+    for each in (original, expected):
+        each.seek(200)
+    assert state_of(session.stepper.timeline) == state_of(original) + state_of(expected)
     check_journal(session)
 
 
@@ -184,3 +186,26 @@ def test_in_a_comparison_a_replay_and_after_a_resume():
     resumed = resume_of(journal_of(replay))
     assert "had been  0.3 " in press(resumed, "left")
     assert "what if α 0.3" in press(resumed, "U")
+
+
+def test_after_driving_the_move_that_it_made_still_changes_nothing():
+    session = session_of(algo="sarsa")
+    press(session, "g '500 enter d up d space space W up")
+    original, twin = session.stepper.timeline.runs
+    assert twin.table.tolist() == original.table.tolist()
+
+
+def test_it_says_when_the_original_had_several_values():
+    screen = press(session_of(), "g '20 enter : 'alpha␣0.1 enter g '40 enter W")
+    assert "0.1  from the start?  It was 0.5, then 0.1." in screen
+
+
+def test_a_copy_that_stands_where_a_wall_is_put_goes_back_to_the_start():
+    session = session_of("maze")
+    press(session, "g '50 enter i : 'r3c1 enter # i g '60 enter W enter 'seed=2 enter")
+    unedited = timeline_of("maze", seed=2)
+    unedited.seek(50)
+    assert unedited.setup.world.states[unedited.runs[0].state] == "r3c1"
+    press(session, "g '51 enter")
+    twin = session.stepper.timeline.runs[1]
+    assert (twin.world.states[twin.record.transition.state], twin.episodes) == ("r2c0", 0)

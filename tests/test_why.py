@@ -138,3 +138,14 @@ def test_why_prints_one_actions_updates():
 )
 def test_bad_questions(line, cause):
     assert cause in cli(line, status=2)
+
+
+def test_the_pages_that_a_frame_needs_are_not_learned_again(monkeypatch):
+    monkeypatch.setattr(histories, "KEPT_UPDATES", 5)
+    timeline = timeline_of(algo="mc", max_steps=100)
+    timeline.seek(500)
+    history = History(timeline, 0, 36)
+    finished(history.scan(500))
+    first = history.updates(0, 9).tobytes()
+    monkeypatch.setattr(history, "_rereader", None)
+    assert (history.count_at(500), history.updates(0, 9).tobytes()) == (history.count, first)

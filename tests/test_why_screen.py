@@ -117,3 +117,8 @@ def test_a_chain_ends_where_an_edit_reset_the_value():
     session = session_of("grid4x3")
     press(session, "f i : 'r0c3 enter . space u i / 'state=r0c3 enter")
     assert "an edit of the map set Q(r0c3,exit) to 0.000" in press(session, ": 'r0c2 enter y left")
+
+
+def test_at_the_end_of_an_errand_it_asks_about_the_state_just_left():
+    session = session_of("gym:Taxi")
+    assert "no update yet" not in press(session, "e y")

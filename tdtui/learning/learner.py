@@ -186,7 +186,8 @@ class Learner:
         agent.now.epsilon = rate(agent.epsilon, at.episodes + 1)
         with np.errstate(all="ignore"):
             choose(agent, self.task, at, words, 0)
-            A_next = int(moves[0]["action"]) if len(moves) else at.action
+            dictated = int(moves[0]["action"]) if len(moves) else FREE
+            A_next = at.action if dictated == FREE else dictated
             learn(self._act.rule, agent, *self._held_back, A_next, False)
         self._held_back = None
 
@@ -275,6 +276,7 @@ class Learner:
             rate(self.settings.epsilon, at.episodes + 1),
         )
         begins = at.began == at.step and not (at.step and self.task.in_blocks)
+        last_delta, traces = self.log.last_delta.copy(), self._traces()
         stretch = self.advance(1, move=move)
         transition = self._transition(stretch, driven)
         updates = self._close_log(first, [held_back.R] if held_back else [], transition.reward)
@@ -292,7 +294,16 @@ class Learner:
             and len(updates) > 0
             and not (now.traces or transition.over),
             begins,
+            last_delta,
+            traces,
         )
+
+    def _traces(self) -> Floats | None:
+        if not self.settings.algorithm.traced:
+            return None
+        agent, traces = self.agent, np.zeros(self.table.shape)
+        traces.put(agent.traced[: agent.now.traces], agent.traces[: agent.now.traces])
+        return traces
 
     def _open_log(self, first: int, transitions: int) -> None:
         rows = transitions + 2 * self.agent.now.traces + _SPARE_ROWS
@@ -356,9 +367,11 @@ class Learner:
         self._connect(world, settings)
         if world is not earlier:
             fill(self.agent, self._entries, np.where(entries, self.agent.tables, settings.init))
-            if at.began == at.step and not settings.in_blocks(world):
+            # Under another seed or setting, the agent may stand where the edit puts a wall.
+            is_blocked = not world.active[at.state]
+            if is_blocked or (at.began == at.step and not settings.in_blocks(world)):
                 start_episode(dynamics_of(world), at, self.stream.words(at.step, 1)[0])
-            if not world.allowed[at.state, at.action]:
+            if is_blocked or not world.allowed[at.state, at.action]:
                 at.action = NO_ACTION
             now = self.agent.now
             waiting = self.agent.memory[now.oldest : now.oldest + now.owed]

@@ -7,17 +7,19 @@ from tdtui.learning.pseudocode import Does, Line, loop_around
 from tdtui.learning.records import StepRecord
 from tdtui.learning.settings import Settings
 
+LAST_LINE = 99
+"""Stands for a step's last line, however many it has."""
 _LEARNING = "each", "target", "trace", "update", "cut"
 
 
 def pseudocode_of(settings: Settings) -> list[Line]:
     algorithm = settings.algorithm
-    words = {
-        "raised": "1" if settings.trace == "replacing" else f"e{algorithm.entry[1:]} + 1",
-        "visits": settings.visits,
-    }
+    raised = "1" if settings.trace == "replacing" else f"e{algorithm.entry[1:]} + 1"
     lines = tuple(
-        line._replace(text=line.text.format(**words)) for line in algorithm.learning_lines
+        line._replace(
+            text=line.text.replace("{raised}", raised).replace("{visits}", settings.visits)
+        )
+        for line in algorithm.learning_lines
     )
     return loop_around(lines, algorithm.control, algorithm.chooses_ahead, settings.summed)
 
@@ -68,11 +70,11 @@ class Progress(NamedTuple):
         return all(lines[place].does not in kinds for place in self.places[self.at + 1 :])
 
     @property
-    def so_far(self) -> StepRecord | None:
-        """Its record without what is still to come; None before the move."""
+    def so_far(self) -> StepRecord:
+        """Its record without what is still to come."""
         record = self.record
         if not self.is_past("take"):
-            return None
+            record = replace(record, transition=None, waiting=None)
         if not self.is_past("update"):
             none = replace(record.updates, changes=record.updates.changes[:0])
             return replace(record, updates=none, after=record.before, waiting=None)

@@ -151,6 +151,8 @@ class StepRecord:
     traces_cut: bool
     begins: bool
     """Whether it is the first of an episode."""
+    last_delta_before: Floats
+    traces_before: Floats | None
 
     @cached_property
     def shown_update(self) -> Update | None:
@@ -164,7 +166,7 @@ class StepRecord:
     def traces(self) -> Floats | None:
         """As the last δ used them."""
         if not self.settings.algorithm.traced or not len(self.updates):
-            return None
+            return self.traces_before
         used = self.updates.changes[self.updates.sharing_delta(-1)]
         traces = np.zeros_like(self.after)
         traces[used["state"], used["action"]] = used["trace"]

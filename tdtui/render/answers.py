@@ -68,5 +68,5 @@ class Lucky(NamedTuple):
 
 class Supposed(NamedTuple):
     what_if: WhatIf
-    original: Settings
-    """At the step where the question was put."""
+    copy: Settings
+    was: list[str]

@@ -95,8 +95,8 @@ def _compare(tree: Tree, entry: Entry) -> None:
 
 
 def _supposed(entry: Entry) -> WhatIf:
-    key, value = (typed(entry[name], name, str) for name in ("key", "value"))
-    return WhatIf(key, value, step_of(entry, "since"), bool(entry.get("mid_episode")))
+    key, value, was = (typed(entry[name], name, str) for name in ("key", "value", "was"))
+    return WhatIf(key, value, step_of(entry, "since"), bool(entry.get("mid_episode")), was)
 
 
 def _what_if(tree: Tree, entry: Entry) -> None:

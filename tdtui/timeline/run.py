@@ -77,17 +77,24 @@ class RunView:
 
     def part_way(self, progress: Progress) -> "RunView":
         """As it stood at one line of its last step."""
-        record, taken = progress.so_far, progress.record.transition
-        if record is progress.record:
+        whole, record = progress.record, progress.so_far
+        if record is whole:
             return self
-        agent = taken.state if record is None and taken is not None else self.agent
-        return replace(self, agent=agent, table=progress.record.before, record=record)
+        view = replace(self, table=record.after, record=record)
+        if record.transition is None and (taken := whole.transition) is not None:
+            visits = self.visits.copy()
+            visits[taken.state, taken.action] -= 1
+            view = replace(view, agent=taken.state, visits=visits)
+        if len(record.updates) < len(whole.updates):
+            deltas = self.deltas[: -len(whole.updates.owners)]
+            view = replace(view, last_delta=whole.last_delta_before, deltas=deltas)
+        return view
 
     @property
     def last_active_state(self) -> int:
         """The agent's or, if that is terminal, the one that it came from."""
         taken = self.record.transition if self.record else None
-        return self.agent if taken is None or self.world.active[self.agent] else taken.state
+        return taken.state if taken is not None and taken.terminated else self.agent
 
     @property
     def episodes(self) -> int:

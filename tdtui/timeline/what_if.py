@@ -1,6 +1,7 @@
 """What if: a copy of a run beside it, with one setting or one move changed."""
 
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from tdtui.base.checks import InputError, one_of
@@ -23,6 +24,8 @@ class WhatIf(NamedTuple):
     """The last step that the copy shares with the original."""
     mid_episode: bool = False
     """For a move: whether the step before led up to it, and so may have chosen it as A′."""
+    was: str = ""
+    """For a move: the original's."""
 
 
 def ways_of(world: World) -> tuple[str, ...]:
@@ -59,7 +62,8 @@ def beside(original: Script, what_if: WhatIf) -> Script:
     if key == MOVE:
         script.detours = _detours(original, what_if)
     if (actions := original.actions_of(0)) is not None:
-        script.actions = {0: actions, 1: actions[:since]}
+        same = key != MOVE and all(len(set(setup.learners)) == 1 for setup in setups.values())
+        script.actions = {0: actions, 1: actions if same else actions[:since]}
     return script
 
 
@@ -80,3 +84,12 @@ def catch_up(timeline: Timeline, source: Timeline, learner: int, step: int) -> J
     for at, checkpoint in paired.items():
         timeline.checkpoints.add(at, checkpoint)
     yield from timeline.travel(step)
+
+
+def as_it_was(original: Script, what_if: WhatIf) -> list[str]:
+    """The values that the original has had in turn, where the copy has its own."""
+    if what_if.key == MOVE:
+        return [what_if.was]
+    steps = what_if.since, *(at for at in original.setups if at > what_if.since)
+    values = (original.setup_at(at).learners[0].text(what_if.key) for at in steps)
+    return [value for value, _ in groupby(values)]

@@ -110,7 +110,10 @@ class Inquiry:
         if display.lens != "luck" or not ended:
             self.luck.drop()
         elif at_rest:  # In play the last answer stays, since a new one would never be finished.
-            question = timeline, timeline.version, min(ended)
+            script, step = timeline.script, timeline.step
+            # Other seeds may take more steps, and so meet all that was done up to this one.
+            done = script.setup_at(step), min(step, next(reversed(script.moves), -1) + 1)
+            question = timeline, timeline.version, min(ended), done
             self.luck.ask(question, lambda: Lucky.of(timeline.script, timeline.views()), SEEDS)
 
     def drop(self) -> None:

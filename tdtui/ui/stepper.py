@@ -170,7 +170,8 @@ class Stepper:
         branch = self.sitting.branch
         if branch.what_if is None or branch.original is None:
             return None
-        return Supposed(branch.what_if, branch.original.setup_at(branch.parted_at).learners[0])
+        was = what_if.as_it_was(branch.original, branch.what_if)
+        return Supposed(branch.what_if, branch.script.setup_at(branch.parted_at).learners[1], was)
 
     def _fit_display(self, earlier: World) -> None:
         """Keep of the display what still makes sense for a new run."""

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from tdtui.base.checks import one_of, typed, whole
+from tdtui.learning.lines_run import LAST_LINE
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.scene import ZOOMS, Display, shown_settings
 from tdtui.render.world.views import views_for
@@ -37,7 +38,10 @@ def display_of(view: Entry, setup: Setup) -> Display:
     display = Display(word("grid", views_for(setup)), word("lens", list(LOWER_PANELS)))
     display.zoom = word("zoom", ZOOMS)
     display.subject = index("subject", setup.world.end)
-    display.line, display.line_step = index("line", 100), index("line_step", MAX_STEPS + 1) or 0
+    display.line, display.line_step = (
+        index("line", LAST_LINE + 1),
+        index("line_step", MAX_STEPS + 1) or 0,
+    )
     display.source = view.get("source") is True
     display.until = field(view, "until", lambda given: typed(given, "until", str), "")
     display.cursor, display.held = index("cursor", setup.world.end), index("held", setup.world.end)

@@ -45,7 +45,7 @@ register(Algorithm(
     target="R + γ·V(S′)",
     pseudocode=(
         Line("target", "δ ← R + γ·V(S′) − V(S)", ("target =",)),
-        Line("trace", "e ← γλ·e; e(S) ← {raised}", _TRACE_CODE),
+        Line("trace", "e ← γ·λ·e; e(S) ← {raised}", _TRACE_CODE),
         Line("update", "V ← V + α·δ·e, everywhere", ("update_along_traces(",)),
     ),
     backup="state action state",
@@ -59,7 +59,7 @@ register(Algorithm(
     target="R + γ·Q(S′,A′)",
     pseudocode=(
         Line("target", "δ ← R + γ·Q(S′,A′) − Q(S,A)", ("target =",)),
-        Line("trace", "e ← γλ·e; e(S,A) ← {raised}", _TRACE_CODE),
+        Line("trace", "e ← γ·λ·e; e(S,A) ← {raised}", _TRACE_CODE),
         Line("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
     ),
     backup="action state action",
@@ -71,7 +71,7 @@ register(Algorithm(
     target="R + γ·max Q(S′,·)",
     pseudocode=(
         Line("target", "δ ← R + γ·max Q(S′,·) − Q(S,A)", ("best =",)),
-        Line("trace", "e ← γλ·e; e(S,A) ← {raised}", _TRACE_CODE),
+        Line("trace", "e ← γ·λ·e; e(S,A) ← {raised}", _TRACE_CODE),
         Line("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
         Line("cut", "if A′ was not greedy: e ← 0", ("if explores",)),
     ),

@@ -64,7 +64,7 @@ def _heading(
     return Heading(heading, aside)
 
 
-def _short_names(canvas: Canvas, names: Sequence[str], room: int) -> list[str]:
+def short_names(canvas: Canvas, names: Sequence[str], room: int) -> list[str]:
     """Names that are too long lose what they have in common, and then all but their first part."""
     parts = [name.split(", ") for name in names]
     own = [[part for part in each if not all(part in other for other in parts)] for each in parts]
@@ -80,7 +80,7 @@ def _end_labels(
         return []
     return [
         EndLabel(trace, marked_name(canvas.palette, trace.mark, name), trace.ink)
-        for trace, name in zip(traces, _short_names(canvas, names, room), strict=False)
+        for trace, name in zip(traces, short_names(canvas, names, room), strict=False)
     ]
 
 

@@ -6,6 +6,7 @@ from tdtui.base.arrays import Bools, Floats
 from tdtui.base.spans import settled_span
 from tdtui.render.answers import Lucky
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.charts.curves import short_names
 from tdtui.render.charts.inks import band_colours
 from tdtui.render.charts.lineup import Lineup
 from tdtui.render.charts.plots import EIGHTHS, Plot, curve_trace
@@ -16,32 +17,46 @@ from tdtui.render.scene import Scene
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.timeline.questions.luck import SEEDS, Luck
 
+_SHADES = " ░░▒"
+"""Where there are too few colours: for one learner's band, and where two meet."""
+
 
 def _ordinal(n: int) -> str:
     return f"{n}{'th' if n % 100 // 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
 
 
 def _number(x: float) -> str:
-    return fitted(x, 6) if np.isfinite(x) else "none"
+    if not np.isfinite(x):
+        return "none"
+    return fitted(x, 6, decimals=0 if float(x).is_integer() else 3)
+
+
+def _swatch(palette: Palette, whose: int) -> Line:
+    """`whose` has a bit for each learner."""
+    if fills := band_colours(palette):
+        return [("  ", Ink(bg=fills[whose])), (" ", palette.text)]
+    return [(f"{_SHADES[whose] * 2} ", palette.curve(whose - 1))]
 
 
 def _rank_line(palette: Palette, luck: Luck, learner: int, name: str) -> Line:
     ink, (rank, level), scores = palette.curve(learner), luck.rank(learner), luck.scores(learner)
+    line, failed = _swatch(palette, 1 << learner), int(np.isnan(scores).sum())
+    if np.isnan(scores[0]):
+        about = f": {failed} of {luck.scanned} diverged or ran too long"
+        return [*line, (f"{name} has no score", ink), (about, palette.bad)]
     place = f"{'joint ' if level else ''}{_ordinal(rank)} of {luck.scanned}"
-    line = [(f"{name} ranks ", ink), (place, ink.strong)]
+    line += [(f"{name} ranks ", ink), (place, ink.strong)]
     line.append((f": {_number(scores[0])}, median {_number(luck.median(learner))}", palette.text))
-    if failed := int(np.isnan(scores).sum()):
-        line.append((f"; {failed} diverged or ran too long", palette.bad))
-    return line
+    return [*line, (f"; {failed} with no score" if failed else "", palette.bad)]
 
 
 def _wins_line(palette: Palette, luck: Luck, names: list[str]) -> Line:
-    wins = luck.wins()
-    line: Line = [("Wins: ", palette.text)]
+    wins, line = luck.wins(), [("   Wins: ", palette.text)]
     for learner, name in enumerate(names):
         ink = palette.curve(learner)
-        line += [(f"{name} ", ink), (f"{wins[learner]}", ink.strong), ("   ", ink)]
-    return [*line, (f"level {luck.scanned - sum(wins)}", palette.dim)]
+        line += [(f"{wins[learner]}", ink.strong), (f" for {name}", ink), ("; ", palette.dim)]
+    ties = count(luck.scanned - sum(wins), "tie")
+    return [*line, (f"{ties}   ", palette.dim), *_swatch(palette, 3), ("both bands", palette.dim)]
 
 
 def _covered(plot: Plot, x: Floats, band: Floats) -> Bools:
@@ -49,8 +64,8 @@ def _covered(plot: Plot, x: Floats, band: Floats) -> Bools:
     area, (low, high) = plot.area, plot.y_range
     at = np.array([plot.x_at(column) for column in range(area.x, area.right)])
     # An edge may be infinite, where many seeds have failed.
-    shares = ((high - band[::2]) / (high - low)).clip(-1, 2)
-    edges = [np.interp(at, x, share, left=2) * 8 * area.height for share in shares]
+    shares = ((high - band) / (high - low)).clip(-1, 2)
+    edges = [np.interp(at, x, share, left=2, right=2) * 8 * area.height for share in shares]
     top, foot = np.floor(np.minimum(*edges))[:, None], np.maximum(*edges)[:, None]
     eighths = np.arange(8 * area.height)
     covered: Bools = (top <= eighths) & (eighths <= foot)
@@ -69,7 +84,7 @@ def _draw_bands(plot: Plot, x: Floats, bands: list[Floats]) -> None:
         upper, lower, most = eighths[0], eighths[-1], max(eighths, key=eighths.count)
         if not fills:
             if canvas.is_blank(column, row, 1) and (most := most or max(eighths)):
-                canvas.put(column, row, "▒" if most == 3 else "░", palette.curve(most - 1))
+                canvas.put(column, row, _SHADES[most], palette.curve(most - 1))
         elif upper != lower and canvas.is_blank(column, row, 1) and not palette.ascii:
             canvas.put(column, row, EIGHTHS[eighths.count(lower)], Ink(fills[lower], fills[upper]))
         else:
@@ -81,7 +96,7 @@ def _draw_chart(canvas: Canvas, area: Rect, luck: Luck, lineup: Lineup) -> None:
     bands = [luck.band(learner) for learner in learners]
     span = settled_span([*lineup.curves, *(edge for band in bands for edge in band)])
     plotted = np.concatenate(lineup.curves)
-    plot = Plot(canvas, area, (0, lineup.x[-1]), span, plotted=plotted)
+    plot = Plot(canvas, area, (0, max(lineup.x[-1], 5)), span, plotted=plotted)
     traces = [curve_trace(canvas.palette, i, lineup.x, y) for i, y in enumerate(lineup.curves)]
     plot.draw_together(traces, marked=len(traces) > 1)
     plot.mark_clipped(traces)
@@ -90,7 +105,7 @@ def _draw_chart(canvas: Canvas, area: Rect, luck: Luck, lineup: Lineup) -> None:
 
 def _draw_answer(canvas: Canvas, area: Rect, scene: Scene, lucky: Lucky) -> Heading:
     palette, luck, lineup = canvas.palette, lucky.luck, lucky.lineup
-    names = scene.names if scene.compared else ["This run"]
+    names = short_names(canvas, scene.names, area.width // 5) if scene.compared else ["This run"]
     lines = [_rank_line(palette, luck, learner, name) for learner, name in enumerate(names)]
     if scene.compared:
         lines.append(_wins_line(palette, luck, names))
@@ -98,11 +113,13 @@ def _draw_answer(canvas: Canvas, area: Rect, scene: Scene, lucky: Lucky) -> Head
     if chart.height >= 2:
         _draw_chart(canvas, chart, luck, lineup)
     canvas.lines(area.below(max(chart.height, 0)), lines)
-    unit = "blocks" if scene.settings.in_blocks(scene.world) else "episodes"
+    unit, window = "block" if scene.settings.in_blocks(scene.world) else "episode", lineup.window
+    scored = f"{unit}s {window[0]:,}–{window[-1]:,}" if len(window) > 1 else f"{unit} {window[0]}"
     title = [("Luck  ", palette.text.strong), (lineup.measure.name, palette.text)]
-    title.append((f", ranked by {unit} {lineup.window[0]:,}–{lineup.window[-1]:,}", palette.dim))
+    title.append((f", ranked by {scored}", palette.dim))
     seeds = f"{SEEDS} seeds" if luck.scanned == SEEDS else f"{count(luck.scanned, 'seed')}…"
-    return Heading(title, [(f"band: middle 80% of {seeds}", palette.dim)])
+    aside = f"band: middle 80% of {seeds}" if chart.height >= 2 else "Z has the chart"
+    return Heading(title, [(aside, palette.dim)])
 
 
 def draw_luck(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:

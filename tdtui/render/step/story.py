@@ -44,7 +44,7 @@ def _events(record: StepRecord, taken: Transition) -> list[str]:
 def transition_line(record: StepRecord, palette: Palette) -> Line:
     states, taken = record.world.states, record.transition
     if taken is None:
-        return [("The agent does not move in this step", palette.text)]
+        return [("The agent has not moved", palette.text)]
     # The colour of S belongs to the state that is updated, which may be an earlier one.
     shown = record.shown_update
     late = shown is not None and shown.entry.state != taken.state

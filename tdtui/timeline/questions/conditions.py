@@ -9,13 +9,14 @@ import numpy as np
 from tdtui.base.arrays import Bools
 from tdtui.base.checks import InputError, as_number, quoted
 from tdtui.learning.settings import Settings
+from tdtui.learning.watch import SURPRISE_AMONG, SURPRISE_QUANTILE
 from tdtui.worlds.world import World
 
 EXAMPLES = {
     "fall": "It falls off a cliff, or into a hole",
     "goal": "It reaches a goal",
     "explored": "Its action was an exploring draw",
-    "surprise": "|δ| is larger than 95% of the last 200",
+    "surprise": f"|δ| is larger than {SURPRISE_QUANTILE:.0%} of the last {SURPRISE_AMONG}",
     "state={state}": "It arrives there",
     "reward<-50": "Also with <=, >, >= or =",
     "|delta|>10": "The size of a TD error",

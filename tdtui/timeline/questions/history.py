@@ -16,6 +16,8 @@ from tdtui.timeline.timeline import Job, Timeline
 from tdtui.worlds.world import World
 
 KEPT_UPDATES = 400_000
+_KEPT_PAGES = 3
+"""However large they are, since one frame may need them all. A long episode's returns make one page."""
 _SAMPLES_A_DOUBLING = 64
 
 
@@ -90,14 +92,17 @@ class History:
 
     def _add_flips(self, found: Found) -> None:
         """Each belongs to the last update before it. With summed changes, that may be steps earlier."""
+        if not len(found.matches):
+            return
         rows = self.count + found.updates["step"].searchsorted(found.matches["step"], "right") - 1
         self._flipped.extend(rows.tolist())
         arrows = np.column_stack((found.matches["arrows_before"], found.matches["arrows"]))
         self._arrows.extend(arrows.ravel().tolist())
 
     def _sample(self, updates: Array) -> None:
-        for action in np.unique(updates["action"]).tolist():
-            own = np.flatnonzero(updates["action"] == action)
+        actions = updates["action"].copy()
+        for action in np.flatnonzero(np.bincount(actions)).tolist():
+            own = np.flatnonzero(actions == action)
             sampled = _is_sampled(self.counts[action] + np.arange(len(own)))
             self.counts[action] += len(own)
             # The last row is always the latest update, which the next one replaces.
@@ -107,7 +112,7 @@ class History:
             self.samples[action] = np.concatenate((earlier, points))
 
     def _keep(self, page: int, rows: Array) -> None:
-        while self._pages and self._kept + len(rows) > KEPT_UPDATES:
+        while len(self._pages) >= _KEPT_PAGES and self._kept + len(rows) > KEPT_UPDATES:
             self._kept -= len(self._pages.pop(next(iter(self._pages))))
         self._pages[page] = rows
         self._kept += len(rows)
@@ -116,6 +121,7 @@ class History:
         if page not in self._pages:
             parts = [found.updates for found in self._rereader.between(*self._spans[page])]
             self._keep(page, np.concatenate(parts))
+        self._pages[page] = self._pages.pop(page)  # The one that was used longest ago goes first.
         return self._pages[page]
 
     def updates(self, start: int, stop: int) -> Array:
@@ -132,7 +138,7 @@ class History:
         page = bisect_left(self._spans, step, key=lambda span: span[0]) - 1
         if page < 0:
             return 0
-        return self._first_rows[page] + int(self._page(page)["step"].searchsorted(step, "right"))
+        return self._first_rows[page] + bisect_right(self._page(page)["step"], step)
 
     def flips_in(self, start: int, stop: int) -> dict[int, Flip]:
         """By the number of the update."""

@@ -116,15 +116,16 @@ class Luck:
         first, second = (self._merits(self.scores(learner)) for learner in (0, 1))
         return int((first > second).sum()), int((second > first).sum())
 
-    def _quantiles(self, values: Floats, shares: tuple[float, ...]) -> Floats:
-        """From the worst to the best. Each is some seed's own number, and so may be infinite."""
-        ordered = np.sort(self._merits(values), axis=0)
-        merits: Floats = ordered[[round(share * (len(ordered) - 1)) for share in shares]]
+    def _unranked(self, merits: Floats) -> Floats:
         return merits if self.plan.higher_is_better else -merits
 
     def band(self, learner: int) -> Floats:
-        """For each point: the worst of the middle 80% of the seeds, their median, and their best."""
-        return self._quantiles(self._curves[learner, : self.scanned], (0.1, 0.5, 0.9))
+        """For each point, the worst and the best of the middle 80% of the seeds. They may be infinite."""
+        ordered = np.sort(self._merits(self._curves[learner, : self.scanned]), axis=0)
+        left_out = self.scanned // 10
+        return self._unranked(ordered[[left_out, -1 - left_out]])
 
     def median(self, learner: int) -> float:
-        return float(self._quantiles(self.scores(learner), (0.5,))[0])
+        return float(
+            self._unranked(np.median(self._merits(self.scores(learner)), keepdims=True))[0]
+        )

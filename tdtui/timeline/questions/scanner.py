@@ -90,7 +90,7 @@ class Scanner:
             watch = self._watch()
             timeline.advance(stop - origin)
             if watch.seen.updates > self._room:
-                self._room = 2 * watch.seen.updates
+                self._room = watch.seen.updates + min(watch.seen.updates, 100_000)
                 self.stop_watching()
                 for _ in timeline.run_to(origin):
                     yield _NOTHING

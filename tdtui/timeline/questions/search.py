@@ -35,17 +35,6 @@ def next_match(timeline: Timeline, learner: int, condition: Condition, adopt: bo
     return None
 
 
-def holds_now(
-    timeline: Timeline, learner: int, condition: Condition
-) -> Generator[None, None, bool]:
-    """For a condition that lasts."""
-    scout = Scout(timeline, learner)
-    for _ in Scanner(scout, 0, condition).between(timeline.step, timeline.step):
-        yield
-    watch = scout.runs[0].learner.log.watch
-    return watch is not None and watch.seen.held
-
-
 def previous_match(timeline: Timeline, learner: int, condition: Condition) -> Search:
     scanner = Scanner(Scout(timeline, learner), 0, condition)
     match = yield from scanner.last(timeline.step - 1, lambda found: found.matches)

@@ -12,7 +12,7 @@ from tdtui.learning.learner import Learner
 from tdtui.learning.making import LONGEST_STRETCH
 from tdtui.learning.reference import reference
 from tdtui.learning.settings import Settings
-from tdtui.learning.watch import MATCH, UPDATE, BestPaths, Seen, Watch, arrows_of
+from tdtui.learning.watch import MATCH, UPDATE, BestPaths, Seen, Watch, arrows_of, see_step
 from tdtui.timeline.questions.conditions import Condition, outcomes_of
 from tdtui.worlds.world import World
 
@@ -92,3 +92,10 @@ def stop_at(condition: Condition, learner: Learner) -> None:
 
 def has_met(learner: Learner) -> bool:
     return learner.log.watch is not None and learner.log.watch.seen.matches > 0
+
+
+def holds_now(condition: Condition, learner: Learner) -> bool:
+    """For a condition that lasts."""
+    watch = watch_for(condition, learner)
+    see_step(watch, learner.table, learner.log.visits, 0, explored=False, applied=False)
+    return bool(watch.seen.held)

@@ -1,12 +1,10 @@
 """Stepping through the pseudocode, a line at a time."""
 
-from tdtui.learning.lines_run import Progress
+from tdtui.learning.lines_run import LAST_LINE, Progress
 from tdtui.ui.actions import looking
 from tdtui.ui.session import Session
 
 PANEL = "pseudocode"
-_LAST = 99
-"""Beyond any step's last line."""
 
 
 def step_line(session: Session, by: int) -> None:
@@ -21,7 +19,7 @@ def step_line(session: Session, by: int) -> None:
         display.line, display.line_step = progress.at + by, step
     elif step + by >= 0:
         stepper.player.nudge(by)
-        display.line, display.line_step = 0 if by > 0 else _LAST, step + by
+        display.line, display.line_step = 0 if by > 0 else LAST_LINE, step + by
 
 
 def swap_source(session: Session) -> None:

@@ -7,7 +7,8 @@ from itertools import islice
 
 from tdtui.base.checks import InputError
 from tdtui.timeline.questions.conditions import Condition, examples, parse_condition, why_never
-from tdtui.timeline.questions.search import holds_now, limit_of, next_match, previous_match
+from tdtui.timeline.questions.search import limit_of, next_match, previous_match
+from tdtui.timeline.questions.watches import holds_now
 from tdtui.timeline.timeline import Job
 from tdtui.ui.dialogs import Choice, Picker
 from tdtui.ui.session import Session
@@ -90,8 +91,8 @@ def find(session: Session, backwards: bool = False, playing: bool = False) -> No
 def _first_search(session: Session, condition: Condition) -> Job:
     stepper = session.stepper
     yield from _solved(session, condition)
-    learner = stepper.display.learner
-    if condition.lasts and (yield from holds_now(stepper.timeline, learner, condition)):
+    learner = stepper.timeline.runs[stepper.display.learner].learner
+    if condition.lasts and holds_now(condition, learner):
         session.say(
             f"{condition.text} holds already{_whose(session)}. N goes back to where it came true, "
             "and n on to where it next does."

@@ -1,11 +1,13 @@
 """What if: a copy of the run beside it, which the arrow keys change."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.notches import has_slider, next_notch, notches_of
 from tdtui.learning.settings import SETTINGS, Settings, parse_pairs
 from tdtui.render.scene import shown_settings
+from tdtui.timeline.branches import Branch
 from tdtui.timeline.journeys import episode_start
 from tdtui.timeline.questions.scanner import Scout
 from tdtui.timeline.script import Script
@@ -36,28 +38,31 @@ def _keys(original: Script, step: int) -> list[str]:
     return [*(key for key in keys if key != unused), "algo", MOVE]
 
 
-def _as_it_moved(stepper: Stepper, step: int) -> tuple[WhatIf, list[str]]:
-    """The original's move at a step, and all those that it had to choose from."""
-    scout = Scout(*stepper.original)
-    scout.seek(max(step, 1))
-    record = scout.runs[0].record
+@lru_cache(maxsize=1)
+def _as_it_moved(stepper: Stepper, branch: Branch) -> tuple[WhatIf, list[str]]:
+    """The original's move where the question was put, and all those that it had to choose from."""
+    (timeline, learner), step = stepper.original, max(branch.parted_at, 1)
+    if timeline.step != step or not timeline.has_record:
+        timeline, learner = Scout(timeline, learner), 0
+        timeline.seek(step)
+    record = timeline.runs[learner].record
     assert record is not None
     assert record.transition is not None
     world, taken = record.world, record.transition
     ways = ways_of(world)
     possible = world.allowed[taken.state] if world.has_actions else world.possible[taken.state, 0]
     since = record.step - 1
-    mid_episode = episode_start(scout) < since or record.settings.in_blocks(world)
+    mid_episode = episode_start(timeline, learner) < since or record.settings.in_blocks(world)
     moved = ways[taken.action if world.has_actions else taken.outcome]
     choices = [way for way, can in zip(ways, possible, strict=True) if can]
-    return WhatIf(MOVE, moved, since, mid_episode), choices
+    return WhatIf(MOVE, moved, since, mid_episode, moved), choices
 
 
 def _unchanged(stepper: Stepper, key: str) -> WhatIf:
     """Another thing to change, still at the value that it had."""
     original, what_if, step = _present(stepper)
     if key == MOVE:
-        return _as_it_moved(stepper, step)[0]
+        return _as_it_moved(stepper, stepper.sitting.branch)[0]
     from_here = what_if.key != MOVE and what_if.since and SETTINGS[key].live
     return WhatIf(key, _settings_at(original, step).text(key), step if from_here else 0)
 
@@ -89,7 +94,7 @@ def _next_values(stepper: Stepper, by: int) -> list[str]:
     original, what_if, step = _present(stepper)
     world = original.setup_at(step).world
     if what_if.key == MOVE:
-        words = _as_it_moved(stepper, step)[1]
+        words = _as_it_moved(stepper, stepper.sitting.branch)[1]
     else:
         settings = _settings_at(original, step).changed({what_if.key: what_if.value})
         if what_if.key == "seed" or has_slider(settings, what_if.key):
@@ -135,7 +140,7 @@ def _use(session: Session, text: str) -> None:
             raise InputError(f"choose from {', '.join(_keys(original, step))}")
         what_if, text = _unchanged(stepper, key), str(value)
     if what_if.key == MOVE:
-        value = one_of(text, "move", _as_it_moved(stepper, step)[1])
+        value = one_of(text, "move", _as_it_moved(stepper, stepper.sitting.branch)[1])
     else:
         value = _settings_at(original, step).changed({what_if.key: text}).text(what_if.key)
     stepper.slide(what_if._replace(value=value))
