@@ -97,7 +97,7 @@ def on_the_screen():
         yield key_latency("following a bootstrap", terminal, "left right", 40)
         terminal.press("escape 6")
         terminal.drain(0.5)
-        yield key_latency("a line of pseudocode", terminal, "]", 40)
+        yield key_latency("a line of pseudocode", terminal, ")", 40)
         yield Figure("Opening `/`", key_time(terminal, "/", 0.1)[0], " ms", at_most=80)
         terminal.press("fall enter")
         terminal.drain(1)

@@ -58,7 +58,7 @@ GALLERY = [
      r"(?s)paused.*had been  0.1 "),
     ("luck", "Is it luck? SARSA and Q-learning over 100 seeds", (100, 34), "--versus sarsa", "f*5 L",
      "of 100 seeds"),
-    ("pseudocode", "SARSA has chosen A′, and has formed δ", (100, 30), "--algo sarsa", "e*30 space*4 ]*4",
+    ("pseudocode", "SARSA has chosen A′, and has formed δ", (100, 30), "--algo sarsa", "e*30 space*4 )*4",
      "episode 31 "),
     ("branches", "The branches of a sitting", (100, 30), "",
      "e e m fall enter e m recovery enter k tab right shift+tab e b d left d e c x w maze enter U up*5",

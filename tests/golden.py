@@ -33,7 +33,7 @@ FRAMES = {
     "spread": ("#lower", SMALL, "4", "walk", {}),
     "curves": ("#lower", SMALL, "e*30 5", "maze", {}),
     "pseudocode": ("#lower", SMALL, "e*9 space*3 6", "cliff", {}),
-    "source": ("#lower", SMALL, "space*3 C", "cliff", {"algo": "sarsa-lambda"}),
+    "source": ("#lower", SMALL, "space*3 S", "cliff", {"algo": "sarsa-lambda"}),
     "why": ("#lower", SMALL, "e*9 space*3 y up", "cliff", {}),
     "bootstraps": ("#main", SMALL, "e*30 space*9 y left*3", "cliff", {}),
     "luck": ("#lower", SMALL, "e*6 c L", "walk", {}),

@@ -52,7 +52,7 @@ from tests.helpers import cli, cli_json
         ("frob", ["'frob'", "explain"]),
         ("resume", ["no journal"]),
         ("replay missing.jsonl", ["missing.jsonl", "No such file"]),
-        ("tour --scene 99", ["from 1 to 12"]),
+        ("tour --scene 99", ["from 1 to 17"]),
     ],
 )
 def test_bad_input_exits_2_with_the_cause_and_the_choices(command, words):

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -20,7 +21,7 @@ def lines_of_a_step(session):
     """From the next step's first line to its last, with the screen at each."""
     step, screens = session.stepper.timeline.step + 1, []
     while session.stepper.timeline.step <= step:
-        screen = press(session, "]", SMALL)
+        screen = press(session, ")", SMALL)
         if session.stepper.timeline.step == step:
             screens.append(screen)
     return screens
@@ -49,13 +50,13 @@ def test_sarsa_chooses_before_its_update_and_q_learning_after():
 def test_nothing_is_shown_before_its_line_has_run():
     session = session_of(algo="sarsa")
     start, take, choose, delta, update, _ = lines_of_a_step(session)
-    assert "R ?  S′ ?  A′ ?" in start
+    assert "R=?  S′=?  A′=?" in start
     assert "r3c0 →" not in start
-    assert re.search(r"R −1  S′ r\dc\d  A′ \?", take)
+    assert re.search(r"R=−1  S′=r\dc\d  A′=\?", take)
     assert "?" not in choose.split("A′")[1][:4]
     assert ["−0.5" in screen for screen in (take, choose, delta, update)] == [0, 0, 0, 1]
-    assert lit(press(session, "[", SMALL)).startswith("S ← S′")
-    assert "step 0 " in press(session, "[*9", SMALL)
+    assert lit(press(session, "(", SMALL)).startswith("S ← S′")
+    assert "step 0 " in press(session, "(*9", SMALL)
     assert "0 → −0.5" in lit(press(session, "space", SMALL))
 
 
@@ -70,7 +71,7 @@ def test_the_numbers_are_the_logs(algo):
     session = session_of("grid4x3", **settings)
     screen = press(session, f"g '{step} enter 6", SMALL)
     assert (
-        f"S {row['state']}  A {row['action']}  R {row['reward'].replace('-', '−')}  S′ {row['next_state']}"
+        f"S={row['state']}  A={row['action']}  R={row['reward'].replace('-', '−')}  S′={row['next_state']}"
         in screen
     )
     shown = (
@@ -79,7 +80,7 @@ def test_the_numbers_are_the_logs(algo):
     )
     assert [*map(number, shown)] == pytest.approx([own.old, own.new, own.target], abs=6e-4)
 
-    source = press(session, "C", (120, 40))
+    source = press(session, "S", (120, 40))
     assert "update" in next(line for line in source.splitlines() if "▶" in line)
     whole = "".join(press(session, "Z", (120, 40)).replace("▶", "").split())
     assert "".join(inspect.getsource(ALGORITHMS[algo].rule).split()) in whole
@@ -90,9 +91,19 @@ def test_the_diagram_lights_the_max_among_all_actions():
     screen = press(session_of(), "g '300 enter 6", SMALL).splitlines()
     state = run.steps[300].row["next_state"]
     values = [run.steps[299].table[state, action] for action in run.actions[state]]
-    at = next(y for y, line in enumerate(screen) if "● ↑" in line)
+    at = next(y for y, line in enumerate(screen) if "●↑" in line)
     assert [*map(number, screen[at + 1][56:].split())] == pytest.approx(values, abs=6e-3)
     assert number(screen[at - 2].split(f"○ {state} max")[1]) == pytest.approx(max(values), abs=6e-4)
+
+
+def test_of_many_actions_the_shares_still_give_the_mean():
+    screen = press(session_of("windy-king", algo="expected-sarsa"), "g '900 enter 6", SMALL)
+    rows = [line[56:].split() for line in screen.splitlines()]
+    at = next(y for y, row in enumerate(rows) if "●×5" in row)
+    shares, values = [number(text[:-1]) for text in rows[at + 1]], [*map(number, rows[at + 2])]
+    assert sum(shares) == pytest.approx(1, abs=0.003)
+    mean = sum(share * value for share, value in zip(shares, values, strict=True))
+    assert mean == pytest.approx(number(rows[at - 2][-1]), abs=0.02)
 
 
 def test_settings_change_the_lines():
@@ -105,7 +116,7 @@ def test_settings_change_the_lines():
 
 def test_a_driven_sarsa_updates_the_step_before_first():
     session = session_of(algo="sarsa")
-    assert "A′ your next move" in press(session, "6 d up", SMALL)
+    assert "A′=your next move" in press(session, "6 d up", SMALL)
     press(session, "right d b")
     delta, update, take, *_ = lines_of_a_step(session)
     assert "−1 of the step before" in delta
@@ -118,6 +129,26 @@ def test_in_a_comparison_and_a_replay():
     assert "A′ ← ε-greedy" in press(session, "space*9 c o 6", SMALL)
     assert "A′" not in press(session, "o", SMALL)
     session.close()
-    screen = press(replay_of(), "]", SMALL)
+    screen = press(replay_of(), ")", SMALL)
     assert lit(screen).startswith("S ← the start")
     assert "replay" in screen
+
+
+@pytest.mark.parametrize("view", ["value", "traces", "delta", "visits"])
+def test_before_the_move_every_view_has_the_numbers_of_the_step_before(view):
+    def numbers(screen):
+        rows = screen.splitlines()[2:]
+        return re.findall(
+            r"[−+]?[\d.]+", next(rows[y + 1] for y, row in enumerate(rows) if " E " in row)
+        )
+
+    session = session_of("walk", algo="td-lambda", init=0.3, gamma=0.9)
+    before = press(session, f"v '{view} enter space*3 6", SMALL)
+    waiting = press(session, ") )", SMALL)
+    assert "R=?" in waiting
+    assert numbers(waiting) == numbers(before) != numbers(press(session, ")*4", SMALL))
+
+
+def test_a_formula_may_have_braces(monkeypatch):
+    monkeypatch.setitem(ALGORITHMS, "td0", replace(ALGORITHMS["td0"], target="R + γ·{V(S′)}"))
+    assert "δ ← R + γ·{V(S′)}" in press(session_of("walk"), "space 6")

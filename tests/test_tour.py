@@ -205,11 +205,11 @@ ON_SCREEN = [
     ("cliff", "", has("path: 13 steps")),
     ("cliff", "", below(rf"Q-learning {N} +SARSA {N}")),
     ("exploring", "", above(r"path: (\d+) steps(?s:.*)path: (\d+) steps")),
-    ("which-line", "]*3", has(r"▶ +A′ ← ε-greedy choice in S′")),
+    ("which-line", ")*3", has(r"▶ +A′ ← ε-greedy choice in S′")),
     ("why", "left*20", has(r"Q\(r1c8,up\).*It ends at a reward: 1")),
     ("until", "n", has(r"reward −100  chose down \(explored\).*fall ×\d+")),
     ("what-if", "W left*5", above(rf"201–300: {N} {N}")),
-    ("luck", "", has(r"Wins: Q-learning \d +SARSA (9\d|100)")),
+    ("luck", "", has(r"≤−.*Wins: \d for Q-learning; (9\d|100) for SARSA")),
 ]
 
 

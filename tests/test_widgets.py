@@ -136,7 +136,7 @@ def test_lists_and_pages_take_the_wheel_and_the_page_keys():
     session = session_of()
     assert "Quit;" not in press(session, "?", SMALL)
     assert "One transition forward" not in wheel(session, 30, 10, 2)
-    assert "Journal:" in press(session, "pagedown*5", SMALL)
+    assert "Journal:" in press(session, "pagedown*6", SMALL)
     assert "One transition forward" in press(session, "home", SMALL)
     assert "One transition forward" in press(session, "escape :", SMALL)
     assert "One transition forward" not in wheel(session, 30, 10, 2)
@@ -154,7 +154,7 @@ def test_lists_and_pages_take_the_wheel_and_the_page_keys():
         ("xpsrs", "cliff · Expected SARSA"),
         ("windy", "windy · SARSA"),
         ("visits", "Visits"),
-        ("safe␣one", "11 of 12"),
+        ("safe␣one", "11 of 17"),
         ("r2c3", "r2c3  "),
         ("step␣40", "step 40 "),
         ("bookmark␣this", "Bookmark step 0"),

@@ -110,7 +110,7 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
     steps, widest = max(len(str(listing.history.scanned)), 4), max(6, *map(len, names))
     numbers = ["target", "delta", *(["trace"] if algorithm.traced else []), "old", "new"]
     template = f"%{steps}s" + (f"  %-{widest}s" if algorithm.control else "%.0s")
-    template += " %11s" * len(numbers) + "%s\n"
+    template += " %12s" * len(numbers) + "%s\n"
     headings = (spell("δ") if name == "delta" else name for name in numbers)
     yield template % ("step", "action", *headings, "  greedy now" if algorithm.control else "")
     for rows, flips in listing.parts():

@@ -8,6 +8,7 @@ from tdtui.render.world.board import NUMBER_WIDTH, cell_size
 from tdtui.render.world.chain import chain_rows
 from tdtui.render.world.grid import grid_height
 from tdtui.render.world.views import GRID_VIEWS
+from tdtui.timeline.what_if import MOVE
 
 MIN_SIZE = 60, 20
 _SIDEBAR_FROM = 112, 28
@@ -73,8 +74,10 @@ def _wanted_below(scene: Scene, free: int, settings_open: bool) -> tuple[int, in
         return 5, 5
     if panel.rows:
         return panel.rows, max(panel.rows, int(free * panel.share))
-    # While a what-if slides, the curves say more than the last step does.
-    needed = _CURVES if scene.display.focus == "what-if" else 0
+    # While a what-if slides, the curves say more than any step but the one that it changes.
+    supposed = scene.supposed.what_if if scene.supposed else None
+    at_the_move = supposed and supposed.key == MOVE and scene.view.step <= supposed.since + 1
+    needed = _CURVES if scene.display.focus == "what-if" and not at_the_move else 0
     return needed, max(needed, _LEAST_CHARTS, (free - 8) // 3)
 
 
@@ -91,6 +94,8 @@ def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
     room = free if display.zoom else free - max(steps * step, needed)
     if 2 * _world_rows(scene, width, 0) > room and not needed:
         room = max(room, free - steps * least_step)
+    if needed:
+        room = max(room, _world_rows(scene, width // 2, 0))
     abreast = learners > 1 and _abreast(scene, width, room)
     worlds, across = (1, width // 2) if abreast else (learners, width)
     rows = Rows(0, 0, 0, abreast, steps_abreast)

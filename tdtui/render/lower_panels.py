@@ -76,8 +76,8 @@ LOWER_PANELS = {
     "curves": LowerPanel("5", "curve", "The learning curve, large", "charts.run:CURVE_ALONE", rows=8),
     "pseudocode": LowerPanel("6", "code", "The algorithm: pseudocode and backup diagram",
                              "code.panel:PARTS", rows=10, share=1 / 3),
-    "why": LowerPanel("y", "why", "Why: every update of a cell", "why.panel:PARTS", rows=9, share=1 / 3),
-    "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=11),
+    "why": LowerPanel("y", "why", "Why: every update of a cell", "why.panel:PARTS", rows=8, share=1 / 3),
+    "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=10),
 }  # fmt: skip
 
 

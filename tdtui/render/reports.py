@@ -56,9 +56,12 @@ def run_report(
         means = f"mean return {value(latest[:, 1].mean())}, mean length {view.latest_lengths.mean():,.1f}"
         facts.append(f"Last {count(len(latest), 'episode')}: {means}.")
         if not control and np.isfinite(latest[-1, 2]):
-            facts.append(f"RMS error {value(latest[-1, 2])}.")
+            when = "" if latest[-1, 0] == view.step else f" after episode {view.episodes:,}"
+            facts.append(f"RMS error {value(latest[-1, 2])}{when}.")
     if control and not view.diverged:
-        facts.append(f"Greedy {GRID_VIEWS['policy'].field(view, truth).note.removeprefix('the ')}.")
+        path = GRID_VIEWS["policy"].field(view, truth).note.removeprefix("the ")
+        by_chance = (world.possible.sum(axis=2) > 1).any()
+        facts.append(f"Greedy {path}{', if no move goes astray' if by_chance else ''}.")
     if view.cut_offs:
         facts.append(
             f"{count(view.cut_offs, 'episode')} cut off at max-steps; their targets bootstrap."

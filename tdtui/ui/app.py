@@ -35,6 +35,8 @@ _BREATH = 0.001
 """Seconds without learning, in which Textual can pass on a key."""
 _FRAME_WAIT = 0.03
 """Seconds. Learning waits for a frame to be sent, but one with no changes never is."""
+_ANSWER_GAP = 0.3
+"""Seconds between the frames of an answer that is still being worked out."""
 
 
 class Handled(Message):
@@ -65,7 +67,7 @@ class TdtuiApp(TerminalApp):
         self._key_under_way = self._only_typed = self._button_is_down = False
         self._stale = self._urgent = False
         self._next_turn: asyncio.Handle | None = None
-        self._frame_due_by = 0.0
+        self._frame_due_by = self._painted_at = 0.0
         self._palette = session.palette
         self._running_loop: asyncio.AbstractEventLoop | None = None
         # Setting `theme` itself would parse the stylesheet a second time before the first frame.
@@ -318,8 +320,10 @@ class TdtuiApp(TerminalApp):
         if until_work == 0 and now < self._frame_due_by:
             return _BREATH
         if until_work == 0:
+            moves = session.stepper.player.delay() == 0
             session.work(SLICE)
-            self._stale, self._urgent = True, self._urgent or session.delay() is None
+            self._urgent = self._urgent or session.delay() is None
+            self._stale |= moves or self._urgent or now > self._painted_at + _ANSWER_GAP
         if self._ahead.next_is_due(self._contexts):
             self.call_later(self._pass_on)
         if until_work == 0:
@@ -328,7 +332,8 @@ class TdtuiApp(TerminalApp):
 
     def _paint(self) -> None:
         self._stale = self._urgent = False
-        self._frame_due_by = time.monotonic() + _FRAME_WAIT
+        self._painted_at = time.monotonic()
+        self._frame_due_by = self._painted_at + _FRAME_WAIT
         self.page.show()
 
     def frame_changed(self) -> None:

@@ -148,9 +148,9 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("play-until", "P", "Play until the next match", partial(searching.find, playing=True)),
         _command("what-if", "W", "What if: a changed copy beside the run", supposing.toggle, "what if"),
         _command("luck", "L", LOWER_PANELS["luck"].about, partial(looking.toggle_panel, name="luck"), "luck"),
-        _command("next-line", "]", "One line of the pseudocode forward", partial(lines.step_line, by=1)),
-        _command("previous-line", "[", "One line back", partial(lines.step_line, by=-1)),
-        _command("source", "C", "Swap the pseudocode and its Python", lines.swap_source),
+        _command("next-line", ")", "One line of the pseudocode forward", partial(lines.step_line, by=1)),
+        _command("previous-line", "(", "One line back", partial(lines.step_line, by=-1)),
+        _command("source", "S", "Swap the pseudocode and its Python", lines.swap_source),
     ],
     ("why", "In a cell's history"): [
         Command("why-row", asking_why.KEYS, "Choose an update", asking_why.move, "choose", keyed=True),
@@ -246,7 +246,9 @@ def hints(session: Session) -> list[Hint]:
     contexts, player = session.contexts, session.stepper.player
     moving_now = player.playing or player.on_a_journey
     found: dict[str, Hint] = {}
-    for command in (c for context in contexts for c in commands_in(context)):
+    # The way on in a tour must not be crowded out by a panel's keys.
+    order = contexts if session.stepper.mode else sorted(contexts, key=lambda name: name != "tour")
+    for command in (c for context in order for c in commands_in(context)):
         if command.name == "undo-branch" and len(session.stepper.sitting.tree.branches) == 1:
             continue
         if command.hint and bound(command.keys[0], contexts) is command:

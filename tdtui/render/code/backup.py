@@ -34,30 +34,39 @@ def blank_diagram(algorithm: Algorithm, palette: Palette) -> list[Line]:
     return lines
 
 
-def _fan(writer: Writer, term: Term, width: int) -> list[Line]:
-    """Every action of S′, with those that count lit."""
-    palette, world, state = writer.palette, writer.record.world, term.reads[0].entry.state
+def _branches(writer: Writer, term: Term, most: int) -> list[tuple[str, float, float]]:
+    """Name, value and share of each action of S′. Of more than `most`, the worse ones are merged."""
+    world, state = writer.record.world, term.reads[0].entry.state
     shares = {read.entry.action: read.share for read in term.reads}
     row, actions = writer.record.before[state], np.flatnonzero(world.allowed[state]).tolist()
-    most = max(width // 6, 2)
-    # Of more than fit, the best.
-    actions = sorted(sorted(actions, key=lambda action: -row[action])[:most])
-    cell = min(width // len(actions), 7)
-    joints = "".join(
-        f"{'─' * (cell - 1)}{'┐' if n == len(actions) - 1 else '┬'}" for n in range(1, len(actions))
-    )
-    nodes: Line = []
-    values: Line = []
-    chances: Line = []
-    for action in actions:
-        ink = palette.next_state.strong if action in shares else palette.dim
-        nodes.append(
-            (f"{ACTION} {action_symbol(world.actions[action])}"[: cell - 1].ljust(cell), ink)
-        )
-        values.append((fitted(float(row[action]), cell - 1).ljust(cell), ink))
-        chances.append((f"{fitted(shares.get(action, 0), cell - 2)}×".ljust(cell), palette.dim))
-    fork = [(f"{'├' if joints else '│'}{joints}", palette.dim)]
-    return [fork, nodes, *([chances] if term.how == MEAN else []), values]
+    ranked = sorted(actions, key=lambda action: -row[action])
+    apart = ranked if len(ranked) <= most else ranked[: most - 1]
+    branches = [
+        (f"{ACTION}{action_symbol(world.actions[a])}", float(row[a]), shares.get(a, 0.0))
+        for a in sorted(apart)
+    ]
+    if rest := ranked[len(apart) :]:
+        weights = np.array([shares.get(action, 0.0) for action in rest])
+        value = np.average(row[rest], weights=weights) if weights.any() else row[rest].max()
+        branches.append((f"{ACTION}×{len(rest)}", float(value), float(weights.sum())))
+    return branches
+
+
+def _fan(writer: Writer, term: Term, width: int) -> list[Line]:
+    """The actions of S′, with those that count lit."""
+    palette, branches = writer.palette, _branches(writer, term, max(width // 6, 2))
+    cell = min(width // len(branches), 8)
+    inks = [palette.next_state.strong if share else palette.dim for *_, share in branches]
+
+    def row(texts: list[str]) -> Line:
+        return [(text[: cell - 1].ljust(cell), ink) for text, ink in zip(texts, inks, strict=True)]
+
+    rule = "─" * (cell - 1)
+    fork = f"├{'┬'.join([rule] * (len(branches) - 1))}┐" if len(branches) > 1 else "│"
+    lines = [[(fork, palette.dim)], row([name for name, *_ in branches])]
+    if term.how == MEAN:
+        lines.append(row([f"{fitted(share, cell - 2)}×" for *_, share in branches]))
+    return [*lines, row([fitted(value, cell - 1) for _, value, _ in branches])]
 
 
 def _leaves(writer: Writer, onward: tuple[Term, ...], width: int) -> list[Line]:
@@ -105,4 +114,7 @@ def diagram(writer: Writer, update: Update, width: int, height: int) -> list[Lin
     if len(middle) > max(room, 2):
         shown = max(room - 2, 1)
         middle = [*paid[:shown], [(f"┊ {steps - shown - 1:,} more", palette.dim)], paid[-1]]
-    return [root, *middle, *leaves, last]
+    lines = [root, *middle, *leaves, last]
+    if len(lines) > height:
+        return [line for line in lines if line[0][0].strip("│├─┬┐") or len(line) > 1]
+    return lines

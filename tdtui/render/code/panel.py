@@ -93,18 +93,18 @@ def _draw_source(canvas: Canvas, area: Rect, scene: Scene) -> None:
         lines += rows
     if present and not pieces:
         doing = present.text.strip()
-        lines = [[(f"# loop.py, around this rule: {doing}", palette.dim)], *lines]
-        lit = [0]
+        lit = [len(lines)]
+        lines.append([(f"# In loop.py, around this rule: {doing}", palette.dim)])
     _draw_lines(canvas, area, lines, lit)
 
 
 def _hints(palette: Palette, source: bool) -> Line:
     key, dim = palette.accent, palette.dim
     swap = [
-        ("C", key.running("source")),
+        ("S", key.running("source")),
         (" pseudocode" if source else " Python", dim.running("source")),
     ]
-    return [("]", key.running("next-line")), (" line  ", dim.running("next-line")), *swap]
+    return [(")", key.running("next-line")), (" line  ", dim.running("next-line")), *swap]
 
 
 def draw_code(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:

@@ -39,7 +39,7 @@ def variables(writer: Writer, progress: Progress, taken: Transition) -> Line:
     for symbol, text, colour, source in known:
         ink = getattr(palette, colour)
         shown = (text, ink.strong) if progress.is_past(source) else ("?", palette.dim)
-        line += [(f"  {symbol} ", ink), shown]
+        line += [(f"  {symbol}=", ink), shown]
     return line
 
 
@@ -58,7 +58,7 @@ def _of_the_move(writer: Writer, does: Does, taken: Transition) -> Line:
     if does == "choose next":
         return [(next_action_name(writer, taken), palette.next_state)]
     if taken.over:
-        return [("the episode is over" if taken.terminated else "cut off", palette.good)]
+        return [("the end" if taken.terminated else "cut off", palette.good)]
     if ahead and taken.next_action is not None:
         return [arrived, (f", {next_action_name(writer, taken)}", palette.next_state)]
     return [arrived]
@@ -67,11 +67,9 @@ def _of_the_move(writer: Writer, does: Does, taken: Transition) -> Line:
 def _of_the_update(writer: Writer, does: Does, update: Update) -> Line:
     palette, record, algorithm = writer.palette, writer.record, writer.settings.algorithm
     if does == "each":
-        more = len(record.updates.owners) - 1
-        return [
-            (writer.name(update.entry), palette.state),
-            (f" +{more:,}" if more else "", palette.dim),
-        ]
+        targets = len(record.updates.owners)
+        among = f", 1 of {targets:,}" if targets > 1 else ""
+        return [(writer.name(update.entry), palette.state), (among, palette.dim)]
     if does == "target" and algorithm.waits:
         return [(writer.value(update.target.value), palette.text)]
     if does == "target":
