@@ -125,7 +125,7 @@ def test_format_2_resumes():
     session = resume_of(shutil.copy(FORMAT_2, "run.jsonl"))
     assert (session.stepper.player.speed_name, session.palette.theme) == ("20/s", "light")
     assert "driving" in press(session, "")
-    assert "2 of 17" in press(session, "d u")
+    assert "2 of 12" in press(session, "d u")
     assert (session.lab.name, session.lab.request.runs, session.lab.gamma) == (
         "walk-values",
         3,

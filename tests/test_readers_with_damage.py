@@ -27,7 +27,7 @@ LOG += "1,1,r3c0,up,-1,r2c0,down,0\n1,2,r2c0,down,-1,r3c0,up,0\n"
 EPISODES = ["C,0,B,0,C,0,D,0,E,1\nx;2;y", "r3c0,up,-1,r2c0,down,-1,r3c0,up", LOG]
 JOURNALS = [
     (ROOT / "tests/data" / name).read_text("utf-8")
-    for name in ("release-1/sarsa.jsonl", "format-2.jsonl")
+    for name in ("release-1/sarsa.jsonl", "format-2.jsonl", "what-if.jsonl")
 ]
 SCRAPS = st.sampled_from(
     [*"\n\x00\x1b\"'[]{},;=#.-0 9SG界", "1e999", "nan", "true", "[]", "{}", '"x"', "-1", "0.5", ""]
@@ -101,7 +101,7 @@ def open_journal(text):
     Path("damaged.jsonl").write_text(text, "utf-8")
     with closing(resume_of("damaged.jsonl")) as session:
         session.stepper.player.drop()
-        keys = "space*7 g '140 enter b U '2 enter u > i u i"
+        keys = "left space*7 g '140 enter b U '2 enter u > i u i"
         assert "tdtui" in press(session, keys, (80, 24))
 
 

@@ -9,6 +9,7 @@ from tdtui.learning.learner import Move
 from tdtui.timeline import checkpoints, curve
 from tdtui.timeline.journeys import episode_start, to_episode_end, to_episode_start
 from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.series import Series
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds import editing
 from tdtui.worlds.catalog import parse_map
@@ -236,3 +237,12 @@ def test_a_remembered_next_action_that_an_edit_forbids_is_not_bootstrapped_from(
     timeline.change(Setup(world, setup.changed(0, {"n": 1}).learners))
     timeline.seek(300)
     assert np.isfinite(run.table[world.allowed]).all()
+
+
+def test_series_that_share_their_rows_do_not_see_each_others_writing():
+    first, second = Series(1), Series(1)
+    first.write(0, [[1], [2]])
+    second.copy_rows(first)
+    first.write(1, [[3]])
+    second.write(2, [[4]])
+    assert (first.rows.tolist(), second.rows.tolist()) == ([[1], [3]], [[1], [2], [4]])

@@ -12,6 +12,7 @@ from tdtui.timeline.what_if import MOVE, WhatIf, beside
 from tests.app import screen_of
 from tests.brute_force import Replayed
 from tests.helpers import (
+    ROOT,
     cli_json,
     journal_of,
     press,
@@ -209,3 +210,9 @@ def test_a_copy_that_stands_where_a_wall_is_put_goes_back_to_the_start():
     press(session, "g '51 enter")
     twin = session.stepper.timeline.runs[1]
     assert (twin.world.states[twin.record.transition.state], twin.episodes) == ("r2c0", 0)
+
+
+def test_a_stored_what_if_replays():
+    result = cli_json("replay", ROOT / "tests/data/what-if.jsonl")
+    assert result["steps"] == result["versus"]["steps"] > 60
+    assert result["q"] != result["versus"]["q"]

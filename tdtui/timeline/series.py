@@ -14,6 +14,7 @@ class Series:
     def __init__(self, columns: int) -> None:
         self._buffer = np.zeros((0, columns))
         self.length = 0
+        self._is_shared = False
 
     @property
     def columns(self) -> int:
@@ -32,13 +33,19 @@ class Series:
         if length > len(self._buffer):
             grown = np.zeros((length + length // 2 + 16, self.columns))
             grown[: len(self._buffer)] = self._buffer
-            self._buffer = grown
+            self._buffer, self._is_shared = grown, False
         self.length = length
 
     def copy_rows(self, other: "Series") -> None:
-        """Those past its length too, for the sake of its checkpoints."""
-        self._buffer = other._buffer.copy()
+        """Those past its length too, for the sake of its checkpoints.
+
+        On a large map that takes longer than a frame, so each makes its copy only when it writes.
+        """
+        self._buffer = other._buffer
+        self._is_shared = other._is_shared = True
 
     def write(self, start: int, rows: Floats) -> None:
         self.resize(start + len(rows))
+        if self._is_shared:
+            self._buffer, self._is_shared = self._buffer.copy(), False
         self._buffer[start : self.length] = rows
