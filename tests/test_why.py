@@ -149,3 +149,8 @@ def test_the_pages_that_a_frame_needs_are_not_learned_again(monkeypatch):
     first = history.updates(0, 9).tobytes()
     monkeypatch.setattr(history, "_rereader", None)
     assert (history.count_at(500), history.updates(0, 9).tobytes()) == (history.count, first)
+
+
+def test_a_run_that_has_diverged_gives_strict_json():
+    options = "--world walk19 --algo td-lambda --alpha 1 --lambda 1 --seed 1"
+    assert cli_json(f"why J {options} --steps 30000 --follow 2")["updates"][-1]["new"] is None

@@ -97,6 +97,6 @@ def why(
     listing = Listing(history, world, settings, action)
     chain = _chain(timeline, listing, follow)
     if as_json:
-        sys.stdout.writelines(history_json(listing, chain))
+        sys.stdout.buffer.writelines(history_json(listing, chain))
     else:
         _print(listing, chain, look)

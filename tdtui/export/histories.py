@@ -1,20 +1,19 @@
 """A state's history as text and as JSON, a part at a time, since it may have millions of rows."""
 
-import json
-import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 
 from tdtui.base.arrays import Array
-from tdtui.export.documents import Document, to_json
+from tdtui.export.documents import Document
 from tdtui.learning.settings import Settings
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import Flip, History
 from tdtui.worlds.world import World
 
-_PART = 50_000
+_PART = 4096
 _NUMBERS = "target", "delta", "old", "new", "alpha", "trace"
 
 
@@ -42,32 +41,28 @@ class Listing(NamedTuple):
                 yield rows[wanted], {place: flips[int(numbers[place])] for place in places}
 
 
-def _written(column: Array, write: Callable[[float], str]) -> list[str]:
+def _written(column: Array) -> list[str]:
     """Writing a float takes long, and a settled value comes again and again."""
     kinds, kind_of = np.unique(column, return_inverse=True)
-    texts: list[str] = np.array([*map(write, kinds.tolist())], object)[kind_of].tolist()
+    texts: list[str] = np.array([*map("{:.6g}".format, kinds.tolist())], object)[kind_of].tolist()
     return texts
 
 
-def _json_number(x: float) -> str:
-    return repr(x) if math.isfinite(x) else "null"
-
-
-def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> str:
-    actions, greedy = listing.world.actions, ["null"] * len(rows)
+def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> bytes:
+    """orjson writes floats ten times as fast as `json` does, and those that are not finite as null."""
+    actions = listing.world.actions
+    names = [listing.action_name(action) for action in range(len(actions))]
+    columns = (rows[name].tolist() for name in ("step", "action", *_NUMBERS, "t"))
+    updates = [
+        {
+            "step": step, "action": names[action], "target": target, "delta": delta, "old": old,
+            "new": new, "alpha": alpha, "trace": trace, "transition": t + 1, "flip": None,
+        }
+        for step, action, target, delta, old, new, alpha, trace, t in zip(*columns, strict=True)
+    ]  # fmt: skip
     for place, flip in flips.items():
-        greedy[place] = json.dumps([actions[action] for action in flip.after])
-    columns = zip(
-        rows["step"].tolist(),
-        _written(rows["action"], lambda action: json.dumps(listing.action_name(int(action)))),
-        *(_written(rows[name], _json_number) for name in _NUMBERS),
-        (rows["t"] + 1).tolist(),
-        greedy,
-        strict=True,
-    )
-    fields = "step", "action", *_NUMBERS, "transition", "flip"
-    template = "{" + ", ".join(f'"{name}": %s' for name in fields) + "}"
-    return ", ".join([template % row for row in columns])
+        updates[place]["flip"] = [actions[action] for action in flip.after]
+    return orjson.dumps(updates)[1:-1]
 
 
 def _chain_fields(listing: Listing, chain: Chain) -> Document:
@@ -88,7 +83,7 @@ def _chain_fields(listing: Listing, chain: Chain) -> Document:
     return {"chain": links, "chain_ends_at": chain.ending or None}
 
 
-def history_json(listing: Listing, chain: Chain) -> Iterator[str]:
+def history_json(listing: Listing, chain: Chain) -> Iterator[bytes]:
     """The pieces of one object."""
     world, history, action = listing.world, listing.history, listing.action
     about = {
@@ -98,10 +93,10 @@ def history_json(listing: Listing, chain: Chain) -> Iterator[str]:
         "state": world.states[history.state],
         "action": None if action is None else world.actions[action],
     }
-    yield to_json(about | _chain_fields(listing, chain))[:-1] + ', "updates": ['
+    yield orjson.dumps(about | _chain_fields(listing, chain))[:-1] + b',"updates":['
     for number, part in enumerate(listing.parts()):
-        yield (", " if number else "") + _json_rows(listing, *part)
-    yield "]}\n"
+        yield (b"," if number else b"") + _json_rows(listing, *part)
+    yield b"]}\n"
 
 
 def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]:
@@ -120,7 +115,7 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
         columns = zip(
             rows["step"].tolist(),
             [names[action] for action in rows["action"].tolist()],
-            *(_written(rows[name] + 0.0, "{:.6g}".format) for name in numbers),
+            *(_written(rows[name] + 0.0) for name in numbers),
             greedy,
             strict=True,
         )

@@ -43,6 +43,8 @@ def make_cast(replay: Sitting, file: io.FileIO, palette: Palette, size: tuple[in
         if stepper.timeline.mismatch is not None:
             raise mismatch_error(stepper.timeline.mismatch)
         session.work(0)
+        if step < steps[-1]:
+            stepper.inquiry.luck.drop()  # As in play, it is worked out only where the run stops.
         stepper.inquiry.work(math.inf)
         if step in marks:
             cast.mark(printable(marks[step]))

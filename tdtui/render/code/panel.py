@@ -18,7 +18,7 @@ from tdtui.render.step.symbols import in_colour
 from tdtui.render.step.writer import Writer
 from tdtui.render.tables import in_sight
 
-_DIAGRAM, _LEAST_CODE = 24, 50
+_DIAGRAM, _LEAST_CODE, _WIDEST_CODE = 24, 50, 72
 """Columns."""
 _ROLES = {
     "S": "state", "A": "state", "R": "reward", "S_next": "next_state", "A_next": "next_state",
@@ -121,8 +121,9 @@ def draw_code(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
         _draw_source(canvas, area, scene)
     elif area.width >= _LEAST_CODE + _DIAGRAM:
         width = max(_DIAGRAM, min(area.width - 60, 32))
-        _draw_pseudocode(canvas, area._replace(width=area.width - width - 1), scene, writer)
-        _draw_diagram(canvas, area._replace(x=area.right - width, width=width), scene, writer)
+        code = area._replace(width=min(area.width - width - 1, _WIDEST_CODE))
+        _draw_pseudocode(canvas, code, scene, writer)
+        _draw_diagram(canvas, area._replace(x=code.right + 1, width=width), scene, writer)
     else:
         _draw_pseudocode(canvas, area, scene, writer)
     return Heading(title, _hints(palette, source))

@@ -39,7 +39,8 @@ def _key(canvas: Canvas, main: Course, ink: Ink, width: int, extras: list[str]) 
     key: Line = [(main.name, ink)]
     if np.isfinite(main.true):
         named = canvas.measure(f"{main.name} ··· true") <= width
-        key = [*key, (" ··· ", palette.text)] if named else [("··· ", palette.text)]
+        dots = "... " if palette.ascii else "··· "
+        key = [*key, (f" {dots}", palette.text)] if named else [(dots, palette.text)]
         extras = ["true", f" {fitted(main.true, 6)}", *extras]
     for extra in extras:
         if canvas.measure(key) + len(extra) > width:
