@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -5,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# Each test of the screen builds a whole app, and collecting after every few hundred objects is slow.
+gc.set_threshold(100_000)
 settings.register_profile(
     "seeded",
     derandomize=True,
