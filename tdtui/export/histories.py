@@ -61,7 +61,7 @@ def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> bytes:
         for step, action, target, delta, old, new, alpha, trace, t in zip(*columns, strict=True)
     ]  # fmt: skip
     for place, flip in flips.items():
-        updates[place]["flip"] = [actions[action] for action in flip.after]
+        updates[place]["flip"] = [actions[action] for action in flip]
     return orjson.dumps(updates)[1:-1]
 
 
@@ -111,7 +111,7 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
     for rows, flips in listing.parts():
         greedy = [""] * len(rows)
         for place, flip in flips.items():
-            greedy[place] = "  " + " ".join(names[action] for action in flip.after)
+            greedy[place] = "  " + " ".join(names[action] for action in flip)
         columns = zip(
             rows["step"].tolist(),
             [names[action] for action in rows["action"].tolist()],

@@ -9,7 +9,8 @@ from tdtui.learning.settings import Settings
 
 LAST_LINE = 99
 """Stands for a step's last line, however many it has."""
-_LEARNING = "each", "target", "trace", "update", "cut"
+_UPDATING = "target", "trace", "update", "cut"
+_LEARNING = "each", *_UPDATING
 
 
 def pseudocode_of(settings: Settings) -> list[Line]:
@@ -30,16 +31,15 @@ def learns_late(record: StepRecord) -> bool:
     return update is not None and update.step < record.step and not record.settings.algorithm.waits
 
 
-def lines_run(record: StepRecord) -> list[int]:
+def lines_run(record: StepRecord, lines: list[Line]) -> list[int]:
     """Their places in the pseudocode, in the order that they ran."""
     over = record.transition is not None and record.transition.over
 
     def ran(does: Does) -> bool:
-        if does in _LEARNING and does != "each":
+        if does in _UPDATING:
             return len(record.updates) > 0
         return {"": False, "start": record.begins, "apply": over}.get(does, True)
 
-    lines = pseudocode_of(record.settings)
     places = [place for place, line in enumerate(lines) if ran(line.does)]
     if learns_late(record):
         places.sort(key=lambda place: lines[place].does not in _LEARNING)
@@ -54,20 +54,22 @@ class Progress(NamedTuple):
     """As `lines_run` gives them."""
     at: int
     """Among those."""
+    to_come: frozenset[Does]
+    """What the lines after it do."""
 
     @classmethod
     def of(cls, record: StepRecord, at: int | None) -> "Progress":
         """A step that was taken whole stands at the line that changed its values, or would have."""
-        places, lines = lines_run(record), pseudocode_of(record.settings)
+        lines = pseudocode_of(record.settings)
+        places = lines_run(record, lines)
         if at is None:
             passed = "cut", "advance"
             at = max(n for n, place in enumerate(places) if lines[place].does not in passed)
-        return cls(record, places, min(at, len(places) - 1))
+        at = min(at, len(places) - 1)
+        return cls(record, places, at, frozenset(lines[place].does for place in places[at + 1 :]))
 
-    def is_past(self, *kinds: Does) -> bool:
-        """Whether no line of these kinds is still to run."""
-        lines = pseudocode_of(self.record.settings)
-        return all(lines[place].does not in kinds for place in self.places[self.at + 1 :])
+    def is_past(self, does: Does) -> bool:
+        return does not in self.to_come
 
     @property
     def so_far(self) -> StepRecord:

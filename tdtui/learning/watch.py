@@ -17,8 +17,8 @@ OUTCOME, EXPLORED, DELTA, SIZE_OF_DELTA, SURPRISE, FLIP, OPTIMAL, ERROR = range(
 SURPRISE_QUANTILE, SURPRISE_AMONG = 0.95, 200
 """A surprise is a |δ| above that share of so many before it."""
 
-MATCH = np.dtype([("step", "i8"), ("arrows_before", "i8"), ("arrows", "i8")])
-"""For a flip, the last two have a bit for each greedy action."""
+MATCH = np.dtype([("step", "i8"), ("arrows", "i8")])
+"""For a flip, `arrows` has a bit for each action that is now greedy."""
 UPDATE = np.dtype(
     [(name, "i8") for name in ("step", "t", "nth")]
     + [(name, "f8") for name in ("target", "delta", "old", "new", "alpha", "trace")]
@@ -200,15 +200,15 @@ def see_step(
     """Gives whether to stop here. `applied` says that held changes have just reached the table."""
     if watch is None:
         return False
-    seen, arrows = watch.seen, watch.seen.arrows
+    seen = watch.seen
     seen.step += 1
     if watch.kind == OUTCOME:
         met = watch.outcomes[outcome]
     elif watch.kind == EXPLORED:
         met = explored
     elif watch.kind == FLIP:
-        seen.arrows = arrows_of(table, watch.state)
-        met = seen.arrows != arrows
+        arrows = arrows_of(table, watch.state)
+        met, seen.arrows = arrows != seen.arrows, arrows
     elif watch.kind in (OPTIMAL, ERROR):
         if applied:
             seen.leeway = 0.0
@@ -222,6 +222,6 @@ def see_step(
         met, seen.delta_met = seen.delta_met, False
     if met:
         row = watch.matches[seen.matches]
-        row["step"], row["arrows_before"], row["arrows"] = seen.step, arrows, seen.arrows
+        row["step"], row["arrows"] = seen.step, seen.arrows
         seen.matches += 1
     return bool(met and watch.stops)

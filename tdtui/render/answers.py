@@ -34,6 +34,11 @@ class Why:
     def scan(self, stop: int) -> Job:
         return self.history.scan(stop)
 
+    @property
+    def shown_chain(self) -> Chain | None:
+        """A chain takes the list's place only once its first link has been found."""
+        return self.chain if self.chain is not None and self.chain.links else None
+
     def choose(self, row: int, step: int) -> None:
         """For as long as the run stands at `step`."""
         self._row = row, step

@@ -32,8 +32,8 @@ def pictures_of(scene: Scene) -> list[Picture]:
     if (why := scene.why) is not None:
         learner = scene.display.learner
         marks[learner] = replace(marks[learner], cursor=why.history.state)
-        if why.chain is not None and why.chain.links:
-            marks[learner] = Marks.of_chain(why.chain, why.link)
+        if chain := why.shown_chain:
+            marks[learner] = Marks.of_chain(chain, why.link)
     return [
         Picture(
             scene.world,
@@ -88,15 +88,15 @@ def lower_painters(
         offer = partial(draw_offer, panel=panel, objection=objection)
         return [(partial(draw_captioned, paint=offer), None)]
     ended = [(view.episodes, view.diverged) for view in scene.views]
-    episodes: tuple[object, ...] = (
+    episodes = (
         display.lens,
         scene.branch,
         scene.setup,
         [*scene.changes],
         ended,
         scene.answers,
+        scene.supposed,
     )
-    episodes += (scene.supposed,)
 
     def draw(canvas: Canvas, paint: lower_panels.Painter) -> None:
         draw_captioned(canvas, lambda canvas, area: paint(canvas, area, scene, numbers(scene)))

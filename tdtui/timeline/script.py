@@ -77,8 +77,9 @@ class Setup:
             else resolve(self.world, given, first, stored)
         )
         setup = Setup(self.world, (first, rival))
-        for key in filter(setup.differs_in, setup.shared_keys):
-            raise InputError(f"compared learners share {key}, so it cannot differ between them")
+        for key in setup.shared_keys:
+            if setup.differs_in(key):
+                raise InputError(f"compared learners share {key}, so it cannot differ between them")
         return setup
 
     def continues(self, earlier: "Setup") -> bool:

@@ -10,8 +10,7 @@ from tdtui.learning.loop import FREE
 from tdtui.learning.settings import SETTINGS, resolve
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Job, Timeline
-from tdtui.worlds.chain import DIRECTIONS
-from tdtui.worlds.world import World
+from tdtui.worlds.chain import ways_of
 
 MOVE = "move"
 
@@ -26,10 +25,6 @@ class WhatIf(NamedTuple):
     """For a move: whether the step before led up to it, and so may have chosen it as A′."""
     was: str = ""
     """For a move: the original's."""
-
-
-def ways_of(world: World) -> tuple[str, ...]:
-    return world.actions if world.has_actions else DIRECTIONS
 
 
 def _detours(original: Script, what_if: WhatIf) -> dict[int, Move]:

@@ -8,12 +8,11 @@ from tdtui.learning.records import Transition, Update
 from tdtui.render.canvas import Line
 from tdtui.render.numbers import count
 from tdtui.render.step.writer import Writer
-from tdtui.worlds.chain import DIRECTIONS
+from tdtui.worlds.chain import way_taken
 
 
 def action_name(writer: Writer, taken: Transition) -> str:
-    world = writer.record.world
-    return world.actions[taken.action] if world.has_actions else DIRECTIONS[taken.outcome]
+    return way_taken(writer.record.world, taken.action, taken.outcome)
 
 
 def next_action_name(writer: Writer, taken: Transition) -> str:

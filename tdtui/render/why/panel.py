@@ -53,9 +53,9 @@ def _update_cells(palette: Palette, scene: Scene, update: np.void, flip: Flip | 
     cells.append([(value(update["old"]).rjust(_NUMBER), palette.text), (" →", palette.dim)])
     cells.append([(value(update["new"]).rjust(_NUMBER), palette.state.strong)])
     if algorithm.control:
-        now = [action_symbol(actions[action]) for action in flip.after] if flip else []
+        now = [action_symbol(actions[action]) for action in flip or ()]
         arrows = "".join(now) if len("".join(now)) <= 4 else now[0] if len(now) == 1 else "*"
-        cells.append([(f"◆{arrows}" if flip else "", palette.good.strong)])
+        cells.append([(f"◆{arrows}" if flip is not None else "", palette.good.strong)])
     if update["step"] > scene.view.step:
         return [[(text, palette.dim) for text, _ in cell] for cell in cells]
     return cells
@@ -118,9 +118,9 @@ def draw_why(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
         title.append(
             (f" {scene.names[scene.display.learner]}", palette.curve(scene.display.learner))
         )
-    if why.chain is not None and why.chain.links:
-        _draw_chain(canvas, area, scene, why, why.chain)
-        title.append((f"  a chain of {count(len(why.chain.links), 'update')}", palette.dim))
+    if chain := why.shown_chain:
+        _draw_chain(canvas, area, scene, why, chain)
+        title.append((f"  a chain of {count(len(chain.links), 'update')}", palette.dim))
         return Heading(title, [("the latest first", palette.dim)])
     if history.count:
         _draw_history(canvas, area, scene, why)

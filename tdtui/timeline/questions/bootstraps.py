@@ -8,7 +8,7 @@ import numpy as np
 from tdtui.base.arrays import Array
 from tdtui.learning.targets import Entry, Read, Target
 from tdtui.timeline.journeys import episode_start
-from tdtui.timeline.questions.conditions import flip_of
+from tdtui.timeline.questions.conditions import about_state
 from tdtui.timeline.questions.scanner import Found, Scanner, Scout
 from tdtui.timeline.timeline import Timeline
 
@@ -78,7 +78,7 @@ class Chain:
             earlier: Array = rows[own & ((rows["step"] < step) | sooner)]
             return earlier
 
-        flip = flip_of(self._scout.setup.world, entry.state)
+        flip = about_state("flip", self._scout.setup.world, entry.state)
         scanner = Scanner(self._scout, 0, flip, with_updates=True)
         try:
             return (yield from scanner.last(link.visible_until, writers))

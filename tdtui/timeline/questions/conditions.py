@@ -70,11 +70,15 @@ def _comparison(name: str, sign: str, text: str) -> Condition:
     return Condition(name, f"{name}{sign}{bound + 0.0:.15g}", low, high)
 
 
+def about_state(name: str, world: World, state: int) -> Condition:
+    """`name` is state or flip."""
+    joint = "=" if name == "state" else " "
+    return Condition(name, name + joint + world.states[state], state=state)
+
+
 def _parsed(text: str, world: World) -> Condition:
     if place := re.fullmatch(r"(state|flip)(?:\s*=+\s*|\s+)(.+)", text, re.IGNORECASE):
-        name, state = place[1].lower(), world.state_named(place[2])
-        joint = "=" if name == "state" else " "
-        return Condition(name, name + joint + world.states[state], state=state)
+        return about_state(place[1].lower(), world, world.state_named(place[2]))
     plain = text.lower()
     for spelling, standard in _SPELLINGS.items():
         plain = plain.replace(spelling, standard)
@@ -96,10 +100,6 @@ def parse_condition(text: str, world: World, settings: Settings) -> Condition:
             "policy; try error<0.05, or a control method such as q-learning"
         )
     return condition
-
-
-def flip_of(world: World, state: int) -> Condition:
-    return Condition("flip", f"flip {world.states[state]}", state=state)
 
 
 def outcomes_of(condition: Condition, world: World) -> Bools | None:

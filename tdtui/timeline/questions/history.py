@@ -3,14 +3,13 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Array, Floats, Ints
 from tdtui.base.checks import InputError
 from tdtui.learning.watch import UPDATE
-from tdtui.timeline.questions.conditions import flip_of
+from tdtui.timeline.questions.conditions import about_state
 from tdtui.timeline.questions.scanner import Found, Scanner, Scout
 from tdtui.timeline.timeline import Job, Timeline
 from tdtui.worlds.world import World
@@ -20,12 +19,8 @@ _KEPT_PAGES = 3
 """However large they are, since one frame may need them all. A long episode's returns make one page."""
 _SAMPLES_A_DOUBLING = 64
 
-
-class Flip(NamedTuple):
-    """A state's greedy actions, before a step and after it."""
-
-    before: tuple[int, ...]
-    after: tuple[int, ...]
+Flip = tuple[int, ...]
+"""A state's greedy actions, after a step that changed them."""
 
 
 def check_has_a_value(world: World, state: int) -> None:
@@ -34,7 +29,7 @@ def check_has_a_value(world: World, state: int) -> None:
         raise InputError(f"{world.states[state]} is a {kind}, which has no value to update")
 
 
-def _actions(arrows: int) -> tuple[int, ...]:
+def _actions(arrows: int) -> Flip:
     return tuple(action for action in range(64) if arrows >> action & 1)
 
 
@@ -54,7 +49,7 @@ class History:
         """With `leaves_checkpoints`, the scan takes the timeline itself along, for want of any."""
         self.state, self.scanned, self.count = state, 0, 0
         self._timeline, self._learner = timeline, learner
-        self._flip = flip_of(timeline.setup.world, state)
+        self._flip = about_state("flip", timeline.setup.world, state)
         scout = Scout(timeline, learner)
         self.initial = scout.runs[0].table[state].copy()
         self._scanner = self._scanner_on(timeline if leaves_checkpoints else scout)
@@ -96,8 +91,7 @@ class History:
             return
         rows = self.count + found.updates["step"].searchsorted(found.matches["step"], "right") - 1
         self._flipped.extend(rows.tolist())
-        arrows = np.column_stack((found.matches["arrows_before"], found.matches["arrows"]))
-        self._arrows.extend(arrows.ravel().tolist())
+        self._arrows.extend(found.matches["arrows"].tolist())
 
     def _sample(self, updates: Array) -> None:
         actions = updates["action"].copy()
@@ -143,10 +137,7 @@ class History:
     def flips_in(self, start: int, stop: int) -> dict[int, Flip]:
         """By the number of the update."""
         places = range(bisect_left(self._flipped, start), bisect_left(self._flipped, stop))
-        return {
-            self._flipped[at]: Flip(*map(_actions, self._arrows[2 * at : 2 * at + 2]))
-            for at in places
-        }
+        return {self._flipped[at]: _actions(self._arrows[at]) for at in places}
 
     @property
     def best_action(self) -> int:

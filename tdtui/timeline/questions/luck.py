@@ -64,7 +64,8 @@ class Luck:
         learners = range(len(script.setups[0].learners))
         self._scripts = [script.until(step).alone(learner) for learner in learners]
         self.plan, self.scanned = plan, 0
-        self.most_steps = min(
+        self._sign = 1 if plan.higher_is_better else -1
+        self._most_steps = min(
             max(_PATIENCE * step, endless_after(script.setups[0].world)), MAX_STEPS
         )
         self._curves = np.full((len(learners), SEEDS, len(plan.points) - 1), np.nan)
@@ -74,8 +75,8 @@ class Luck:
     def _trial(self, learner: int, seed: int) -> Iterator[bool]:
         plan, timeline = self.plan, _Trial(_reseeded(self._scripts[learner], seed))
         run = timeline.runs[0]
-        while run.episodes < plan.episodes and timeline.step < self.most_steps:
-            timeline.advance(self.most_steps - timeline.step, plan.episodes)
+        while run.episodes < plan.episodes and timeline.step < self._most_steps:
+            timeline.advance(self._most_steps - timeline.step, plan.episodes)
             yield True
         # Only machine code lets go of the GIL, and only long runs spend their time in it.
         self._shares_cores[learner] = run.learner.is_compiled and timeline.step > _LONG
@@ -103,8 +104,7 @@ class Luck:
 
     def _merits(self, values: Floats) -> Floats:
         """The higher, the better."""
-        merits = values if self.plan.higher_is_better else -values
-        return np.where(np.isnan(merits), -np.inf, merits)
+        return np.where(np.isnan(values), -np.inf, self._sign * values)
 
     def rank(self, learner: int) -> tuple[int, int]:
         """This run's, from 1, and how many other seeds are level with it."""
@@ -116,16 +116,11 @@ class Luck:
         first, second = (self._merits(self.scores(learner)) for learner in (0, 1))
         return int((first > second).sum()), int((second > first).sum())
 
-    def _unranked(self, merits: Floats) -> Floats:
-        return merits if self.plan.higher_is_better else -merits
-
     def band(self, learner: int) -> Floats:
         """For each point, the worst and the best of the middle 80% of the seeds. They may be infinite."""
         ordered = np.sort(self._merits(self._curves[learner, : self.scanned]), axis=0)
         left_out = self.scanned // 10
-        return self._unranked(ordered[[left_out, -1 - left_out]])
+        return self._sign * ordered[[left_out, -1 - left_out]]
 
     def median(self, learner: int) -> float:
-        return float(
-            self._unranked(np.median(self._merits(self.scores(learner)), keepdims=True))[0]
-        )
+        return self._sign * float(np.median(self._merits(self.scores(learner))))

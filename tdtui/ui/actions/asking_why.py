@@ -59,16 +59,15 @@ def close(session: Session) -> None:
 def choose_row(session: Session, number: int) -> None:
     why = _why(session)
     session.stepper.display.focus = PANEL
-    if why.chain is not None and why.chain.links:
-        why.link = min(max(number, 0), len(why.chain.links) - 1)
+    if chain := why.shown_chain:
+        why.link = min(max(number, 0), len(chain.links) - 1)
     else:
         why.choose(min(max(number, 0), why.history.count - 1), session.stepper.player.position)
 
 
 def move(session: Session, key: str) -> None:
     why = _why(session)
-    in_chain = why.chain is not None and why.chain.links
-    choose_row(session, (why.link if in_chain else _chosen(session)) + _ROWS[key])
+    choose_row(session, (why.link if why.shown_chain else _chosen(session)) + _ROWS[key])
 
 
 def to_flip(session: Session, key: str) -> None:
@@ -82,8 +81,8 @@ def to_flip(session: Session, key: str) -> None:
 def go_there(session: Session) -> None:
     why, row = _why(session), _chosen(session)
     update = why.history.updates(row, row + 1)[0]
-    if why.chain is not None and why.chain.links:
-        update = why.chain.links[why.link].update
+    if chain := why.shown_chain:
+        update = chain.links[why.link].update
     session.stepper.player.stop()
     session.stepper.player.to_step(int(update["step"]))
     why.choose(row, int(update["step"]))

@@ -6,7 +6,13 @@ from contextlib import suppress
 from itertools import islice
 
 from tdtui.base.checks import InputError
-from tdtui.timeline.questions.conditions import Condition, examples, parse_condition, why_never
+from tdtui.timeline.questions.conditions import (
+    Condition,
+    about_state,
+    examples,
+    parse_condition,
+    why_never,
+)
 from tdtui.timeline.questions.search import limit_of, next_match, previous_match
 from tdtui.timeline.questions.watches import holds_now
 from tdtui.timeline.timeline import Job
@@ -107,6 +113,7 @@ def run_until(session: Session, text: str) -> None:
         stepper.display.until = ""
         return
     condition = _condition(session, text)
+    # Asked now so that a refusal comes while the prompt is still open.
     stepper.inquiry.can_watch(stepper.timeline, stepper.display.learner, condition)
     stepper.display.until = condition.text
     stepper.player.go(_first_search(session, condition))
@@ -119,9 +126,11 @@ def _suggested(session: Session, typed: str) -> list[Choice]:
         text = _condition(session, typed).text
         choices.append(Choice(text, text, "enter runs to the next step that meets it"))
     if place := re.fullmatch(r"(state|flip)(?:\s*=\s*|\s+)(.*)", typed.lower()):
-        start = "state=" if place[1] == "state" else "flip "
-        names = (name for name in world.states[:-1] if name.lower().startswith(place[2]))
-        choices += [Choice(start + name, start + name) for name in islice(names, _MOST_STATES)]
+        names = enumerate(world.states[:-1])
+        states = (state for state, name in names if name.lower().startswith(place[2]))
+        for state in islice(states, _MOST_STATES):
+            text = about_state(place[1], world, state).text
+            choices.append(Choice(text, text))
     return choices
 
 

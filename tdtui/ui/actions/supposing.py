@@ -1,6 +1,5 @@
 """What if: a copy of the run beside it, which the arrow keys change."""
 
-from contextlib import suppress
 from functools import lru_cache
 
 from tdtui.base.checks import InputError, one_of
@@ -11,10 +10,11 @@ from tdtui.timeline.branches import Branch
 from tdtui.timeline.journeys import episode_start
 from tdtui.timeline.questions.scanner import Scout
 from tdtui.timeline.script import Script
-from tdtui.timeline.what_if import MOVE, WhatIf, beside, ways_of
+from tdtui.timeline.what_if import MOVE, WhatIf, beside
 from tdtui.ui.dialogs import Prompt
 from tdtui.ui.session import Session
 from tdtui.ui.stepper import Stepper
+from tdtui.worlds.chain import way_taken, ways_of
 
 FOCUS = "what-if"
 
@@ -49,12 +49,11 @@ def _as_it_moved(stepper: Stepper, branch: Branch) -> tuple[WhatIf, list[str]]:
     assert record is not None
     assert record.transition is not None
     world, taken = record.world, record.transition
-    ways = ways_of(world)
     possible = world.allowed[taken.state] if world.has_actions else world.possible[taken.state, 0]
     since = record.step - 1
     mid_episode = episode_start(timeline, learner) < since or record.settings.in_blocks(world)
-    moved = ways[taken.action if world.has_actions else taken.outcome]
-    choices = [way for way, can in zip(ways, possible, strict=True) if can]
+    moved = way_taken(world, taken.action, taken.outcome)
+    choices = [way for way, can in zip(ways_of(world), possible, strict=True) if can]
     return WhatIf(MOVE, moved, since, mid_episode, moved), choices
 
 
@@ -104,18 +103,25 @@ def _next_values(stepper: Stepper, by: int) -> list[str]:
     return [words[(at + by * places) % len(words)] for places in range(1, len(words))]
 
 
+def _can_work(original: Script, what_if: WhatIf) -> bool:
+    try:
+        beside(original, what_if)
+    except InputError:
+        return False
+    return True
+
+
 def slide(session: Session, key: str) -> None:
     """It passes over a value that cannot work here, such as an algorithm that learns V for one of Q."""
     stepper = session.stepper
     original, what_if, _ = _present(stepper)
     values = _next_values(stepper, 1 if key == "right" else -1)
-    for value in values[:-1]:
-        with suppress(InputError):
-            beside(original, what_if._replace(value=value))
-            values = [value]
-            break
-    if values:
-        stepper.slide(what_if._replace(value=values[-1]))
+    for value in values:
+        changed = what_if._replace(value=value)
+        # The last is used untried, so that its refusal is shown.
+        if value == values[-1] or _can_work(original, changed):
+            stepper.slide(changed)
+            return
 
 
 def switch_start(session: Session) -> None:
