@@ -104,6 +104,7 @@ def test_of_many_actions_the_shares_still_give_the_mean():
     assert sum(shares) == pytest.approx(1, abs=0.003)
     mean = sum(share * value for share, value in zip(shares, values, strict=True))
     assert mean == pytest.approx(number(rows[at - 2][-1]), abs=0.02)
+    assert rows[at - 2][-2] == "E[Q]"
 
 
 def test_settings_change_the_lines():

@@ -13,6 +13,8 @@ from tdtui.render.palette import Palette
 from tdtui.render.step.writer import Writer
 
 STATE, ACTION, END = "○", "●", "■"
+_OVER_ACTIONS = {"max": "max", "mean": "E[Q]"}
+"""The step's arithmetic keeps the word mean for the unweighted one."""
 
 
 def blank_diagram(algorithm: Algorithm, palette: Palette) -> list[Line]:
@@ -25,8 +27,8 @@ def blank_diagram(algorithm: Algorithm, palette: Palette) -> list[Line]:
         paid = above == "action" and node != "…"
         if paid:
             lines.append([("│ ", palette.dim), ("R", palette.reward)])
-        if node in ("max", "mean"):
-            lines.append([("├─┬─┐ ", palette.dim), (node, palette.text)])
+        if node in _OVER_ACTIONS:
+            lines.append([("├─┬─┐ ", palette.dim), (_OVER_ACTIONS[node], palette.text)])
             lines.append([(f"{ACTION} {ACTION} {ACTION}", palette.next_state)])
         else:
             symbol = {"state": STATE, "action": ACTION, "end": END, "…": "┊"}[node]
@@ -87,7 +89,7 @@ def _leaves(writer: Writer, onward: tuple[Term, ...], width: int) -> list[Line]:
         return [[(f"{STATE} {writer.name(entry)} ", ink), (number, ink.strong)]]
     state = [(f"{STATE} {world.states[entry.state]}", ink)]
     if term.how in (MAX, MEAN):
-        how = " max " if term.how == MAX else " mean "
+        how = f" {_OVER_ACTIONS['max' if term.how == MAX else 'mean']} "
         return [[*state, (how, palette.text), (number, ink.strong)], *_fan(writer, term, width)]
     action = [(f"{ACTION} {world.actions[entry.action]} ", ink), (number, ink.strong)]
     return [state, [("│", palette.dim)], action]
