@@ -64,6 +64,22 @@ def test_recovered_actions_are_kept_when_the_run_goes_on(name):
     assert state_of(again) == state_of(session.stepper.timeline)
 
 
+def test_only_the_recorded_rival_stays_inside_a_new_wall():
+    session = resume_of(shutil.copy(FROZEN / "walled-in.jsonl", "old.jsonl"))
+
+    def rival_stands_on():
+        rival = session.stepper.timeline.runs[1]
+        return rival.world.states[rival.state]
+
+    press(session, "g '300 enter d up d g '205 enter")
+    assert rival_stands_on() == "r1c0"
+    press(session, "c c")
+    assert rival_stands_on() == "r1c0"
+    press(session, "o W tab left")
+    press(session, "g '205 enter")
+    assert rival_stands_on() == "r3c0"
+
+
 def test_a_journal_that_played_flat_out_still_does():
     session = resume_of(shutil.copy(FROZEN / "ties.jsonl", "old.jsonl"))
     assert session.stepper.player.speed_name == "flat out"

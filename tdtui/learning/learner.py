@@ -361,14 +361,14 @@ class Learner:
             self.agent, self._lacks_model = with_settings(self.agent, settings), self._keeps_noise
             vars(self).pop("task", None)
 
-    def change(self, world: World, settings: Settings) -> None:
+    def change(self, world: World, settings: Settings, leaves_wall: bool = True) -> None:
         """Go on under other settings or on an edited map, with what was learned."""
         at, earlier, entries = self.at, self.world, self._entries
         self._connect(world, settings)
         if world is not earlier:
             fill(self.agent, self._entries, np.where(entries, self.agent.tables, settings.init))
             # Under another seed or setting, the agent may stand where the edit puts a wall.
-            is_blocked = not world.active[at.state]
+            is_blocked = leaves_wall and not world.active[at.state]
             if is_blocked or (at.began == at.step and not settings.in_blocks(world)):
                 start_episode(dynamics_of(world), at, self.stream.words(at.step, 1)[0])
             if is_blocked or not world.allowed[at.state, at.action]:

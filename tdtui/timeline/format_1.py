@@ -26,6 +26,7 @@ def _setup(tree: Tree, entry: Entry) -> None:
     setup = setup_of(world, entry["learners"])
     if tree.branches:
         change(tree.current.script, step, setup)
+        tree.current.script.release_1_changes |= {(step, each) for each in setup.learners}
         tree.current.position = step
     elif step:
         raise InputError("the world and settings must come first")

@@ -113,6 +113,8 @@ class Script:
     """By learner: A and A′ of the first steps, where an old journal needs them (see `upgrade.py`)."""
     detours: dict[int, Move] = field(default_factory=dict)
     """Moves of the second learner alone."""
+    release_1_changes: frozenset[tuple[int, Settings]] = frozenset()
+    """By step and learner. Release 1 left an agent inside a new wall, and its journals keep their run."""
 
     def move_of(self, learner: int, step: int) -> Move | None:
         return (self.detours.get(step) if learner else None) or self.moves.get(step)
@@ -157,6 +159,7 @@ class Script:
             step,
             {learner: rows[:step] for learner, rows in self.actions.items()},
             {at: move for at, move in self.detours.items() if at < step},
+            frozenset((at, settings) for at, settings in self.release_1_changes if at <= step),
         )
 
     def copy(self) -> "Script":

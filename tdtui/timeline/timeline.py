@@ -126,7 +126,8 @@ class Timeline:
                 self._load(self._unchanged[0], self.script.setup_before(self.step))
             self.setup, self.stride = self.script.setups[self.step], FIRST_STRIDE
             for run, record, settings in zip(self.runs, records, self.setup.learners, strict=True):
-                run.learner.change(self.setup.world, settings)
+                leaves_wall = (self.step, settings) not in self.script.release_1_changes
+                run.learner.change(self.setup.world, settings, leaves_wall)
                 run.record = record
 
     def checkpoint_before(self, step: int) -> int:
