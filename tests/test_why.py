@@ -1,5 +1,7 @@
 """Histories and chains of bootstraps, against the run's log."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -154,3 +156,16 @@ def test_the_pages_that_a_frame_needs_are_not_learned_again(monkeypatch):
 def test_a_run_that_has_diverged_gives_strict_json():
     options = "--world walk19 --algo td-lambda --alpha 1 --lambda 1 --seed 1"
     assert cli_json(f"why J {options} --steps 30000 --follow 2")["updates"][-1]["new"] is None
+
+
+def test_a_lambda_return_names_the_later_return_that_it_is_made_of():
+    line = "why C --world walk --algo lambda-return --seed 1 --episodes 3 --follow 3 --lambda"
+    assert cli_json(f"{line} 1")["chain"][0]["target"] == 1
+    assert "It ends at R 0 and G′ 1.000, the return that came after." in cli(f"{line} 1")
+    assert re.search(r"R 0, V\(D\) 0.\d+, G′ 0.\d+", cli(f"{line} 0.5"))
+    assert "G′" not in cli(f"{line} 0")
+
+
+def test_an_even_expectation_is_followed_to_its_best_action():
+    with interpreted():
+        check_why(Replayed("cliff", STEPS, algo="expected-sarsa", epsilon=1))

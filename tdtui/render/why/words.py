@@ -34,6 +34,12 @@ def _rewards(link: Link) -> str:
     return f"R {exact(rewards[0])}" if len(rewards) == 1 else count(len(rewards), "reward")
 
 
+def _next_return(link: Link) -> str:
+    """The λ-return's G′, if it counts."""
+    later = link.target.terms[len(link.target.rewards) :]
+    return next((f"G′ {value(term.value)}" for term in later if term.weight and not term.reads), "")
+
+
 def link_cells(palette: Palette, world: World, settings: Settings, link: Link) -> list[Line]:
     """Its step, its entry, old → new, and what its target was made of."""
     update = link.update
@@ -42,6 +48,8 @@ def link_cells(palette: Palette, world: World, settings: Settings, link: Link) -
     if link.read is not None:
         read = f"{entry_name(world, settings, link.read.entry)} {value(link.read.value)}"
         made_of += [(", " if made_of else "", palette.dim), (read, palette.next_state)]
+    if next_return := _next_return(link):
+        made_of += [(", ", palette.dim), (next_return, palette.text)]
     if not update["own"]:
         made_of.append((f", by trace from {world.states[link.source]}", palette.dim))
     return [
@@ -61,6 +69,8 @@ def ending_text(world: World, settings: Settings, chain: Chain) -> str:
     if not chain.ending:
         return ""
     if last.read is None:
+        if next_return := _next_return(last):
+            return f"It ends at {_rewards(last)} and {next_return}, the return that came after."
         if len(last.target.rewards) == 1:
             return (
                 f"It ends at a reward: {exact(last.target.rewards[0])}, with no estimate after it."

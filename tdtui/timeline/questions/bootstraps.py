@@ -34,7 +34,10 @@ class Link(NamedTuple):
 def _heaviest_read(target: Target, end: int) -> Read | None:
     weighted = [(term.weight * read.share, read) for term in target.terms for read in term.reads]
     counting = [(weight, read) for weight, read in weighted if weight and read.entry.state != end]
-    return max(counting, key=lambda pair: pair[0], default=(0, None))[1]
+    if not counting:
+        return None
+    # At ε 1 every action weighs the same, so the value decides.
+    return max(counting, key=lambda pair: (pair[0], pair[1].value))[1]
 
 
 class Chain:
