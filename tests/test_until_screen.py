@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
+
+from tdtui.ui.actions import searching
 from tests.app import screen_of
 from tests.brute_force import Replayed
-from tests.helpers import journal_of, press, replay_of, resume_of, session_of
+from tests.helpers import journal_of, press, replay_of, resume_of, session_of, settle
 
 SMALL = 80, 24
 
@@ -107,3 +110,25 @@ def test_whether_it_holds_already_goes_by_a_change_just_made():
     before = step_of(session)
     assert "holds already" not in press(session, "/ 'error<0.1 enter")
     assert step_of(session) > before
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [("delta>", "needs a number"), ("greedy", "unknown condition"), ("off", "step 0 ")],
+)
+def test_text_is_not_taken_for_an_example_that_it_loosely_matches(typed, answer):
+    session = session_of()
+    assert answer in press(session, f"/ '{typed} enter")
+    assert (step_of(session), session.stepper.display.until) == (0, "")
+
+
+def test_a_match_is_credited_to_the_learner_that_was_searched():
+    session = session_of()
+    press(session, "c")
+    searching.run_until(session, "goal")
+    session.stepper.player.work(0)
+    assert session.stepper.player.progress.startswith("searching")
+    session.stepper.display.learner = 1
+    settle(session)
+    first = Replayed("cliff", 900).where(lambda step: step.row["terminated"] == "1")[0]
+    assert f"Step {first}: goal for Q-learning" in screen_of(session).text

@@ -60,7 +60,7 @@ class Picker(Question):
     """Choices that follow from the text, such as `alpha 0.3`."""
     hint: str = "type to filter"
     completes_choices: bool = False
-    """Whether tab types the choice that is lit, so that it can be changed."""
+    """Whether the list keeps only what completes the text, and tab types the choice that is lit."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -10,6 +10,11 @@ _LONGEST_FUZZY = 16
 """Characters. The ways to match a longer text grow too many to try."""
 
 
+def completions(choices: Sequence[Choice], typed: str) -> list[Choice]:
+    """For text that means something as it stands, which a loose match would silently replace."""
+    return [choice for choice in choices if choice.value.lower().startswith(typed.lower())]
+
+
 def matches(choices: Sequence[Choice], typed: str) -> list[Choice]:
     """Exact names first, then names that start so, then any with those words, then fuzzy ones."""
     text = typed.strip().lower()

@@ -26,6 +26,7 @@ EXAMPLES = {
     "error<0.05": "The RMS error against the true values",
 }
 FOR_CONTROL = "flip", "optimal"
+PLACE = re.compile(r"(state|flip)(?:\s*=+\s*|\s+)(.*)", re.IGNORECASE)
 _WORDS = "fall", "goal", "explored", "surprise", "optimal"
 _SPELLINGS = {"δ": "delta", "≤": "<=", "≥": ">=", "==": "=", "abs(delta)": "|delta|"}
 _LONGEST = 200
@@ -77,7 +78,7 @@ def about_state(name: str, world: World, state: int) -> Condition:
 
 
 def _parsed(text: str, world: World) -> Condition:
-    if place := re.fullmatch(r"(state|flip)(?:\s*=+\s*|\s+)(.+)", text, re.IGNORECASE):
+    if place := PLACE.fullmatch(text):
         return about_state(place[1].lower(), world, world.state_named(place[2]))
     plain = text.lower()
     for spelling, standard in _SPELLINGS.items():

@@ -1,12 +1,12 @@
 """Running until a condition, and finding the steps before and after that meet it."""
 
-import re
 import time
 from contextlib import suppress
 from itertools import islice
 
 from tdtui.base.checks import InputError
 from tdtui.timeline.questions.conditions import (
+    PLACE,
     Condition,
     about_state,
     examples,
@@ -35,11 +35,11 @@ def _whose(session: Session) -> str:
     return f" for {stepper.names[stepper.display.learner]}"
 
 
-def _none_in(session: Session, condition: Condition, origin: int, reached: int) -> str:
+def _none_in(condition: Condition, whose: str, origin: int, reached: int) -> str:
     """How far a search has looked, in either direction."""
     first, last = (origin + 1, reached) if reached >= origin else (reached + 1, origin - 1)
     verb = "makes {} come true" if condition.lasts else "meets {}"
-    claim = verb.format(condition.text) + _whose(session)
+    claim = verb.format(condition.text) + whose
     if first > last:
         return f"No step {'after' if reached >= origin else 'before'} {origin:,} was looked at."
     return f"No step from {first:,} to {last:,} {claim}."
@@ -60,7 +60,8 @@ def _search(session: Session, condition: Condition, backwards: bool, playing: bo
         search, limit = previous_match(timeline, learner, condition), 0
     else:
         search, limit = next_match(timeline, learner, condition, not playing), limit_of(timeline)
-    reached = origin
+    # Taken now, since `o` may choose the other learner before the search ends.
+    whose, settings, reached = _whose(session), stepper.settings, origin
     try:
         yield from _solved(session, condition)
         while True:
@@ -70,13 +71,13 @@ def _search(session: Session, condition: Condition, backwards: bool, playing: bo
     except StopIteration as end:
         step, player.progress = end.value, ""
     except GeneratorExit:
-        session.say(f"The search has stopped. {_none_in(session, condition, origin, reached)}")
+        session.say(f"The search has stopped. {_none_in(condition, whose, origin, reached)}")
         raise
     if step is None:
-        reason = why_never(condition, stepper.world, stepper.settings)
-        text = _none_in(session, condition, origin, limit)
+        reason = why_never(condition, stepper.world, settings)
+        text = _none_in(condition, whose, origin, limit)
         raise InputError(f"{text[:-1]}: {reason}." if reason else text)
-    found = f"Step {step:,}: {condition.text}{_whose(session)}. n finds the next, N the one before."
+    found = f"Step {step:,}: {condition.text}{whose}. n finds the next, N the one before."
     if playing:
         player.play_to(step, lambda: session.say(found))
     else:
@@ -125,7 +126,7 @@ def _suggested(session: Session, typed: str) -> list[Choice]:
     with suppress(InputError):
         text = _condition(session, typed).text
         choices.append(Choice(text, text, "enter runs to the next step that meets it"))
-    if place := re.fullmatch(r"(state|flip)(?:\s*=\s*|\s+)(.*)", typed.lower()):
+    if place := PLACE.fullmatch(typed.lower()):
         names = enumerate(world.states[:-1])
         states = (state for state, name in names if name.lower().startswith(place[2]))
         for state in islice(states, _MOST_STATES):

@@ -10,7 +10,7 @@ from textual.widgets import OptionList
 
 from tdtui.render.canvas import Canvas
 from tdtui.ui.dialogs import Choice, Picker
-from tdtui.ui.matching import matches
+from tdtui.ui.matching import completions, matches
 from tdtui.ui.widgets.prompts import QuestionBox
 
 P = TypeVar("P", bound=Picker)
@@ -57,7 +57,8 @@ class FilterBox(QuestionBox[P]):
     def _filter(self) -> None:
         if (typed := self.field.value.strip()) != self._filtered_by:
             suggested = self.dialog.suggest(typed) if typed else []
-            found = {c.value: c for c in (*suggested, *matches(self.dialog.choices, typed))}
+            fitting = completions if self.dialog.completes_choices else matches
+            found = {c.value: c for c in (*suggested, *fitting(self.dialog.choices, typed))}
             self._filtered_by, earlier, self.found = typed, self.found, [*found.values()]
             if self.found != earlier:
                 self.list_found()
