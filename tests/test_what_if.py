@@ -216,3 +216,26 @@ def test_a_stored_what_if_replays():
     result = cli_json("replay", ROOT / "tests/data/what-if.jsonl")
     assert result["steps"] == result["versus"]["steps"] > 60
     assert result["q"] != result["versus"]["q"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        ("gamma␣0.9", "What if γ had been  0.9 "),
+        ("α=0.1", "What if α had been  0.1 "),
+        ("SARSA", "What if it had used  sarsa "),
+        ("move␣=␣left", "What if it had gone  left "),
+        ("lambda=0.5", "this run has no 'lambda'"),
+        ("alpha=0.1␣gamma=0.9", "changes one thing"),
+    ],
+)
+def test_a_setting_is_read_as_people_type_it(typed, answer):
+    assert answer in press(session_of(), f"g '20 enter W enter '{typed} enter")
+
+
+def test_another_algorithm_does_not_inherit_the_copys_move():
+    session, sarsa = session_of(), timeline_of(algo="sarsa")
+    sarsa.seek(600)
+    press(session, "g '600 enter g '300 enter W up left escape a 'sarsa enter")
+    assert state_of(session.stepper.timeline)[1:] == state_of(sarsa)
+    check_journal(session)

@@ -255,6 +255,13 @@ def summary(settings: Settings, without: tuple[str, ...] = ()) -> str:
     return "  ".join(f"{symbol} {value}" for symbol, value in describe(settings, without))
 
 
+def key_and_value(text: str) -> tuple[str, str]:
+    """Of one setting as people type it: `alpha 0.1` or `α=0.1`. The key may be none that exists."""
+    name, *value = re.split(r"\s*=\s*|\s+", text.strip().lower(), maxsplit=1)
+    keys = {setting.symbol: key for key, setting in SETTINGS.items()}
+    return keys.get(name, name.lstrip("-")), "".join(value)
+
+
 def parse_pairs(text: str) -> dict[str, object]:
     """Settings on one line: `n=4 alpha=0.2`. A word by itself names the algorithm."""
     pairs: dict[str, object] = {}

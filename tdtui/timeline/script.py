@@ -187,6 +187,6 @@ class Script:
         }
         script = replace(self.copy(), setups=dict(zip(self.setups, setups, strict=True)))
         script.actions = actions
-        if len(setups[0].learners) == 1:
-            script.detours = {}
+        if any(old.learners[1:] != new.learners[1:] for old, new in pairs):
+            script.detours = {}  # They were the moves of a learner that is gone.
         return script

@@ -7,7 +7,7 @@ from itertools import islice
 
 from tdtui.base.checks import InputError, quoted
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.learning.settings import SETTINGS
+from tdtui.learning.settings import SETTINGS, key_and_value
 from tdtui.render.world.views import GRID_VIEWS
 from tdtui.tour.scenes import lecture_titles
 from tdtui.ui import commands
@@ -18,7 +18,6 @@ from tdtui.worlds.catalog import built_in, load_world
 
 Found = tuple[Choice, Callable[[Session], object]]
 _MOST_CELLS = 6
-_SETTING_KEYS = {name: key for key, s in SETTINGS.items() for name in (key, s.symbol)}
 
 
 def _commands(session: Session) -> Iterator[Found]:
@@ -55,12 +54,10 @@ def _open_world(session: Session, name: str) -> None:
 
 def _suggested(session: Session, typed: str) -> Iterator[Found]:
     """What only the text can give: a setting's value, a step, a cell."""
-    name, *value = re.split(r"\s*=\s*|\s+", typed.lower(), maxsplit=1)
-    if name in _SETTING_KEYS and value and value[0]:
-        key = _SETTING_KEYS[name]
-        choice = Choice(f"set {key}", f"{key} {value[0]}", "set it")
-        if key != "algo":
-            yield choice, partial(choosing.set_setting, key=key, text=value[0])
+    key, value = key_and_value(typed)
+    if key in SETTINGS and key != "algo" and value:
+        choice = Choice(f"set {key}", f"{key} {value}", "set it")
+        yield choice, partial(choosing.set_setting, key=key, text=value)
     if re.fullmatch(r"(step|episode) +\d\S*", typed.lower()):
         yield Choice("go", typed, "go there"), partial(moving.go, text=typed)
     states = session.stepper.world.states[:-1]

@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
-from tdtui.base.checks import InputError, one_of
+from tdtui.base.checks import InputError, one_of, quoted
+from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.notches import has_slider, next_notch, notches_of
-from tdtui.learning.settings import SETTINGS, Settings, parse_pairs
+from tdtui.learning.settings import SETTINGS, Settings, key_and_value
 from tdtui.render.scene import shown_settings
 from tdtui.timeline.branches import Branch
 from tdtui.timeline.journeys import episode_start
@@ -137,14 +138,17 @@ def switch_start(session: Session) -> None:
 def _use(session: Session, text: str) -> None:
     stepper = session.stepper
     original, what_if, step = _present(stepper)
-    if "=" in text:
-        pairs = parse_pairs(text)
-        if len(pairs) > 1:
+    key, value = key_and_value(text)
+    if key in ALGORITHMS and not value:
+        key, value = "algo", key
+    if "=" in text or (value and key in (*SETTINGS, MOVE)):
+        if "=" in value:
             raise InputError("a what-if changes one thing; give one setting")
-        [(key, value)] = pairs.items()
-        if key not in _keys(original, step):
-            raise InputError(f"choose from {', '.join(_keys(original, step))}")
-        what_if, text = _unchanged(stepper, key), str(value)
+        if key not in (keys := _keys(original, step)):
+            raise InputError(f"this run has no {quoted(key)}; choose from {', '.join(keys)}")
+        text = value
+        if key != what_if.key:
+            what_if = _unchanged(stepper, key)
     if what_if.key == MOVE:
         value = one_of(text, "move", _as_it_moved(stepper, stepper.sitting.branch)[1])
     else:
