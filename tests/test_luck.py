@@ -106,3 +106,11 @@ def test_stepping_across_a_change_asks_again(monkeypatch):
     without = luck_of(session).scores(0).tolist()
     press(session, "space")
     assert luck_of(session).scores(0).tolist() != without
+
+
+def test_it_needs_an_episode_of_each_learner():
+    session = session_of(algo="sarsa")
+    screen = press(session, "g '490 enter c L", SMALL)
+    assert [run.episodes for run in session.stepper.timeline.runs] == [0, 1]
+    assert "SARSA has ended none yet" in screen
+    assert session.stepper.inquiry.luck.answer is None

@@ -122,3 +122,18 @@ def test_a_chain_ends_where_an_edit_reset_the_value():
 def test_at_the_end_of_an_errand_it_asks_about_the_state_just_left():
     session = session_of("gym:Taxi")
     assert "no update yet" not in press(session, "e y")
+
+
+def test_later_updates_are_listed_however_the_run_went_back():
+    expected = updates_of("r2c2")
+    made = sum(update.step <= 100 for update in expected)
+    session = session_of()
+    screen = press(session, "g '600 enter g '100 enter : 'r2c2 enter y", SMALL)
+    assert re.search(rf"{made} updates?, .*; {len(expected) - made} to come", screen)
+    assert shows(chosen_row(screen), expected[made - 1])
+    assert shows(chosen_row(press(session, "end", SMALL)), expected[-1])
+    assert f"{len(expected)} to come" in press(session, "escape g '0 enter y", SMALL)
+
+
+def test_a_narrow_chart_keeps_the_true_value():
+    assert "true −1.000" in press(session_of(algo="q-lambda"), "e*3 y", SMALL)

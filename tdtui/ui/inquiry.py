@@ -92,9 +92,8 @@ class Inquiry:
 
     def follow(self, timeline: Timeline, display: Display, at_rest: bool) -> None:
         """Ask what the display calls for, of the run as it now stands."""
-        run = timeline, timeline.version, display.learner
+        run, horizon = (timeline, timeline.version, display.learner), timeline.script.horizon
         if display.until:
-            horizon = timeline.script.horizon
             self.matches.ask(
                 (run, display.until), lambda: self._matches(timeline, display), horizon
             )
@@ -102,18 +101,18 @@ class Inquiry:
             self.matches.drop()
         if display.lens == "why" and (state := display.subject) is not None:
             self.why.ask(
-                (run, state), lambda: Why(History(timeline, display.learner, state)), timeline.step
+                (run, state), lambda: Why(History(timeline, display.learner, state)), horizon
             )
         else:
             self.why.drop()
-        ended = [each.episodes for each in timeline.runs if each.episodes]
-        if display.lens != "luck" or not ended:
+        episodes = min(each.episodes for each in timeline.runs)
+        if display.lens != "luck" or not episodes:
             self.luck.drop()
         elif at_rest:  # In play the last answer stays, since a new one would never be finished.
             script, step = timeline.script, timeline.step
-            # Other seeds may take more steps, and so meet all that was done up to this one.
-            done = script.setup_at(step), min(step, next(reversed(script.moves), -1) + 1)
-            question = timeline, timeline.version, min(ended), done
+            # Other seeds may take more steps, and so meet every change and move up to this one.
+            driven_until = min(step, next(reversed(script.moves), -1) + 1)
+            question = timeline, timeline.version, episodes, script.setup_at(step), driven_until
             self.luck.ask(question, lambda: Lucky.of(timeline.script, timeline.views()), SEEDS)
 
     def drop(self) -> None:

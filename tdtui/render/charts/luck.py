@@ -17,8 +17,10 @@ from tdtui.render.scene import Scene
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.timeline.questions.luck import SEEDS, Luck
 
-_SHADES = " ░░▒"
-"""Where there are too few colours: for one learner's band, and where two meet."""
+
+def _shade(palette: Palette, whose: int) -> str:
+    """For want of fills. With no colour at all, only the shade tells two bands apart."""
+    return (" ░░▒" if palette.coloured else " ░▒▓")[whose]
 
 
 def _ordinal(n: int) -> str:
@@ -35,7 +37,7 @@ def _swatch(palette: Palette, whose: int) -> Line:
     """`whose` has a bit for each learner."""
     if fills := band_colours(palette):
         return [("  ", Ink(bg=fills[whose])), (" ", palette.text)]
-    return [(f"{_SHADES[whose] * 2} ", palette.curve(whose - 1))]
+    return [(f"{_shade(palette, whose) * 2} ", palette.curve(whose - 1))]
 
 
 def _rank_line(palette: Palette, luck: Luck, learner: int, name: str) -> Line:
@@ -84,7 +86,7 @@ def _draw_bands(plot: Plot, x: Floats, bands: list[Floats]) -> None:
         upper, lower, most = eighths[0], eighths[-1], max(eighths, key=eighths.count)
         if not fills:
             if canvas.is_blank(column, row, 1) and (most := most or max(eighths)):
-                canvas.put(column, row, _SHADES[most], palette.curve(most - 1))
+                canvas.put(column, row, _shade(palette, most), palette.curve(most - 1))
         elif upper != lower and canvas.is_blank(column, row, 1) and not palette.ascii:
             canvas.put(column, row, EIGHTHS[eighths.count(lower)], Ink(fills[lower], fills[upper]))
         else:
@@ -124,8 +126,12 @@ def _draw_answer(canvas: Canvas, area: Rect, scene: Scene, lucky: Lucky) -> Head
 
 def draw_luck(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
     lucky, truths = scene.lucky, [truth for truth in scene.truths if truth is not None]
-    if not any(view.episodes for view in scene.views):
+    without = [learner for learner, view in enumerate(scene.views) if not view.episodes]
+    if len(without) == len(scene.views):
         canvas.placeholder(area, "Luck shows in whole episodes: e ends one, and f a hundred.")
+    elif without:
+        name = scene.names[without[0]]
+        canvas.placeholder(area, f"Luck shows in whole episodes, and {name} has ended none yet.")
     elif not scene.settings.algorithm.control and any(
         not np.isfinite(truth.v[scene.world.scored]).all() for truth in truths
     ):

@@ -38,10 +38,11 @@ def _key(canvas: Canvas, main: Course, ink: Ink, width: int, extras: list[str]) 
     palette = canvas.palette
     key: Line = [(main.name, ink)]
     if np.isfinite(main.true):
-        named = canvas.measure(f"{main.name} ··· true") <= width
-        dots = "... " if palette.ascii else "··· "
+        dots, true = "... " if palette.ascii else "··· ", f"true {fitted(main.true, 6)}"
+        # The name goes first, since the chosen row gives the action too.
+        named = canvas.measure(f"{main.name} {dots}{true}") <= width
         key = [*key, (f" {dots}", palette.text)] if named else [(dots, palette.text)]
-        extras = ["true", f" {fitted(main.true, 6)}", *extras]
+        extras = [true, *extras]
     for extra in extras:
         if canvas.measure(key) + len(extra) > width:
             break

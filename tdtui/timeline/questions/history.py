@@ -34,9 +34,9 @@ def _actions(arrows: int) -> Flip:
 
 
 def _is_sampled(nth: Ints) -> Array:
-    """Each of the first, and then ever fewer."""
-    _, bits = np.frexp(nth // _SAMPLES_A_DOUBLING)
-    sampled: Array = nth & ((1 << np.maximum(bits - 1, 0)) - 1) == 0
+    """Each of the first 128, then every second of the next 128, every fourth of the next 256…"""
+    doublings = np.log2(np.maximum(nth // _SAMPLES_A_DOUBLING, 1)).astype(np.intp)
+    sampled: Array = nth % 2**doublings == 0
     return sampled
 
 

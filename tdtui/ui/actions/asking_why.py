@@ -28,11 +28,11 @@ def _chosen(session: Session) -> int:
 
 
 def _scanned(session: Session) -> Job:
-    """As a journey, so that keys which are typed ahead act on the whole history."""
-    stepper = session.stepper
+    """As a journey, so that keys which are typed ahead act on the history up to this step."""
+    stepper, why = session.stepper, session.stepper.inquiry.why
     stepper.follow_up()
-    while stepper.inquiry.why.is_behind:
-        stepper.inquiry.why.work()
+    while why.answer is not None and why.answer.scanned < stepper.timeline.step:
+        why.work()
         yield
 
 
