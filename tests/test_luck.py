@@ -8,6 +8,7 @@ import pytest
 from tdtui.api import Learner
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.charts.inks import band_colours
+from tdtui.render.palette import make_palette
 from tests.app import screen_of
 from tests.helpers import press, replay_of, session_of, timeline_of
 
@@ -114,3 +115,11 @@ def test_it_needs_an_episode_of_each_learner():
     assert [run.episodes for run in session.stepper.timeline.runs] == [0, 1]
     assert "SARSA has ended none yet" in screen
     assert session.stepper.inquiry.luck.answer is None
+
+
+def test_without_colour_each_band_has_its_own_shade(monkeypatch):
+    monkeypatch.setattr("tdtui.ui.inquiry.SEEDS", 3)
+    screen = press(session_of("walk", palette=make_palette("none")), "e*5 c L", SMALL)
+    assert re.findall(r"(\S\S) (?:TD\(0\) ranks|Monte Carlo ranks|both bands)", screen) == [
+        "░░", "▒▒", "▓▓",
+    ]  # fmt: skip

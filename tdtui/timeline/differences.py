@@ -4,7 +4,7 @@ from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.timeline.branches import Branch
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.what_if import MOVE
-from tdtui.worlds.chain import DIRECTIONS
+from tdtui.worlds.chain import way_taken
 from tdtui.worlds.world import World
 
 
@@ -65,8 +65,7 @@ def _driven(parent: Script, script: Script, step: int) -> list[str]:
     move, world = script.moves.get(step), script.setup_at(step).world
     if move is None or move == parent.moves.get(step):
         return []
-    way = world.actions[move.action] if world.has_actions else DIRECTIONS[move.outcome or 0]
-    return [f"driven {way}"]
+    return [f"driven {way_taken(world, move.action, move.outcome or 0)}"]
 
 
 def what_sets_apart(branch: Branch) -> str:

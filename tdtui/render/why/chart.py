@@ -39,7 +39,7 @@ def _key(canvas: Canvas, main: Course, ink: Ink, width: int, extras: list[str]) 
     key: Line = [(main.name, ink)]
     if np.isfinite(main.true):
         dots, true = "... " if palette.ascii else "··· ", f"true {fitted(main.true, 6)}"
-        # The name goes first, since the chosen row gives the action too.
+        # The name is left out before the number, since the chosen row gives the action too.
         named = canvas.measure(f"{main.name} {dots}{true}") <= width
         key = [*key, (f" {dots}", palette.text)] if named else [(dots, palette.text)]
         extras = [true, *extras]
