@@ -137,3 +137,10 @@ def test_later_updates_are_listed_however_the_run_went_back():
 
 def test_a_narrow_chart_keeps_the_true_value():
     assert "true −1.000" in press(session_of(algo="q-lambda"), "e*3 y", SMALL)
+
+
+def test_the_key_does_not_call_a_chain_a_trace():
+    session = session_of("walk", algo="td-lambda")
+    for keys, meaning in (("e*3 y", "trace e"), ("left", "chain"), ("escape", "trace e")):
+        screen = press(session, keys, (160, 48))
+        assert re.findall(r"^ +the (trace e|chain) +│", screen, re.MULTILINE) == [meaning]

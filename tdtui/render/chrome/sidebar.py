@@ -31,7 +31,10 @@ def key_lines(palette: Palette, scene: Scene) -> list[Line]:
     if algorithm.traced or algorithm.waits:
         inks = palette.tail[0], palette.tail[len(palette.tail) // 2], palette.tail[-1]
         tail = [(" " if palette.coloured else "•", ink) for ink in inks]
-        lines.append([*tail, (" the trace e" if algorithm.traced else " owed an update", dim)])
+        meaning = " the trace e" if algorithm.traced else " owed an update"
+        if scene.why is not None and scene.why.shown_chain:
+            meaning = " the chain"  # It is drawn in the tail's place.
+        lines.append([*tail, (meaning, dim)])
     if algorithm.control:
         lines.append([(" → ", palette.values[2]), (" the best actions", dim)])
         lines.append([("→ 1", palette.origin), (" that action's own Q", dim)])

@@ -59,7 +59,8 @@ def examples(world: World, settings: Settings, state: int) -> dict[str, str]:
 def _comparison(name: str, sign: str, text: str) -> Condition:
     bound = as_number(text)
     if bound is None or not math.isfinite(bound):
-        raise InputError(f"{name}{sign} needs a number after it, not {quoted(text)}")
+        instead = f", not {quoted(text)}" if text else ""
+        raise InputError(f"{name}{sign} needs a number after it{instead}")
     # A strict bound is the next float, which saves the loop a case for each sign.
     low, high = {
         "<": (-math.inf, math.nextafter(bound, -math.inf)),

@@ -143,7 +143,8 @@ class StepperScreen(SessionScreen):
 
     def _show_sidebar(self, scene: Scene) -> None:
         settings = 1 + len(shown_settings(scene.world, scene.settings)) + _ABOUT_ROWS
-        key = 1 + len(key_lines(self.session.palette, scene))
+        marks = key_lines(self.session.palette, scene)
+        key = 1 + len(marks)
         self._key.display = self.app.size.height - settings - key >= _FOR_THE_REST
         self._settings.styles.height, self._key.styles.height = settings, key
         inputs = scene.setup, scene.display.learner, scene.display.focus, scene.display.row
@@ -151,7 +152,7 @@ class StepperScreen(SessionScreen):
         for chooser, name in zip(self._choosers, ("algorithm", "world"), strict=True):
             self._show(chooser, partial(draw_choice, scene=scene, name=name), inputs)
         self._show(self._inspector, lambda canvas: draw_inspector(canvas, canvas.area, scene))
-        self._show(self._key, partial(draw_key, scene=scene), inputs)
+        self._show(self._key, partial(draw_key, scene=scene), marks)
 
     def _show_tabs(self, scene: Scene, side: int) -> None:
         palette, display = self.session.palette, scene.display
