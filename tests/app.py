@@ -90,6 +90,10 @@ class Screen:
         self._runner.run(forget())
         return self.canvas
 
+    def outdate_the_map(self):
+        """As Textual does now and then. It maps the widgets anew when one is next asked its size."""
+        self.app.screen._compositor._full_map_invalidated = True
+
     def find(self, text):
         rows = self.text.split("\n")
         y = next(y for y, row in enumerate(rows) if text in row)

@@ -142,3 +142,14 @@ def test_nothing_crashes_and_the_journal_replays_to_the_same_state(seed):
         assert timeline.mismatch is None
         assert state_of(timeline) == state_of(session.stepper.timeline)
     session.close()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (250, 25), (120, 40)])
+def test_a_map_of_a_half_made_layout_leaves_no_stale_row(size):
+    session = session_of("walk19")
+    screen = screen_of(session, size)
+    for key in [*["space"] * 5, *"t><ZZc61Wu", "up", "escape"]:
+        screen.send(key)
+        screen.settle()
+        screen.outdate_the_map()
+        assert screen.text == screen.drawn_afresh().text(), key

@@ -65,12 +65,16 @@ class TerminalScreen(Screen[None], inherit_bindings=False):
 
     def _refresh_layout(self, size: Size | None = None, scroll: bool = False) -> None:
         """Textual repaints what has moved since its last map of the widgets. But to ask a widget
-        for its size can renew that map, and then the moves are missed.
+        for its size can renew that map, even from a layout that is half made. Then moves are
+        missed, and a widget's changes are painted at a place where it never stood.
         """
+        compositor = self._compositor
         if self._laid_out is not None:
-            self._compositor._full_map = self._laid_out
+            misplaced = self._laid_out.items() - compositor._full_map.items()
+            compositor._dirty_regions.update(place.visible_region for _, place in misplaced)
+            compositor._full_map = self._laid_out
         super()._refresh_layout(size, scroll)
-        self._laid_out = self._compositor._full_map
+        self._laid_out = compositor._full_map
 
     @property
     def overlaid(self) -> bool:
@@ -150,6 +154,8 @@ class TerminalApp(App[None], inherit_bindings=False):
             widgets = screen.walk_children(Widget, with_self=True)
             busy = any(n.message_queue_size or n._next_callbacks for n in (self, *widgets))
             busy = busy or not all(widget.is_mounted for widget in widgets)
+            # With animations off, a scroll still waits for the animator's next tick.
+            busy = busy or bool(self.animator._animations)
             if not busy and (screen._dirty_widgets or screen._layout_required or screen._callbacks):
                 screen._on_timer_update()
                 busy = True
