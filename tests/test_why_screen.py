@@ -144,3 +144,13 @@ def test_the_key_does_not_call_a_chain_a_trace():
     for keys, meaning in (("e*3 y", "trace e"), ("left", "chain"), ("escape", "trace e")):
         screen = press(session, keys, (160, 48))
         assert re.findall(r"^ +the (trace e|chain) +│", screen, re.MULTILINE) == [meaning]
+
+
+def test_the_list_keeps_its_keys_while_another_panel_is_zoomed():
+    session = session_of(epsilon=0)
+    press(session, "f*2 space : 'r2c8 enter y", SMALL)
+    display = session.stepper.display
+    for zoom in ("lower", "step", "world"):
+        press(session, "Z", SMALL)
+        assert (display.zoom, display.focus) == (zoom, "why")
+    assert "a chain of 3 updates" in press(session, "left left Z", SMALL)

@@ -94,8 +94,12 @@ class StepperScreen(SessionScreen):
                 **{str(each.id): each for each in self._choosers},
             }
         widgets["grid"] = self._world_box
-        if self.session.stepper.display.lens == "why":
+        display = self.session.stepper.display
+        if display.lens == "why" and self._lower_box.display:
             widgets["why"] = self._parts[0]
+        elif display.focus == "why":
+            # Textual takes the focus from a hidden widget, and the list would lose its keys.
+            widgets["why"] = self._step_box
         if self.session.stepper.sitting.branch.what_if is not None:
             widgets["what-if"] = self._what_if
         return widgets
@@ -103,7 +107,7 @@ class StepperScreen(SessionScreen):
     @property
     def focus_chain(self) -> list[Widget]:
         """The step comes last, and stands for no panel in particular."""
-        return [*self._focusable.values(), self._step_box]
+        return list(dict.fromkeys([*self._focusable.values(), self._step_box]))
 
     def watch_focused(self, focused: Widget | None) -> None:
         names = {widget: name for name, widget in self._focusable.items()}
