@@ -206,7 +206,7 @@ def test_errors_give_the_place_and_the_cause(text, options, message):
 def resaved(rows, delimiter=",", cell=lambda name, text: text, quoting=csv.QUOTE_MINIMAL):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, quoting=quoting).writerows(
-        [rows[0], *([*map(cell, rows[0], row)] for row in rows[1:])]
+        [rows[0], *([*map(cell, rows[0], row, strict=True)] for row in rows[1:])]
     )
     return text.getvalue()
 

@@ -4,9 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 def usable_cores() -> int:
@@ -30,7 +28,7 @@ class Background:
         self._busy = False
         self._lock = threading.Lock()
 
-    def get(
+    def get[T](
         self, slot: Hashable, question: Hashable, prepare: Callable[[], Callable[[], T]], *,
         quick: bool = False, stale: bool = False,
     ) -> T | None:  # fmt: skip
@@ -52,7 +50,7 @@ class Background:
             raise answer
         return answer if answered == question or stale else None
 
-    def answer(
+    def answer[T](
         self, slot: Hashable, work: Callable[..., T], *question: Hashable, quick: bool = False
     ) -> T | None:
         """For work that depends on nothing but its arguments."""

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 LARGEST_NUMBER = 1e9
 MINUS_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑‒﹣－", "-"))
@@ -73,7 +71,7 @@ def one_of(value: object, name: str, choices: Collection[str]) -> str:
     raise InputError(f"unknown {name} {quoted(value)}; choose from {listed}")
 
 
-def typed(value: object, name: str, kind: type[T]) -> T:
+def typed[T](value: object, name: str, kind: type[T]) -> T:
     if not isinstance(value, kind):
         words = {str: "text", list: "a list", dict: "a table", bool: "true or false"}
         raise InputError(f"{name} must be {words[kind]}, not {quoted(value)}")

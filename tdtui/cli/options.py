@@ -68,7 +68,7 @@ class Look:
         modern = ("256color", "direct", "kitty", "ghostty", "alacritty", "foot", "wezterm")
         return "256" if any(name in term for name in modern) else "16"
 
-    def palette(self, stream: Any, printed: bool = False) -> "Palette":
+    def palette(self, stream: Any, printed: bool = False) -> Palette:
         from tdtui.render.palette import make_palette
 
         piped = printed and self.color == "auto" and not stream.isatty()

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _PROGRESS_AFTER, _PROGRESS_EVERY = 0.4, 0.1
 
 
-def show(look: Look, report: "Callable[[int, Palette], Iterable[Canvas]]") -> None:
+def show(look: Look, report: Callable[[int, Palette], Iterable[Canvas]]) -> None:
     """Print a report, which is given the width and the palette."""
     import numpy as np
 

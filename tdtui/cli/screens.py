@@ -44,7 +44,7 @@ def _check_terminal() -> None:
 
 
 def _open(
-    sit: Callable[[], Sitting], look: Look, begin: "Callable[[Session], object]",
+    sit: Callable[[], Sitting], look: Look, begin: Callable[[Session], object],
     record: Path | None = None, journal: Path | None = None, force: bool = False,
 ) -> None:  # fmt: skip
     """`sit` touches the journal, so it is called only when nothing else stands in the way."""
@@ -85,7 +85,7 @@ def open_stepper(
         with located("--versus"):
             setup = setup.versus(parse_pairs(versus))
 
-    def begin(session: "Session") -> None:
+    def begin(session: Session) -> None:
         from tdtui.ui.actions.choosing import introduce
 
         introduce(session)
@@ -96,7 +96,7 @@ def open_stepper(
     )
 
 
-def open_episodes(problem: "Problem", look: Look) -> None:
+def open_episodes(problem: Problem, look: Look) -> None:
     from tdtui.explain.opening import as_script
 
     script = as_script(problem)
@@ -181,7 +181,7 @@ def replay(
 def resume(path: Path | None, record: Path | None, force: bool, look: Look) -> None:
     saved = read_journal(path or store.latest())
 
-    def begin(session: "Session") -> None:
+    def begin(session: Session) -> None:
         from tdtui.ui import screen_state
 
         screen_state.restore(session, with_theme=look.theme == "auto")

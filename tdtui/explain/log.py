@@ -112,7 +112,7 @@ class _Columns:
             raise InputError(f"the header has {self._most} fields, but this row has {len(cells)}")
         return False
 
-    def read(self, rows: "Reader") -> dict[str, Array]:
+    def read(self, rows: Reader) -> dict[str, Array]:
         """A column for each field of a move, and `episode`, `step`, `reward`, `next_action` and `line`."""
         place, width = self.place, self._most
         at_episode, at_reward = place["episode"], place["reward"]
@@ -192,7 +192,7 @@ def _collect(
     )
 
 
-def rows_from_header(text: str, header: tuple[int, str]) -> "Reader":
+def rows_from_header(text: str, header: tuple[int, str]) -> Reader:
     skipped, delimiter = header
     lines = map(itemgetter(0), re.finditer(".*\n|.+", text))
     return csv.reader(islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=True)

@@ -46,7 +46,7 @@ def _rows(worked: Worked, chosen: Ints) -> Worked:
 
 def _filled(pattern: str, result: Rounded, first: Floats, *others: Floats) -> list[str]:
     columns = [texts(first), *(texts(each, bracketed=True) for each in others)]
-    return list(map(f"{pattern} = {{}}".format, *columns, texts(result.shown())))
+    return list(map(f"{pattern} = {{}}".format, *columns, texts(result.shown()), strict=True))
 
 
 def _weight(gamma: float, power: int) -> str:
@@ -83,7 +83,7 @@ def _returns(problem: Problem, worked: Worked, listed: int, estimated: bool) -> 
         factors = np.array([_weight(gamma, power) for power in powers.tolist()], dtype=object)
         columns += [factors[places].tolist(), texts(shown_estimate, bracketed=True)]
     pattern = " + ".join(terms) + " = {}" if len(terms) > 1 else "{}"
-    sums = map(pattern.format, *columns, texts(target.shown()))
+    sums = map(pattern.format, *columns, texts(target.shown()), strict=True)
     fits = shortened | (np.abs(rest) <= 1e-9 * np.abs(parts).max(axis=0))
     return [text if ok else None for text, ok in zip(sums, fits.tolist(), strict=True)]
 

@@ -56,7 +56,7 @@ def named(world: World, table: Floats) -> Document:
     return by_name(table, world.states, np.flatnonzero(world.active), world.actions, world.allowed)
 
 
-def run_document(view: "RunView") -> Document:
+def run_document(view: RunView) -> Document:
     episodes = view.every_episode
     assert episodes is not None
     document: Document = {
@@ -76,7 +76,7 @@ def run_document(view: "RunView") -> Document:
     }
 
 
-def branches_document(tree: "Tree") -> Document:
+def branches_document(tree: Tree) -> Document:
     from tdtui.timeline.differences import what_sets_apart
 
     branches = []
@@ -112,7 +112,7 @@ def solve_document(solved: Solutions) -> Document:
     return document | {"epsilon": solved.exploring and solved.exploring.question.epsilon}
 
 
-def run_csv(view: "RunView") -> str:
+def run_csv(view: RunView) -> str:
     document = run_document(view)
 
     def rows() -> Iterator[tuple[object, ...]]:

@@ -58,7 +58,7 @@ class Progress(NamedTuple):
     """What the lines after it do."""
 
     @classmethod
-    def of(cls, record: StepRecord, at: int | None) -> "Progress":
+    def of(cls, record: StepRecord, at: int | None) -> Progress:
         """A step that was taken whole stands at the line that changed its values, or would have."""
         lines = pseudocode_of(record.settings)
         places = lines_run(record, lines)

@@ -81,7 +81,7 @@ class Settings:
         """Like `given`, with the settings that a change of algorithm would bring into play."""
         return {key: self._as_json(key) for key in SETTINGS}
 
-    def changed(self, given: Given) -> "Settings":
+    def changed(self, given: Given) -> Settings:
         changes = {}
         for key, value in given.items():
             setting = SETTINGS[one_of(key.replace("_", "-"), "setting", SETTINGS)]

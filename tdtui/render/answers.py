@@ -56,7 +56,7 @@ class Lucky(NamedTuple):
     luck: Luck
 
     @classmethod
-    def of(cls, script: Script, views: list[RunView]) -> "Lucky":
+    def of(cls, script: Script, views: list[RunView]) -> Lucky:
         lineup = line_up(views, _LUCK_POINTS)
         points = np.arange(0, lineup.episodes + 1, lineup.size)
         window = np.array([lineup.window[0] - 1, lineup.window[-1]])

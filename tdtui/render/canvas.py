@@ -43,13 +43,13 @@ class Rect(NamedTuple):
     def holds(self, x: int, y: int) -> bool:
         return self.x <= x < self.right and self.y <= y < self.bottom
 
-    def inset(self, across: int, down: int = 0) -> "Rect":
+    def inset(self, across: int, down: int = 0) -> Rect:
         return Rect(self.x + across, self.y + down, self.width - 2 * across, self.height - 2 * down)
 
-    def below(self, rows: int) -> "Rect":
+    def below(self, rows: int) -> Rect:
         return Rect(self.x, self.y + rows, self.width, self.height - rows)
 
-    def columns(self, count: int, gap: int = 0) -> list["Rect"]:
+    def columns(self, count: int, gap: int = 0) -> list[Rect]:
         """Equal parts."""
         edges = [self.x + (self.width + gap) * part // count for part in range(count + 1)]
         return [Rect(a, self.y, b - a - gap, self.height) for a, b in zip(edges, edges[1:])]  # noqa: B905, RUF007
@@ -72,7 +72,7 @@ def _spelled_cells(text: str, ascii: bool) -> Sequence[str]:
 
 
 @cache
-def _console() -> "Console":
+def _console() -> Console:
     """Imported only when there is something to wrap, which most short commands lack."""
     from rich.console import Console
 
@@ -124,7 +124,7 @@ class Canvas:
                 inks,
             )
 
-    def paste(self, x: int, y: int, other: "Canvas") -> None:
+    def paste(self, x: int, y: int, other: Canvas) -> None:
         width = min(other.width, max(self.width - x, 0))
         for row in range(min(other.height, self.height - y)):
             self.characters[y + row][x : x + width] = other.characters[row][:width]
@@ -205,7 +205,7 @@ class Canvas:
             yield "".join(row[start : start + length]), ink
             start += length
 
-    def row_differs(self, other: "Canvas", y: int) -> bool:
+    def row_differs(self, other: Canvas, y: int) -> bool:
         return self.characters[y] != other.characters[y] or self.inks[y] != other.inks[y]
 
     def _whole_row(self, y: int) -> Iterator[tuple[int, int, int]]:
@@ -215,7 +215,7 @@ class Canvas:
         for start, stop in pairwise([0, *ends, self.width]):
             yield y, start, stop
 
-    def changes(self, earlier: "Canvas | None") -> Iterator[tuple[int, int, int]]:
+    def changes(self, earlier: Canvas | None) -> Iterator[tuple[int, int, int]]:
         """The row, first column and end column of each stretch that differs from `earlier`."""
         if earlier is not None and earlier.area != self.area:
             earlier = None

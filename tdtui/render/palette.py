@@ -33,14 +33,14 @@ class Ink(NamedTuple):
     """What a click on text in this ink runs."""
 
     @property
-    def strong(self) -> "Ink":
+    def strong(self) -> Ink:
         return Ink(self.fg, self.bg, True, self.reverse, self.command)
 
     @property
-    def plain(self) -> "Ink":
+    def plain(self) -> Ink:
         return self._replace(bold=False)
 
-    def running(self, command: str) -> "Ink":
+    def running(self, command: str) -> Ink:
         return self._replace(command=command)
 
 

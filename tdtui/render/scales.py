@@ -66,7 +66,7 @@ class Scale:
     clipped: tuple[bool, bool] = (False, False)
 
     @classmethod
-    def of(cls, values: Floats, colours: Ramp = "values", holding: Floats | None = None) -> "Scale":
+    def of(cls, values: Floats, colours: Ramp = "values", holding: Floats | None = None) -> Scale:
         """A scale for `values`, wide enough for `holding` too."""
         low, high = without_outliers(values)
         if holding is not None and len(holding):

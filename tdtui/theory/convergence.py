@@ -191,7 +191,7 @@ class Split:
     noise: float
 
     @classmethod
-    def of(cls, record: StepRecord) -> "Split":
+    def of(cls, record: StepRecord) -> Split:
         model, update = model_of(question_of(record.world, record.settings)), record.updates[0]
         at = slice(update.entry.state, update.entry.state + 1)
         delta, expected = (
@@ -213,7 +213,7 @@ class Contraction:
     """‖V − v_π‖"""
 
     @classmethod
-    def of(cls, question: Question, values: Floats, truth: Floats) -> "Contraction":
+    def of(cls, question: Question, values: Floats, truth: Floats) -> Contraction:
         backed_up = model_of(question).bellman(values)
         gaps = backed_up - values, backed_up - truth, values - truth
         return cls(*(float(np.abs(gap[question.world.scored]).max()) for gap in gaps))

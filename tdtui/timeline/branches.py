@@ -23,7 +23,7 @@ class Branch:
     """From 1."""
     script: Script
     origin: Origin
-    parent: "Branch | None"
+    parent: Branch | None
     parted_at: int
     """The step at which its parent stood."""
     parted_from: Setup | None

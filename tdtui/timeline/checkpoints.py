@@ -54,14 +54,14 @@ class Checkpoints:
         self._saved = {step: self._saved[step] for step in steps}
         self._bytes = sum(size for _, size in self._saved.values())
 
-    def copy(self) -> "Checkpoints":
+    def copy(self) -> Checkpoints:
         """The saved states never change, and so are shared."""
         twin = Checkpoints()
         twin._saved = self._saved
         twin._keep(list(self._steps))
         return twin
 
-    def merge(self, other: "Checkpoints", until: int) -> None:
+    def merge(self, other: Checkpoints, until: int) -> None:
         for step in other._steps[: bisect_left(other._steps, until + 1)]:
             self.add(step, other[step])
 

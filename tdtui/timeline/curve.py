@@ -112,7 +112,7 @@ class Curve:
         """For when a change here means that the later episodes will go another way."""
         self._reached = self.end.episodes
 
-    def copy_rows(self, other: "Curve") -> None:
+    def copy_rows(self, other: Curve) -> None:
         self._bins.copy_rows(other._bins)
         self._reached = other._reached
 

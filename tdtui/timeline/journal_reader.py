@@ -38,7 +38,7 @@ class SavedSitting(NamedTuple):
 def _parsed(line: bytes) -> Any:
     try:
         return json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -75,7 +75,7 @@ class RunView:
         values: Floats = self.table.max(axis=1)
         return values
 
-    def part_way(self, progress: Progress) -> "RunView":
+    def part_way(self, progress: Progress) -> RunView:
         """As it stood at one line of its last step."""
         whole, record = progress.record, progress.so_far
         if record is whole:
@@ -273,7 +273,7 @@ class Run:
     def save(self) -> SavedRun:
         return SavedRun(self.learner.save(), self.curve.end, self._history.length, self.checksum)
 
-    def copy_rows(self, other: "Run") -> None:
+    def copy_rows(self, other: Run) -> None:
         """Make ready to load what `other` has saved."""
         self.curve.copy_rows(other.curve)
         self._history.copy_rows(other._history)

@@ -54,7 +54,7 @@ class Setup:
         prediction = not self.learners[0].algorithm.control
         return ("gamma", "seed", "max-steps") + ("policy", "epsilon") * prediction
 
-    def changed(self, index: int, given: Given) -> "Setup":
+    def changed(self, index: int, given: Given) -> Setup:
         settings = resolve(self.world, given, self.learners[index])
         shared = {
             SETTINGS[key].field: settings.value(key)
@@ -68,7 +68,7 @@ class Setup:
         first, last = self.learners[0], self.learners[-1]
         return first.applies(key) and first.value(key) != last.value(key)
 
-    def versus(self, given: Given | None = None, stored: bool = False) -> "Setup":
+    def versus(self, given: Given | None = None, stored: bool = False) -> Setup:
         """The first learner beside another: by default, the one that it is best compared with."""
         first = self.learners[0]
         rival = (
@@ -82,7 +82,7 @@ class Setup:
                 raise InputError(f"compared learners share {key}, so it cannot differ between them")
         return setup
 
-    def continues(self, earlier: "Setup") -> bool:
+    def continues(self, earlier: Setup) -> bool:
         """Whether a run can go from `earlier` to this without starting afresh."""
         fixed = [key for key, setting in SETTINGS.items() if not setting.live]
         return (
@@ -148,7 +148,7 @@ class Script:
         if note is not None:
             self.marks[step] = note
 
-    def until(self, step: int) -> "Script":
+    def until(self, step: int) -> Script:
         """A copy without what came after `step`."""
         return Script(
             {at: setup for at, setup in self.setups.items() if at <= step},
@@ -162,10 +162,10 @@ class Script:
             frozenset((at, settings) for at, settings in self.release_1_changes if at <= step),
         )
 
-    def copy(self) -> "Script":
+    def copy(self) -> Script:
         return replace(self.until(self.horizon), checks={})
 
-    def alone(self, learner: int) -> "Script":
+    def alone(self, learner: int) -> Script:
         """A copy with only one of its learners."""
         setups = {at: Setup(s.world, (s.learners[learner],)) for at, s in self.setups.items()}
         script, actions = replace(self.copy(), setups=setups, detours={}), self.actions_of(learner)
@@ -174,7 +174,7 @@ class Script:
             script.moves = dict(sorted((script.moves | self.detours).items()))
         return script
 
-    def retold(self, setups: list[Setup]) -> "Script":
+    def retold(self, setups: list[Setup]) -> Script:
         """A copy with other learners, and a setup in place of each of its own."""
         pairs = list(zip(self.setups.values(), setups, strict=True))
         if self.setups[0].learners[0].algorithm.control != setups[0].learners[0].algorithm.control:

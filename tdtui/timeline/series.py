@@ -36,7 +36,7 @@ class Series:
             self._buffer, self._is_shared = grown, False
         self.length = length
 
-    def copy_rows(self, other: "Series") -> None:
+    def copy_rows(self, other: Series) -> None:
         """Those past its length too, for the sake of its checkpoints.
 
         On a large map that takes longer than a frame, so each makes its copy only when it writes.

@@ -227,18 +227,18 @@ class Timeline:
         for _ in self.travel(step):
             pass
 
-    def _copy_from(self, other: "Timeline") -> None:
+    def _copy_from(self, other: Timeline) -> None:
         self.checkpoints = other.checkpoints.copy()
         for run, source in zip(self.runs, other.runs, strict=True):
             run.copy_rows(source)
 
-    def twin(self) -> "Timeline":
+    def twin(self) -> Timeline:
         """Another timeline of the same run, at step 0, with the checkpoints so far."""
         twin = Timeline(self.script.copy())
         twin._copy_from(self)
         return twin
 
-    def adopt(self, twin: "Timeline", step: int) -> None:
+    def adopt(self, twin: Timeline, step: int) -> None:
         """Keep what a twin has learned up to `step`, so that going there is a jump."""
         self.script.reach(step)
         self.checkpoints.merge(twin.checkpoints, step)
@@ -246,7 +246,7 @@ class Timeline:
             run.copy_rows(source)
             run.curve.forget_future()
 
-    def _fork(self) -> "Timeline | None":
+    def _fork(self) -> Timeline | None:
         """If there is a future, give it to another timeline, and go on without it."""
         self.version, self._stops = self.version + 1, None
         if self.script.horizon == self.step:
@@ -260,7 +260,7 @@ class Timeline:
             run.curve.forget_future()
         return left
 
-    def change(self, setup: Setup) -> "Timeline | None":
+    def change(self, setup: Setup) -> Timeline | None:
         """Change settings or edit the map from this step on, keeping what was learned.
 
         In the past that starts a new future, and gives a timeline that keeps the old one.
@@ -279,7 +279,7 @@ class Timeline:
             self._apply_change()
         return left
 
-    def drive(self, move: Move) -> "Timeline | None":
+    def drive(self, move: Move) -> Timeline | None:
         """Gives what `change` gives, unless this is the move that was made here before."""
         self._check_limit()
         left = None

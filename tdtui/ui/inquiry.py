@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from tdtui.base.background import Background
 from tdtui.base.checks import InputError
@@ -28,10 +28,7 @@ class Scanning(Protocol):
     def scan(self, stop: int) -> Job: ...
 
 
-S = TypeVar("S", bound=Scanning)
-
-
-class Chore(Generic[S]):
+class Chore[S: Scanning]:
     """One answer, which is made afresh when its question changes, and else only taken further."""
 
     def __init__(self) -> None:

@@ -21,7 +21,7 @@ class Pacer:
         self.unconfirmed = 0
 
     @classmethod
-    def for_this_terminal(cls) -> "Pacer":
+    def for_this_terminal(cls) -> Pacer:
         inside = "TMUX" in os.environ or "STY" in os.environ
         return cls(inside or os.environ.get("TERM", "").startswith(("tmux", "screen")))
 

@@ -1,7 +1,7 @@
 """Completing the path of a file, as a shell does."""
 
 import os
-from itertools import islice
+from itertools import islice, takewhile
 
 _MOST_ENTRIES = 5000
 """Of a folder. Listing more would hold up a key."""
@@ -17,11 +17,13 @@ def completions(typed: str) -> list[str]:
                 for entry in islice(entries, _MOST_ENTRIES)
                 if entry.name.startswith(start) and (start or not entry.name.startswith("."))
             ]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
     return sorted(typed.removesuffix(start) + name for name in names)
 
 
 def completed(typed: str) -> str:
     """As far as all of the completions agree."""
-    return os.path.commonprefix(completions(typed)) or typed  # noqa: RUF071 (by letter)
+    columns = zip(*completions(typed), strict=False)
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, columns)
+    return "".join(letters[0] for letters in agreed) or typed

@@ -45,14 +45,14 @@ class Session:
         self._happenings = Happenings(sitting.timeline)
 
     @cached_property
-    def lab(self) -> "Lab":
+    def lab(self) -> Lab:
         """Made, and imported, only when it is first opened: the first frame need not wait for it."""
         from tdtui.ui.lab import Lab
 
         return Lab(self.stepper.background.wake)
 
     @property
-    def opened_lab(self) -> "Lab | None":
+    def opened_lab(self) -> Lab | None:
         return self.lab if "lab" in vars(self) else None
 
     @property
@@ -82,7 +82,7 @@ class Session:
         if self.stepper.background.wake is not None:
             self.stepper.background.wake()
 
-    def attempt(self, action: Callable[["Session"], object]) -> object:
+    def attempt(self, action: Callable[[Session], object]) -> object:
         """Do something that the user asked for. A refusal is shown, and the run is kept."""
         try:
             with np.errstate(all="ignore"):

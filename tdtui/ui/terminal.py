@@ -53,7 +53,7 @@ def _changed_rows(widget: Widget, place: Region) -> list[tuple[int, int, Strip]]
 
 
 class TerminalScreen(Screen[None], inherit_bindings=False):
-    _laid_out: "CompositorMap | None" = None
+    _laid_out: CompositorMap | None = None
     _chain: tuple[Widget | None, list[Any]] | None = None
 
     @property
@@ -173,7 +173,7 @@ def messages_of(keystrokes: list[str]) -> Iterator[Message]:
             continue
         try:
             messages = list(XTermParser().feed(keystroke))
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             continue
         # A size that comes this way is in pixels too, and nobody asked for it.
         if len(messages) == 1 and not isinstance(messages[0], events.Resize):

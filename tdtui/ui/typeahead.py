@@ -5,12 +5,9 @@ After a stall they come all at once, and each must act on what the one before it
 
 from collections import deque
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from tdtui.ui.commands import bound
 from tdtui.ui.player import Player
-
-Event = TypeVar("Event")
 
 _NEVER_WAITING = {
     "faster", "slower", "next-scene", "previous-scene", "view", "next-view", "help", "theme",
@@ -25,7 +22,7 @@ _ON_A_JOURNEY = _NEVER_WAITING | {
 _WHILE_CATCHING_UP = _NEVER_WAITING | {"quit", "undo-branch", "branches", "tour"}
 
 
-class TypeAhead(Generic[Event]):
+class TypeAhead[Event]:
     """`contexts` say whose keys are in force. Only the stepper's ever wait."""
 
     def __init__(self, player: Player, name_of: Callable[[Event], str]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any
 
 from tdtui.base.checks import one_of, typed, whole
 from tdtui.learning.lines_run import LAST_LINE
@@ -13,11 +13,10 @@ from tdtui.timeline.branches import Entry
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import MAX_STEPS, Setup
 
-T = TypeVar("T")
 _FOCI = ("", "grid", "settings", "algorithms", "worlds", "why", "what-if")
 
 
-def field(entry: Entry, name: str, read: Callable[[Any], T], default: T) -> T:
+def field[T](entry: Entry, name: str, read: Callable[[Any], T], default: T) -> T:
     try:
         return read(entry[name])
     except DAMAGE:

@@ -3,15 +3,13 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class DaemonThreads(ThreadPoolExecutor):
     """Python waits for a pool's threads at exit, and quitting must not wait for a long solve."""
 
-    def submit(self, work: Callable[..., T], /, *args: Any, **options: Any) -> Future[T]:
+    def submit[T](self, work: Callable[..., T], /, *args: Any, **options: Any) -> Future[T]:
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()
 

@@ -127,7 +127,7 @@ class _Physics:
     gusts: bool
 
     @classmethod
-    def read(cls, spec: Spec) -> "_Physics":
+    def read(cls, spec: Spec) -> _Physics:
         step_reward = number(spec.get("step_reward", -1), "step_reward")
         return cls(
             list(MOVES)[: 8 if typed(spec.get("diagonals", False), "diagonals", bool) else 4],

@@ -71,7 +71,7 @@ class Outcomes:
     fell: Bools
 
     @classmethod
-    def ending(cls, states: int, actions: int, outcomes: int) -> "Outcomes":
+    def ending(cls, states: int, actions: int, outcomes: int) -> Outcomes:
         """A table to fill in, in which every action leads straight to the last state."""
         shape = (states, actions, outcomes)
         return cls(

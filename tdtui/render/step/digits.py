@@ -21,7 +21,7 @@ class Digits(NamedTuple):
     power: int = 0
 
     @classmethod
-    def for_updates(cls, changes: Array) -> "Digits":
+    def for_updates(cls, changes: Array) -> Digits:
         sizes = np.abs(np.concatenate([changes[name] for name in ("old", "new", "target")]))
         largest = float(sizes[np.isfinite(sizes)].max(initial=0))
         if largest > 1e-300 and not _PLAIN[0] <= largest < _PLAIN[1]:

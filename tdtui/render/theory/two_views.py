@@ -39,7 +39,7 @@ def _blend_rows(blend: Blend, room: int) -> list[_Row]:
     if listed < last:
         weights = blend.weights[listed:last]
         mean = weights @ blend.returns[listed:last] / weights.sum() if weights.any() else np.nan
-        rows.append(_Row(f"{listed + 1}–{last}", mean, weights.sum()))
+        rows.append(_Row(f"{listed + 1}–{last}", float(mean), weights.sum()))
     return [*rows, _Row("tail", blend.returns[last], blend.weights[last])]
 
 

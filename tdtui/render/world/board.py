@@ -64,7 +64,7 @@ class Board(NamedTuple):
     guttered: bool
 
     @classmethod
-    def fitted(cls, world: World, area: Rect, focus: int, wedged: bool) -> "Board":
+    def fitted(cls, world: World, area: Rect, focus: int, wedged: bool) -> Board:
         layout, ruler = world.layout, _ruler_width(world)
         size = cell_size(world, area.width, area.height, wedged)
         row, column = layout.place_of(focus)

@@ -37,7 +37,7 @@ class Row(NamedTuple):
     margin: int
 
     @classmethod
-    def fitted(cls, world: World, area: Rect, focus: int) -> "Row":
+    def fitted(cls, world: World, area: Rect, focus: int) -> Row:
         width = min((area.width - 2 * _MARGIN) // world.end, _WIDEST)
         if width < 6:
             width = max((area.width - 2 * _SHORT_END) // world.end, _NARROWEST)

@@ -44,7 +44,7 @@ class Marks:
     """The states that a value has passed through, from its source on."""
 
     @classmethod
-    def of_chain(cls, chain: Chain, link: int) -> "Marks":
+    def of_chain(cls, chain: Chain, link: int) -> Marks:
         """In place of the step. It is a tail that is brightest where the chain has come to."""
         tail = {
             each.state: 0.3 + 0.7 * (number + 1) / len(chain.links)
@@ -55,7 +55,7 @@ class Marks:
         )
 
     @classmethod
-    def of(cls, view: RunView, cursor: int | None, learned: bool) -> "Marks":
+    def of(cls, view: RunView, cursor: int | None, learned: bool) -> Marks:
         """Unless the numbers on show are the `learned` ones, only the move is marked."""
         record, at = view.record, NOWHERE if cursor is None else cursor
         algorithm = view.settings.algorithm

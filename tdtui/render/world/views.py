@@ -159,9 +159,8 @@ def _delta(view: RunView, _: Reference | None) -> Field:
 
 
 def _visits(view: RunView, _: Reference | None) -> Field:
-    return Field(
-        "Visits", view.visits.sum(axis=1) * 1.0, _visited(view), holding=np.zeros(1), decimals=0
-    )
+    visits = view.visits.sum(axis=1).astype(float)
+    return Field("Visits", visits, _visited(view), holding=np.zeros(1), decimals=0)
 
 
 def truth_field(truth: Reference, title: str = "") -> Field:

@@ -1,6 +1,6 @@
 """A box on the dialog layer. A screen mounts each kind once, and then shows and hides it."""
 
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -11,10 +11,8 @@ from tdtui.render.glyphs import spelled
 from tdtui.render.palette import Palette
 from tdtui.ui.dialogs import Dialog
 
-D = TypeVar("D", bound=Dialog)
 
-
-class Box(Widget, Generic[D]):
+class Box[D: Dialog](Widget):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", priority=True)]
     KEYS = ""
     """Named on its lower border."""

@@ -1,6 +1,6 @@
 """Boxes with a text field that filters a list."""
 
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -13,12 +13,11 @@ from tdtui.ui.dialogs import Choice, Picker
 from tdtui.ui.matching import completions, matches
 from tdtui.ui.widgets.prompts import QuestionBox
 
-P = TypeVar("P", bound=Picker)
 _WIDEST_LABEL = 46
 MOST_ROWS = 14
 
 
-class FilterBox(QuestionBox[P]):
+class FilterBox[P: Picker](QuestionBox[P]):
     """The focus stays in the text field, which passes these keys on to the list."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -1,6 +1,6 @@
 """Boxes with a text field."""
 
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -19,7 +19,6 @@ from tdtui.ui.widgets.box import Box
 from tdtui.ui.widgets.messages import Act
 
 _MOST_PASTED = 400
-Q = TypeVar("Q", bound=Question)
 
 
 class _Paths(Suggester):
@@ -39,7 +38,7 @@ class Field(Input):
         event.text = event.text.strip()[:_MOST_PASTED]
 
 
-class QuestionBox(Box[Q]):
+class QuestionBox[Q: Question](Box[Q]):
     """Its keys have priority, so that they are done with before the key behind them comes."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
