@@ -18,6 +18,9 @@ from tdtui.cli.options import (
     record_option,
     settings_options,
 )
+lazy from tdtui.cli import experiments, explaining, learning, screens
+lazy from tdtui.cli.why import why as print_history
+lazy from tdtui.lab.figures import FIGURES
 
 _COUNT = click.IntRange(1, 10**12)
 _episodes_option = click.option(
@@ -49,9 +52,7 @@ def tdtui(**options: Any) -> None:
     """
     context = click.get_current_context()
     if context.invoked_subcommand is None:
-        from tdtui.cli.screens import open_stepper
-
-        open_stepper(**options)
+        screens.open_stepper(**options)
     elif any(
         context.get_parameter_source(name) is ParameterSource.COMMANDLINE for name in context.params
     ):
@@ -79,9 +80,7 @@ def tdtui(**options: Any) -> None:
 @look_options
 def run(**options: Any) -> None:
     """Learn without a screen; print the grid and the curve."""
-    from tdtui.cli.learning import run
-
-    run(**options)
+    learning.run(**options)
 
 
 @tdtui.command()
@@ -102,9 +101,7 @@ def run(**options: Any) -> None:
 @look_options
 def why(**options: Any) -> None:
     """List every update of one state, such as r2c3 or r2c3:right."""
-    from tdtui.cli.why import why
-
-    why(**options)
+    print_history(**options)
 
 
 @tdtui.command()
@@ -113,9 +110,7 @@ def why(**options: Any) -> None:
 @look_options
 def solve(**options: Any) -> None:
     """Exact values: of a policy, optimal, and best while exploring."""
-    from tdtui.cli.learning import solve_world
-
-    solve_world(**options)
+    learning.solve_world(**options)
 
 
 @tdtui.command()
@@ -141,14 +136,10 @@ def sweep(**options: Any) -> None:
 
     --algo, --alpha, --gamma, --n, --lambda and --epsilon take comma-separated lists.
     """
-    from tdtui.cli.experiments import sweep
-
-    sweep(**options)
+    experiments.sweep(**options)
 
 
 def _figure_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-    from tdtui.lab.figures import FIGURES
-
     return [name for name in FIGURES if name.startswith(typed)]
 
 
@@ -164,9 +155,7 @@ def _figure_names(_: click.Context, __: click.Parameter, typed: str) -> list[str
 @look_options
 def figure(**options: Any) -> None:
     """Draw a figure of the lecture; with no NAME, list them."""
-    from tdtui.cli.experiments import figure
-
-    figure(**options)
+    experiments.figure(**options)
 
 
 @tdtui.command()
@@ -197,9 +186,7 @@ def explain(**options: Any) -> None:
     Ending on a reward means terminated, and ending on a state means unfinished.
     A log from run --log works too. --init takes values by state: 0.5,A=0.1,B=0.2.
     """
-    from tdtui.cli.explaining import explain
-
-    explain(**options)
+    explaining.explain(**options)
 
 
 @tdtui.command()
@@ -217,9 +204,7 @@ def explain(**options: Any) -> None:
 @look_options
 def replay(**options: Any) -> None:
     """Open a journal at its start. The file is never changed."""
-    from tdtui.cli.screens import replay
-
-    replay(**options)
+    screens.replay(**options)
 
 
 @tdtui.command()
@@ -229,9 +214,7 @@ def replay(**options: Any) -> None:
 @look_options
 def resume(**options: Any) -> None:
     """Carry on with the sitting that had the latest key, or with JOURNAL."""
-    from tdtui.cli.screens import resume
-
-    resume(**options)
+    screens.resume(**options)
 
 
 @tdtui.command()
@@ -243,6 +226,4 @@ def resume(**options: Any) -> None:
 @look_options
 def tour(**options: Any) -> None:
     """The lecture, scene by scene; or a tour of your own."""
-    from tdtui.cli.screens import tour
-
-    tour(**options)
+    screens.tour(**options)

@@ -11,6 +11,8 @@ from tdtui.lab.figures import FIGURES
 from tdtui.lab.results import Row
 from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import Sweep, expand
+lazy from tdtui.export.pictures import chart_picture
+lazy from tdtui.render.charts.sweep_reports import figure_report, sweep_report
 
 
 def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[Row]]]:
@@ -20,8 +22,6 @@ def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[Row]]]:
 
 
 def _picture(chart: Chart, kind: str) -> bytes:
-    from tdtui.export.pictures import chart_picture
-
     return chart_picture(chart, kind)
 
 
@@ -51,8 +51,6 @@ def sweep(
     if as_json:
         print(to_json(sweep_document(planned, rows)))
     else:
-        from tdtui.render.charts.sweep_reports import sweep_report
-
         chart = draw(planned, rows)
         show(look, lambda width, palette: sweep_report(width, palette, chart, planned, rows))
 
@@ -101,6 +99,4 @@ def figure(
     if as_json:
         print(to_json(figure_document(chart)))
     else:
-        from tdtui.render.charts.sweep_reports import figure_report
-
         show(look, lambda width, palette: figure_report(width, palette, chart))

@@ -13,6 +13,7 @@ from tdtui.cli.printing import check_distinct, output_file
 from tdtui.explain.problem import MAX_INPUT_BYTES, pose
 from tdtui.export.worked_tables import Solution, written
 from tdtui.learning.settings import check_averages
+lazy from tdtui.cli.screens import open_episodes
 
 _FORMATS = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 
@@ -56,8 +57,6 @@ def explain(
         way = "leave out --world" if world else "do without the log's world by giving --actions"
         raise InputError("; ".join(impossible) + f". Mend the episode, or {way}")
     if in_stepper:
-        from tdtui.cli.screens import open_episodes
-
         open_episodes(problem, look)
         return
     table_format = (

@@ -19,11 +19,12 @@ from tdtui.timeline.questions.conditions import Condition, parse_condition, why_
 from tdtui.timeline.questions.search import LOOK_AHEAD
 from tdtui.timeline.questions.watches import has_met, stop_at
 from tdtui.timeline.run import EndlessEpisode, Run, RunView
+lazy from tdtui.export.pictures import run_picture
+lazy from tdtui.render.glyphs import spelled
+lazy from tdtui.render.reports import run_report, solve_report
 
 
 def _picture(view: RunView, kind: str) -> bytes:
-    from tdtui.export.pictures import run_picture
-
     return run_picture(view, kind)
 
 
@@ -50,15 +51,11 @@ def _print_run(view: RunView, as_json: bool, look: Look, more: Document) -> None
     if as_json:
         print(to_json(run_document(view) | more))
         return
-    from tdtui.render.reports import run_report
-
     truth = reference(view.world, view.settings)
     show(look, lambda width, palette: run_report(width, palette, view, truth))
 
 
 def _tell_why(what: str, why: str, view: RunView, unwritten: list[Path], look: Look) -> None:
-    from tdtui.render.glyphs import spelled
-
     ways = ways_on(view)
     width = max(len(option) for option, _ in ways)
     lines = [
@@ -115,8 +112,6 @@ def run(
     write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, kind))
     _print_run(view, as_json, look, more | {"met": met} if condition else more)
     if condition and not as_json:
-        from tdtui.render.glyphs import spelled
-
         print(spelled(_outcome(condition, met, view), look.palette(sys.stdout).ascii))
 
 
@@ -131,6 +126,4 @@ def solve_world(asked: Asked, as_json: bool, look: Look) -> None:
     if as_json:
         print(to_json(solve_document(solved)))
     else:
-        from tdtui.render.reports import solve_report
-
         show(look, lambda width, palette: solve_report(width, palette, solved))

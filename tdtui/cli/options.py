@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -18,9 +18,8 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import SETTINGS
 from tdtui.worlds.catalog import MAP_FORMATS, built_in, load_world
 from tdtui.worlds.world import World
-
-if TYPE_CHECKING:
-    from tdtui.render.palette import Palette
+lazy from tdtui.render.glyphs import spelled
+lazy from tdtui.render.palette import Palette, make_palette
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path, readable=False)
@@ -42,8 +41,6 @@ def speaks_unicode(stream: Any) -> bool:
 def tell(text: str) -> None:
     """A message for the person, apart from the output."""
     if not speaks_unicode(sys.stderr):
-        from tdtui.render.glyphs import spelled
-
         text = spelled(text, ascii=True)
     with suppress(OSError):  # That nobody reads it is no reason to stop the work.
         click.echo(printable(text), err=True)
@@ -69,8 +66,6 @@ class Look:
         return "256" if any(name in term for name in modern) else "16"
 
     def palette(self, stream: Any, printed: bool = False) -> Palette:
-        from tdtui.render.palette import make_palette
-
         piped = printed and self.color == "auto" and not stream.isatty()
         light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
         theme = self.theme if self.theme != "auto" else "light" if light else "dark"

@@ -9,25 +9,23 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.base.output import check_output, whole_file, write_all
 from tdtui.cli.options import Look, tell
-
-if TYPE_CHECKING:
-    from tdtui.render.canvas import Canvas
-    from tdtui.render.palette import Palette
+lazy from tdtui.render.canvas import Canvas
+lazy from tdtui.render.output import printed
+lazy from tdtui.render.palette import Palette
 
 _PROGRESS_AFTER, _PROGRESS_EVERY = 0.4, 0.1
 
 
 def show(look: Look, report: Callable[[int, Palette], Iterable[Canvas]]) -> None:
     """Print a report, which is given the width and the palette."""
-    import numpy as np
-
-    from tdtui.render.output import printed
-
     palette = look.palette(sys.stdout, printed=True)
     width = min(max(shutil.get_terminal_size((100, 24)).columns, 60), 140)
     with np.errstate(all="ignore"):
@@ -48,9 +46,6 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         if time.monotonic() >= due and sys.stderr.isatty():
             due = time.monotonic() + _PROGRESS_EVERY
             if bar is None:
-                from rich.console import Console
-                from rich.progress import Progress
-
                 bar = stack.enter_context(
                     Progress(
                         console=Console(stderr=True),

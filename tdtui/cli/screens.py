@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdtui.base.checks import InputError, located, quoted, whole
 from tdtui.base.output import check_output, create
@@ -20,10 +19,20 @@ from tdtui.timeline.opening import new_sitting, replayed, resumed
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import Timeline
-
-if TYPE_CHECKING:
-    from tdtui.explain.problem import Problem
-    from tdtui.ui.session import Session
+lazy from tdtui.explain.opening import as_script
+lazy from tdtui.explain.problem import Problem
+lazy from tdtui.export.documents import branches_document, run_document, to_json
+lazy from tdtui.render.branch_list import branch_report
+lazy from tdtui.render.layout import MIN_SIZE
+lazy from tdtui.render.palette import make_palette
+lazy from tdtui.tour.scenes import LECTURE, load_tour
+lazy from tdtui.ui import screen_state
+lazy from tdtui.ui.actions.choosing import introduce
+lazy from tdtui.ui.actions.touring import begin, title_of
+lazy from tdtui.ui.cast import Cast
+lazy from tdtui.ui.casting import make_cast
+lazy from tdtui.ui.launch import run_app
+lazy from tdtui.ui.session import Session
 
 _TORN = "The journal's last line was cut short, and is left out."
 
@@ -54,10 +63,6 @@ def _open(
     _check_terminal()
     # Starting up makes many objects and no garbage. The first frame turns collecting on again.
     gc.disable()
-    from tdtui.ui.cast import Cast
-    from tdtui.ui.launch import run_app
-    from tdtui.ui.session import Session
-
     cast = Cast(create(record, force)) if record else None
     session = Session(sit(), look.palette(sys.stdout))
     try:
@@ -86,8 +91,6 @@ def open_stepper(
             setup = setup.versus(parse_pairs(versus))
 
     def begin(session: Session) -> None:
-        from tdtui.ui.actions.choosing import introduce
-
         introduce(session)
 
     check_distinct(record, journal, asked.file)
@@ -97,16 +100,12 @@ def open_stepper(
 
 
 def open_episodes(problem: Problem, look: Look) -> None:
-    from tdtui.explain.opening import as_script
-
     script = as_script(problem)
     note = f"Your {script.horizon:,} transitions are on the timeline: space steps through them."
     _open(lambda: new_sitting(script), look, lambda session: session.say(note))
 
 
 def _print_tables(replay: Sitting) -> None:
-    from tdtui.export.documents import run_document, to_json
-
     timeline = Timeline(replay.branch.script, keeps_episodes=True, checks_all=True)
     end = replay.replay_end or 0
     with progress("Replaying", end) as advance:
@@ -122,22 +121,14 @@ def _print_tables(replay: Sitting) -> None:
 
 def _print_branches(tree: Tree, as_json: bool, look: Look) -> None:
     if as_json:
-        from tdtui.export.documents import branches_document, to_json
-
         print(to_json(branches_document(tree)))
     else:
-        from tdtui.render.branch_list import branch_report
-
         show(
             look, lambda width, palette: branch_report(width, palette, tree.branches, tree.current)
         )
 
 
 def _record(replay: Sitting, record: Path, size: str, force: bool, look: Look) -> None:
-    from tdtui.render.layout import MIN_SIZE
-    from tdtui.render.palette import make_palette
-    from tdtui.ui.casting import make_cast
-
     if (match := re.fullmatch(r"(\d+)[x×](\d+)", size)) is None:
         raise InputError(f"--size is columns x rows, such as 100x30, not {quoted(size)}")
     extent = whole(match[1], "columns", MIN_SIZE[0], 500), whole(match[2], "rows", MIN_SIZE[1], 200)
@@ -182,8 +173,6 @@ def resume(path: Path | None, record: Path | None, force: bool, look: Look) -> N
     saved = read_journal(path or store.latest())
 
     def begin(session: Session) -> None:
-        from tdtui.ui import screen_state
-
         screen_state.restore(session, with_theme=look.theme == "auto")
         session.say(f"Resumed {saved.path.name}. {_TORN if saved.torn else ''}".strip())
 
@@ -199,9 +188,6 @@ def tour(
     force: bool,
     look: Look,
 ) -> None:
-    from tdtui.tour.scenes import LECTURE, load_tour
-    from tdtui.ui.actions.touring import begin, title_of
-
     scenes = load_tour(path or LECTURE)
     at = whole(scene, "--scene", 1, len(scenes)) - 1
     _open(

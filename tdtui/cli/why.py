@@ -19,6 +19,9 @@ from tdtui.timeline.run import Run
 from tdtui.timeline.script import MAX_STEPS, Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds.world import World
+lazy from tdtui.render.glyphs import spelled
+lazy from tdtui.render.numbers import count
+lazy from tdtui.render.why.report import why_report
 
 
 def _entry(text: str, world: World, settings: Settings) -> tuple[int, int | None]:
@@ -52,10 +55,6 @@ def _chain(timeline: Timeline, listing: Listing, links: int) -> Chain:
 
 
 def _print(listing: Listing, chain: Chain, look: Look) -> None:
-    from tdtui.render.glyphs import spelled
-    from tdtui.render.numbers import count
-    from tdtui.render.why.report import why_report
-
     history, world, settings, action = listing
     ascii = look.palette(sys.stdout, printed=True).ascii
     name = world.states[history.state] + ("" if action is None else f":{world.actions[action]}")

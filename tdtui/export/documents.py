@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +15,9 @@ from tdtui.lab.sweep import SWEPT, Sweep
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import SETTINGS
 from tdtui.worlds.world import World
-
-if TYPE_CHECKING:
-    from tdtui.timeline.branches import Tree
-    from tdtui.timeline.run import RunView
+lazy from tdtui.timeline.branches import Tree
+lazy from tdtui.timeline.differences import what_sets_apart
+lazy from tdtui.timeline.run import RunView
 
 Document = dict[str, Any]
 
@@ -77,8 +76,6 @@ def run_document(view: RunView) -> Document:
 
 
 def branches_document(tree: Tree) -> Document:
-    from tdtui.timeline.differences import what_sets_apart
-
     branches = []
     for branch in tree.branches:
         script, setup = branch.script, branch.setup
