@@ -10,6 +10,7 @@ from tdtui.render.canvas import Canvas
 from tdtui.render.palette import make_palette
 from tdtui.ui.canvas_row import CanvasRow
 from tdtui.ui.mirror import Mirror
+from tdtui.ui.paths import completed
 from tests.app import close_screens, screen_of
 from tests.helpers import journal_of, press, resume_of, session_of
 
@@ -238,3 +239,20 @@ def test_a_row_reaches_the_mirror_the_same_whole_or_cut(text):
     assert whole.canvas.text() == cut.canvas.text() == f" {text} z"
     assert whole.canvas.inks == cut.canvas.inks
     assert whole.canvas.inks[0][1] == palette.delta
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"), [("r", "room"), ("room-", "room-2.txt"), ("ro_", "ro_")]
+)
+def test_a_path_completes_only_as_far_as_the_names_agree(typed, expected):
+    for name in ("room.txt", "room-2.txt", "rooms"):
+        Path(name).touch()
+    assert completed(typed) == expected
+
+
+def test_a_scroll_has_landed_by_the_next_frame():
+    session = session_of()
+    rows = press(session, "?", SMALL).splitlines()
+    for shown in rows[3:8]:
+        screen_of(session).send("down")
+        assert screen_of(session).text.splitlines()[2][:70] == shown[:70]
