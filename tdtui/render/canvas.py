@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len, split_graphemes
+lazy from rich.console import Console
+lazy from rich.text import Text
 
 from tdtui.render.glyphs import spelled
 from tdtui.render.palette import Ink, Palette
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 Span = tuple[str, Ink]
 Line = list[Span]
@@ -74,8 +73,6 @@ def _spelled_cells(text: str, ascii: bool) -> Sequence[str]:
 @cache
 def _console() -> Console:
     """Imported only when there is something to wrap, which most short commands lack."""
-    from rich.console import Console
-
     return Console()
 
 
@@ -154,8 +151,6 @@ class Canvas:
         """Rich breaks the line. Rows after the first are indented."""
         if self.measure(line) <= width:
             return [line]
-        from rich.text import Text
-
         numbered = [(spelled(part, self.palette.ascii), str(n)) for n, (part, _) in enumerate(line)]
         rows: list[Line] = [
             [

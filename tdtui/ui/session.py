@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,9 +17,7 @@ from tdtui.ui.cast import Cast
 from tdtui.ui.happenings import Happenings, Notice
 from tdtui.ui.player import SPEEDS
 from tdtui.ui.stepper import Stepper
-
-if TYPE_CHECKING:
-    from tdtui.ui.lab import Lab
+lazy from tdtui.ui.lab import Lab
 
 KEY_BUDGET = 0.008
 """Seconds of learning that a key may do before its frame is drawn."""
@@ -47,8 +45,6 @@ class Session:
     @cached_property
     def lab(self) -> Lab:
         """Made, and imported, only when it is first opened: the first frame need not wait for it."""
-        from tdtui.ui.lab import Lab
-
         return Lab(self.stepper.background.wake)
 
     @property
