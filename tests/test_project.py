@@ -22,6 +22,8 @@ LAYERS = [
     {"learning"},
     {"timeline", "lab", "tables"},
     {"explain", "theory"},
+    {"check"},
+    {"quiz"},
     {"render"},
     {"export", "tour"},
     {"ui"},

@@ -1,0 +1,41 @@
+"""The traces of a whole run, kept rightly or wrongly, without the cost of each one at each step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats, Ints
+
+
+class Tracing(NamedTuple):
+    """A way to keep traces."""
+
+    decay: float
+    replacing: bool = False
+    cleared: bool = True
+    """Between episodes."""
+    of_next_state: bool = False
+    """Whether it raises the trace of S′, and not that of S."""
+    cut: int | None = None
+    """Which of the ways to tell an exploring action cuts them, if any does."""
+
+
+def weighted_traces(entries: Ints, weights: Floats, cleared: Bools, tracing: Tracing) -> Floats:
+    """Σ weight·e at each step, which visits one entry and gives that entry's weight.
+
+    Only the visited trace does anything but decay, so the sum follows from the one before.
+    `cleared` marks the steps after which e ← 0.
+    """
+    decay, total, sums = tracing.decay, 0.0, []
+    latest: dict[int, int] = {}
+    steps = zip(entries.tolist(), weights.tolist(), cleared.tolist(), strict=True)
+    for t, (entry, weight, clears) in enumerate(steps):
+        total = decay * total + weight
+        if tracing.replacing:
+            if entry in latest:
+                total -= weight * decay ** (t - latest[entry])
+            latest[entry] = t
+        sums.append(total)
+        if clears:
+            total, latest = 0.0, {}
+    return np.array(sums)
