@@ -1,0 +1,86 @@
+"""Running the user's program under a watch, and leaving the notes in a file."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import pickle
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+from tdtui.check.watcher import patches
+from tdtui.check.watcher.environments import Hooks, model_of
+from tdtui.check.watcher.watch import Watch
+
+_OURS = os.path.dirname(__file__)
+
+
+def _run(job: dict[str, Any]) -> None:
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    path = main.__file__ = job["path"]
+    sys.argv = [path, *job["arguments"]]
+    sys.path[0] = os.path.dirname(os.path.abspath(path))
+    if job["cells"] is None:
+        with open(path, "rb") as file:
+            exec(compile(file.read(), path, "exec", dont_inherit=True), vars(main))
+        return
+    vars(main)["display"] = print
+    os.chdir(sys.path[0])  # As Jupyter does.
+    for name, source in job["cells"]:
+        linecache.cache[name] = len(source), None, source.splitlines(True), name
+        exec(compile(source, name, "exec", dont_inherit=True), vars(main))
+
+
+def _print_traceback(error: BaseException) -> None:
+    """As Python would have, without the watcher's own frames."""
+    told = traceback.TracebackException.from_exception(error)
+    told.stack[:] = [frame for frame in told.stack if not frame.filename.startswith(_OURS)]
+    sys.stdout.flush()
+    sys.stderr.write("".join(told.format()))
+
+
+def main(job_path: str) -> None:
+    with open(job_path, "rb") as file:
+        job = pickle.load(file)
+    watch, process = Watch(job["table"]), os.getpid()
+
+    def leave(ending: str, error: str = "") -> None:
+        """At once, so that no `finally` of the program saves a table that is half learned."""
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if os.getpid() == process:
+            model = None
+            with suppress(Exception):  # It is wanted only for names and for the picture.
+                model = model_of(hooks.first_stepped)
+            notes = dict(watch.notes(), ending=ending, error=error, model=model)
+            with open(job["notes"], "wb") as file:
+                pickle.dump(notes, file, 4)
+        if ending in ("bound", "full", "interrupted"):
+            sys.stdout.flush()
+            os._exit(0)
+
+    def before_step() -> None:
+        steps = len(watch.transitions)
+        if steps >= job["steps"]:
+            leave("bound")
+        if not steps % 256 and watch.is_full:
+            leave("full")
+
+    hooks = Hooks(watch, before_step)
+    patches.install(hooks)
+    signal.signal(signal.SIGINT, lambda *_: leave("interrupted"))
+    try:
+        _run(job)
+    except SystemExit as exit:
+        if isinstance(exit.code, str):
+            print(exit.code, file=sys.stderr)
+        leave("crashed" if exit.code else "finished", f"exit status {exit.code}")
+    except BaseException as error:
+        _print_traceback(error)
+        leave("crashed", traceback.format_exception_only(type(error), error)[-1].strip())
+    else:
+        leave("finished")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

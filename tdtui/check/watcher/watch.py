@@ -1,0 +1,208 @@
+"""Notes on a running program: its transitions, and how its tables change between them."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+from math import nan
+from types import FrameType
+from typing import Any, Tuple
+
+from tdtui.check.watcher import search
+from tdtui.check.watcher.lines import LineFinder
+from tdtui.check.watcher.search import MISSING, Place
+from tdtui.check.watcher.tables import Table, plain, table_for
+
+Step = Tuple[int, Any, Any, Tuple[Any, float, bool, bool]]
+"""The episode, S, A, and then S′, R, terminated and truncated."""
+
+MOST_CHANGES = 10_000_000
+_MOST_TABLES, _MOST_TRACED, _ENOUGH = 12, 20, 16
+_SEARCH_GAP = 2048
+
+
+class Suspect:
+    """Something that may be the program's table."""
+
+    def __init__(self, place: Place | None, held: Any, step: int, named: bool) -> None:
+        self.place, self.held, self.named = place, held, named
+        self.table: Table = table_for(held, step)
+        self.is_rebound = False
+        """Whether each update makes a new object, as `Q = Q + …` does."""
+        self.lines: dict[bool, tuple[str, int]] = {}
+        """By whether the step ended its episode."""
+        self.until: int | None = None
+
+    def notes(self, steps: int) -> dict[str, Any]:
+        name = "the table" if self.place is None else self.place.name
+        until = steps if self.until is None else self.until
+        return dict(self.table.notes(), name=name, named=self.named, lines=self.lines, until=until)
+
+
+class Watch:
+    """`table` is the table itself, or its name; without it, every variable is a suspect."""
+
+    def __init__(self, table: Any = None) -> None:
+        self.transitions: list[tuple[Any, ...]] = []
+        """The episode, S, A, R, S′, terminated, truncated and ε."""
+        self.is_over = False
+        """Whether the latest has ended its episode."""
+        self.states: int | None = None
+        self.actions: int | None = None
+        self._name = table if isinstance(table, str) else None
+        self._is_given = table is not None and self._name is None
+        self._suspects = [Suspect(None, table, 0, True)] if self._is_given else []
+        self._watched = list(self._suspects)
+        self._settings: list[tuple[str, Place]] = []
+        self._declared: list[tuple[int, list[tuple[str, str, float]]]] = []
+        self._epsilon: Place | None = None
+        self._callers: set[Any] = set()
+        self._next_search = self._episodes = 0
+        self._must_search = False
+        self._finder, self._traced = LineFinder(self._look_after_line), {False: 0, True: 0}
+        self._names: set[str] = set()
+
+    @property
+    def is_full(self) -> bool:
+        return sum(len(suspect.table.entries) for suspect in self._suspects) > MOST_CHANGES
+
+    def new_episode(self) -> int:
+        self._episodes += 1
+        return self._episodes
+
+    def _retire(self, suspect: Suspect) -> None:
+        suspect.until = len(self.transitions)
+        self._watched = [each for each in self._watched if each is not suspect]
+        if len(suspect.table.steps) < 2 and not suspect.named:
+            self._suspects.remove(suspect)
+
+    def _look_at(self, suspect: Suspect, frame: FrameType | None, begins: bool) -> bool:
+        now = MISSING if suspect.place is None else suspect.place.value(frame)
+        if now is not suspect.held and now is not MISSING:
+            # Between episodes, a new object is a new run, unless every step has brought one.
+            if suspect.table.fits(now) and (suspect.is_rebound or not begins):
+                suspect.held, suspect.is_rebound = now, True
+            else:
+                self._must_search = True
+        state = self.transitions[-1][1] if self.transitions else None
+        try:
+            return suspect.table.look(suspect.held, len(self.transitions) - 1, state)
+        except Exception:  # It has turned out to be something else, or has been emptied.
+            self._retire(suspect)
+            self._must_search = True
+            return False
+
+    def _look_after_line(self, frame: FrameType, line: tuple[str, int]) -> None:
+        for suspect in self._watched:
+            if self._look_at(suspect, frame, self.is_over):
+                suspect.lines[self.is_over] = line
+
+    def look(self, frame: FrameType | None, begins: bool) -> None:
+        """At all that has changed since the latest transition."""
+        self._finder.stop()
+        for suspect in self._watched:
+            self._look_at(suspect, frame, begins)
+
+    def _is_wanted(self, place: Place, value: Any) -> bool:
+        if self._name is not None:
+            wanted = "." + self._name.replace("self.", "")
+            return f".{place.name}".endswith(wanted) and search.could_be_table(value, None)
+        return search.could_be_table(value, self.states)
+
+    def _search(self) -> None:
+        step, found, self._settings = len(self.transitions), {}, []
+        for place, value in search.variables():
+            setting = search.setting_of(place, value)
+            if setting is not None:
+                self._settings.append((setting, place))
+            elif not self._is_given and self._is_wanted(place, value):
+                found[id(value)] = place, value
+        self._epsilon = next((place for key, place in self._settings if key == "epsilon"), None)
+        self._names.update(frame.f_code.co_name for frame in search.users_frames())
+        if self._is_given:
+            return
+        has_learner = any(
+            each.named and len(each.table.steps) >= _ENOUGH for each in self._suspects
+        )
+        for suspect in self._watched:
+            known = found.pop(id(suspect.held), None)
+            if known is None or (has_learner and not suspect.named):
+                self._retire(suspect)
+            else:
+                suspect.place = known[0]
+        named = {key for key, (place, _) in found.items() if search.is_named_like_a_table(place)}
+        for key in sorted(found, key=lambda key: key not in named):
+            is_named = key in named or self._name is not None
+            if len(self._watched) < _MOST_TABLES and (is_named or not has_learner):
+                with suppress(Exception):  # Only its first item was like a table's.
+                    self._suspects.append(Suspect(*found[key], step, is_named))
+                    self._watched = [*self._watched, self._suspects[-1]]
+
+    def _note_settings(self, frame: FrameType | None) -> None:
+        values = ((key, place, place.value(frame)) for key, place in self._settings)
+        declared = [
+            (key, place.name, float(value))
+            for key, place, value in values
+            if key != "epsilon" and search.is_number(value)
+        ]
+        if not self._declared or declared != self._declared[-1][1]:
+            self._declared.append((len(self.transitions), declared))
+
+    def _take_stock(self, frame: FrameType, begins: bool) -> None:
+        step, caller = len(self.transitions), frame.f_code
+        if (
+            step >= self._next_search
+            or caller not in self._callers
+            or (begins and self._must_search)
+        ):
+            self._callers.add(caller)
+            self._next_search, self._must_search = min(2 * step + 1, step + _SEARCH_GAP), False
+            self._search()
+            self._note_settings(frame)
+        elif begins:
+            self._note_settings(frame)
+
+    def _note(self, frame: FrameType, step: Step) -> None:
+        episode, S, A, (S_next, R, terminated, truncated) = step
+        held = None if self._epsilon is None else self._epsilon.value(frame)
+        epsilon = float(held or 0) if search.is_number(held) else nan
+        self.transitions.append((episode, S, plain(A), R, S_next, terminated, truncated, epsilon))
+        self.is_over = terminated or truncated
+
+    def before_step(self, frame: FrameType, begins: bool) -> None:
+        """`frame` is the caller's."""
+        self.look(frame, begins)
+        self._take_stock(frame, begins)
+
+    def after_step(self, frame: FrameType, step: Step) -> None:
+        self._note(frame, step)
+        if self._traced[self.is_over] < _MOST_TRACED:
+            lacking = [each for each in self._watched if self.is_over not in each.lines]
+            # Until a reward comes, most tables have nothing to learn.
+            if lacking and (step[3][1] or any(len(each.table.steps) > 1 for each in lacking)):
+                self._traced[self.is_over] += 1
+                self._finder.start()
+
+    def after_update(self, frame: FrameType, begins: bool, step: Step) -> None:
+        """In place of the two before, for a program that tells of its own steps."""
+        self._note(frame, step)
+        self.before_step(frame, begins)
+
+    def close(self) -> None:
+        """Whatever changes from now on belongs to no step."""
+        self.look(sys._getframe(), True)
+        for suspect in self._watched:
+            self._retire(suspect)
+
+    def notes(self) -> dict[str, Any]:
+        """Of Python's own types only, so that any other Python can read them."""
+        self.look(sys._getframe(), True)
+        steps = len(self.transitions)
+        return {
+            "transitions": self.transitions,
+            "states": self.states,
+            "actions": self.actions,
+            "tables": [suspect.notes(steps) for suspect in self._suspects],
+            "declared": self._declared,
+            "functions": sorted(self._names),
+        }
