@@ -1,0 +1,133 @@
+"""The settings that a run was meant to have: given as options, or held in the program's variables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+from tdtui.base.checks import InputError
+from tdtui.check.backups import Rate
+from tdtui.check.evidence import Evidence
+from tdtui.check.recording import Variable
+from tdtui.learning.algorithm import Algorithm
+from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.schedules import Schedule, by_episode, rate
+from tdtui.learning.settings import Settings, check_applies
+
+_MOST_VALUES = 3
+
+
+def can_be_checked(algorithm: Algorithm) -> bool:
+    """Whether each step makes its own update of one table, toward R + γ·estimate."""
+    return not (algorithm.waits or algorithm.tables) and algorithm.target.startswith("R + γ·")
+
+
+@dataclass(frozen=True)
+class Told:
+    """What the person who asks has said."""
+
+    settings: Settings = Settings()  # noqa: RUF009 (immutable)
+    keys: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> Told:
+        settings = Settings().changed(given)
+        if not can_be_checked(settings.algorithm):
+            others = ", ".join(name for name, each in ALGORITHMS.items() if can_be_checked(each))
+            raise InputError(f"{settings.algo} cannot be checked; choose from {others}")
+        for key in given if "algo" in given else ():
+            check_applies(key, [settings])
+        return cls(settings, frozenset(given))
+
+    @property
+    def algorithm(self) -> Algorithm | None:
+        return self.settings.algorithm if "algo" in self.keys else None
+
+    @property
+    def is_complete(self) -> bool:
+        own = {"lambda"} if self.settings.algorithm.traced else set()
+        return self.keys >= {"algo", "alpha", "gamma", *own}
+
+
+def _scheduled(schedule: Schedule, evidence: Evidence, by_visits: bool) -> Rate:
+    if not schedule.decays:
+        return schedule.scale
+    if by_visits and not by_episode(schedule):
+        n = evidence.run.clocks["visits"]
+    else:
+        n = np.unique(evidence.run.recording.taken.episode, return_inverse=True)[1] + 1
+    distinct, place = np.unique(n[evidence.rows], return_inverse=True)
+    return np.array([rate(schedule, each) for each in distinct.tolist()])[place]
+
+
+class Declared:
+    """An option comes before any variable."""
+
+    def __init__(self, told: Told, evidence: Evidence) -> None:
+        self.told, self._evidence = told, evidence
+        recording = evidence.run.recording
+        numbers = recording.taken.number[~recording.idle]
+        start, stop = (numbers[0], numbers[-1]) if len(numbers) else recording.taken.number[[0, -1]]
+        first = max((v.since for v in recording.variables if v.since <= start), default=0)
+        self._variables = [v for v in recording.variables if first <= v.since <= stop]
+
+    def variables(self, key: str) -> list[Variable]:
+        return [variable for variable in self._variables if variable.setting == key]
+
+    def _series(self, key: str) -> list[Rate]:
+        """For each variable: its value or, if that changes, its value at each step."""
+        found: list[Rate] = []
+        for name in dict.fromkeys(variable.name for variable in self.variables(key)):
+            own = [variable for variable in self.variables(key) if variable.name == name]
+            values, since = np.array([v.value for v in own]), np.array([v.since for v in own])
+            at = np.maximum(since.searchsorted(self._evidence.taken.number, "right") - 1, 0)
+            found.append(values[at] if np.ptp(values) else own[0].value)
+        return found[:_MOST_VALUES]
+
+    def constants(self, key: str) -> list[float]:
+        if key in self.told.keys:
+            return [self.told.settings.value(key)]
+        return [*dict.fromkeys(variable.value for variable in self.variables(key))][:_MOST_VALUES]
+
+    @property
+    def unnamed(self) -> list[float]:
+        """What variables with short names hold. Any of them may be a setting."""
+        return [*dict.fromkeys(v.value for v in self.variables("other") if v.value)][:_MOST_VALUES]
+
+    @property
+    def alphas(self) -> list[Rate]:
+        if "alpha" in self.told.keys:
+            return [_scheduled(self.told.settings.alpha, self._evidence, by_visits=True)]
+        return [alpha for alpha in self._series("alpha") if np.any(alpha)]
+
+    @property
+    def epsilons(self) -> list[Rate]:
+        if "epsilon" in self.told.keys:
+            return [_scheduled(self.told.settings.epsilon, self._evidence, by_visits=False)]
+        held: Floats = self._evidence.run.recording.taken.epsilon
+        if np.isnan(held).all():
+            return []
+        # It may decay between a step and that step's update.
+        rows, later = self._evidence.rows, np.append(held[1:], held[-1])
+        return (
+            [held[rows], later[rows]]
+            if np.nanmax(held) > np.nanmin(held)
+            else [float(np.nanmax(held))]
+        )
+
+    def allows(self, key: str, value: float) -> bool:
+        """Whether it may have been meant: some variable holds it, or none says otherwise."""
+        held = [variable.value for variable in self.variables(key)]
+        if key in self.told.keys or not held:
+            return True
+        short = [
+            v.value for v in self.variables("other") if v.value < 1 or v.name[-1] in "agylfαγλ"
+        ]
+        return bool(np.isclose([*held, *short], value, rtol=1e-4).any())
+
+    def source(self, key: str, value: float) -> str | None:
+        """The variable that holds it."""
+        return next(
+            (v.name for v in self.variables(key) if np.isclose(v.value, value, rtol=1e-4)), None
+        )

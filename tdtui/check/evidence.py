@@ -1,0 +1,176 @@
+"""Steps of a recording, made ready to be held against any rule, right or wrong.
+
+All that a step changed is summed into one number, with an arbitrary weight for each entry. A rule
+that moves another entry, or another amount, gives another sum.
+"""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats, Ints
+from tdtui.check.backups import Backup, History, Rate, Steps, Worked
+from tdtui.check.recording import Recording
+from tdtui.check.traces import Tracing, weighted_traces
+from tdtui.learning.algorithm import Algorithm
+
+CUTS = 4
+"""Ways to tell that A′ explores: by its value or by argmax, and before the update or after."""
+_PRECISION = {"float32": 1e-6, "float16": 4e-3}
+_USUAL_PRECISION = 1e-12
+
+
+def weight_of(entries: Ints) -> Floats:
+    return 1 + np.sqrt(entries + 2.5) * 1e3 % 1
+
+
+def _rounding(values: Floats) -> float:
+    """Of numbers that were printed or kept to a few decimals."""
+    values = values[np.isfinite(values)][-2000:]
+    for decimals in range(9):
+        if np.allclose(values, values.round(decimals), rtol=1e-14, atol=0):
+            # So few that they may well be exact.
+            return 0 if decimals < 2 else 0.5 * 10.0**-decimals
+    return 0
+
+
+def _printed_to(values: Floats) -> float:
+    """The precision of numbers that were printed to a few significant figures."""
+    some = values[-2000:].tolist()
+    figures = (n for n in range(4, 8) if all(float(f"{value:.{n}g}") == value for value in some))
+    return 10.0 ** (1 - next(figures, 16))
+
+
+def _count_so_far(keys: Ints, counted: Bools) -> Ints:
+    order = keys.argsort(kind="stable")
+    total = counted[order].cumsum()
+    starts = keys[order].searchsorted(keys[order])
+    counts = np.empty(len(keys), np.intp)
+    counts[order] = total - (total - counted[order])[starts]
+    return counts
+
+
+class Run:
+    """What holds for all the steps of a recording."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording, changes = recording, recording.changes
+        self.moved = recording.by_step(recording.moves * weight_of(changes.entry))
+        self.sizes = recording.by_step(np.abs(changes.value) + np.abs(recording.moves))
+        if recording.changed.max() > 1:
+            # A change along a trace may be lost in the rounding of a far larger value.
+            self.sizes = np.fmax.accumulate(self.sizes)
+        self.precision = _PRECISION.get(recording.dtype, _USUAL_PRECISION)
+        if recording.lines_of_log is not None:
+            self.precision = max(_printed_to(changes.value), _PRECISION["float32"])
+        self.rounding = _rounding(changes.value)
+        self.traces = cache(self._traces)
+        taken = recording.taken
+        stops_short = (recording.following < 0) & ~taken.terminated
+        stops_short[-1] = True
+        self.excused: Bools = recording.idle | (stops_short & (recording.changed == 0))
+        """Steps that need no update: those of an evaluation, and the last before a stop."""
+
+    @cached_property
+    def clocks(self) -> dict[str, Ints]:
+        """What α may decay with."""
+        recording, every = self.recording, np.ones(len(self.recording), bool)
+        clocks = {"time": np.arange(len(recording))}
+        for name, counted in (("visits", every), ("updates", ~recording.idle)):
+            clocks[name] = _count_so_far(recording.own_entry, counted)
+            clocks[f"{name} of the state"] = _count_so_far(recording.taken.state, counted)
+        return clocks
+
+    def _explores(self, way: int) -> Bools:
+        recording, steps = self.recording, np.arange(len(self.recording))
+        rows = recording.rows_before(steps + way // 2, recording.taken.next_state)
+        if way % 2:
+            return np.asarray(rows.argmax(axis=1) != recording.next_action)
+        return np.asarray(rows[steps, recording.next_action] < rows.max(axis=1))
+
+    def cleared(self, tracing: Tracing) -> Bools:
+        ends = self.recording.following < 0
+        cut = np.zeros_like(ends) if tracing.cut is None else self._explores(tracing.cut) & ~ends
+        return cut | ends if tracing.cleared else cut
+
+    def _traces(self, tracing: Tracing) -> Floats:
+        entries, taken = self.recording.own_entry, self.recording.taken
+        if tracing.of_next_state:
+            entries = taken.next_state * self.recording.width + taken.action
+        return weighted_traces(entries, weight_of(entries), self.cleared(tracing), tracing)
+
+    @cached_property
+    def history(self) -> tuple[Ints, Floats, Floats]:
+        taken = self.recording.taken
+        begins = np.diff(taken.episode, prepend=-1) != 0
+        first = np.flatnonzero(begins)[begins.cumsum() - 1]
+        before, total = np.append(0, taken.reward[:-1]), taken.reward.cumsum()
+        earlier = np.stack([np.where(begins, 0, before), before])
+        return taken.state[first], earlier, total - (total - taken.reward)[first]
+
+
+class Evidence:
+    """Some `rows` of a run."""
+
+    def __init__(self, run: Run, rows: Ints) -> None:
+        self.run, self.rows, recording = run, rows, run.recording
+        self.taken = taken = recording.taken.rows(rows)
+        here, there = (recording.rows_before(rows, s) for s in (taken.state, taken.next_state))
+        self.steps = Steps(
+            taken.state, taken.action, taken.reward, taken.next_state, recording.next_action[rows],
+            taken.terminated, taken.truncated, here, there, lambda tracing: run.traces(tracing)[rows],
+        )  # fmt: skip
+        self.current, self.moved = self.steps.of(here, taken.action), run.moved[rows]
+        onward = np.where(there == -np.inf, 0, np.abs(there)).max(axis=1)
+        size = run.sizes[rows] + np.abs(self.current) + np.abs(taken.reward) + onward
+        spread = np.maximum(recording.changed[rows], 1)
+        self.slack: Floats = 2 * (run.precision * size + 3 * run.rounding) * spread + 1e-300
+        unknown = ~np.isfinite(size + self.moved)
+        self.excused: Bools = run.excused[rows] | unknown
+        self.idle: Bools = recording.idle[rows]
+        self.is_last: Bools = recording.following[rows] < 0
+        self.moves: Bools = (np.abs(self.moved) > 5 * self.slack) & ~self.excused
+        """Clearly enough to learn something from."""
+        first, earlier, earned = run.history
+        self._history = History(
+            first[rows],
+            recording.rows_before(rows, first[rows]),
+            earlier[:, None, rows],
+            earned[rows],
+            cache(self._highest),
+        )
+
+    def _highest(self) -> tuple[Floats, Floats]:
+        recording = self.run.recording
+        table, (step, entry, value) = recording.initial.copy(), recording.changes
+        found, done = np.empty((2, len(self.rows))), 0
+        for at, (until, action) in enumerate(
+            zip(step.searchsorted(self.rows), self.taken.action, strict=True)
+        ):
+            table.put(entry[done:until], value[done:until])
+            found[:, at], done = (table[:, action].max(), table.max()), until
+        return found[0], found[1]
+
+    def backup(
+        self, algorithm: Algorithm, alpha: Rate, gamma: float, epsilon: Rate, tracing: Tracing
+    ) -> Backup:
+        steps = self.steps
+        onward = steps.unless_terminal(steps.estimate(algorithm, epsilon))
+        return Backup(
+            steps, algorithm, alpha, gamma, epsilon, tracing, steps.reward, onward, self.current,
+            steps.state, steps.action, self.current, history=self._history,
+        )  # fmt: skip
+
+    def predicted(self, variant: Callable[[Backup], Worked], backup: Backup) -> Floats:
+        """What `moved` would be, with a row for each choice that the variant leaves open."""
+        result = variant(backup)
+        moved = result.new - result.backup.old
+        if not backup.algorithm.traced:
+            moved = moved * weight_of(
+                result.backup.state * self.run.recording.width + result.backup.action
+            )
+        return moved.reshape(-1, len(self.rows))
+
+    def matches(self, predicted: Floats) -> Bools:
+        return np.asarray((np.abs(predicted - self.moved) <= self.slack).any(axis=0))
