@@ -1,0 +1,204 @@
+"""Finding the rule, right or wrong, and the settings that explain the most steps."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.arrays import Bools, Floats
+from tdtui.check import rates
+from tdtui.check.backups import Backup, Rate, worked
+from tdtui.check.declared import Declared, can_be_checked
+from tdtui.check.evidence import CUTS, Evidence
+from tdtui.check.mistakes import Mistake
+from tdtui.check.traces import Tracing
+from tdtui.check.variants import terminal_value
+from tdtui.learning.algorithm import Algorithm
+from tdtui.learning.algorithms import ALGORITHMS
+
+_USUAL_EPSILONS = 0.1, 0.05, 0.2, 0.01, 0.3, 0.5, 1.0
+_USUAL_ALPHAS, _USUAL_GAMMAS = (0.1, 0.5, 0.2, 0.8, 0.7, 0.9), (0.9, 0.95, 0.99, 1.0)
+"""Tried for a table of whole numbers, from which they cannot be worked out."""
+
+
+class Theory(NamedTuple):
+    """Of how a program learns. It holds for any steps of the run."""
+
+    algorithm: Algorithm
+    mistake: Mistake | None
+    gamma: float
+    alpha: float | int | str
+    """A constant; the place of one that is declared; or the clock that it decays with."""
+    epsilon: float | int
+    tracing: Tracing
+    unmasked: bool = False
+    """Whether it reads a terminal state's row like any other."""
+
+
+class Fit(NamedTuple):
+    theory: Theory
+    backup: Backup
+    """With the settings found, and no mistake."""
+    matches: Bools
+    misses: Bools
+    """The steps that neither match nor are excused."""
+
+    @property
+    def score(self) -> int:
+        return -int(self.misses.sum())
+
+
+class Fitter:
+    def __init__(self, evidence: Evidence, declared: Declared) -> None:
+        self.evidence, self.declared, self._told = evidence, declared, declared.told
+        self._alphas, self._epsilons = declared.alphas, declared.epsilons
+        self._is_whole = "int" in evidence.run.recording.dtype
+
+    @property
+    def may_be_mistaken(self) -> bool:
+        """Planning and returns move many entries too, but in no way that traces could."""
+        return not self.algorithms[0].traced or bool(
+            self._told.keys or self._decays or self.declared.constants("lambda")
+        )
+
+    @property
+    def algorithms(self) -> list[Algorithm]:
+        """Where two fit alike, as all do for a greedy policy, the commoner comes first."""
+        if self._told.algorithm is not None:
+            return [self._told.algorithm]
+        recording = self.evidence.run.recording
+        kind = (
+            bool(recording.actions),
+            bool((recording.changed > 1).sum() > 0.01 * (recording.changed > 0).sum()),
+        )
+        fitting = [
+            a for a in ALGORITHMS.values() if can_be_checked(a) and (a.control, a.traced) == kind
+        ]
+        return sorted(fitting, key=lambda a: a.off_policy == a.traced)
+
+    @cached_property
+    def _decays(self) -> list[float]:
+        return rates.decays(self.evidence.run)
+
+    def _backup(self, theory: Theory, alpha: Rate, gamma: float) -> Backup:
+        epsilon = (
+            self._epsilons[theory.epsilon] if isinstance(theory.epsilon, int) else theory.epsilon
+        )
+        return self.evidence.backup(theory.algorithm, alpha, gamma, epsilon, theory.tracing)
+
+    def predicted(self, theory: Theory, backup: Backup) -> Floats:
+        if theory.unmasked:
+            backup = terminal_value(backup).backup
+        return self.evidence.predicted(
+            (theory.mistake and theory.mistake.variant) or worked, backup
+        )
+
+    def _predictor(self, theory: Theory) -> rates.Predict:
+        return lambda alpha, gamma: self.predicted(theory, self._backup(theory, alpha, gamma))
+
+    def _alpha(self, theory: Theory) -> Rate:
+        if isinstance(theory.alpha, str):
+            clock = self.evidence.run.clocks[theory.alpha][self.evidence.rows]
+            found = rates.decaying_alphas(
+                self.evidence, self._predictor(theory), theory.gamma, clock
+            )
+            return np.nan if found is None else found
+        return self._alphas[theory.alpha] if isinstance(theory.alpha, int) else theory.alpha
+
+    def fit(self, theory: Theory) -> Fit:
+        backup = self._backup(theory, self._alpha(theory), theory.gamma)
+        matches = self.evidence.matches(self.predicted(theory, backup))
+        return Fit(theory, backup, matches, ~matches & ~self.evidence.excused)
+
+    def _tracings(self, algorithm: Algorithm, gamma: float | None) -> list[Tracing]:
+        if not algorithm.traced:
+            return [Tracing(0.0)]
+        decays = [] if gamma is None else [gamma * lam for lam in self.declared.constants("lambda")]
+        if gamma is None or "lambda" not in self._told.keys:
+            seen = self._decays
+            # λ is at most 1.
+            decays += [d if gamma is None or d <= gamma * 1.0001 else d * gamma for d in seen]
+        kinds = (
+            [self._told.settings.trace == "replacing"]
+            if "trace" in self._told.keys
+            else [False, True]
+        )
+        cuts = range(CUTS) if algorithm.off_policy else [None]
+        distinct = dict.fromkeys(round(decay, 13) for decay in decays or [0.0])
+        return [
+            Tracing(decay, kind, cut=cut) for decay, kind, cut in product(distinct, kinds, cuts)
+        ]
+
+    def _epsilon_choices(self, algorithm: Algorithm, like: Theory | None) -> list[float | int]:
+        if not algorithm.target_uses_epsilon:
+            return [0.0]
+        declared: list[float | int] = [*range(len(self._epsilons))]
+        if "epsilon" in self._told.keys:
+            return declared
+        if like is not None:
+            return declared or [like.epsilon or _USUAL_EPSILONS[0]]
+        return [*declared, *dict.fromkeys([*self.declared.unnamed, *_USUAL_EPSILONS])]
+
+    def _gammas(self, blank: Theory, like: Theory | None) -> list[float]:
+        gammas = declared = self.declared.constants("gamma")
+        if "gamma" not in self._told.keys:
+            tracings = self._tracings(blank.algorithm, None)
+            for tracing in [each for each in tracings if not each.cut][:2]:
+                predict = self._predictor(blank._replace(tracing=tracing))
+                gammas = [*gammas, *rates.gammas(self.evidence, predict)]
+            gammas += [
+                like.gamma if like else 1.0,
+                *(() if declared else self.declared.unnamed),
+                *(_USUAL_GAMMAS if self._is_whole else ()),
+            ]
+        return [*dict.fromkeys(gammas)]
+
+    def _alpha_choices(
+        self, theory: Theory, like: Theory | None, decaying: bool
+    ) -> list[float | int | str]:
+        if "alpha" in self._told.keys:
+            return [] if decaying else [0]
+        if decaying:
+            return [*self.evidence.run.clocks]
+        constants = rates.constant_alphas(self.evidence, self._predictor(theory), theory.gamma)
+        constants += [like.alpha] if like and isinstance(like.alpha, float) else []
+        constants += _USUAL_ALPHAS if self._is_whole else ()
+        return [*range(len(self._alphas)), *dict.fromkeys(constants)] or [1.0]
+
+    def fits(
+        self, algorithm: Algorithm, mistake: Mistake | None = None, like: Theory | None = None,
+        decaying: bool = False,
+    ) -> Iterator[Fit]:  # fmt: skip
+        """The likelier come first. `like` is the right rule that has come closest."""
+        for epsilon in self._epsilon_choices(algorithm, like):
+            blank = Theory(
+                algorithm, mistake, 1.0, 1.0, epsilon, Tracing(0.0), bool(like and like.unmasked)
+            )
+            for gamma in self._gammas(blank, like):
+                for tracing in self._tracings(algorithm, gamma):
+                    theory = blank._replace(gamma=gamma, tracing=tracing)
+                    for alpha in self._alpha_choices(theory, like, decaying):
+                        yield self.fit(theory._replace(alpha=alpha))
+
+    def as_declared(self, theory: Theory, mistake: Mistake) -> Iterator[Fit]:
+        """With the declared settings in place of those that were found."""
+        alphas = [*range(len(self._alphas))] or [theory.alpha]
+        for gamma, alpha in product(self.declared.constants("gamma") or [theory.gamma], alphas):
+            decays = [gamma * lam for lam in self.declared.constants("lambda")]
+            for decay in decays if decays and theory.algorithm.traced else [theory.tracing.decay]:
+                tracing = theory.tracing._replace(decay=decay)
+                yield self.fit(
+                    theory._replace(mistake=mistake, gamma=gamma, alpha=alpha, tracing=tracing)
+                )
+
+
+def best(fits: Iterator[Fit], so_far: Fit | None = None) -> Fit | None:
+    """The first that misses nothing, or else the one that misses least."""
+    for fit in fits if so_far is None or so_far.score else ():
+        if so_far is None or fit.score > so_far.score:
+            so_far = fit
+            if not fit.score:
+                break
+    return so_far

@@ -1,0 +1,192 @@
+"""A finding in sentences."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tdtui.base.names import count
+from tdtui.check.first_wrong import WrongUpdate, first_wrong
+from tdtui.check.fitting import Fit
+from tdtui.check.judging import ENOUGH, Finding
+from tdtui.check.recording import Recording
+from tdtui.check.verdict import Verdict
+from tdtui.learning.settings import SETTINGS
+
+
+def figures(*numbers: float) -> list[str]:
+    """Six, or as many more as it takes to tell them apart."""
+    for digits in range(6, 18):
+        texts = [repr(float(f"{number + 0.0:.{digits}g}")) for number in numbers]
+        if len({*texts}) == len({*numbers}):
+            break
+    return [text.replace("-", "−") for text in texts]
+
+
+def entry_name(recording: Recording, actions: Sequence[str], state: int, action: int) -> str:
+    """As the program would write it, but with the action's name if the environment has `actions`."""
+    keys = [recording.states[state]]
+    if recording.actions:
+        key = recording.actions[action]
+        keys.append(actions[key] if isinstance(key, int) and key < len(actions) else key)
+    return f"{recording.name}[{', '.join(map(str, keys))}]"
+
+
+def settings_of(fit: Fit) -> dict[str, float | None]:
+    """α is None where it decays."""
+    alphas, theory = np.ravel(fit.backup.alpha), fit.theory
+    found = {"alpha": None if np.ptp(alphas) else float(alphas[0]), "gamma": theory.gamma}
+    if theory.algorithm.traced:
+        found["lambda"] = theory.tracing.decay / (theory.gamma or 1)
+    if theory.algorithm.target_uses_epsilon and np.ndim(fit.backup.epsilon) == 0:
+        found["epsilon"] = float(fit.backup.epsilon)
+    return {key: value and float(f"{value:.10g}") for key, value in found.items()}
+
+
+def rule_text(fit: Fit) -> str:
+    parts = [fit.theory.algorithm.title]
+    for key, value in settings_of(fit).items():
+        if value is None:
+            alphas = np.ravel(fit.backup.alpha)[fit.matches]
+            parts.append(
+                f"α falling from {alphas.max():.3g} to {alphas.min():.3g}"
+                if len(alphas)
+                else "a falling α"
+            )
+        else:
+            parts.append(f"{SETTINGS[key].symbol} {value:.6g}")
+    if fit.theory.algorithm.traced and fit.theory.tracing.replacing:
+        parts.append("replacing traces")
+    return ", ".join(parts)
+
+
+def _and(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _sources(finding: Finding) -> tuple[list[str], list[str]]:
+    """The settings that were inferred, and a note on where each came from."""
+    declared, read = finding.fitter.declared, []
+    inferred = [] if "algo" in declared.told.keys else ["algo"]
+    for key, value in settings_of(finding.fit).items():
+        if key in declared.told.keys or key == "epsilon":
+            continue
+        if value is not None and (name := declared.source(key, value)):
+            read.append(f"{SETTINGS[key].symbol} is the variable {name}")
+        else:
+            inferred.append(key)
+            if value is not None and (held := declared.variables(key)):
+                read.append(
+                    f"the variable {held[0].name} holds {held[0].value:g}, which is not what they use"
+                )
+    names = ["the algorithm" if key == "algo" else SETTINGS[key].symbol for key in inferred]
+    said = (
+        [f"{_and(names)} {'were' if names[1:] else 'was'} inferred from the updates"]
+        if names
+        else []
+    )
+    text = "; ".join([*said, *read])
+    return inferred, [
+        f"{text.replace('the', 'The', 1) if text.startswith('the') else text}."
+    ] if text else []
+
+
+def _agreeing(first: int, last: int, fit: Fit) -> str:
+    if last < first:
+        return f"Checked as {rule_text(fit)}."
+    steps = f"Steps {first:,}–{last:,} agree" if last > first else f"Step {first:,} agrees"
+    return f"{steps} with {rule_text(fit)}."
+
+
+def _disagreeing(finding: Finding, wrong: WrongUpdate, actions: Sequence[str]) -> str:
+    recording, row = finding.fitter.evidence.run.recording, wrong.row
+    taken = recording.taken
+    over = bool(taken.terminated[row] or taken.truncated[row])
+    place = recording.lines.get(over) or recording.lines.get(not over)
+    if recording.lines_of_log is not None:
+        place = f"line {recording.lines_of_log[row]}"
+    theirs, right = figures(wrong.theirs, wrong.right)
+    did = f"{'stayed' if wrong.theirs == wrong.old else 'became'} {theirs}"
+    should = "should be" if finding.verdict == "wrong" else "that rule gives"
+    text = (
+        f"{entry_name(recording, actions, wrong.state, wrong.action)} {did}, and {should} {right}"
+    )
+    if wrong.elsewhere is not None:
+        text += f"; {entry_name(recording, actions, *wrong.elsewhere)} changed instead"
+    return f"Step {taken.number[row]:,}{f', {place}' if place else ''}: {text}."
+
+
+def _theirs(finding: Finding, row: int) -> str:
+    theirs, evidence = finding.theirs, finding.fitter.evidence
+    if theirs is None or (mistake := theirs.theory.mistake) is None:
+        return "No known mistake fits it."
+    later = ~evidence.excused[row + 1 :]
+    updates, fitting = int(later.sum()), int((theirs.matches[row + 1 :] & later).sum())
+    share = f"all {updates:,}" if fitting == updates else f"{fitting:,} of the {updates:,}"
+    where = [*["here"] * bool(theirs.matches[row]), *[f"in {share} later updates"] * (updates > 1)]
+    fits = mistake.described(theirs.theory.algorithm) if mistake.variant else rule_text(theirs)
+    return f"Yours fits {fits}, {' and '.join(where)}."
+
+
+def _notes(finding: Finding) -> list[str]:
+    evidence, fit, notes = finding.fitter.evidence, finding.theirs or finding.fit, []
+    if finding.shaped:
+        return [
+            "It learns from rewards other than the environment's; that is taken for reward shaping."
+        ]
+    resting = evidence.idle & ~fit.matches
+    if finding.verdict != "unsure" and resting.any():
+        episodes = count(len(np.unique(evidence.taken.episode[resting])), "episode")
+        notes.append(
+            f"The table stood still for {episodes}, as in an evaluation; those are left out."
+        )
+    return notes
+
+
+def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
+    fit, recording = finding.fit, finding.fitter.evidence.run.recording
+    numbers, settings = recording.taken.number, settings_of(fit)
+    inferred, sources = _sources(finding)
+    fields: Mapping[str, Any] = {
+        "algo": fit.theory.algorithm.name,
+        "alpha": settings["alpha"],
+        "gamma": settings["gamma"],
+        "lam": settings.get("lambda"),
+        "finding": finding,
+        "notes": [*sources, *_notes(finding)],
+    }
+    more: dict[str, Any] = {"table": recording.name, "inferred": inferred}
+    if finding.verdict == "right":
+        last = numbers[~recording.idle][-1]
+        return Verdict("right", [_agreeing(numbers[0], last, fit)], more=more, **fields)
+    if not fit.score:
+        report = [
+            f"Too little to go on: {count(finding.telling, 'update')} of {recording.name} used a next "
+            f"value other than 0, and it takes {ENOUGH}. No update is seen to be wrong."
+        ]
+        return Verdict("unsure", report, more={"table": recording.name}, finding=finding)
+    wrong = first_wrong(finding)
+    step = int(numbers[wrong.row])
+    report = [_agreeing(numbers[0], step - 1, fit), _disagreeing(finding, wrong, actions)]
+    if finding.verdict == "unsure":
+        judged = ~finding.fitter.evidence.excused
+        if -fit.score > finding.telling / 5:
+            report, fields = [f"The changes to {recording.name} fit no rule that is checked."], {}
+        else:
+            report.append(
+                f"That rule gives all but {-fit.score:,} of the {judged.sum():,} updates."
+            )
+        report.append(
+            "No known mistake fits either, so it may be another method. "
+            "To hold it to one, give --algo, --alpha and --gamma."
+        )
+        return Verdict(
+            "unsure", report, more=more if fields else {"table": recording.name}, **fields
+        )
+    mistake = finding.theirs and finding.theirs.theory.mistake
+    entry = entry_name(recording, actions, wrong.state, wrong.action)
+    return Verdict(
+        "wrong", [*report, _theirs(finding, wrong.row)], step=step,
+        mistake=mistake and mistake.name, advice=mistake and mistake.advised(fit.theory.algorithm),
+        more=more | {"entry": entry, "yours": wrong.theirs, "right": wrong.right}, **fields,
+    )  # fmt: skip
