@@ -10,6 +10,9 @@ from typing import Any
 
 from tdtui.base.checks import InputError, whole
 from tdtui.base.output import write_new
+from tdtui.check import MOST_WATCHED, USUALLY_WATCHED
+from tdtui.check.verdict import Verdict
+from tdtui.check.watching import Watching
 from tdtui.export.documents import run_document, solve_document, sweep_document
 from tdtui.export.value_tables import ValueTable, table_file
 from tdtui.lab.running import run_sweep
@@ -28,12 +31,15 @@ __all__ = [
     "InputError",
     "Learner",
     "Step",
+    "Verdict",
+    "Watching",
     "World",
     "load_world",
     "mdp",
     "parse_map",
     "solve",
     "sweep",
+    "watch",
 ]
 
 
@@ -146,3 +152,14 @@ def sweep(
         fields | {"curve": row.curve}
         for fields, row in zip(sweep_document(planned, rows)["rows"], rows, strict=True)
     ]
+
+
+def watch(env: object = None, table: object = None, steps: int = USUALLY_WATCHED) -> Watching:
+    """Check your own learner as it runs: call this before, and `.verdict()` after.
+
+    `env` is any object with `reset` and `step`. Without one, call `.step(…)` after each update.
+    `table` is the table or its name, if it is not found by itself.
+    """
+    if env is not None and not all(hasattr(type(env), name) for name in ("reset", "step")):
+        raise InputError("env needs the methods reset and step; for a table, write table=Q")
+    return Watching(env, table, whole(steps, "steps", 1, MOST_WATCHED))
