@@ -3,9 +3,12 @@
 import ast
 import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import batched
 from typing import Any
+
+import numpy as np
 
 from tdtui.base.checks import InputError, as_number, quoted
 from tdtui.worlds import taxi
@@ -69,10 +72,21 @@ def _make(name: str, arguments: dict[str, Any]) -> Any:
         raise InputError(f"Gymnasium cannot make {quoted(name)}: {cause}") from None
 
 
-def _lake(env: Any) -> tuple[list[str], dict[str, Any]]:
-    cells = b"".join(env.desc.flat).decode(errors="replace")
-    if not {"S"} <= set(cells) <= set(LAKE_KINDS):
-        raise InputError("desc needs an S, and no letters but S, F, H and G")
+def _cells(kind: str, env: Mapping[str, Any]) -> dict[str, Any]:
+    """For the two environments whose states are cells: their kinds, and how many make a row."""
+    if kind == "FrozenLakeEnv":
+        cells = b"".join(np.ravel(env["desc"])).decode(errors="replace")
+        if not {"S"} <= set(cells) <= set(LAKE_KINDS):
+            raise InputError("desc needs an S, and no letters but S, F, H and G")
+        return {"kinds": [LAKE_KINDS[cell] for cell in cells], "columns": int(env["ncol"])}
+    if kind == "CliffWalkingEnv":
+        kinds = ["cliff" if falls else "floor" for falls in np.ravel(env["_cliff"])]
+        kinds[env["start_state_index"]], kinds[-1] = "start", "goal"
+        return {"kinds": kinds, "columns": int(env["shape"][1])}
+    return {}
+
+
+def _lake_rules(env: Any) -> dict[str, Any]:
     given = env.spec.kwargs
     goal, hole, frozen = given.get("reward_schedule", (1, 0, 0))
     symbols = {"H": {"kind": "hole"}, "G": {"kind": "goal", "reward": goal}}
@@ -80,27 +94,40 @@ def _lake(env: Any) -> tuple[list[str], dict[str, Any]]:
         symbols["H"]["reward"] = hole
     slip = 1 - given["success_rate"] if "success_rate" in given else "2/3"
     physics = {"step_reward": frozen, "slip": slip if given.get("is_slippery", True) else 0}
-    return [LAKE_KINDS[cell] for cell in cells], physics | {"symbols": symbols}
+    return physics | {"symbols": symbols}
 
 
-def _cliff(env: Any) -> tuple[list[str], dict[str, Any]]:
-    kinds = ["cliff" if falls else "floor" for falls in env._cliff.flat]
-    kinds[env.start_state_index], kinds[-1] = "start", "goal"
-    return kinds, {"slip": "2/3" if env.is_slippery else 0}
+def _drawing(env: Any, kinds: list[str], columns: int) -> dict[str, Any]:
+    """The same world as a map."""
+    name, cells = type(env).__name__, "".join(SYMBOL_OF[kind] for kind in kinds)
+    rules = (
+        _lake_rules(env) if name == "FrozenLakeEnv" else {"slip": "2/3" if env.is_slippery else 0}
+    )
+    grid = "".join(f"{''.join(row)}\n" for row in batched(cells, columns, strict=True))
+    return {"grid": grid, "actions": ACTION_NAMES[name], **rules}
 
 
-def _drawing(env: Any) -> dict[str, Any]:
-    """For the two environments whose states are cells: their kinds, and the same world as a map."""
-    if (name := type(env).__name__) == "FrozenLakeEnv":
-        (kinds, rules), width = _lake(env), int(env.ncol)
-    elif name == "CliffWalkingEnv":
-        (kinds, rules), width = _cliff(env), int(env.shape[1])
-    else:
-        return {}
-    cells = "".join(SYMBOL_OF[kind] for kind in kinds)
-    grid = "".join(f"{''.join(row)}\n" for row in batched(cells, width, strict=True))
-    drawing = {"grid": grid, "actions": ACTION_NAMES[name], **rules}
-    return {"kinds": kinds, "columns": width, "drawing": drawing}
+def spec_of_model(model: Mapping[str, Any]) -> Spec:
+    """From an environment's attributes, with the name of its class as `kind`."""
+    cells, P = _cells(model["kind"], model), model["P"]
+    kinds = cells.get("kinds", ["floor"] * len(P))
+    transitions = [
+        [int(state), int(action), float(chance), int(to), float(reward), bool(terminated)]
+        for state, actions in P.items()
+        if kinds[state] in ("floor", "start")
+        for action, outcomes in actions.items()
+        for chance, to, reward, terminated in outcomes
+    ]
+    numbered = [str(action) for action in range(max(map(len, P.values())))]
+    table = {
+        "actions": ACTION_NAMES.get(model["kind"], numbered),
+        "start": [float(chance) for chance in model["initial_state_distrib"]],
+        "transitions": transitions,
+    }
+    # Undiscounted, a world that pays only at the goal gives no reason to get there.
+    gamma = 1 if any(row[4] < 0 for row in transitions) else 0.99
+    defaults = {"algo": "q-learning", "gamma": gamma}
+    return {"name": model["kind"].removesuffix("Env"), "table": table | cells, "defaults": defaults}
 
 
 def gym_spec(source: str) -> Spec:
@@ -111,27 +138,12 @@ def gym_spec(source: str) -> Spec:
         raise InputError(
             f"{name} has no transition table (env.P); try CliffWalking-v1, FrozenLake-v1 or Taxi"
         )
-    count = len(env.P)
     start = getattr(env, "initial_state_distrib", None)
     if start is None:
         first = env.reset(seed=0)[0]
-        start = [state == first for state in range(count)]
-    drawing = _drawing(env)
-    kinds = drawing.get("kinds", ["floor"] * count)
-    transitions = [
-        [int(state), int(action), float(chance), int(to), float(reward), bool(terminated)]
-        for state, actions in env.P.items()
-        if kinds[state] in ("floor", "start")
-        for action, outcomes in actions.items()
-        for chance, to, reward, terminated in outcomes
-    ]
-    numbered = [str(action) for action in range(env.action_space.n)]
-    table = {
-        "actions": ACTION_NAMES.get(type(env).__name__, numbered),
-        "start": [float(chance) for chance in start],
-        "transitions": transitions,
-    }
-    # Undiscounted, a world that pays only at the goal gives no reason to get there.
-    gamma = 1 if any(row[4] < 0 for row in transitions) else 0.99
-    defaults = {"algo": "q-learning", "gamma": gamma}
-    return {"name": f"gym:{source}", "table": table | drawing, "defaults": defaults}
+        start = [state == first for state in range(len(env.P))]
+    model = {**vars(env), "kind": type(env).__name__, "P": env.P, "initial_state_distrib": start}
+    spec = spec_of_model(model)
+    if "kinds" in (table := spec["table"]):
+        table["drawing"] = _drawing(env, table["kinds"], table["columns"])
+    return {**spec, "name": f"gym:{source}"}

@@ -1,0 +1,129 @@
+"""A log of transitions with the user's own values: after each update, and perhaps before it."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+from tdtui.base.checks import InputError, located
+from tdtui.base.sheets import Header, Numbers
+from tdtui.check.declared import Told
+from tdtui.check.programs import verdict_on
+from tdtui.check.recording import Changes, Recording, Taken
+from tdtui.check.verdict import Verdict
+from tdtui.explain import problem as exercises
+from tdtui.explain.problem import Problem
+from tdtui.learning.initial import ORDER, common_value
+from tdtui.learning.settings import Given
+from tdtui.worlds.world import World
+
+_VALUE = r"(?:q|v|q?val(?:ue)?s?)?(?:sa?)?"
+_NEW = re.compile(rf"{_VALUE}(?:new|after|updated){_VALUE}")
+_OLD = re.compile(rf"{_VALUE}(?:old|before|prev|previous){_VALUE}")
+_PLAIN = re.compile(r"(?:q|v|q?val(?:ue)?s?)(?:sa?)?")
+_OF_V = re.compile(r"(?<![a-z])v(?![a-z])", re.IGNORECASE)
+
+
+def _column(header: Header, pattern: re.Pattern[str]) -> int | None:
+    names = (re.sub(r"[\W_]", "", name.lower()) for name in header.names)
+    found = [at for at, name in enumerate(names) if pattern.fullmatch(name)]
+    found = [at for at in found if header.columns[at] in (None, "value")]
+    if found[1:]:
+        raise InputError(
+            f"the columns {header.names[found[0]]} and {header.names[found[1]]} mean the same"
+        )
+    return found[0] if found else None
+
+
+def _values(text: str, header: Header, column: int, problem: Problem) -> Floats:
+    cells, numbers = {line: row[column] for line, row in header.rows(text)}, Numbers()
+    values = []
+    for line in problem.episodes.line.tolist():
+        try:
+            values.append(numbers.read(cells[line], "the value", -np.inf, np.inf))
+        except InputError as error:
+            raise InputError(f"line {line}, column {column + 1}: {error}") from None
+    return np.array(values)
+
+
+def _recording(problem: Problem, new: Floats, old: Floats | None, knows_init: bool) -> Recording:
+    episodes, control = problem.episodes, problem.settings.algorithm.control
+    given, steps = episodes.transitions, np.arange(len(new))
+    terminated = given.onward == len(episodes.states) - 1
+    taken = Taken(
+        steps + 1, episodes.episode, given.state, given.action * control, given.reward, given.onward,
+        terminated, given.over & ~terminated, np.full(len(new), np.nan),
+    )  # fmt: skip
+    initial = problem.initial.copy()
+    entries = taken.state * initial.shape[1] + taken.action
+    if old is not None and not knows_init:
+        visited, first = np.unique(entries, return_index=True)
+        initial.fill(np.nan if np.ptp(old[first]) else old[0])
+        initial.put(visited, old[first])
+    if control:
+        initial[~episodes.allowed] = -np.inf
+    initial[-1] = 0
+    every = Recording(
+        "Q" if control else "V", taken, initial, Changes(steps, entries, new), episodes.states,
+        episodes.actions if control else (), lines_of_log=episodes.line,
+    )  # fmt: skip
+    return replace(
+        every, changes=Changes._make(column[every.moves != 0] for column in every.changes)
+    )
+
+
+def _with_another_action(recording: Recording, value: float) -> Recording:
+    step, entry, new = recording.changes
+    initial = np.pad(recording.initial, ((0, 0), (0, 1)), constant_values=value)
+    initial[-1] = 0
+    changes = Changes(step, entry + entry // recording.width, new)
+    return replace(
+        recording, initial=initial, changes=changes, actions=(*recording.actions, "another")
+    )
+
+
+def check_log(
+    text: str, header: Header, given: Given, world: World | None, about: exercises.Told
+) -> Verdict:
+    told = Told.of({key: value for key, value in given.items() if key not in ("init", ORDER)})
+    if told.algorithm is not None and told.algorithm.traced:
+        raise InputError(
+            "with traces, a step moves more values than a row of a log holds; check the script itself"
+        )
+    with located(about.source):
+        before, after = _column(header, _OLD), _column(header, _NEW)
+        after = _column(header, _PLAIN) if after is None else after
+        if after is None:
+            raise InputError(
+                "it has no values to check; add a column `new`, with the entry after each update"
+            )
+    control = "action" in header.columns and not _OF_V.search(header.names[after])
+    control = told.algorithm.control if told.algorithm else control
+    reading = {key: given[key] for key in ("init", ORDER) if key in given}
+    problem = exercises.pose(
+        text, reading | {"algo": "q-learning" if control else "td0"}, world, about
+    )
+    with located(about.source):
+        new = _values(text, header, after, problem)
+        old = None if before is None else _values(text, header, before, problem)
+    recording, rest = (
+        _recording(problem, new, old, "init" in given),
+        common_value(problem.settings.init),
+    )
+    verdict = verdict_on([recording], told)
+    if control and verdict.verdict != "right" and not problem.knows_actions:
+        # A short log may never take one of its actions.
+        wider = verdict_on([_with_another_action(recording, rest)], told)
+        verdict = wider if wider.verdict == "right" else verdict
+    notes = [
+        *verdict.notes,
+        f"The column {header.names[after]} is read as the entry after each update.",
+    ]
+    if old is None and "init" not in given:
+        notes.append(
+            f"The table is taken to start at {rest:g}; --init or a column `old` changes that."
+        )
+        if verdict.verdict == "wrong" and verdict.mistake is None:
+            verdict = replace(verdict, verdict="unsure", step=None)
+    return replace(verdict, notes=notes)

@@ -1,0 +1,118 @@
+"""The step at which a program goes wrong, as a script for the stepper."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdtui.base.checks import InputError
+from tdtui.base.spreadsheets import plain_csv
+from tdtui.check.first_wrong import WrongUpdate, first_wrong
+from tdtui.check.judging import Finding
+from tdtui.check.recording import Recording
+from tdtui.check.wording import figures
+from tdtui.explain.opening import MAX_OPENED, as_script
+from tdtui.explain.problem import Problem, pose
+from tdtui.explain.solution import final_table
+from tdtui.learning.loop import NO_ACTION
+from tdtui.timeline.script import MAX_NOTE, Script
+from tdtui.worlds.world import World
+
+_HEADER = "episode,state,action,reward,next_state,next_action,terminated,truncated\n"
+
+
+class Opened(NamedTuple):
+    script: Script
+    """It ends with that step."""
+    comparison: str
+    """Their number beside the right one."""
+    skipped: int
+    """How many of the program's steps come before the script's first."""
+
+
+def _log(recording: Recording, start: int, row: int) -> str:
+    taken, states, actions = recording.taken, recording.states, [*recording.actions, ""]
+    ahead = recording.next_action.copy()
+    ends = np.flatnonzero(ahead[: row + 1] == NO_ACTION)
+    ahead[ends] = recording.rows_before(ends, taken.next_state[ends]).argmax(axis=1)
+    stops = (recording.following < 0) & ~taken.terminated
+    columns = taken.episode, taken.state, taken.action, taken.reward, taken.next_state, ahead
+    rows = zip(
+        *(c[start : row + 1].tolist() for c in (*columns, taken.terminated, stops)), strict=True
+    )
+    return _HEADER + plain_csv(
+        (
+            episode,
+            states[S],
+            actions[A],
+            R,
+            states[S_next],
+            "" if done else actions[A_next],
+            done,
+            stop,
+        )
+        for episode, S, A, R, S_next, A_next, done, stop in rows
+    )
+
+
+def _table(recording: Recording, step: int, world: World) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, row in zip(recording.states, recording.table_before(step).tolist(), strict=True):
+        state = world.find_state(str(key))
+        if state is not None and world.active[state] and np.isfinite(row).any():
+            named = {
+                str(a): q for a, q in zip(recording.actions, row, strict=False) if np.isfinite(q)
+            }
+            table[world.states[state]] = named if recording.actions else row[0]
+    return table
+
+
+def _problem(finding: Finding, wrong: WrongUpdate, start: int, world: World) -> Problem:
+    recording, theory, backup = (
+        finding.fitter.evidence.run.recording,
+        finding.fit.theory,
+        finding.fit.backup,
+    )
+    alpha, epsilon = (
+        np.broadcast_to(r, len(recording))[wrong.row] for r in (backup.alpha, backup.epsilon)
+    )
+    given: dict[str, object] = {
+        "algo": theory.algorithm.name,
+        "alpha": float(alpha),
+        "gamma": theory.gamma,
+    }
+    if theory.algorithm.target_uses_epsilon:
+        given["epsilon"] = float(epsilon)
+    if theory.algorithm.traced:
+        given["lambda"] = min(round(theory.tracing.decay / (theory.gamma or 1), 12), 1)
+        given["trace"] = "replacing" if theory.tracing.replacing else "accumulating"
+    return pose(
+        _log(recording, start, wrong.row), given | {"init": _table(recording, start, world)}, world
+    )
+
+
+def opened(finding: Finding, world: World) -> Opened:
+    """From the run's start if one learner can retrace all of that, or else from as early as it can."""
+    wrong, recording = first_wrong(finding), finding.fitter.evidence.run.recording
+    episode, state = recording.taken.episode, world.state_named(str(recording.states[wrong.state]))
+    action = world.action_named(str(recording.actions[wrong.action])) if recording.actions else 0
+    for start in dict.fromkeys((0, int((episode == episode[wrong.row]).argmax()), wrong.row)):
+        if wrong.row - start >= MAX_OPENED:
+            continue
+        problem = _problem(finding, wrong, start, world)
+        if impossible := problem.impossible():
+            raise InputError(f"cannot show that step: {impossible[0].partition(': ')[2]}")
+        if (
+            abs(final_table(problem, False)[state, action] - wrong.right)
+            <= 10 * finding.fitter.evidence.slack[wrong.row]
+        ):
+            name = (
+                f"Q({world.states[state]},{world.actions[action]})"
+                if recording.actions
+                else f"V({world.states[state]})"
+            )
+            theirs, right = figures(wrong.theirs, wrong.right)
+            comparison = f"{name}: yours {theirs}, right {right}."
+            script = as_script(problem)
+            script.mark(script.horizon, comparison[:MAX_NOTE])  # So that the journal keeps it.
+            return Opened(script, comparison, int(recording.taken.number[start]) - 1)
+    raise InputError("cannot show that step: no one setting of the stepper gives the run up to it")
