@@ -66,6 +66,7 @@ GALLERY = [
      "Branches"),
     ("graph", "The student MDP, from a table of transitions, as a graph", (100, 30),
      "--world student.csv --epsilon 0.3", "f*2 space*3", "episode 20[12] "),
+    ("quiz", "The quiz names a missing γ", (80, 24), "--gamma 0.9", "Q - 1 . 5 enter", "Yours fits"),
     ("lab", "The lab", (120, 40), "", "l down*2 right*6", "100 of 100 runs"),
 ]  # fmt: skip
 DEMO = (

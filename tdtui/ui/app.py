@@ -166,6 +166,9 @@ class TdtuiApp(TerminalApp):
         """One at a time, since a key may open the dialog that the next one is typed into."""
         if self._key_under_way or self.session.finished:
             return
+        if self.page.box is None and (due := self.session.take_due()) is not None:
+            await self.page.open(due)
+            self._outdate(urgent=True)
         if (event := self._ahead.take(self._contexts)) is None:
             return
         box = self.page.box
@@ -324,7 +327,7 @@ class TdtuiApp(TerminalApp):
             session.work(SLICE)
             self._urgent = self._urgent or session.delay() is None
             self._stale |= moves or self._urgent or now > self._painted_at + _ANSWER_GAP
-        if self._ahead.next_is_due(self._contexts):
+        if self._ahead.next_is_due(self._contexts) or (session.due and self.page.box is None):
             self.call_later(self._pass_on)
         if until_work == 0:
             return 0

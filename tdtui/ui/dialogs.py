@@ -78,3 +78,11 @@ class Table(Picker):
 class Page(Dialog):
     lines: Callable[[Canvas], list[Line]]
     """Given an empty canvas as wide as the page."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Card(Question):
+    """A few lines at the foot of the screen, with a text field if there is a `hint` for it."""
+
+    lines: Callable[[Palette], list[Line]]
+    keys: str

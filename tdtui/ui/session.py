@@ -14,6 +14,7 @@ from tdtui.render.palette import Palette, make_palette
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import SLICE
 from tdtui.ui.cast import Cast
+from tdtui.ui.dialogs import Dialog
 from tdtui.ui.happenings import Happenings, Notice
 from tdtui.ui.player import SPEEDS
 from tdtui.ui.stepper import Stepper
@@ -39,6 +40,10 @@ class Session:
         self.farewells: list[str] = []
         """What is said on leaving, of the files that were written."""
         self.finished = False
+        self.score = 0, 0
+        """Of the quiz: right answers, and questions."""
+        self.due: Dialog | None = None
+        """What a journey has to ask, now that it has arrived."""
         self._pressed: list[str] = []
         self._happenings = Happenings(sitting.timeline)
 
@@ -66,6 +71,10 @@ class Session:
 
     def warn(self, text: str) -> None:
         self.notice = Notice(text, bad=True)
+
+    def take_due(self) -> Dialog | None:
+        dialog, self.due = self.due, None
+        return dialog
 
     def use_theme(self, theme: str) -> None:
         self.chosen_theme = theme

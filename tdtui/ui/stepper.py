@@ -44,6 +44,7 @@ class Stepper:
         self.mode = ""
         """Empty, `drive` or `edit`."""
         self.tour: Place | None = None
+        self._pinned: tuple[Branch, Banner] | None = None
         self._original: tuple[Timeline, int] | None = None
         """While the copy of a what-if is being learned: a timeline, and its learner, that has the original."""
         self._last_scene: Scene | None = None
@@ -243,9 +244,15 @@ class Stepper:
                 display.subject = min(self.state_in_view, self.world.end - 1)
             self.inquiry.follow(self.timeline, display, self.player.delay() is None)
 
+    def pin(self, banner: Banner, step: int) -> None:
+        """Go to a step, and keep a few sentences about it above this branch."""
+        self._pinned = self.sitting.branch, banner
+        self.player.catch_up(step)
+
     def _banner(self) -> Banner | None:
         if (place := self.tour) is None:
-            return None
+            branch, banner = self._pinned or (None, None)
+            return banner if branch is self.sitting.branch else None
         scene = place.scene
         return Banner(scene.title, f"{place.at + 1} of {place.length}", scene.text, scene.advice)
 

@@ -16,7 +16,7 @@ from tdtui.render.canvas import Canvas
 from tdtui.render.chrome.footer import footer_lines
 from tdtui.render.layout import MIN_SIZE
 from tdtui.ui.commands import hints
-from tdtui.ui.dialogs import Dialog, Page, Picker, Slider, Table
+from tdtui.ui.dialogs import Card, Dialog, Page, Picker, Slider, Table
 from tdtui.ui.session import Session
 from tdtui.ui.terminal import TerminalScreen
 from tdtui.ui.widgets.box import Box
@@ -42,8 +42,10 @@ def _box_class(dialog: Dialog) -> Callable[[], Box[Any]]:
         from tdtui.ui.widgets.pickers import PickerBox
 
         return PickerBox
-    from tdtui.ui.widgets.prompts import PromptBox, SliderBox
+    from tdtui.ui.widgets.prompts import CardBox, PromptBox, SliderBox
 
+    if isinstance(dialog, Card):
+        return CardBox
     return SliderBox if isinstance(dialog, Slider) else PromptBox
 
 

@@ -5,13 +5,14 @@ from typing import ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from tdtui.base.checks import InputError
 from tdtui.render.glyphs import spelled
-from tdtui.ui.dialogs import Prompt, Question, Slider
+from tdtui.ui.dialogs import Card, Prompt, Question, Slider
 from tdtui.ui.paths import completed
 from tdtui.ui.session import Session
 from tdtui.ui.themes import content_of
@@ -157,3 +158,24 @@ class SliderBox(QuestionBox[Slider]):
             super().action_submit()
         else:
             self.close()
+
+
+class CardBox(QuestionBox[Card]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines = Static()
+
+    def compose(self) -> ComposeResult:
+        yield self._lines
+        yield self.field
+        yield self._error
+
+    def fill(self) -> Widget:
+        dialog, palette = self.dialog, self.palette
+        self._lines.update(
+            Content("\n").join(content_of(line, palette) for line in dialog.lines(palette))
+        )
+        self.border_subtitle = self.text(dialog.keys)
+        # It keeps the focus, and so the keys.
+        self.field.styles.height = 1 if dialog.hint else 0
+        return super().fill()

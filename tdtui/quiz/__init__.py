@@ -1,0 +1,3 @@
+"""Asking for the result of an update, on the screen or on paper, and marking the answer."""
+
+MAX_SHEETS = 2000

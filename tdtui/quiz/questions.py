@@ -1,0 +1,205 @@
+"""A question about one step of a run, in numbers that can be worked by hand."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tdtui.base.checks import InputError, quoted
+from tdtui.check.backups import Backup, Worked, worked
+from tdtui.check.mistakes import MISTAKES, Mistake
+from tdtui.learning.loop import NO_ACTION
+from tdtui.learning.records import StepRecord, Update
+from tdtui.learning.targets import Entry
+from tdtui.quiz.answers import is_right, mistakes_behind, read_answer, wrongly
+from tdtui.quiz.parts import Parts, backup_of, check_can_be_asked
+from tdtui.timeline.timeline import Timeline
+
+Kind = Literal["target", "delta", "new", "entries"]
+KINDS: tuple[Kind, ...] = ("target", "delta", "new", "entries")
+LETTERS = "abcdefgh"
+LOOK_AHEAD = 200_000
+_COMPARED, _STRETCH = 40, 128
+_MOST_REWARDS, _MOST_ENTRIES = 5, 5
+
+
+class Marked(NamedTuple):
+    is_right: bool
+    mistake: Mistake | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    record: StepRecord
+    kind: Kind
+    parts: Parts
+    """As they are shown."""
+    decimals: int
+    """That the answer is asked for."""
+    is_rounded: bool
+
+    @cached_property
+    def backup(self) -> Backup:
+        backup = backup_of(self.record.settings, [self.parts])
+        if backup.algorithm.waits or self.parts.terminated:
+            return backup._replace(onward=backup.onward.round(self.decimals + 1))
+        # The estimate must follow from the row as it is shown.
+        return backup._replace(
+            onward=backup.steps.estimate(backup.algorithm, backup.epsilon).ravel()
+        )
+
+    @cached_property
+    def working(self) -> Worked:
+        return worked(self.backup)
+
+    @cached_property
+    def changed(self) -> list[Entry]:
+        return sorted(update.entry for update in self.record.updates if update.change)
+
+    @cached_property
+    def choices(self) -> list[Entry]:
+        """The entries that change, among others that might be thought to."""
+        record, (_, state, action) = self.record, self.parts.update.entry
+        assert record.transition is not None
+        onward, width = record.transition.next_state, record.before.shape[1]
+        near = [
+            (onward, action),
+            (onward, int(record.before[onward].argmax())),
+            (state, (action + 1) % width),
+        ]
+        near += [
+            (other, action) for other in (state - 1, state + 1) if 0 <= other < record.world.end
+        ]
+        others = [
+            Entry(0, *place)
+            for place in near
+            if record.world.active[place[0]] and np.isfinite(record.before[place])
+        ]
+        return sorted([*dict.fromkeys([*self.changed, *others])][: len(LETTERS)])
+
+    def _mark_entries(self, text: str) -> Marked:
+        letters, offered = {*text.lower()} - {*" ,;"}, LETTERS[: len(self.choices)]
+        if not letters <= {*offered}:
+            raise InputError(
+                f"{quoted(text)} is no choice; type letters from a to {offered[-1]}, such as a c"
+            )
+        given = sorted(self.choices[offered.index(letter)] for letter in letters)
+        if given == self.changed:
+            return Marked(True)
+        own, taken = self.parts.update.entry, self.record.transition
+        if given == [own]:
+            return Marked(False, MISTAKES["no-traces"])
+        moved_on = taken is not None and taken.next_state != own.state and own not in given
+        at_next = moved_on and taken is not None and any(e.state == taken.next_state for e in given)
+        return Marked(False, MISTAKES["next-state-updated"] if at_next else None)
+
+    def mark(self, text: str) -> Marked:
+        if self.kind == "entries":
+            return self._mark_entries(text)
+        if (answer := read_answer(text)) is None:
+            raise InputError(f"{quoted(text)} is not a number; type one such as -1.25")
+        right = getattr(self.working, self.kind).item()
+        against = right, wrongly(self.backup, self.kind), 0, 10.0**-self.decimals
+        if is_right(answer, *against):
+            return Marked(True)
+        return Marked(False, next(iter(mistakes_behind(answer, *against)), None))
+
+
+def _next_entry(record: StepRecord, update: Update) -> tuple[int, int] | None:
+    """S′ and A′ of the update's own transition, which may be an earlier one."""
+    taken, changes = record.transition, record.updates.changes
+    if taken is not None and update.step == record.step:
+        ahead = NO_ACTION if taken.next_action is None else taken.next_action
+        return record.world.end if taken.terminated else taken.next_state, ahead
+    if len(later := changes[changes["t"] == update.step]):
+        return int(later[0]["state"]), int(later[0]["action"])
+    return record.waiting.first[1:] if record.waiting and record.settings.algorithm.waits else None
+
+
+def _shown_update(record: StepRecord) -> Update | None:
+    """Of those that wait, one with a short return."""
+    if not record.settings.algorithm.waits:
+        return record.shown_update
+    changes = record.updates.changes
+    short = np.flatnonzero((record.step - changes["t"] <= _MOST_REWARDS) & (changes["change"] != 0))
+    return record.updates[int(short[-3:][0])] if len(short) else None
+
+
+def _question(record: StepRecord, kind: Kind) -> Question | None:
+    update = _shown_update(record)
+    if (
+        update is None
+        or record.transition is None
+        or (ahead := _next_entry(record, update)) is None
+    ):
+        return None
+    _, state, action = update.entry
+    here, there = record.before[state], record.before[ahead[0]]
+    numbers = np.array([update.old, update.target.value, *there[np.isfinite(there)]])
+    size = np.abs(numbers).max()
+    decimals = 3 if size < 1 else 2 if size < 100 else 1
+    if not (abs(update.change) >= 5 * 10.0**-decimals and size < 1e4):
+        return None
+    if kind == "entries" and (
+        record.settings.algorithm.waits or len(record.updates) > _MOST_ENTRIES
+    ):
+        kind = "new"
+    given = np.array([update.old, *there, *(term.value for term in update.target.onward)])
+    # One more place is less bother than numbers that differ from those on the screen.
+    places = decimals + np.allclose(given, given.round(decimals + 1), rtol=1e-12)
+    old, alpha, trace = (
+        round(update.old, places),
+        float(f"{update.alpha:.3g}"),
+        round(update.trace, 3),
+    )
+    parts = Parts(
+        update._replace(alpha=alpha, trace=trace), old, old, action, ahead[1], ahead[0] == record.world.end,
+        here.round(places), there.round(places), float(f"{record.epsilon:.3g}"),
+    )  # fmt: skip
+    shown = alpha, trace, old, *parts.there, round(parts.onward, decimals + 1)
+    exact = update.alpha, update.trace, update.old, *there, parts.onward
+    is_rounded = not np.allclose(shown, exact, rtol=1e-12)
+    return Question(record, kind, parts, decimals, is_rounded)
+
+
+def _worth(question: Question, kind: Kind) -> int:
+    """A 0 hides a mistake in its term, and so does a row that is all alike."""
+    parts = question.parts
+    has_choice = len(parts.there) == 1 or bool(parts.there.max() > parts.there.min())
+    return (
+        4 * (question.kind == kind)
+        + 2 * bool(parts.onward)
+        + bool(parts.old)
+        + has_choice
+        + (not question.is_rounded)
+    )
+
+
+def next_question(timeline: Timeline, learner: int, kind: Kind) -> Generator[None, None, Question]:
+    """The best of the next few steps in which something happens. The timeline does not move."""
+    check_can_be_asked(timeline.setup.learners[learner])
+    scout, found, compared = timeline.twin(), list[Question](), 0
+    yield from scout.run_to(timeline.step)
+    run, limit = scout.runs[learner], timeline.step + LOOK_AHEAD
+    while scout.step < limit and not (found and compared >= _COMPARED):
+        start, before = scout.step, run.table.copy()
+        if not found:
+            # Steps are quicker without their records, and on a sparse world most change nothing.
+            yield from scout.run_to(start + _STRETCH)
+            with np.errstate(invalid="ignore"):
+                if not (np.abs(run.table - before) >= 0.005).any():
+                    continue
+            yield from scout.run_to(start)
+        while scout.step < start + _STRETCH and not (found and compared >= _COMPARED):
+            scout.advance(1)
+            compared += bool(found)
+            if run.record is not None and (question := _question(run.record, kind)):
+                found.append(question)
+            yield
+    if not found:
+        raise InputError(
+            f"none of the next {LOOK_AHEAD:,} steps changes a value enough to ask about"
+        )
+    return max(found, key=lambda question: _worth(question, kind))
