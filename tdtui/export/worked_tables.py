@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
 
-from tdtui.base.checks import printable
 from tdtui.base.spreadsheets import as_text, plain_csv
 from tdtui.explain.solution import Solution, number
 from tdtui.explain.sums import formulas, sums_of
 from tdtui.explain.working import Worked
 from tdtui.export.documents import by_name, to_json
+from tdtui.export.latex import in_latex
 from tdtui.export.markdown import in_markdown, markdown_table
 from tdtui.export.worked_text import as_plain_text
 from tdtui.render.glyphs import in_ascii, spelled
@@ -67,32 +67,6 @@ def _as_markdown(solution: Solution, ascii: bool) -> Iterator[str]:
     yield "".join(f"\n{escape(note)}\n" for note in solution.closing_notes())
 
 
-_LATEX = str.maketrans(
-    {c: f"\\{c}" for c in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-    }
-    | {
-        "α": r"$\alpha$",
-        "γ": r"$\gamma$",
-        "δ": r"$\delta$",
-        "λ": r"$\lambda$",
-        "ε": r"$\varepsilon$",
-    }
-    | {"′": "$'$", "·": r"$\cdot$", "→": r"$\to$"}
-)
-
-
-def _in_latex(text: str) -> str:
-    return printable(text).translate(_LATEX)
-
-
 def _latex_table(heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]:
     yield f"\n\\begin{{longtable}}{{{'l' * len(heads)}}}\n{' & '.join(heads)} \\\\ \\hline \\endhead\n"
     for rows in parts:
@@ -101,7 +75,7 @@ def _latex_table(heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]
 
 
 def _as_latex(solution: Solution) -> Iterator[str]:
-    escape, algorithm = cache(_in_latex), solution.problem.settings.algorithm
+    escape, algorithm = cache(in_latex), solution.problem.settings.algorithm
     arrow, paid = escape(" → "), solution.problem.episodes.transitions.reward
     fields = {"bootstrap": "onward", "target": "target", "δ": "delta", "α": "alpha", "e": "trace"}
     if not algorithm.bootstraps_from:

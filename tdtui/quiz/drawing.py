@@ -1,0 +1,121 @@
+"""Drawing an exercise at random: a few steps that the world can make, and values to start from."""
+
+from collections.abc import Sequence
+from functools import cache
+from random import Random
+
+import numpy as np
+
+from tdtui.base.arrays import Bools
+from tdtui.learning.initial import initial_values
+from tdtui.learning.learner import Move
+from tdtui.learning.making import entries_of
+from tdtui.learning.settings import Settings
+from tdtui.quiz.exercises import Exercise
+from tdtui.worlds.world import World
+
+STEPS, STEPS_WITH_TRACES = 6, 4
+_TRIES, _FEWEST_STATES = 12, 3
+_MORE_FOR_VARIETY = 3
+"""Steps, where all sheets start from the same values."""
+
+
+def _any_of[T](rng: Random, choices: Sequence[T]) -> T:
+    """Only `random` is promised to give the same numbers in every Python."""
+    return choices[int(rng.random() * len(choices))]
+
+
+class Drawer:
+    """Unless `keeps_init`, each exercise has values of its own."""
+
+    def __init__(self, world: World, settings: Settings, keeps_init: bool) -> None:
+        self._world, self._settings, self._keeps_init = world, settings, keeps_init
+        self._entries = entries_of(settings, world.allowed)
+        self._steps = STEPS_WITH_TRACES if settings.algorithm.traced else STEPS
+        self._steps += _MORE_FOR_VARIETY * keeps_init
+        usable = world.possible & (world.active & world.reachable)[:, None, None]
+        ends = world.onward == world.end
+        self._can_end = bool((usable & ends).any())
+        self._ways: list[Bools] = [usable & ends if self._can_end else usable]
+        """At k, the outcomes after which an episode can last exactly k more steps."""
+        while len(self._ways) < self._steps:
+            self._ways.append(usable & self._ways[-1].any(axis=(1, 2))[world.onward])
+        self._starts = [np.flatnonzero(ways.any(axis=(1, 2))).tolist() for ways in self._ways]
+        self._ways_from = cache(self._list_ways)
+        rewards = world.outcomes.reward[usable]
+        self.unit = 0.1 if rewards.min() >= 0 and rewards.max() <= 1 else 1.0
+        self._sign = -1 if np.median(rewards) < 0 else 1
+
+    def _list_ways(self, state: int, left: int) -> list[tuple[int, int, int]]:
+        """The action, the outcome and the next state of each."""
+        ways = np.argwhere(self._ways[left][state]).tolist()
+        return [
+            (action, outcome, int(self._world.onward[state, action, outcome]))
+            for action, outcome in ways
+        ]
+
+    def _episode(self, rng: Random, length: int) -> list[Move]:
+        state, places = _any_of(rng, self._starts[length - 1]), list[tuple[int, int, int]]()
+        for left in reversed(range(length)):
+            ways, seen = self._ways_from(state, left), {place[0] for place in places}
+            again = [way for way in ways if way[2] in seen]
+            action, outcome, onward = _any_of(rng, again if again and rng.random() < 0.5 else ways)
+            places.append((state, action, outcome))
+            state = onward
+        ahead = [action for _, action, _ in places[1:]]
+        ahead.append(_any_of(rng, np.flatnonzero(self._world.allowed[state]).tolist()))
+        last = len(places) - 1
+        return [
+            Move(action, outcome, start, ahead[at], at == last and not self._can_end)
+            for at, (start, action, outcome) in enumerate(places)
+        ]
+
+    def _row(self, rng: Random, state: int) -> list[float]:
+        entries = self._entries[state]
+        if self._keeps_init:
+            values = np.broadcast_to(initial_values(self._settings.init), self._entries.shape)[
+                state
+            ]
+        elif len(entries) == 1:
+            # With one figure, a short chain would not have enough different sheets.
+            values = np.round([_any_of(rng, range(5, 96)) * self._sign * self.unit / 10], 2)
+        else:
+            # As far as they go round, no two actions tie.
+            digits = sorted(range(1, 10), key=lambda _: rng.random())
+            values = np.round(
+                [digits[a % 9] * self._sign * self.unit for a in range(len(entries))], 1
+            )
+        row: list[float] = np.where(entries, values, -np.inf).tolist()
+        return row
+
+    def _comes_back(self, moves: list[Move]) -> bool:
+        """Whether it shows that a new value is used, or how a second visit counts."""
+        algorithm = self._settings.algorithm
+        if len({move.state for move in moves}) < _FEWEST_STATES:
+            return False
+        if algorithm.traced or "visits" in algorithm.own_settings:
+            return len({(move.state, move.action * algorithm.control) for move in moves}) < len(
+                moves
+            )
+        return len({move.state for move in moves}) < len(moves)
+
+    def _moves(self, rng: Random) -> list[Move]:
+        moves: list[Move] = []
+        while left := self._steps - len(moves):
+            lengths = [length for length in range(1, left + 1) if self._starts[length - 1]]
+            moves += self._episode(rng, _any_of(rng, lengths) if self._keeps_init else lengths[-1])
+        return moves
+
+    def exercise(self, rng: Random) -> Exercise:
+        for _ in range(_TRIES):
+            if self._comes_back(moves := self._moves(rng)):
+                break
+        visited = set()
+        for move in moves:
+            visited |= {
+                move.state or 0,
+                int(self._world.onward[move.state, move.action, move.outcome]),
+            }
+        return Exercise(
+            {state: self._row(rng, state) for state in sorted(visited - {self._world.end})}, moves
+        )
