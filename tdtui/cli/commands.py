@@ -7,6 +7,7 @@ from click.core import ParameterSource
 
 from tdtui import __version__
 from tdtui.base.checks import InputError
+from tdtui.check import MOST_WATCHED, USUALLY_WATCHED
 from tdtui.cli.options import (
     FILE,
     Program,
@@ -19,7 +20,7 @@ from tdtui.cli.options import (
     save_option,
     settings_options,
 )
-lazy from tdtui.cli import experiments, explaining, learning, screens
+lazy from tdtui.cli import checking, experiments, explaining, learning, quizzing, screens
 lazy from tdtui.cli.why import why as print_history
 lazy from tdtui.lab.figures import FIGURES
 
@@ -202,6 +203,72 @@ def explain(**options: Any) -> None:
     Rows of transitions work too, as tuples or as a table, and so does a log from run --log.
     """
     explaining.explain(**options)
+
+
+@tdtui.command()
+@click.argument("path", metavar="FILE", type=FILE)
+@click.argument("arguments", metavar="[-- ARGUMENTS…]", nargs=-1)
+@click.option(
+    "--python", metavar="EXE", help="The Python that runs it; by default, that on the path."
+)
+@click.option("--table", metavar="NAME", help="The table's variable, such as Q or agent.q.")
+@click.option(
+    "--steps",
+    type=click.IntRange(1, MOST_WATCHED),
+    default=USUALLY_WATCHED,
+    show_default=True,
+    metavar="N",
+    help="Stop the program after this many transitions.",
+)
+@settings_options
+@click.option("--actions", metavar="A,B,…", help="All the actions, for a log with no world.")
+@click.option(
+    "--open", "in_stepper", is_flag=True, help="Show the first wrong step in the stepper."
+)
+@json_option
+@look_options
+def check(**options: Any) -> None:
+    """Find the mistake in a script, a notebook, a log or a saved table.
+
+    A .py or .ipynb file is RUN, with your rights; no other command runs anyone's code.
+    Settings say what it was meant to do, and those that are left out are inferred.
+    A wrong verdict exits 1.
+    """
+    checking.check(**options)
+
+
+@tdtui.command()
+@settings_options
+@click.option(
+    "--sheets", metavar="N|ROSTER.csv", help="Make worksheets: so many, or one for each name."
+)
+@click.option("--out", type=FILE, metavar="FOLDER", help="Where the sheets and the key go.")
+@click.option(
+    "--format", "page_format", type=click.Choice(["markdown", "latex"]), help="Default: markdown."
+)
+@json_option
+@force_option
+@look_options
+def quiz(**options: Any) -> None:
+    """Work out steps before they are taken; or make worksheets.
+
+    On worksheets α is 0.5 and γ 0.9 unless they are given, and each has initial values of its own.
+    """
+    quizzing.quiz(**options)
+
+
+@tdtui.command()
+@click.argument("folder", type=FILE)
+@click.argument("answers", metavar="ANSWERS.csv", type=FILE)
+@click.option(
+    "--out", type=FILE, metavar="FILE", help="Also write marks (.csv) or feedback (.md, .tex)."
+)
+@json_option
+@force_option
+@look_options
+def mark(**options: Any) -> None:
+    """Mark the answers to the worksheets in FOLDER, and name each mistake."""
+    quizzing.mark(**options)
 
 
 @tdtui.command()

@@ -22,12 +22,15 @@ from tdtui.timeline.timeline import Timeline
 lazy from tdtui.explain.opening import as_script
 lazy from tdtui.explain.problem import Problem
 lazy from tdtui.export.documents import branches_document, run_document, to_json
+lazy from tdtui.quiz.parts import check_can_be_asked
 lazy from tdtui.render.branch_list import branch_report
 lazy from tdtui.render.layout import MIN_SIZE
 lazy from tdtui.render.palette import make_palette
+lazy from tdtui.render.scene import Banner
 lazy from tdtui.tables.init import with_initial
 lazy from tdtui.tour.scenes import LECTURE, load_tour
 lazy from tdtui.ui import screen_state
+lazy from tdtui.ui.actions import quizzing
 lazy from tdtui.ui.actions.choosing import introduce
 lazy from tdtui.ui.actions.touring import begin, title_of
 lazy from tdtui.ui.cast import Cast
@@ -38,7 +41,7 @@ lazy from tdtui.ui.session import Session
 _TORN = "The journal's last line was cut short, and is left out."
 
 
-def _check_terminal() -> None:
+def check_terminal() -> None:
     keys, screen = sys.stdin.isatty(), sys.stdout.isatty()
     if not keys and not screen:
         cause = "there is none; over SSH use ssh -t,"
@@ -61,7 +64,7 @@ def _open(
     check_distinct(record, journal)
     for path in filter(None, (record, journal)):
         check_output(path, force)
-    _check_terminal()
+    check_terminal()
     # Starting up makes many objects and no garbage. The first frame turns collecting on again.
     gc.disable()
     cast = Cast(create(record, force)) if record else None
@@ -74,7 +77,8 @@ def _open(
         session.close()
     for farewell in session.farewells:
         tell(farewell)
-    sys.exit(status)
+    if status:
+        sys.exit(status)
 
 
 def open_stepper(
@@ -100,10 +104,26 @@ def open_stepper(
     )
 
 
+def open_quiz(asked: Asked, look: Look) -> None:
+    world = asked.world()
+    settings = resolve(world, asked.settings_for(world))
+    check_can_be_asked(settings)
+    _open(lambda: new_sitting(Script({0: Setup(world, (settings,))})), look, quizzing.begin)
+
+
 def open_episodes(problem: Problem, look: Look) -> None:
     script = as_script(problem)
     note = f"Read as {problem.read_as}. Space steps through them."
     _open(lambda: new_sitting(script), look, lambda session: session.say(note))
+
+
+def open_verdict(script: Script, title: str, text: str, advice: str, look: Look) -> None:
+    """At the script's last step."""
+
+    def begin(session: Session) -> None:
+        session.stepper.pin(Banner(title, "check", text, advice), script.horizon)
+
+    _open(lambda: new_sitting(script), look, begin)
 
 
 def _print_tables(replay: Sitting) -> None:

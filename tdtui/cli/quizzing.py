@@ -1,0 +1,85 @@
+"""`tdtui quiz` and `tdtui mark`."""
+
+from pathlib import Path
+
+from tdtui.base.checks import InputError, one_of
+from tdtui.base.files import file_errors
+from tdtui.base.names import count
+from tdtui.base.output import check_output, write_all, write_new
+from tdtui.cli.options import Asked, Look, announce, tell
+from tdtui.cli.printing import check_distinct, output_file, show
+lazy from tdtui.cli.screens import open_quiz
+lazy from tdtui.export import marks
+lazy from tdtui.export.documents import to_json
+lazy from tdtui.export.worksheets import BLANK_ANSWERS, file_names, files_of, sheets_document
+lazy from tdtui.quiz.handed_in import read_answers
+lazy from tdtui.quiz.marking import mark_class
+lazy from tdtui.quiz.roster import read_roster
+lazy from tdtui.quiz.sheets import Worksheets, make_sheets, settings_for_sheets
+lazy from tdtui.quiz.stored import load_worksheets
+lazy from tdtui.render.marks import marks_report
+
+
+def _write(files: dict[str, str], folder: Path, force: bool) -> None:
+    with file_errors("make the folder", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for name in reversed(files):
+        check_output(folder / name, force)
+    for name, text in files.items():
+        write_new(folder / name, text.encode(), force)
+
+
+def _warn(worksheets: Worksheets) -> None:
+    if worksheets.untold:
+        names = ", ".join(mistake.name for mistake in worksheets.untold)
+        tell(f"With these settings, no sheet tells the right method from: {names}.")
+    if worksheets.redrawn:
+        redrawn = count(worksheets.redrawn, "sheet")
+        tell(
+            f"To differ from the others, {redrawn} had to be drawn again; those depend on the other names."
+        )
+
+
+def quiz(
+    asked: Asked, sheets: str | None, out: Path | None, page_format: str | None, as_json: bool,
+    force: bool, look: Look,
+) -> None:  # fmt: skip
+    if sheets is None:
+        if out or page_format or as_json:
+            raise InputError("say whom the sheets are for, with --sheets N or --sheets ROSTER.csv")
+        open_quiz(asked, look)
+        return
+    if out is None and not as_json:
+        raise InputError("say where the sheets go, with --out FOLDER")
+    world, names = announce(asked.world()), read_roster(sheets)
+    settings = settings_for_sheets(world, asked.settings_for(world))
+    worksheets = make_sheets(world, settings, "init" in asked.given, names)
+    suffix = ".tex" if page_format == "latex" else ".md"
+    if out is not None:
+        _write(files_of(worksheets, suffix), out, force)
+        files = f"{count(len(names), 'sheet')}, all{suffix}, key{suffix} and {BLANK_ANSWERS}"
+        tell(f"Wrote {files} to {out}, with seed {settings.seed}.")
+    _warn(worksheets)
+    if as_json:
+        print(to_json(sheets_document(worksheets, file_names(worksheets, suffix) if out else None)))
+
+
+def mark(
+    folder: Path, answers: Path, out: Path | None, as_json: bool, force: bool, look: Look
+) -> None:
+    check_distinct(answers, out)
+    if out is not None:
+        suffix = one_of(out.suffix, "kind of file for --out:", marks.SUFFIXES)
+        check_output(out, force)
+    worksheets = load_worksheets(folder)
+    marking = mark_class(worksheets, read_answers(answers, worksheets.sheets))
+    if not marking.students:
+        raise InputError(f"{answers} has no answers to mark")
+    if out is not None:
+        with output_file(out, force) as file:
+            write_all(file, marks.marks_file(marking, suffix).encode())
+        tell(f"Wrote {out}")
+    if as_json:
+        print(to_json(marks.marks_document(marking)))
+    else:
+        show(look, lambda width, palette: marks_report(width, palette, marking))
