@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tdtui.check.mistakes import MISTAKES
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.ui.commands import GROUPS
 
@@ -29,8 +30,17 @@ def keys():
     return lines[1:]
 
 
+def mistakes():
+    def row(mistake):
+        examples = (ALGORITHMS[name] for name in ("q-learning", "sarsa", "q-lambda", "n-step"))
+        fits = mistake.described(next(filter(mistake.applies, examples)))
+        return f"| `{mistake.name}`{' ★' if mistake.usual else ''} | {fits} |"
+
+    return ["| Name | The numbers fit |", "|---|---|", *map(row, MISTAKES.values())]
+
+
 def refreshed(text):
-    tables = {"algorithms": algorithms, "keys": keys}
+    tables = {"algorithms": algorithms, "keys": keys, "mistakes": mistakes}
 
     def fill(match):
         return "\n".join([f"<!-- {match[1]} -->", "", *tables[match[1]](), "", "<!-- end -->"])
