@@ -7,7 +7,7 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from benchmarks import files, learners, questions, screen, sweeps, views
+from benchmarks import files, learners, questions, screen, students, sweeps, views
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("groups", nargs="*", help="default: all")
@@ -34,6 +34,8 @@ GROUPS = {
     "untuned": sweeps.untuned,
     "files": files.large_input,
     "brought": files.what_people_bring,
+    "check": students.checking,
+    "sheets": students.worksheets,
 }
 if options.release_1:
     GROUPS["release-1"] = partial(sweeps.against_release_1, options.release_1.resolve())

@@ -111,9 +111,8 @@ def _of_nested(
 
 
 def _changes(table: Notes) -> Changes:
-    steps, counts, entries = (
-        np.frombuffer(table[n], np.int64) for n in ("steps", "counts", "entries")
-    )
+    steps, counts = (np.frombuffer(table[name], np.int64) for name in ("steps", "counts"))
+    entries = np.frombuffer(table["entries"], np.int32).astype(np.intp)
     return Changes(
         np.repeat(steps, counts) - table["since"], entries, np.frombuffer(table["values"])
     )

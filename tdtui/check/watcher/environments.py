@@ -11,6 +11,7 @@ from tdtui.check.watcher.tables import is_array, plain
 from tdtui.check.watcher.watch import Watch
 
 _DRAWN_FROM = ("P", "desc", "ncol", "shape", "_cliff", "start_state_index")
+_FLAGS = {"bool", "bool_", "int", "int64"}
 _MARK = "_watched_by_tdtui"
 
 
@@ -18,7 +19,7 @@ def outcome_of(result: Any) -> tuple[Any, float, bool, bool] | None:
     """S′, R, terminated and truncated, if `step` has given them in the usual order."""
     if not isinstance(result, (tuple, list)) or not 3 <= len(result) <= 5:
         return None
-    if not isinstance(result[1], (float, int, Real)) or result[2] not in (True, False):
+    if not isinstance(result[1], (float, int, Real)) or type(result[2]).__name__ not in _FLAGS:
         return None
     done, last = bool(result[2]), result[-1]
     if len(result) == 5 or (len(result) == 4 and isinstance(last, bool)):

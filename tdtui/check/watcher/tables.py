@@ -30,12 +30,15 @@ class Table:
         self.since = step
         self.steps, self.counts = array("q"), array("q")
         """Changes come in batches: the step of each, and its size."""
-        self.entries, self.values = array("q"), array("d")
+        self.entries, self.values = array("i"), array("d")
         self.lost_at: int | None = None
         """The step from which it could not be followed."""
 
-    def look(self, table: Any, step: int, state: Any) -> bool:
-        """Note what has changed since the last look, and give whether anything has."""
+    def look(self, table: Any, step: int, visit: Any) -> bool:
+        """Note what has changed since the last look, and give whether anything has.
+
+        `visit` is the step's state and action.
+        """
         raise NotImplementedError
 
     def fits(self, table: Any) -> bool:
@@ -60,41 +63,47 @@ class ArrayTable(Table):
 
     def __init__(self, table: Any, step: int) -> None:
         super().__init__(step)
-        self._first, self._last = table.copy(), table.copy()
-        self._flat = self._last.reshape(-1)
-        self._bytes = table.tobytes()
-        self._numpy = sys.modules["numpy"]
+        self._numpy, self._first = sys.modules["numpy"], table.copy()
+        self._keep(table)
         self._looks = self._whole_at = 0
         self._spreads = table.nbytes <= SMALL
+        self._usual: dict[Any, int] = {}
+        """The entry that changed alone, the last time that a state and an action came up."""
+
+    def _keep(self, table: Any) -> None:
+        """All three are the same memory."""
+        self._bytes = bytearray(table.tobytes())
+        self._flat = self._numpy.frombuffer(self._bytes, table.dtype)
+        self._last = self._flat.reshape(table.shape)
 
     def fits(self, table: Any) -> bool:
         return is_array(table) and table.shape == self._last.shape
 
-    def _changed(self, table: Any) -> Any:
-        """By their bits, so that a NaN that stays is no change."""
-        data = table.tobytes() if table.dtype == self._last.dtype else None
-        if data == self._bytes:
-            return None
-        if data is None:
-            self._last = self._last.astype(table.dtype)
-            self._flat, data = self._last.reshape(-1), table.tobytes()
-        self._bytes, bits = data, f"u{table.itemsize}"
-        return (self._numpy.frombuffer(data, bits) != self._flat.view(bits)).nonzero()[0]
-
-    def _look_at_all(self, table: Any, step: int) -> bool:
-        changed, before = self._changed(table), len(self.entries)
-        if changed is None:
-            return False
-        if len(changed) == 1:
-            entry = changed.item()
-            self._flat[entry] = value = table.item(entry)
+    def _look_at(self, table: Any, entry: int) -> None:
+        value = table.item(entry)
+        if value != self._flat.item(entry):
+            self._flat[entry] = value
             self.entries.append(entry)
             self.values.append(value)
+
+    def _look_at_all(self, table: Any, visit: Any) -> None:
+        """By their bits, so that a NaN that stays is no change."""
+        if visit in self._usual:
+            self._look_at(table, self._usual[visit])
+        if table.dtype is not self._flat.dtype:
+            self._keep(self._last.astype(table.dtype))
+        data = table.tobytes()
+        if self._bytes == data:
+            return
+        now, bits = self._numpy.frombuffer(data, table.dtype), f"u{table.itemsize}"
+        changed = (now.view(bits) != self._flat.view(bits)).nonzero()[0]
+        self._bytes[:] = data
+        self.entries.frombytes(changed.astype("i4").tobytes())
+        self.values.frombytes(now[changed].astype("f8").tobytes())
+        if len(changed) == 1:
+            self._usual[visit] = changed.item()
         else:
-            self._flat[changed] = values = table.take(changed)
-            self.entries.frombytes(changed.astype("i8").tobytes())
-            self.values.frombytes(values.astype("f8").tobytes())
-        return self._end_batch(step, before)
+            self._usual.pop(visit, None)
 
     def _entries_of(self, state: Any) -> range:
         """Empty where a state is no index."""
@@ -106,34 +115,27 @@ class ArrayTable(Table):
         width = self._last[place].size
         return range(row * width, (row + 1) * width)
 
-    def _look_at_row(self, table: Any, step: int, entries: range) -> bool:
-        before = len(self.entries)
-        for entry in entries:
-            value = table.item(entry)
-            if value != self._flat.item(entry):
-                self._flat[entry] = value
-                self.entries.append(entry)
-                self.values.append(value)
-        return self._end_batch(step, before)
-
-    def look(self, table: Any, step: int, state: Any) -> bool:
+    def _look_at_row(self, table: Any, step: int, visit: Any) -> None:
         """A large table that changes only in the row of S is looked over whole now and then."""
-        if self._spreads:
-            return self._look_at_all(table, step)
+        entries = self._entries_of(visit[0])
+        for entry in entries:
+            self._look_at(table, entry)
         self._looks += 1
-        entries = self._entries_of(state)
-        changed = self._look_at_row(table, step, entries)
         careful = len(self.steps) < _CAREFUL_STEPS and self._looks * table.nbytes < _CAREFUL_BYTES
         unseen = step - self._whole_at
-        if not (careful or not entries or unseen * SMALL > 20 * table.nbytes):
-            return changed
-        self._whole_at = step
-        if self._numpy.array_equal(table, self._last):
-            return changed
-        self._spreads, self._bytes = True, b""
-        if unseen > 1 and not careful:
-            self.lost_at = step - unseen + 1
-        return self._look_at_all(table, step) or changed
+        if careful or not entries or unseen * SMALL > 20 * table.nbytes:
+            self._whole_at = step
+            if self._bytes != table.tobytes():
+                self._spreads = True
+                self.lost_at = step - unseen + 1 if unseen > 1 and not careful else None
+
+    def look(self, table: Any, step: int, visit: Any) -> bool:
+        before = len(self.entries)
+        if not self._spreads:
+            self._look_at_row(table, step, visit)
+        if self._spreads:
+            self._look_at_all(table, visit)
+        return self._end_batch(step, before)
 
     def notes(self) -> dict[str, Any]:
         first = self._first
@@ -150,8 +152,8 @@ class FrameTable(ArrayTable):
     def fits(self, table: Any) -> bool:
         return is_frame(table) and super().fits(table.to_numpy())
 
-    def look(self, table: Any, step: int, state: Any) -> bool:
-        return super().look(table.to_numpy(), step, state)
+    def look(self, table: Any, step: int, visit: Any) -> bool:
+        return super().look(table.to_numpy(), step, visit)
 
 
 def plain(key: Any) -> Any:
@@ -160,6 +162,8 @@ def plain(key: Any) -> Any:
         return key
     if hasattr(key, "tolist"):
         key = key.tolist()
+        if type(key) is int:
+            return key
     if isinstance(key, (tuple, list)):
         return tuple(map(plain, key))
     key = getattr(key, "value", key)  # Of an Enum.
@@ -183,7 +187,8 @@ def _leaves(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...]
 def _freezer(row: Any) -> Callable[[Any], Any] | None:
     """The quickest way to keep a row, so that it can be compared later. A number needs none."""
     if is_array(row):
-        return methodcaller("tobytes")
+        tobytes: Callable[[Any], bytes] = type(row).tobytes
+        return tobytes
     if not isinstance(row, (dict, list)):
         return None
     is_flat = all(isinstance(value, Real) for _, value in items_of(row))
@@ -202,7 +207,7 @@ class NestedTable(Table):
         self._freeze: Callable[[Any], Any] | None = None
         self._keys: Sequence[Any] = ()
         self._usual: dict[Any, set[int]] = {}
-        """The rows that have changed after a step from each state."""
+        """The rows that have changed after each state and action."""
         self.look(table, step - 1, None)
 
     def fits(self, table: Any) -> bool:
@@ -224,7 +229,7 @@ class NestedTable(Table):
             for path, value in _leaves(rows[at], (self._keys[at],)):
                 self._note(path, value)
 
-    def look(self, table: Any, step: int, state: Any) -> bool:
+    def look(self, table: Any, step: int, visit: Any) -> bool:
         rows = list(table.values() if isinstance(table, dict) else table)
         if len(rows) < len(self._rows):
             raise LookupError("rows have been removed")
@@ -238,7 +243,7 @@ class NestedTable(Table):
             self._keys = list(table) if isinstance(table, dict) else range(len(rows))
             self._rows += frozen[known:]
         # Finding where two lists differ takes far longer than seeing that they do not.
-        usual = self._usual.setdefault(state, set())
+        usual = self._usual.setdefault(visit, set())
         changed = [at for at in usual if frozen[at] != self._rows[at]]
         for at in changed:
             self._rows[at] = frozen[at]

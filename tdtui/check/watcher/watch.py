@@ -47,6 +47,7 @@ class Watch:
         """The episode, S, A, R, S′, terminated, truncated and ε."""
         self.is_over = False
         """Whether the latest has ended its episode."""
+        self._visit: tuple[Any, Any] = None, None
         self.states: int | None = None
         self.actions: int | None = None
         self._name = table if isinstance(table, str) else None
@@ -56,7 +57,7 @@ class Watch:
         self._settings: list[tuple[str, Place]] = []
         self._declared: list[tuple[int, list[tuple[str, str, float]]]] = []
         self._epsilon: Place | None = None
-        self._callers: set[Any] = set()
+        self._callers: set[int] = set()
         self._next_search = self._episodes = 0
         self._must_search = False
         self._finder, self._traced = LineFinder(self._look_after_line), {False: 0, True: 0}
@@ -84,9 +85,8 @@ class Watch:
                 suspect.held, suspect.is_rebound = now, True
             else:
                 self._must_search = True
-        state = self.transitions[-1][1] if self.transitions else None
         try:
-            return suspect.table.look(suspect.held, len(self.transitions) - 1, state)
+            return suspect.table.look(suspect.held, len(self.transitions) - 1, self._visit)
         except Exception:  # It has turned out to be something else, or has been emptied.
             self._retire(suspect)
             self._must_search = True
@@ -149,7 +149,7 @@ class Watch:
             self._declared.append((len(self.transitions), declared))
 
     def _take_stock(self, frame: FrameType, begins: bool) -> None:
-        step, caller = len(self.transitions), frame.f_code
+        step, caller = len(self.transitions), id(frame.f_code)
         if (
             step >= self._next_search
             or caller not in self._callers
@@ -166,7 +166,8 @@ class Watch:
         episode, S, A, (S_next, R, terminated, truncated) = step
         held = None if self._epsilon is None else self._epsilon.value(frame)
         epsilon = float(held or 0) if search.is_number(held) else nan
-        self.transitions.append((episode, S, plain(A), R, S_next, terminated, truncated, epsilon))
+        self._visit = S, plain(A)
+        self.transitions.append((episode, *self._visit, R, S_next, terminated, truncated, epsilon))
         self.is_over = terminated or truncated
 
     def before_step(self, frame: FrameType, begins: bool) -> None:
