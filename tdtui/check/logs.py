@@ -41,7 +41,10 @@ def _values(text: str, header: Header, column: int, problem: Problem) -> Floats:
     values = []
     for line in problem.episodes.line.tolist():
         try:
-            values.append(numbers.read(cells[line], "the value", -np.inf, np.inf))
+            has_diverged = cells[line].strip(" +-").lower() in ("nan", "inf")
+            values.append(
+                np.nan if has_diverged else numbers.read(cells[line], "the value", -1e300, 1e300)
+            )
         except InputError as error:
             raise InputError(f"line {line}, column {column + 1}: {error}") from None
     return np.array(values)

@@ -31,9 +31,8 @@ def _questions(header: Header) -> dict[int, int]:
 def _header(text: str, questions: int) -> Header:
     for header in headers_in(text):
         numbers = [match for name in header.names if (match := _QUESTION.fullmatch(name.strip()))]
-        if {1, 2} <= {int(match[1]) for match in numbers} and not _QUESTION.fullmatch(
-            header.names[0]
-        ):
+        has_names = name_reader(header) or not _QUESTION.fullmatch(header.names[0])
+        if has_names and {1, 2} <= {int(match[1]) for match in numbers}:
             for missing in sorted({*range(1, questions + 1)} - _questions(header).keys()):
                 raise InputError(f"line {header.line}: there is no column for question {missing}")
             return header
