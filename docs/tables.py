@@ -36,7 +36,7 @@ def mistakes():
         fits = mistake.described(next(filter(mistake.applies, examples)))
         return f"| `{mistake.name}`{' ★' if mistake.usual else ''} | {fits} |"
 
-    return ["| Name | The numbers fit |", "|---|---|", *map(row, MISTAKES.values())]
+    return ["| Name | What it is |", "|---|---|", *map(row, MISTAKES.values())]
 
 
 def refreshed(text):

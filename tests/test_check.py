@@ -1,5 +1,9 @@
 """Scripts in many styles, right and wrong: each mistake is named, and no right one is accused."""
 
+import copy
+import pickle
+
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -86,6 +90,12 @@ RIGHT = {
     "actions along the rows": [("(16, 4)", "(4, 16)"), ("Q[s, a]", "Q[a, s]"), ("Q[s]", "Q[:, s]"), ("Q[s2]", "Q[:, s2]")],
     "a large table": [("(16, 4)", "(40_000, 4)")],
     "ε as the chance of being greedy": [("random() < epsilon", "random() > epsilon"), ("0.9, 0.2", "0.9, 0.9")],
+    "a γ that a function has for itself": [("for episode", "def learn(s, a, r, future, gamma=1.0):\n    PLAIN\nfor episode"), (UPDATE, "learn(s, a, r, future)"), ("PLAIN", UPDATE)],
+    "the alpha of a plot": [("alpha, gamma", "plot_alpha, gamma"), ("alpha * (", "(")],
+    "an ε that is only a floor": [("rng.random() < epsilon", "rng.random() < max(epsilon, 0.996**episode)")],
+    "a terminal row that is set to 0": [("future = 0 if terminated else ", "Q[s2] *= not terminated; future = ")],
+    "a copy of the table": [(UPDATE, "q_old = Q.copy(); " + UPDATE)],
+    "a huge whole number": [("Q = np", "seed = 10**400\nQ = np")],
     "a random policy": [("rng.random() < epsilon", "True")],
     "np.argmax": [("rng.choice([a for a in range(4) if row[a] == max(row)])", "np.argmax(row)")],
     "an update after the next step": [
@@ -108,6 +118,9 @@ OTHER_METHODS = {
          "            Q[x, b] += alpha * (p + gamma * Q[y].max() * (not end) - Q[x, b])"),
     ],
     "a max over legal actions": [("max(Q[s2])", "max(Q[s2, 1:])"), ("rng.randrange(4)", "rng.randrange(1, 4)"), ("in range(4) if row[a] == max(row)", "in range(1, 4) if row[a] == max(row[1:])")],
+    "a max over some actions, though all are taken": [("max(Q[s2])", "max(np.delete(Q[s2], s2 % 4))")],
+    "rewards of the wrong sign": [("(r + gamma", "(-r + gamma")],
+    "another γ than the variable's": [("gamma * future", "gamma**2 * future")],
     "a clipped error": [("(r + gamma * future - Q[s, a])", "np.clip(r + gamma * future - Q[s, a], -1, 1)")],
     "a bonus for novelty": [COUNTS, (UPDATE, "N[s, a] += 1; r += N[s, a] ** -0.5; " + UPDATE)],
     "a soft max": [("max(Q[s2])", "np.log(np.exp(Q[s2]).mean())")],
@@ -292,3 +305,60 @@ def test_a_table_by_name():
     )
     assert watched(text, table="w").verdict().verdict == "right"
     assert "No table called 'z'" in repr(watched(text, table="z").verdict())
+
+
+def test_a_last_reward_of_0_is_no_skipped_update():
+    cliff = [("(16, 4), 1.5", "(48, 4), 0.0"), ("range(120)", "range(60)")]
+    shaped = watched(
+        changed(*cliff, (UPDATE, "r *= not terminated; " + UPDATE)), make=CLIFF
+    ).verdict()
+    skipped = watched(changed(*cliff, mistake="last-update-skipped"), make=CLIFF).verdict()
+    assert (shaped.verdict, skipped.mistake) == ("right", "last-update-skipped")
+    assert "The same numbers also fit a target of 0" in repr(skipped)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict", "mistake"),
+    [
+        ("max(Q[s2])", "min(Q[s2])", "wrong", "min-for-max"),
+        ("max(Q[s2])", "Q[:, a].max()", "wrong", "wrong-axis"),
+        ("max(Q[s2])", "0", "wrong", "no-estimate"),
+        ("(r + gamma", "(r * (not terminated) + gamma", "wrong", "last-reward-lost"),
+        ("row[a] == max(row)", "row[a] == min(row)", "unsure", "worst-action"),
+        ("s, last =", "Q = np.full((16, 4), 1.5); s, last =", "unsure", "table-reset"),
+    ],
+)
+def test_more_mistakes(old, new, verdict, mistake):
+    found = watched(changed((old, new))).verdict()
+    assert (found.verdict, found.mistake) == (verdict, mistake), found
+
+
+def test_an_evaluation_is_not_blamed_for_its_ties():
+    text = changed(*SPARSE, *RIGHT["np.argmax"], ("0.9, 0.2", "0.9, 0"))
+    assert watched(text, make='"FrozenLake-v1", max_episode_steps=10').verdict().verdict == "unsure"
+
+
+def test_a_watched_environment_can_be_copied():
+    env = gymnasium.make("CliffWalking-v1")
+    watching = api.watch(env)
+    env.reset()
+    for twin in (copy.deepcopy(env), pickle.loads(pickle.dumps(env))):
+        assert twin.step(0)[0] == 24
+    assert (env.unwrapped.s, watching.verdict().more["steps"]) == (36, 0)
+
+
+def test_trouble_in_watching_never_reaches_the_program():
+    class Odd:
+        def reset(self):
+            return self
+
+        def step(self, action):
+            return 0, 0, False
+
+        def __str__(self):
+            raise RuntimeError("no name")
+
+    env = Odd()
+    watching = api.watch(env)
+    assert (env.reset(), env.step(1)) == (env, (0, 0, False))
+    assert "could not be watched beyond step 0: RuntimeError('no name')" in repr(watching.verdict())

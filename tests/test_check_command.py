@@ -117,7 +117,7 @@ def test_a_notebook():
 
 def test_only_what_is_not_python_is_left_out_of_a_cell():
     path = notebook(
-        "if 1:\n    !pip install \\\n gym\nx = (7\n% 4)\n%time y = '''\n!z'''\nfiles = !ls\nx?",
+        "if 1:\n    !pip install \\\n gym\nx = (7\n% 4)\n%time y = '''\n!z'''\nfiles = !ls\nx?\npip install gym==0.21",
         "%%bash\nls",
     )
     (_, first), (_, second) = cells_of(path)
@@ -231,6 +231,25 @@ def test_a_log_is_not_accused_for_initial_values_that_it_did_not_give():
     found = cli_json("check log.csv --algo q-learning --alpha 0.3 --gamma 0.9")
     assert found["verdict"] == "unsure"
     assert "--init" in found["notes"][-1]
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 4])
+def test_a_rounded_log_gives_its_true_settings(decimals):
+    learner, rows = learner_of(alpha=0.5, gamma=0.9), ["s,a,r,s2,done,q"]
+    for _ in range(1000):
+        record = learner.step()[1]
+        t = record.transition
+        rows.append(
+            f"{t.state},{t.action},{t.reward},{t.next_state},{t.terminated},{record.updates[0].new:.{decimals}f}"
+        )
+    Path("log.csv").write_text("\n".join(rows))
+    found = cli_json("check log.csv")
+    assert [found[key] for key in ("verdict", "algo", "alpha", "gamma")] == [
+        "right",
+        "q-learning",
+        0.5,
+        0.9,
+    ]
 
 
 def test_a_saved_table():

@@ -9,13 +9,14 @@ from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError
 from tdtui.check.backups import Rate
 from tdtui.check.evidence import Evidence
-from tdtui.check.recording import Variable
+from tdtui.check.recording import OUT_OF_SIGHT, Variable
 from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.schedules import Schedule, by_episode, rate
 from tdtui.learning.settings import Settings, check_applies
 
 _MOST_VALUES = 3
+_SHORT_NAMES = "a", "g", "y", "l", "df", "gam", "disc"
 
 
 def can_be_checked(algorithm: Algorithm) -> bool:
@@ -24,14 +25,14 @@ def can_be_checked(algorithm: Algorithm) -> bool:
 
 
 @dataclass(frozen=True)
-class Told:
+class Intent:
     """What the person who asks has said."""
 
     settings: Settings = Settings()  # noqa: RUF009 (immutable)
     keys: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, given: Mapping[str, object]) -> Told:
+    def of(cls, given: Mapping[str, object]) -> Intent:
         settings = Settings().changed(given)
         if not can_be_checked(settings.algorithm):
             others = ", ".join(name for name, each in ALGORITHMS.items() if can_be_checked(each))
@@ -64,7 +65,7 @@ def _scheduled(schedule: Schedule, evidence: Evidence, by_visits: bool) -> Rate:
 class Declared:
     """An option comes before any variable."""
 
-    def __init__(self, told: Told, evidence: Evidence) -> None:
+    def __init__(self, told: Intent, evidence: Evidence) -> None:
         self.told, self._evidence = told, evidence
         recording = evidence.run.recording
         numbers = recording.taken.number[~recording.idle]
@@ -116,15 +117,25 @@ class Declared:
             else [float(np.nanmax(held))]
         )
 
+    def out_of_sight(self, key: str) -> list[float]:
+        variables = self._evidence.run.recording.variables
+        return [v.value for v in variables if (v.setting, v.name) == (OUT_OF_SIGHT, key)]
+
+    def may_hold(self, key: str, value: float) -> bool:
+        """Whether any variable that could be this setting holds the value."""
+        held = [v.value for v in self.variables(key)]
+        held += self.out_of_sight(key)
+        # A reward or a chance is often 1, so only a likely name counts for that.
+        held += [
+            v.value
+            for v in self.variables("other")
+            if v.value < 1 or v.name.split(".")[-1] in _SHORT_NAMES
+        ]
+        return bool(np.isclose(held, value, rtol=1e-4).any())
+
     def allows(self, key: str, value: float) -> bool:
         """Whether it may have been meant: some variable holds it, or none says otherwise."""
-        held = [variable.value for variable in self.variables(key)]
-        if key in self.told.keys or not held:
-            return True
-        short = [
-            v.value for v in self.variables("other") if v.value < 1 or v.name[-1] in "agylfαγλ"
-        ]
-        return bool(np.isclose([*held, *short], value, rtol=1e-4).any())
+        return key in self.told.keys or not self.variables(key) or self.may_hold(key, value)
 
     def source(self, key: str, value: float) -> str | None:
         """The variable that holds it."""

@@ -25,13 +25,13 @@ def weight_of(entries: Ints) -> Floats:
     return 1 + np.sqrt(entries + 2.5) * 1e3 % 1
 
 
-def _rounding(values: Floats) -> float:
+def _rounding(values: Floats, fewest: int) -> float:
     """Of numbers that were printed or kept to a few decimals."""
     values = values[np.isfinite(values)][-2000:]
     for decimals in range(9):
         if np.allclose(values, values.round(decimals), rtol=1e-14, atol=0):
             # So few that they may well be exact.
-            return 0 if decimals < 2 else 0.5 * 10.0**-decimals
+            return 0 if decimals < fewest else 0.5 * 10.0**-decimals
     return 0
 
 
@@ -51,7 +51,7 @@ def _count_so_far(keys: Ints, counted: Bools) -> Ints:
     return counts
 
 
-class Run:
+class Observations:
     """What holds for all the steps of a recording."""
 
     def __init__(self, recording: Recording) -> None:
@@ -64,7 +64,7 @@ class Run:
         self.precision = _PRECISION.get(recording.dtype, _USUAL_PRECISION)
         if recording.lines_of_log is not None:
             self.precision = max(_printed_to(changes.value), _PRECISION["float32"])
-        self.rounding = _rounding(changes.value)
+        self.rounding = _rounding(changes.value, 2 if recording.lines_of_log is None else 1)
         self.traces = cache(self._traces)
         taken = recording.taken
         stops_short = (recording.following < 0) & ~taken.terminated
@@ -107,13 +107,13 @@ class Run:
         first = np.flatnonzero(begins)[begins.cumsum() - 1]
         before, total = np.append(0, taken.reward[:-1]), taken.reward.cumsum()
         earlier = np.stack([np.where(begins, 0, before), before])
-        return taken.state[first], earlier, total - (total - taken.reward)[first]
+        return taken.state[first], earlier, np.stack([total - (total - taken.reward)[first], total])
 
 
 class Evidence:
     """Some `rows` of a run."""
 
-    def __init__(self, run: Run, rows: Ints) -> None:
+    def __init__(self, run: Observations, rows: Ints) -> None:
         self.run, self.rows, recording = run, rows, run.recording
         self.taken = taken = recording.taken.rows(rows)
         here, there = (recording.rows_before(rows, s) for s in (taken.state, taken.next_state))
@@ -132,12 +132,14 @@ class Evidence:
         self.is_last: Bools = recording.following[rows] < 0
         self.moves: Bools = (np.abs(self.moved) > 5 * self.slack) & ~self.excused
         """Clearly enough to learn something from."""
+        self.bootstraps: Bools = self.moves & ~taken.terminated & (onward > self.slack)
+        """And from a next value that is not 0."""
         first, earlier, earned = run.history
         self._history = History(
             first[rows],
             recording.rows_before(rows, first[rows]),
             earlier[:, None, rows],
-            earned[rows],
+            earned[:, None, rows],
             cache(self._highest),
         )
 
@@ -172,5 +174,10 @@ class Evidence:
             )
         return moved.reshape(-1, len(self.rows))
 
+    def errors(self, predicted: Floats) -> Floats:
+        """Of the nearest choice, as a share of what rounding could explain."""
+        errors: Floats = np.fmin.reduce(np.abs(predicted - self.moved), axis=0) / self.slack
+        return errors
+
     def matches(self, predicted: Floats) -> Bools:
-        return np.asarray((np.abs(predicted - self.moved) <= self.slack).any(axis=0))
+        return self.errors(predicted) <= 1

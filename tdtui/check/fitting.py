@@ -23,6 +23,9 @@ _USUAL_ALPHAS, _USUAL_GAMMAS = (0.1, 0.5, 0.2, 0.8, 0.7, 0.9), (0.9, 0.95, 0.99,
 """Tried for a table of whole numbers, from which they cannot be worked out."""
 
 
+_EXACT, _CLEARLY = 1e-12, 0.9
+
+
 class Theory(NamedTuple):
     """Of how a program learns. It holds for any steps of the run."""
 
@@ -44,6 +47,8 @@ class Fit(NamedTuple):
     matches: Bools
     misses: Bools
     """The steps that neither match nor are excused."""
+    residual: float = 0
+    """The mean squared error, if the values are rounded."""
 
     @property
     def score(self) -> int:
@@ -54,6 +59,7 @@ class Fitter:
     def __init__(self, evidence: Evidence, declared: Declared) -> None:
         self.evidence, self.declared, self._told = evidence, declared, declared.told
         self._alphas, self._epsilons = declared.alphas, declared.epsilons
+        self._is_rounded = evidence.run.rounding > 0
         self._is_whole = "int" in evidence.run.recording.dtype
 
     @property
@@ -109,8 +115,14 @@ class Fitter:
 
     def fit(self, theory: Theory) -> Fit:
         backup = self._backup(theory, self._alpha(theory), theory.gamma)
-        matches = self.evidence.matches(self.predicted(theory, backup))
-        return Fit(theory, backup, matches, ~matches & ~self.evidence.excused)
+        errors, judged = (
+            self.evidence.errors(self.predicted(theory, backup)),
+            ~self.evidence.excused,
+        )
+        residual = (
+            float(np.square(errors[judged]).mean()) if self._is_rounded and judged.any() else 0
+        )
+        return Fit(theory, backup, errors <= 1, ~(errors <= 1) & judged, residual)
 
     def _tracings(self, algorithm: Algorithm, gamma: float | None) -> list[Tracing]:
         if not algorithm.traced:
@@ -148,6 +160,8 @@ class Fitter:
             for tracing in [each for each in tracings if not each.cut][:2]:
                 predict = self._predictor(blank._replace(tracing=tracing))
                 gammas = [*gammas, *rates.gammas(self.evidence, predict)]
+                if self._is_rounded:
+                    gammas += rates.least_squares(self.evidence, predict)[1]
             gammas += [
                 like.gamma if like else 1.0,
                 *(() if declared else self.declared.unnamed),
@@ -163,6 +177,8 @@ class Fitter:
         if decaying:
             return [*self.evidence.run.clocks]
         constants = rates.constant_alphas(self.evidence, self._predictor(theory), theory.gamma)
+        if self._is_rounded:
+            constants = rates.least_squares(self.evidence, self._predictor(theory))[0] + constants
         constants += [like.alpha] if like and isinstance(like.alpha, float) else []
         constants += _USUAL_ALPHAS if self._is_whole else ()
         return [*range(len(self._alphas)), *dict.fromkeys(constants)] or [1.0]
@@ -195,10 +211,13 @@ class Fitter:
 
 
 def best(fits: Iterator[Fit], so_far: Fit | None = None) -> Fit | None:
-    """The first that misses nothing, or else the one that misses least."""
-    for fit in fits if so_far is None or so_far.score else ():
-        if so_far is None or fit.score > so_far.score:
+    """The one that misses least. Rounding may hide every miss, and then a later one must be clearly nearer."""
+    while so_far is None or so_far.score or so_far.residual > _EXACT:
+        if (fit := next(fits, None)) is None:
+            break
+        if so_far is None or (fit.score, -fit.residual) > (
+            so_far.score,
+            -so_far.residual * _CLEARLY,
+        ):
             so_far = fit
-            if not fit.score:
-                break
     return so_far

@@ -3,25 +3,25 @@
 A mistake is named only if it explains every update within the episodes, and no right rule does.
 """
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tdtui.base.arrays import Bools, Ints
-from tdtui.check.backups import worked
-from tdtui.check.declared import Declared, Told
-from tdtui.check.evidence import Evidence, Run
+from tdtui.check.declared import Declared, Intent
+from tdtui.check.evidence import Evidence, Observations
 from tdtui.check.fitting import Fit, Fitter, Theory, best
-from tdtui.check.mistakes import MISTAKES, wrong_rules
+from tdtui.check.mistakes import MISTAKES, Mistake, wrong_rules
 from tdtui.check.recording import Recording
+from tdtui.check.shaping import Shaped, keeps_their_order, shaped_theory, shaping_of
 
 ENOUGH, ENOUGH_IF_TOLD = 10, 3
 """Updates that bootstrap from something, for a rule to be called right."""
 _ENOUGH_AGAINST = 2
 """Updates that only the mistake explains."""
-_SAMPLED = 100
+_SAMPLED, _DECISIVE = 100, 40
 
 Word = Literal["right", "wrong", "unsure"]
 
@@ -34,18 +34,27 @@ class Finding(NamedTuple):
     """The right rule that comes closest or, if the run is wrong, the one that was meant."""
     theirs: Fit | None = None
     """The mistake, or the other rule, that explains the run."""
-    shaped: bool = False
-    """Whether it learns from rewards other than the environment's."""
+    shaping: Sequence[Shaped] = ()
+    """If it learns from rewards other than the environment's."""
+    contradicted: Sequence[str] = ()
+    """The settings that differ from the program's variables, in no known way."""
+    nearer: Fit | None = None
+    """Another rule, which rounded values fit better than the one that was asked for."""
+    also: Sequence[Mistake] = ()
+    """Other mistakes that give the same numbers."""
+
+    @property
+    def recording(self) -> Recording:
+        return self.fitter.evidence.run.recording
+
+    @property
+    def enough(self) -> int:
+        return ENOUGH_IF_TOLD if self.fitter.declared.told.is_complete else ENOUGH
 
     @property
     def telling(self) -> int:
         """How many updates agree, and bootstrap from something."""
-        return int((self.fit.matches & _bootstraps(self.fitter.evidence)).sum())
-
-
-def _bootstraps(evidence: Evidence) -> Bools:
-    steps = evidence.steps
-    return evidence.moves & ~steps.terminated & (np.abs(steps.there).max(axis=1) > evidence.slack)
+        return int((self.fit.matches & self.fitter.evidence.bootstraps).sum())
 
 
 def _some(chosen: Bools) -> Ints:
@@ -55,7 +64,7 @@ def _some(chosen: Bools) -> Ints:
     return np.concatenate([rows[:_SAMPLED], rows[spread], rows[spread + 1]])
 
 
-def _fitter(run: Run, rows: Ints, told: Told) -> Fitter:
+def _fitter(run: Observations, rows: Ints, told: Intent) -> Fitter:
     evidence = Evidence(run, rows)
     return Fitter(evidence, Declared(told, evidence))
 
@@ -75,14 +84,6 @@ def _accuses(fit: Fit, closest: Fit, evidence: Evidence) -> bool:
     gained, steps = fit.matches & closest.misses, evidence.steps
     if (fit.misses & ~evidence.is_last).any():
         return False
-    if fit.theory.mistake is MISTAKES["next-action-not-taken"]:
-        # A max over only the legal actions also passes over entries, but those have never moved.
-        moved = steps.there != evidence.run.recording.initial[steps.next_state]
-        highest = np.where(moved, steps.there, -np.inf).max(axis=1)
-        as_max = evidence.predicted(
-            worked, fit.backup._replace(onward=steps.unless_terminal(highest))
-        )[0]
-        gained &= evidence.moved < as_max - evidence.slack
     kinds = ~evidence.is_last, steps.terminated, steps.truncated
     return any((gained & k).sum() >= _ENOUGH_AGAINST and not (fit.misses & k).any() for k in kinds)
 
@@ -92,67 +93,57 @@ def _suspicions(
 ) -> Iterator[Fit]:
     like = closest.theory._replace(unmasked=unmasked)
     is_whole = "int" in fitter.evidence.run.recording.dtype
-    for algorithm in sorted(
-        fitter.algorithms, key=lambda each: each is not closest.theory.algorithm
-    ):
-        for mistake in wrong_rules(algorithm, "in code"):
-            if is_whole or mistake is not MISTAKES["integer-table"]:
-                fit = best(fitter.fits(algorithm, mistake, like, decaying))
-                if fit is not None and _accuses(fit, closest, fitter.evidence):
-                    yield fit
+    algorithms = sorted(fitter.algorithms, key=lambda each: each is not closest.theory.algorithm)
+    for mistake, algorithm in product(MISTAKES.values(), algorithms):
+        is_possible = is_whole or mistake is not MISTAKES["integer-table"]
+        if is_possible and mistake in wrong_rules(algorithm, "in code"):
+            fit = best(fitter.fits(algorithm, mistake, like, decaying))
+            if fit is not None and _accuses(fit, closest, fitter.evidence):
+                yield fit
 
 
 def _accusation(fitter: Fitter, closest: Fit, thorough: bool) -> Fit | None:
     """A `thorough` search is for what a quick one has not found."""
     if not fitter.may_be_mistaken:
         return None
-    found, steps = best(_suspicions(fitter, closest, thorough)), fitter.evidence.steps
+    # Each way to keep traces multiplies the work, so there a decay must be in a variable.
+    is_quick = not (thorough and closest.theory.algorithm.traced)
+    found = best(_suspicions(fitter, closest, thorough)) if is_quick else None
+    steps = fitter.evidence.steps
     if thorough and found is None and steps.there[steps.terminated].any():
         # One mistake may put a value in a terminal row, which the program rightly took to be 0.
         return best(_suspicions(fitter, closest, False, unmasked=True))
     return found
 
 
-def _is_shaped(fitter: Fitter, fit: Fit) -> bool:
-    """Whether each kind of transition has had the same amount added to its reward every time."""
-    evidence, taken, backup = fitter.evidence, fitter.evidence.taken, fit.backup
-    plain = fitter.predicted(fit.theory, backup)
-    unit = fitter.predicted(fit.theory, backup._replace(reward=backup.reward + 1))[0] - plain[0]
-    rows = np.flatnonzero(~evidence.excused & (np.ptp(plain, axis=0) == 0) & (unit > 0))
-    added, doubt = ((evidence.moved - plain[0]) / unit)[rows], (evidence.slack / unit)[rows]
-    kinds = (
-        taken.state,
-        taken.action,
-        taken.next_state,
-        taken.reward,
-        taken.terminated,
-        taken.truncated,
+def _is_random(fitter: Fitter, fit: Fit) -> bool:
+    """Whether A′ is. A max over only the legal actions never uses one that it has passed over for a lower."""
+    evidence, steps = fitter.evidence, fitter.evidence.steps
+    used = (
+        evidence.slack[:, None]
+        >= np.abs(fitter.predicted(fit.theory, fit.backup) - evidence.moved).T
     )
-    _, first, kind = np.unique(
-        np.stack(kinds, 1)[rows], return_index=True, return_inverse=True, axis=0
-    )
-    repeats = _bootstraps(evidence)[rows] & (first[kind] != np.arange(len(rows)))
-    is_steady = (np.abs(added - added[first][kind]) <= 4 * (doubt + doubt[first][kind])).all()
-    return bool(is_steady and repeats.sum() >= ENOUGH)
+    rows = np.flatnonzero((used.sum(axis=1) == 1) & ~evidence.excused & ~steps.terminated)
+    there, used = steps.there[rows], used[rows]
+    entries = steps.next_state[rows, None] * there.shape[1] + np.arange(there.shape[1])
+    passed_over = entries[there > there[used][:, None]]
+    return bool(np.isin(passed_over, entries[used]).sum() >= _ENOUGH_AGAINST)
 
 
-def _shaping(fitter: Fitter) -> Theory | None:
-    fits = chain.from_iterable(map(fitter.fits, fitter.algorithms))
-    return next((fit.theory for fit in fits if _is_shaped(fitter, fit)), None)
-
-
-def _against_variables(fitter: Fitter, fit: Fit) -> Fit | None:
-    """A missing γ fits as γ 1, so a right rule must also have the settings that the program names."""
-    theory, declared = fit.theory, fitter.declared
+def _contradicted(fitter: Fitter, theory: Theory) -> list[str]:
+    """The settings for which the program has a variable that holds something else."""
     found = {"gamma": theory.gamma}
     if isinstance(theory.alpha, float):
         found["alpha"] = theory.alpha
     if theory.algorithm.traced and theory.gamma:
         found["lambda"] = theory.tracing.decay / theory.gamma
-    if all(declared.allows(key, value) for key, value in found.items()):
-        return None
-    for mistake in wrong_rules(theory.algorithm, "in code"):
-        for theirs in fitter.as_declared(theory, mistake):
+    return [key for key, value in found.items() if not fitter.declared.allows(key, value)]
+
+
+def _against_variables(fitter: Fitter, fit: Fit) -> Fit | None:
+    """A missing γ fits as γ 1, so a right rule must also have the settings that the program names."""
+    for mistake in wrong_rules(fit.theory.algorithm, "in code"):
+        for theirs in fitter.as_declared(fit.theory, mistake):
             if not theirs.score and _meant(fitter, theirs).score <= -_ENOUGH_AGAINST:
                 return theirs
     return None
@@ -167,38 +158,80 @@ def _meant(fitter: Fitter, theirs: Fit) -> Fit:
     return Fit(theory, theirs.backup, matches, ~matches & (~evidence.excused | is_explained))
 
 
+def _wrong(whole: Fitter, sample: Fitter, theirs: Fit) -> Finding:
+    theory = theirs.theory
+    others = (
+        each for each in wrong_rules(theory.algorithm, "in code") if each is not theory.mistake
+    )
+    likely = [each for each in others if not sample.fit(theory._replace(mistake=each)).score]
+    also = [each for each in likely if not whole.fit(theory._replace(mistake=each)).score]
+    return Finding("wrong", whole, _meant(whole, theirs), theirs, also=also)
+
+
+def _explained(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Finding:
+    """A right rule gives every update."""
+    contradicted = _contradicted(whole, closest.theory)
+    if contradicted and (against := _against_variables(sample, closest)):
+        theirs = whole.fit(against.theory)
+        if not theirs.score:
+            return _wrong(whole, sample, theirs)
+    finding = Finding("unsure", whole, on_whole)
+    if finding.telling < finding.enough:
+        return finding
+    return finding._replace(
+        verdict="unsure" if contradicted else "right", contradicted=contradicted
+    )
+
+
+def _shaped(whole: Fitter, sample: Fitter) -> Finding | None:
+    if (theory := shaped_theory(sample)) is None:
+        return None
+    fit, contradicted = whole.fit(theory), _contradicted(whole, theory)
+    if not (shaping := shaping_of(whole, fit)):
+        return None
+    verdict: Word = "right" if keeps_their_order(shaping) and not contradicted else "unsure"
+    return Finding(verdict, whole, fit, shaping=shaping, contradicted=contradicted)
+
+
+def _may_be_shaping(accused: Fit | None, recording: Recording) -> bool:
+    """A last reward that is set to 0 on purpose can look just like a last update that is skipped."""
+    if accused is None or accused.score:
+        return True
+    name = accused.theory.mistake and accused.theory.mistake.name
+    return name == "last-reward-lost" or (
+        name == "last-update-skipped" and recording.updates_at_the_end
+    )
+
+
 def _finding(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Finding | Bools:
     """Or else the steps which show that the sample was not enough."""
     if not on_whole.score:
-        if against := _against_variables(sample, closest):
-            theirs = whole.fit(against.theory)
-            if not theirs.score:
-                return Finding("wrong", whole, _meant(whole, theirs), theirs)
-        finding = Finding("right", whole, on_whole)
-        enough = ENOUGH_IF_TOLD if whole.declared.told.is_complete else ENOUGH
-        return finding if finding.telling >= enough else finding._replace(verdict="unsure")
+        return _explained(whole, sample, closest, on_whole)
     if not closest.score:
         return on_whole.misses
     accused = _accusation(sample, closest, thorough=False)
-    if (accused is None or accused.score) and (shaping := _shaping(sample)):
-        fit = whole.fit(shaping)
-        if _is_shaped(whole, fit):
-            return Finding("right", whole, fit, shaped=True)
+    shaped = (
+        _shaped(whole, sample) if _may_be_shaping(accused, whole.evidence.run.recording) else None
+    )
+    if shaped is not None and (accused is None or shaped.verdict == "right"):
+        return shaped
     if (accused := accused or _accusation(sample, closest, thorough=True)) is None:
         return Finding("unsure", whole, on_whole)
     theirs = whole.fit(accused.theory)
     if not _accuses(theirs, on_whole, whole.evidence):
         return theirs.misses
-    return Finding("wrong", whole, _meant(whole, theirs), theirs)
+    if theirs.theory.mistake is MISTAKES["next-action-not-taken"] and not _is_random(whole, theirs):
+        return Finding("unsure", whole, on_whole)
+    return _wrong(whole, sample, theirs)
 
 
-def _judged(run: Run, told: Told) -> Finding:
+def _judged(run: Observations, told: Intent) -> Finding:
     """Theories are tried on a sample of the steps, and the best of them on all."""
     whole = _fitter(run, np.arange(len(run.recording)), told)
     evidence, taken = whole.evidence, run.recording.taken
     kinds = (
         evidence.moves,
-        _bootstraps(evidence),
+        evidence.bootstraps,
         taken.terminated,
         taken.truncated,
         ~evidence.moves,
@@ -215,19 +248,28 @@ def _judged(run: Run, told: Told) -> Finding:
     return Finding("unsure", whole, on_whole)
 
 
-def judge(recording: Recording, told: Told) -> Finding:
+def _despite_rounding(asked: Finding, free: Finding) -> Finding:
+    """Each value may be within its rounding of one rule, while together they plainly follow another."""
+    steps = (~asked.fitter.evidence.excused).sum()
+    is_nearer = steps * np.log(asked.fit.residual / (free.fit.residual or 1e-30)) > _DECISIVE
+    if free.verdict == "right" and not free.shaping and is_nearer:
+        return asked._replace(verdict="unsure", nearer=free.fit)
+    return asked
+
+
+def judge(recording: Recording, told: Intent) -> Finding:
     """If it is not what was asked for, it may still be right, or wrong in a known way, as something else."""
     with np.errstate(all="ignore"):
-        run = Run(recording)
+        run = Observations(recording)
         asked = _judged(run, told)
-        if asked.verdict != "unsure" or not asked.fit.score or not told.keys:
+        if told.keys and asked.verdict == "right" and asked.fit.residual > 1e-9:
+            return _despite_rounding(asked, _judged(run, Intent()))
+        if asked.verdict != "unsure" or not asked.fit.score or asked.shaping or not told.keys:
             return asked
-        free = _judged(run, Told())
-        if free.verdict == "right" and not free.shaped:
-            theirs = free.fit._replace(
-                theory=free.fit.theory._replace(mistake=MISTAKES["other-settings"])
-            )
-            return asked._replace(verdict="wrong", theirs=theirs)
-        if free.verdict == "wrong":
+        free = _judged(run, Intent())
+        if not free.fit.score and free.telling >= free.enough:
+            theory = free.fit.theory._replace(mistake=MISTAKES["other-settings"])
+            return asked._replace(verdict="wrong", theirs=free.fit._replace(theory=theory))
+        if free.verdict == "wrong" and told.algorithm in (None, free.fit.theory.algorithm):
             return free
-        return asked._replace(verdict="wrong") if told.is_complete and not free.shaped else asked
+        return asked._replace(verdict="wrong") if told.is_complete and not free.shaping else asked

@@ -8,10 +8,11 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError, located
 from tdtui.base.sheets import Header, Numbers
-from tdtui.check.declared import Told
+from tdtui.check.declared import Intent
 from tdtui.check.programs import verdict_on
 from tdtui.check.recording import Changes, Recording, Taken
 from tdtui.check.verdict import Verdict
+from tdtui.check.wording import worded
 from tdtui.explain import problem as exercises
 from tdtui.explain.problem import Problem
 from tdtui.learning.initial import ORDER, common_value
@@ -89,7 +90,7 @@ def _with_another_action(recording: Recording, value: float) -> Recording:
 def check_log(
     text: str, header: Header, given: Given, world: World | None, about: exercises.Told
 ) -> Verdict:
-    told = Told.of({key: value for key, value in given.items() if key not in ("init", ORDER)})
+    told = Intent.of({key: value for key, value in given.items() if key not in ("init", ORDER)})
     if told.algorithm is not None and told.algorithm.traced:
         raise InputError(
             "with traces, a step moves more values than a row of a log holds; check the script itself"
@@ -119,14 +120,22 @@ def check_log(
         # A short log may never take one of its actions.
         wider = verdict_on([_with_another_action(recording, rest)], told)
         verdict = wider if wider.verdict == "right" else verdict
-    notes = [
-        *verdict.notes,
-        f"The column {header.names[after]} is read as the entry after each update.",
-    ]
+    doubts = []
     if old is None and "init" not in given:
-        notes.append(
+        doubts.append(
             f"The table is taken to start at {rest:g}; --init or a column `old` changes that."
         )
-        if verdict.verdict == "wrong" and verdict.mistake is None:
-            verdict = replace(verdict, verdict="unsure", step=None)
-    return replace(verdict, notes=notes)
+    finding = verdict.finding
+    differs = (
+        finding is not None
+        and finding.fit.score
+        and recording.taken.terminated[finding.fit.misses].all()
+    )
+    if differs and "truncated" not in header.columns:
+        doubts.append(
+            "Only rows that are done differ. If some were time limits, say so in a column `truncated`."
+        )
+    if finding and doubts and verdict.verdict == "wrong" and verdict.mistake is None:
+        verdict = worded(finding._replace(verdict="unsure"), ())
+    reading_note = f"The column {header.names[after]} is read as the entry after each update."
+    return replace(verdict, notes=[*verdict.notes, reading_note, *doubts])

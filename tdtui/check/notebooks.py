@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 from pathlib import Path
+from textwrap import dedent
 
 from tdtui.base.checks import InputError
 from tdtui.base.files import read_text
@@ -12,7 +13,7 @@ MAX_NOTEBOOK_BYTES = 200_000_000
 _RUNS_PYTHON = re.compile(r"%%(time|timeit|capture|prun)\b")
 _TIMED = re.compile(r"^(\s*)%time\s+", re.MULTILINE)
 _NOT_PYTHON = re.compile(
-    r"(\s*)(?:[!%?].*|[\w, ]+=\s*[!%].*|[\w.]+\?+\s*|(?:pip|conda|cd|ls) [^=]*)"
+    r"(\s*)(?:[!%?].*|[\w, ]+=\s*[!%].*|[\w.]+\?+\s*|(?:pip|conda|cd|ls) +[^=\s].*)"
 )
 
 
@@ -20,7 +21,7 @@ def _as_python(source: str) -> str:
     """A line is left out only if Python refuses it: a `%` may also go on from the line before."""
     if source.lstrip().startswith("%%") and not _RUNS_PYTHON.match(source.lstrip()):
         return ""
-    lines = _TIMED.sub(r"\1", source).split("\n")
+    lines = _TIMED.sub(r"\1", dedent(source)).split("\n")
     while True:
         try:
             with warnings.catch_warnings(action="ignore"):

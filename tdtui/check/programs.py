@@ -9,7 +9,8 @@ import numpy as np
 from tdtui.base.checks import InputError, quoted
 from tdtui.base.names import count
 from tdtui.check import behaviour
-from tdtui.check.declared import Told
+from tdtui.check.behaviour import Fault
+from tdtui.check.declared import Intent
 from tdtui.check.judging import Finding, judge
 from tdtui.check.mistakes import MISTAKES
 from tdtui.check.recording import Recording
@@ -17,14 +18,15 @@ from tdtui.check.running import Notes
 from tdtui.check.verdict import Verdict
 from tdtui.check.watched import Watched
 from tdtui.check.wording import rule_text, worded
+from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.worlds.gym import ACTION_NAMES
 
 MOST_RUNS = 20
-_BY_HAND = "For an environment of your own, or states that you compute, use tdtui.api.watch."
+_BY_HAND = "For states that you compute yourself, call the step method of tdtui.api.watch."
 
 
-def _tables(recordings: list[Recording], told: Told) -> list[Recording]:
+def _tables(recordings: list[Recording], told: Intent) -> list[Recording]:
     """Those that learn. Without a table's name, one must at least change where the agent acts."""
     if told.algorithm is not None:
         of_kind = [r for r in recordings if bool(r.actions) == told.algorithm.control]
@@ -44,18 +46,30 @@ def _tables(recordings: list[Recording], told: Told) -> list[Recording]:
     return named or changing or [each for each in recordings if each.named][:1]
 
 
-def _chosen(findings: list[Finding], told: Told) -> Finding:
+def _is_a_by_product(finding: Finding, right: list[Finding]) -> bool:
+    """Such as a copy of the table, or one of its errors: it changes along with a table that is right."""
+    own, *others = (f.recording.taken.number[~f.recording.idle] for f in (finding, *right))
+    return any(np.isin(own, steps).mean() > 0.5 for steps in others)
+
+
+def _chosen(findings: list[Finding], told: Intent) -> Finding:
     """A program may run several algorithms, of which only one is asked about."""
     right = [each for each in findings if each.verdict == "right"]
     for each in findings:
-        recording = each.fitter.evidence.run.recording
         # Traces and sums of rewards have no table's name, and may fit a wrong rule.
-        counts = each.verdict == "wrong" and (recording.named or not right)
-        if counts and (not (right and told.keys) or judge(recording, Told()).verdict == "wrong"):
+        counts = each.verdict == "wrong" and (each.recording.named or not right)
+        if counts and (
+            not (right and told.keys) or judge(each.recording, Intent()).verdict == "wrong"
+        ):
             return each
-    doubtful = [each for each in findings if each.verdict == "unsure" and each.fit.score]
     doubtful = [
-        each for each in doubtful if each.fitter.evidence.run.recording.named and not told.keys
+        each
+        for each in findings
+        if each.verdict == "unsure"
+        and (each.fit.score or each.contradicted)
+        and each.recording.named
+        and not told.keys
+        and not _is_a_by_product(each, right)
     ]
     return (doubtful or right or sorted(findings, key=lambda each: -each.telling))[0]
 
@@ -63,7 +77,7 @@ def _chosen(findings: list[Finding], told: Told) -> Finding:
 def _never_changed(finding: Finding, finished: bool) -> Finding:
     """A blank table that rewards have not moved. An evaluation would have had something to evaluate."""
     fitter = finding.fitter
-    recording, taken = fitter.evidence.run.recording, fitter.evidence.taken
+    recording, taken = finding.recording, fitter.evidence.taken
     paid = taken.reward != 0
     if recording.initial.any() or paid.sum() < 3 or not fitter.declared.alphas:
         return finding
@@ -77,7 +91,13 @@ def _never_changed(finding: Finding, finished: bool) -> Finding:
     if not theirs.matches.all():
         return finding
     meant = fitter.fit(theirs.theory._replace(mistake=None))
-    return Finding("wrong", fitter, meant._replace(misses=~meant.matches), theirs)
+    # Whatever keeps the last reward from the table leaves it as blank.
+    also = [
+        MISTAKES[name]
+        for name in ("last-reward-lost", "stale-reward")
+        if "int" not in recording.dtype
+    ]
+    return Finding("wrong", fitter, meant._replace(misses=~meant.matches), theirs, also=also)
 
 
 def _by_its_name(finding: Finding, names: Sequence[str]) -> list[str]:
@@ -93,32 +113,36 @@ def _by_its_name(finding: Finding, names: Sequence[str]) -> list[str]:
     ]
 
 
-def _with_behaviour(verdict: Verdict, finding: Finding, actions: Sequence[str]) -> Verdict:
-    fitter = finding.fitter
-    faults = [behaviour.no_reward(fitter.evidence.taken)]
-    if keys := fitter.evidence.run.recording.actions:
-        first = actions[0] if actions else f"action {keys[0]}"
-        with np.errstate(all="ignore"):
-            tied = behaviour.ties(fitter, first, finding.telling >= behaviour.MANY_STEPS)
-            # Only a table that learns rightly is sure to be the one that it acts on.
-            inverted = behaviour.inverted_epsilon(fitter) if finding.verdict == "right" else None
-        faults = [inverted, tied, *faults]
-    for fault in sorted(filter(None, faults), key=lambda fault: not fault.is_harmful):
-        mistake, algorithm = fault.mistake, finding.fit.theory.algorithm
-        is_the_reason = mistake is MISTAKES["no-reward-seen"] and verdict.verdict == "unsure"
-        if verdict.verdict != "wrong" and (fault.is_harmful or is_the_reason):
-            report = verdict.report if verdict.verdict == "right" else []
-            verdict = replace(
-                verdict, verdict="wrong" if fault.is_harmful else "unsure", mistake=mistake.name,
-                report=[*report, fault.evidence, f"Yours fits {mistake.described(algorithm)}."],
-                advice=mistake.advised(algorithm),
-            )  # fmt: skip
-        elif mistake is MISTAKES["ties"] and (verdict.verdict == "right" or fault.is_harmful):
-            verdict = replace(verdict, notes=[*verdict.notes, f"{fault.evidence} {mistake.advice}"])
-    return verdict
+def _faults(finding: Finding, runs: list[Recording], actions: Sequence[str]) -> list[Fault]:
+    """The gravest first."""
+    fitter, keys = finding.fitter, finding.recording.actions
+    faults = [behaviour.table_reset(runs), behaviour.no_reward(fitter.evidence.taken)]
+    with np.errstate(all="ignore"):
+        # Only a table that learns rightly is sure to be the one that it acts on.
+        if keys and finding.verdict == "right":
+            faults += [behaviour.inverted_epsilon(fitter), behaviour.worst_action(fitter)]
+        if keys and not finding.fit.score:
+            first = actions[0] if actions else f"action {keys[0]}"
+            faults.append(behaviour.ties(fitter, first, finding.telling >= behaviour.MANY_STEPS))
+    return sorted(
+        filter(None, faults), key=lambda fault: ("wrong", "unsure", None).index(fault.verdict)
+    )
 
 
-def _without_accusing(verdict: Verdict, told: Told) -> Verdict:
+def _with_faults(verdict: Verdict, faults: list[Fault], algorithm: Algorithm) -> Verdict:
+    if verdict.verdict == "wrong" or not faults:
+        return verdict
+    mistake, evidence, word = faults[0]
+    if word is None:
+        return replace(verdict, notes=[*verdict.notes, f"{evidence} {mistake.advice}"])
+    report = verdict.report if verdict.verdict == "right" else []
+    return replace(
+        verdict, verdict=word, mistake=mistake.name, advice=mistake.advised(algorithm),
+        report=[*report, evidence, f"Yours fits {mistake.described(algorithm)}."],
+    )  # fmt: skip
+
+
+def _without_accusing(verdict: Verdict, told: Intent) -> Verdict:
     method = MISTAKES[verdict.mistake].deliberate if verdict.mistake else ""
     if not method or told.algorithm is not None:
         return verdict
@@ -130,13 +154,13 @@ def _without_accusing(verdict: Verdict, told: Told) -> Verdict:
 
 
 def verdict_on(
-    recordings: list[Recording], told: Told, actions: Sequence[str] = (), finished: bool = False,
+    recordings: list[Recording], told: Intent, actions: Sequence[str] = (), finished: bool = False,
     names: Sequence[str] = (),
 ) -> Verdict:  # fmt: skip
     """`names` are those of the program's file and functions."""
     findings = [judge(recording, told) for recording in recordings[:MOST_RUNS]]
     finding = _chosen(findings, told)
-    if not len(finding.fitter.evidence.run.recording.moves):
+    if not len(finding.recording.moves):
         finding = _never_changed(finding, finished)
     verdict = _without_accusing(worded(finding, actions), told)
     notes = [*verdict.notes]
@@ -150,7 +174,8 @@ def verdict_on(
         )
     if len(recordings) > MOST_RUNS:
         notes.append(f"Only the first {MOST_RUNS} of its {len(recordings):,} runs were checked.")
-    return _with_behaviour(replace(verdict, notes=notes), finding, actions)
+    faults = _faults(finding, recordings, actions)
+    return _with_faults(replace(verdict, notes=notes), faults, finding.fit.theory.algorithm)
 
 
 def _why_no_table(watched: Watched, table: str | None) -> list[str]:
@@ -160,11 +185,13 @@ def _why_no_table(watched: Watched, table: str | None) -> list[str]:
     which = "No table" if table is None else f"No table called {quoted(table)}"
     report = [f"{which} was found with an entry for each of its {count(steps, 'step')}."]
     if table is None:
-        report.append("Name it with --table; it may be an array, a dict or a list.")
+        report.append("Give its name, as --table or table=; it may be an array, a dict or a list.")
     return [*report, _BY_HAND]
 
 
 def _ending(notes: Notes, steps: int) -> list[str]:
+    if notes["trouble"] and notes["ending"] != "crashed":
+        return [f"It could not be watched beyond step {steps:,}: {notes['trouble']}"]
     return {
         "bound": [f"It was stopped after {count(steps, 'step')}; --steps changes that."],
         "enough": [f"Only the first {count(steps, 'step')} were watched."],
@@ -178,7 +205,7 @@ def _ending(notes: Notes, steps: int) -> list[str]:
     }.get(notes.get("ending", ""), [])
 
 
-def check_notes(notes: Notes, told: Told, table: str | None = None, file: str = "") -> Verdict:
+def check_notes(notes: Notes, told: Intent, table: str | None = None, file: str = "") -> Verdict:
     watched, ending = Watched(notes), notes.get("ending", "finished")
     actions = ACTION_NAMES.get((notes.get("model") or {}).get("kind", ""), [])
     if recordings := _tables([*watched.recordings()], told):

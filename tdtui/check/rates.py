@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
-from tdtui.check.evidence import Evidence, Run
+from tdtui.check.evidence import Evidence, Observations
 
 Predict = Callable[[float, float], Floats]
 """From α and γ. Nearly every rule, right or wrong, is linear in each of them."""
@@ -57,6 +57,8 @@ def decaying_alphas(
     padded = np.pad(alphas[0, sure], _WINDOW // 2, "edge")
     smooth = np.median(np.lib.stride_tricks.sliding_window_view(padded, _WINDOW), axis=1)
     smooth = np.minimum.accumulate(np.minimum(smooth, 1))
+    if smooth[-1] > 0.999 * smooth[0]:
+        return None
     earlier, later = (clock[sure].searchsorted(clock, side) for side in ("right", "left"))
     most = np.append(1, smooth)[earlier] * (1 + 1e-4)
     least = np.append(smooth, smooth[-1] / 2)[later] * (1 - 1e-4)
@@ -87,7 +89,22 @@ def gammas(evidence: Evidence, predict: Predict) -> list[float]:
     return commonest(np.concatenate(found))
 
 
-def decays(run: Run) -> list[float]:
+def least_squares(evidence: Evidence, predict: Predict) -> tuple[list[float], list[float]]:
+    """Values for α and for γ, where rounding is too coarse for any two steps to give them."""
+    still, only_alpha, both = predict(0, 0), predict(1, 0), predict(1, 1)
+    usable = ~evidence.excused & (np.ptp(both, axis=0) == 0)
+    columns = np.stack([(only_alpha - still)[0], (both - only_alpha)[0]], axis=1)[usable]
+    if not (usable.any() and np.isfinite(columns).all()):
+        return [], []
+    (alpha, product), *_ = np.linalg.lstsq(columns, (evidence.moved - still[0])[usable])
+    alphas, gammas = (
+        [short for places in (1, 2, 3) if 0 < (short := round(float(value), places)) <= 1]
+        for value in (alpha, product / alpha)
+    )
+    return alphas, gammas
+
+
+def decays(run: Observations) -> list[float]:
     """The entry of the step before moves by γλ times as much as the step's own."""
     recording = run.recording
     steps = np.flatnonzero(recording.changed > 1)[:3000]

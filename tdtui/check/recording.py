@@ -11,6 +11,9 @@ import numpy as np
 from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.learning.loop import NO_ACTION
 
+OUT_OF_SIGHT = "out of sight"
+"""In place of a variable's setting, if it was seen only in passing. It may excuse, but never accuse."""
+
 
 class Taken(NamedTuple):
     number: Ints
@@ -61,7 +64,9 @@ class Recording:
     dtype: str = "float64"
     variables: Sequence[Variable] = ()
     lines: Mapping[bool, str] = field(default_factory=dict)
-    """Where the table is written, by whether the step ends its episode."""
+    """Where the table is written, by whether the step terminates its episode."""
+    updates_at_the_end: bool = False
+    """Whether the usual line was seen to run after an episode had terminated."""
     lines_of_log: Ints | None = None
     """Where each step is, if they come from a log."""
 
@@ -159,6 +164,20 @@ class Recording:
         for wiped, stop in pairwise([-1, *wipes, len(self)]):
             if stop > wiped + 1:
                 yield self.part(wiped + 1, stop)
+
+    def without_tidying(self) -> Recording:
+        """Some programs set a terminal state's row to 0 when they first come to it."""
+        step, entry, value = self.changes
+        state, taken = entry // self.width, self.taken
+        is_terminal = taken.terminated[step] & (state == taken.next_state[step])
+        tidied = is_terminal & (value == 0) & (state != taken.state[step])
+        if not tidied.any():
+            return self
+        initial = self.initial.copy()
+        initial.put(entry[tidied], 0)
+        return replace(
+            self, initial=initial, changes=Changes._make(c[~tidied] for c in self.changes)
+        )
 
     def on_time(self) -> Recording:
         """Some programs make a step's update only once they have taken the next step."""

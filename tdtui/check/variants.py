@@ -41,6 +41,10 @@ def any_action(b: Backup) -> Worked:
     return _from(b, b.steps.there.T)
 
 
+def lowest(b: Backup) -> Worked:
+    return _from(b, np.where(b.steps.there == -np.inf, np.inf, b.steps.there).min(axis=1))
+
+
 def argmax(b: Backup) -> Worked:
     place = b.steps.there.argmax(axis=1).astype(float)
     return worked(b._replace(onward=either(b.steps.unless_terminal(place), place)))
@@ -63,6 +67,10 @@ def time_limit(b: Backup) -> Worked:
 
 def no_last_update(b: Backup) -> Worked:
     return worked(b._replace(alpha=np.where(b.steps.terminated, 0.0, b.alpha)))
+
+
+def no_last_reward(b: Backup) -> Worked:
+    return worked(b._replace(reward=b.steps.unless_terminal(b.reward)))
 
 
 # Rewards

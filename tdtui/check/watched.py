@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
-from tdtui.check.recording import Changes, Recording, Taken, Variable
+from tdtui.check.recording import OUT_OF_SIGHT, Changes, Recording, Taken, Variable
 from tdtui.check.running import Notes
 from tdtui.worlds.world import MAX_ACTIONS
 
 
-class Layout(NamedTuple):
+class Indexing(NamedTuple):
     initial: Floats
     states: Sequence[Hashable]
     actions: Sequence[Hashable]
@@ -40,7 +40,7 @@ def _as_indexes(keys: Sequence[Hashable]) -> Ints:
 
 def _of_array(
     first: Floats, states: Sequence[Hashable], actions: Sequence[Hashable], notes: Notes
-) -> Layout:
+) -> Indexing:
     places, shape, entry_of = _as_indexes(states), first.shape, None
     rows, width = notes["states"], notes["actions"]
     if shape == (width, rows) != shape[::-1]:
@@ -57,7 +57,7 @@ def _of_array(
     grid = (first.size // width,) if places.shape[1] == 1 else grid
     state_of = np.ravel_multi_index(tuple(places.T), grid)
     names = range(grid[0]) if len(grid) == 1 else [*np.ndindex(grid)]
-    return Layout(
+    return Indexing(
         first.reshape(-1, width), names, () if is_v else range(width), state_of, action_of, entry_of
     )
 
@@ -81,7 +81,7 @@ def _defaults(changes: Changes, count: int) -> Floats:
 
 def _of_nested(
     paths: Sequence[Any], defaults: Floats, states: Sequence[Hashable], actions: Sequence[Hashable]
-) -> Layout:
+) -> Indexing:
     """Whether the keys are (s, a), or s and then a, they come to the same parts."""
     row_of = {_atoms(state): row for row, state in enumerate(states)}
     row_of |= {(str(state),): row for row, state in enumerate(states)}
@@ -105,7 +105,7 @@ def _of_nested(
     initial = np.full((len(states), width), np.nan if np.isnan(defaults).any() else defaults[-1])
     initial.put(entry_of[entry_of >= 0], defaults[entry_of >= 0])
     action_of = np.array([0 if is_v else known.index(action) for action in actions])
-    return Layout(
+    return Indexing(
         initial, states, () if is_v else known, np.arange(len(states)), action_of, entry_of
     )
 
@@ -121,7 +121,10 @@ def _changes(table: Notes) -> Changes:
 def _variables(notes: Notes, start: int, stop: int) -> list[Variable]:
     declared = notes["declared"]
     first = max((step for step, _ in declared if step <= start), default=0)
-    return [
+    unseen = [Variable(OUT_OF_SIGHT, key, value, first + 1) for key, value in notes["out_of_sight"]]
+    if notes["epsilon_is_a_floor"]:
+        unseen.append(Variable(OUT_OF_SIGHT, "epsilon", 1.0, first + 1))
+    return unseen + [
         Variable(setting, name, value, step + 1)
         for step, held in declared
         if first <= step < stop
@@ -148,7 +151,7 @@ class Watched:
             next_state, np.array(terminated, bool), np.array(truncated, bool), np.array(epsilon, float),
         )  # fmt: skip
 
-    def _layout(self, table: Notes, changes: Changes) -> Layout:
+    def _layout(self, table: Notes, changes: Changes) -> Indexing:
         if "paths" in table:
             defaults = _defaults(changes, len(table["paths"]))
             return _of_nested(table["paths"], defaults, self.states, self.actions)
@@ -179,6 +182,7 @@ class Watched:
             Changes._make(column[kept] for column in changes), layout.states, layout.actions,
             table["named"], table["dtype"], _variables(self.notes, start, stop),
             {over: _place(*line) for over, line in table["lines"].items()},
+            table["lines"].get(False) in self.notes["last_lines"],
         )  # fmt: skip
 
     def recordings(self) -> Iterator[Recording]:
@@ -188,6 +192,6 @@ class Watched:
                 recording = self._recording(table)
             except ValueError:
                 continue
-            for run in recording.runs():
+            for run in recording.without_tidying().runs():
                 if (run.moves != 1).any() or len(run.moves) < max(3, 0.9 * (~run.idle).sum()):
                     yield run.on_time()

@@ -8,7 +8,7 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.check.first_wrong import WrongUpdate, first_wrong
 from tdtui.check.fitting import Fit
-from tdtui.check.judging import ENOUGH, Finding
+from tdtui.check.judging import Finding
 from tdtui.check.recording import Recording
 from tdtui.check.verdict import Verdict
 from tdtui.learning.settings import SETTINGS
@@ -75,10 +75,6 @@ def _sources(finding: Finding) -> tuple[list[str], list[str]]:
             read.append(f"{SETTINGS[key].symbol} is the variable {name}")
         else:
             inferred.append(key)
-            if value is not None and (held := declared.variables(key)):
-                read.append(
-                    f"the variable {held[0].name} holds {held[0].value:g}, which is not what they use"
-                )
     names = ["the algorithm" if key == "algo" else SETTINGS[key].symbol for key in inferred]
     said = (
         [f"{_and(names)} {'were' if names[1:] else 'was'} inferred from the updates"]
@@ -99,10 +95,11 @@ def _agreeing(first: int, last: int, fit: Fit) -> str:
 
 
 def _disagreeing(finding: Finding, wrong: WrongUpdate, actions: Sequence[str]) -> str:
-    recording, row = finding.fitter.evidence.run.recording, wrong.row
+    recording, row = finding.recording, wrong.row
     taken = recording.taken
-    over = bool(taken.terminated[row] or taken.truncated[row])
-    place = recording.lines.get(over) or recording.lines.get(not over)
+    over = bool(taken.terminated[row])
+    # A change that fits nothing may well come from another line than the usual one.
+    place = finding.theirs and (recording.lines.get(over) or recording.lines.get(not over))
     if recording.lines_of_log is not None:
         place = f"line {recording.lines_of_log[row]}"
     theirs, right = figures(wrong.theirs, wrong.right)
@@ -123,17 +120,55 @@ def _theirs(finding: Finding, row: int) -> str:
     later = ~evidence.excused[row + 1 :]
     updates, fitting = int(later.sum()), int((theirs.matches[row + 1 :] & later).sum())
     share = f"all {updates:,}" if fitting == updates else f"{fitting:,} of the {updates:,}"
-    where = [*["here"] * bool(theirs.matches[row]), *[f"in {share} later updates"] * (updates > 1)]
+    where = ["here"] if theirs.matches[row] else []
+    if updates > 1:
+        where.append(f"in {share} later updates")
     fits = mistake.described(theirs.theory.algorithm) if mistake.variant else rule_text(theirs)
     return f"Yours fits {fits}, {' and '.join(where)}."
 
 
+def _shaping(finding: Finding) -> str:
+    changed = [each for each in finding.shaping if {each.least, each.most} != {each.reward}][:4]
+    ranges = [" to ".join(dict.fromkeys(f"{x + 0.0:g}" for x in each[1:])) for each in changed]
+    uses = [
+        f"{used} for a reward of {each.reward:g}"
+        for used, each in zip(ranges, changed, strict=True)
+    ]
+    return f"It learns from {_and(uses or ['other rewards'])}.".replace("-", "−")
+
+
+def _doubts(finding: Finding) -> list[str]:
+    """Why a run is not called right, although a right rule gives its updates."""
+    doubts = []
+    for key in finding.contradicted:
+        held = finding.fitter.declared.variables(key)[0]
+        doubts.append(
+            f"But the variable {held.name} holds {held.value:g}. Is that the {SETTINGS[key].symbol} that you meant?"
+        )
+    if finding.shaping:
+        doubts.append(
+            f"{_shaping(finding)} Unless you meant to shape them so, look at what stands for R."
+        )
+    if finding.nearer is not None:
+        doubts.append(
+            f"But that is only to within their rounding: together they fit {rule_text(finding.nearer)} better."
+        )
+    return doubts
+
+
 def _notes(finding: Finding) -> list[str]:
     evidence, fit, notes = finding.fitter.evidence, finding.theirs or finding.fit, []
-    if finding.shaped:
-        return [
-            "It learns from rewards other than the environment's; that is taken for reward shaping."
+    if finding.shaping:
+        return (
+            [f"{_shaping(finding)} That is taken for reward shaping."]
+            if finding.verdict == "right"
+            else []
+        )
+    if finding.also:
+        others = [
+            f"{each.described(fit.theory.algorithm)} ({each.name})" for each in finding.also[:3]
         ]
+        notes.append(f"The same numbers also fit {'; and '.join(others)}.")
     resting = evidence.idle & ~fit.matches
     if finding.verdict != "unsure" and resting.any():
         episodes = count(len(np.unique(evidence.taken.episode[resting])), "episode")
@@ -144,7 +179,7 @@ def _notes(finding: Finding) -> list[str]:
 
 
 def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
-    fit, recording = finding.fit, finding.fitter.evidence.run.recording
+    fit, recording = finding.fit, finding.recording
     numbers, settings = recording.taken.number, settings_of(fit)
     inferred, sources = _sources(finding)
     fields: Mapping[str, Any] = {
@@ -156,13 +191,14 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
         "notes": [*sources, *_notes(finding)],
     }
     more: dict[str, Any] = {"table": recording.name, "inferred": inferred}
-    if finding.verdict == "right":
-        last = numbers[~recording.idle][-1]
-        return Verdict("right", [_agreeing(numbers[0], last, fit)], more=more, **fields)
+    doubts = [] if finding.verdict == "right" else _doubts(finding)
+    if finding.verdict == "right" or doubts:
+        report = [_agreeing(numbers[0], numbers[~recording.idle][-1], fit), *doubts]
+        return Verdict(finding.verdict, report, more=more, **fields)
     if not fit.score:
         report = [
             f"Too little to go on: {count(finding.telling, 'update')} of {recording.name} used a next "
-            f"value other than 0, and it takes {ENOUGH}. No update is seen to be wrong."
+            f"value other than 0, and it takes {finding.enough}. No update is seen to be wrong."
         ]
         return Verdict("unsure", report, more={"table": recording.name}, finding=finding)
     wrong = first_wrong(finding)

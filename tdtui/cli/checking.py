@@ -6,7 +6,7 @@ from pathlib import Path
 from tdtui.base.checks import InputError
 from tdtui.base.files import read_text
 from tdtui.base.sheets import split_names
-from tdtui.check.declared import Told
+from tdtui.check.declared import Intent
 from tdtui.check.programs import check_notes
 from tdtui.check.running import find_python, watch_program
 from tdtui.check.verdict import Verdict
@@ -84,7 +84,7 @@ def check(
         check_terminal()
     world, settings = None if asked.source is None else announce(asked.world()), None
     if path.suffix.lower() in _PROGRAMS:
-        told = Told.of(_only(asked, _OF_A_RULE, "a program"))
+        told = Intent.of(_only(asked, _OF_A_RULE, "a program"))
         notes = watch_program(path, find_python(python), arguments, table, steps)
         verdict = check_notes(notes, told, table, path.stem)
         if in_stepper and world is None and notes["model"]:

@@ -5,10 +5,14 @@ from __future__ import annotations
 import sys
 from functools import wraps
 from numbers import Real
-from typing import Any, Callable
+from types import FrameType, FunctionType
+from typing import Any, Callable, Optional
 
 from tdtui.check.watcher.tables import is_array, plain
 from tdtui.check.watcher.watch import Watch
+
+HooksOf = Callable[[Any], Optional["Hooks"]]
+"""For an environment; None if it is not watched."""
 
 _DRAWN_FROM = ("P", "desc", "ncol", "shape", "_cliff", "start_state_index")
 _FLAGS = {"bool", "bool_", "int", "int64"}
@@ -55,69 +59,97 @@ def model_of(env: Any) -> dict[str, Any] | None:
     return dict(model, P=table, initial_state_distrib=plain(start), kind=type(inner).__name__)
 
 
+class _Episode:
+    def __init__(self, env: Any, number: int, state: Any) -> None:
+        self.env = env  # While it is kept, no other object can have its id.
+        self.number, self.state, self.begins = number, state, True
+
+
 class Hooks:
-    """Wrappers call each other, and only the call that the program itself makes is noted."""
+    """Wrappers call each other, and only the call that the program itself makes is noted.
 
-    def __init__(self, watch: Watch, before_step: Callable[[], None] = lambda: None) -> None:
+    Whatever goes wrong in taking notes ends the notes, and never the program.
+    """
+
+    def __init__(self, watch: Watch, before_step: Callable[[], None]) -> None:
         self.watch, self._before_step = watch, before_step
-        self.environments: dict[int, list[Any]] = {}
-        """Each with its state, its episode, and whether that has just begun."""
         self.first_stepped: Any = None
-        self._inside = False
+        self.is_busy = False
+        self._episodes: dict[int, _Episode] = {}
 
-    def _call(self, method: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        self._inside = True
+    def _safely(self, note: Callable[..., None], *arguments: Any) -> None:
         try:
-            return method(*arguments, **options)
+            if not self.watch.is_closed:
+                note(*arguments)
+        except Exception as error:
+            self.watch.close(trouble=repr(error))
+
+    def _call(self, method: Callable[..., Any], env: Any, arguments: Any, options: Any) -> Any:
+        self.is_busy = True
+        try:
+            return method(env, *arguments, **options)
         finally:
-            self._inside = False
+            self.is_busy = False
 
-    def reset(self, env: Any, method: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        self.watch.look(sys._getframe(), True)
-        result = self._call(method, *arguments, **options)
+    def _after_reset(self, env: Any, result: Any) -> None:
+        episode = _Episode(env, self.watch.new_episode(), _first_state(result))
         # A program may reset the wrapper, and then step what is inside it.
-        key = id(getattr(env, "unwrapped", env))
-        self.environments[key] = [env, _first_state(result), self.watch.new_episode(), True]
-        self.environments[id(env)] = self.environments[key]
-        return result
+        self._episodes[id(env)] = self._episodes[id(getattr(env, "unwrapped", env))] = episode
 
-    def step(self, env: Any, method: Callable[..., Any], action: Any, caller: Any) -> Any:
-        watch, known = self.watch, self.environments.get(id(env))
-        if known is None:
-            return method(action)
+    def _before(self, episode: _Episode, caller: FrameType) -> None:
         if self.first_stepped is None:
-            watch.states, watch.actions = (
-                _size(env, "observation_space"),
-                _size(env, "action_space"),
-            )
+            self.watch.states = _size(episode.env, "observation_space")
+            self.watch.actions = _size(episode.env, "action_space")
         self._before_step()
-        watch.before_step(caller, known[3])
-        result = self._call(method, action)
+        self.watch.before_step(caller, episode.begins)
+
+    def _after(self, episode: _Episode, caller: FrameType, action: Any, result: Any) -> None:
         outcome = outcome_of(result)
         if outcome is not None:
             if self.first_stepped is None:
-                self.first_stepped = env
-            watch.after_step(caller, (known[2], known[1], action, outcome))
-            known[1], known[3] = outcome[0], False
+                self.first_stepped = episode.env
+            self.watch.after_step(caller, (episode.number, episode.state, action, outcome))
+            episode.state, episode.begins = outcome[0], False
+
+    def reset(self, method: Callable[..., Any], env: Any, arguments: Any, options: Any) -> Any:
+        self._safely(self.watch.look, sys._getframe(), True)
+        result = self._call(method, env, arguments, options)
+        self._safely(self._after_reset, env, result)
         return result
 
-    def watch_class(self, kind: Any) -> None:
-        step, reset = kind.step, kind.reset
+    def step(self, method: Callable[..., Any], env: Any, arguments: Any, options: Any) -> Any:
+        episode, caller = self._episodes.get(id(env)), sys._getframe(2)
+        if episode is None or not (arguments or "action" in options):
+            return method(env, *arguments, **options)
+        self._safely(self._before, episode, caller)
+        result = self._call(method, env, arguments, options)
+        self._safely(
+            self._after, episode, caller, arguments[0] if arguments else options["action"], result
+        )
+        return result
 
-        @wraps(step)
-        def watched_step(env: Any, *arguments: Any, **options: Any) -> Any:
-            if self._inside or len(arguments) + len(options) != 1:
-                return step(env, *arguments, **options)
-            (action,) = arguments or options.values()
-            return self.step(env, step.__get__(env), action, sys._getframe(1))
 
-        @wraps(reset)
-        def watched_reset(env: Any, *arguments: Any, **options: Any) -> Any:
-            if self._inside:
-                return reset(env, *arguments, **options)
-            return self.reset(env, reset, env, *arguments, **options)
+def plain_method(kind: Any, name: str) -> Any:
+    """None for one that is static, or anything else that a function could not stand in for."""
+    method = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
+    return method if isinstance(method, FunctionType) else None
 
-        for name, method in (("step", watched_step), ("reset", watched_reset)):
-            if not hasattr(getattr(kind, name), _MARK):
-                setattr(method, _MARK, True)
-                setattr(kind, name, method)
+
+def _watched(method: Any, hook: Callable[..., Any], hooks_of: HooksOf) -> Any:
+    @wraps(method)
+    def watched(env: Any, *arguments: Any, **options: Any) -> Any:
+        hooks = hooks_of(env)
+        if hooks is None or hooks.is_busy:
+            return method(env, *arguments, **options)
+        return hook(hooks, method, env, arguments, options)
+
+    setattr(watched, _MARK, (*getattr(method, _MARK, ()), hooks_of))
+    return watched
+
+
+def watch_class(kind: Any, hooks_of: HooksOf) -> None:
+    """It is the class that changes, so that its objects can still be copied and pickled."""
+    for name, hook in (("step", Hooks.step), ("reset", Hooks.reset)):
+        method = plain_method(kind, name)
+        if method is not None and hooks_of not in getattr(method, _MARK, ()):
+            setattr(kind, name, _watched(method, hook, hooks_of))

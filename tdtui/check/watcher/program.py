@@ -7,6 +7,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import traceback
 from contextlib import suppress
 from types import ModuleType
@@ -19,6 +20,13 @@ from tdtui.check.watcher.watch import Watch
 _OURS = os.path.dirname(__file__)
 
 
+class _NoShell:
+    """Stands for IPython, and does nothing that it is asked."""
+
+    def __getattr__(self, _: str) -> Any:
+        return lambda *_, **__: None
+
+
 def _run(job: dict[str, Any]) -> None:
     main = sys.modules["__main__"] = ModuleType("__main__")
     path = main.__file__ = job["path"]
@@ -28,7 +36,7 @@ def _run(job: dict[str, Any]) -> None:
         with open(path, "rb") as file:
             exec(compile(file.read(), path, "exec", dont_inherit=True), vars(main))
         return
-    vars(main)["display"] = print
+    vars(main).update(display=print, get_ipython=_NoShell)
     os.chdir(sys.path[0])  # As Jupyter does.
     for name, source in job["cells"]:
         linecache.cache[name] = len(source), None, source.splitlines(True), name
@@ -50,7 +58,8 @@ def main(job_path: str) -> None:
 
     def leave(ending: str, error: str = "") -> None:
         """At once, so that no `finally` of the program saves a table that is half learned."""
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
         if os.getpid() == process:
             model = None
             with suppress(Exception):  # It is wanted only for names and for the picture.
@@ -70,10 +79,17 @@ def main(job_path: str) -> None:
             leave("full")
 
     hooks = Hooks(watch, before_step)
-    patches.install(hooks)
+    patches.install(lambda _: hooks)
     signal.signal(signal.SIGINT, lambda *_: leave("interrupted"))
     try:
         _run(job)
+        for thread in threading.enumerate():
+            if (
+                not thread.daemon
+                and thread is not threading.main_thread()
+                and "Executor" not in thread.name
+            ):
+                thread.join()
     except SystemExit as exit:
         if isinstance(exit.code, str):
             print(exit.code, file=sys.stderr)

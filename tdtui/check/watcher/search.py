@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import dis
 import os
 import re
 import sys
 from numbers import Integral, Real
-from types import CodeType, FrameType
-from typing import Any, Iterator, NamedTuple
+from types import CodeType, FrameType, FunctionType
+from typing import Any, Iterable, Iterator, NamedTuple, cast
 
 from tdtui.check.watcher.tables import is_array, is_frame, items_of
 
@@ -20,11 +21,12 @@ SETTINGS = {
     "alpha": re.compile(r"alpha|α|^lr(_|$)|_lr$|learn\w*rate|step_?size|^eta$", re.IGNORECASE),
     "gamma": re.compile(r"gamm?a|γ|discount", re.IGNORECASE),
     "lambda": re.compile(r"^_?(lam|lamb?da|lamb|lmb?da|λ)(_|$)|_lambda$|trace_?decay", re.IGNORECASE),
-    "epsilon": re.compile(r"^_?(eps|epsilon|ε|explor\w*_(rate|prob\w*))$", re.IGNORECASE),
+    "epsilon": re.compile(r"^_?(eps|epsilon|ε|explor\w*_(rate|prob\w*)|explore|p_explore)$", re.IGNORECASE),
     "other": re.compile(r"^(\w{1,2}|disc|gam|decay|rate|step)$", re.IGNORECASE),
 }  # fmt: skip
 """A short name proves nothing, but may hold the value that an update has used."""
-_NO_SETTING = re.compile(r"decay|min|end|final", re.IGNORECASE)
+_NO_SETTING = re.compile(r"decay|min|end|final|plot|line|fill|band|face|edge", re.IGNORECASE)
+_DECAYS = {"max", "maximum", "exp", "clip"}
 MISSING = object()
 
 
@@ -45,7 +47,7 @@ def users_frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-class Place(NamedTuple):
+class Address(NamedTuple):
     """A variable, and the attributes or keys that lead on from it."""
 
     scope: Any
@@ -88,7 +90,7 @@ def _is_holder(value: Any) -> bool:
 
 def _within(
     scope: Any, path: tuple[Any, ...], items: Any, seen: set[int]
-) -> Iterator[tuple[Place, Any]]:
+) -> Iterator[tuple[Address, Any]]:
     for key, value in list(items):
         if not path and (str(key).startswith("_") or key in ("In", "Out")):
             continue
@@ -97,13 +99,13 @@ def _within(
         if not is_number(value) and id(value) in seen:
             continue
         seen.add(id(value))
-        yield Place(scope, (*path, key)), value
+        yield Address(scope, (*path, key)), value
         if len(path) < _DEPTH - 1 and _is_holder(value):
             inside = items_of(value) if isinstance(value, (dict, list)) else vars(value).items()
             yield from _within(scope, (*path, key), inside, seen)
 
 
-def variables() -> Iterator[tuple[Place, Any]]:
+def variables() -> Iterator[tuple[Address, Any]]:
     """Each thing once, under the innermost of its names."""
     seen: set[int] = set()
     frames = list(users_frames())
@@ -114,17 +116,48 @@ def variables() -> Iterator[tuple[Place, Any]]:
         yield from _within(names, (), names.items(), seen)
 
 
-def setting_of(place: Place, value: Any) -> str | None:
-    name = str(place.path[-1])
-    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) <= 1:
+def setting_of(name: str, value: Any) -> str | None:
+    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= cast(float, value) <= 1:
         return None
     found = next((key for key, pattern in SETTINGS.items() if pattern.search(name)), None)
-    if found == "other" and isinstance(value, Integral):
+    if found == "other" and isinstance(value, Integral) and name not in ("g", "y", "df"):
         return None  # It is a state or an action.
     return "other" if found in ("alpha", "gamma") and _NO_SETTING.search(name) else found
 
 
-def is_named_like_a_table(place: Place) -> bool:
+def _settings_in(pairs: Iterable[tuple[str, Any]]) -> list[tuple[str, float]]:
+    found = ((setting_of(name, value), value) for name, value in pairs)
+    return [(key, float(value)) for key, value in found if key in SETTINGS and key != "other"]
+
+
+def local_settings(frame: FrameType) -> list[tuple[str, float]]:
+    return [] if frame.f_locals is frame.f_globals else _settings_in(frame.f_locals.items())
+
+
+def default_settings(value: Any) -> list[tuple[str, float]]:
+    """Of a function's arguments."""
+    if not isinstance(value, FunctionType) or not value.__defaults__:
+        return []
+    names = value.__code__.co_varnames[: value.__code__.co_argcount]
+    return _settings_in(zip(reversed(names), reversed(value.__defaults__)))
+
+
+def has_a_floor(code: CodeType) -> bool:
+    """Whether it works out a rate from ε, as in `max(epsilon, 0.99**episode)`, so that ε may be only a bound."""
+    lines: list[set[str]] = [set()]
+    starts = dict(dis.findlinestarts(code))
+    instructions = list(dis.get_instructions(code))
+    for instruction, following in zip(instructions, instructions[1:]):
+        if instruction.offset in starts:
+            lines.append(set())
+        if following.opname != "COMPARE_OP":  # That is the ε test itself.
+            lines[-1].update(re.findall(r"\w+", instruction.argrepr))
+    if any(line & _DECAYS and any(map(SETTINGS["epsilon"].search, line)) for line in lines):
+        return True
+    return any(has_a_floor(inner) for inner in code.co_consts if isinstance(inner, CodeType))
+
+
+def is_named_like_a_table(place: Address) -> bool:
     names = [key.lstrip("_") for key in place.path if isinstance(key, str)]
     return any(map(_TABLE.search, names)) and not _NO_TABLE.search(names[-1])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import sys
 from array import array
+from enum import Enum
 from itertools import chain, compress, count
 from numbers import Real
 from operator import methodcaller, ne
@@ -160,13 +161,14 @@ def plain(key: Any) -> Any:
     """A state, an action or a key, made of Python's own types."""
     if type(key) is int or type(key) is str:
         return key
-    if hasattr(key, "tolist"):
+    if hasattr(type(key), "tolist"):
         key = key.tolist()
         if type(key) is int:
             return key
     if isinstance(key, (tuple, list)):
         return tuple(map(plain, key))
-    key = getattr(key, "value", key)  # Of an Enum.
+    if isinstance(key, Enum):
+        key = key.value
     if isinstance(key, int):
         return int(key)
     return key if key is None or type(key) is float else str(key)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import sys
 from contextlib import suppress
 from math import nan
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, Tuple
 
 from tdtui.check.watcher import search
 from tdtui.check.watcher.lines import LineFinder
-from tdtui.check.watcher.search import MISSING, Place
+from tdtui.check.watcher.search import MISSING, Address
 from tdtui.check.watcher.tables import Table, plain, table_for
 
 Step = Tuple[int, Any, Any, Tuple[Any, float, bool, bool]]
@@ -24,13 +24,13 @@ _SEARCH_GAP = 2048
 class Suspect:
     """Something that may be the program's table."""
 
-    def __init__(self, place: Place | None, held: Any, step: int, named: bool) -> None:
+    def __init__(self, place: Address | None, held: Any, step: int, named: bool) -> None:
         self.place, self.held, self.named = place, held, named
         self.table: Table = table_for(held, step)
         self.is_rebound = False
         """Whether each update makes a new object, as `Q = Q + …` does."""
         self.lines: dict[bool, tuple[str, int]] = {}
-        """By whether the step ended its episode."""
+        """By whether the step terminated its episode."""
         self.until: int | None = None
 
     def notes(self, steps: int) -> dict[str, Any]:
@@ -47,6 +47,7 @@ class Watch:
         """The episode, S, A, R, S′, terminated, truncated and ε."""
         self.is_over = False
         """Whether the latest has ended its episode."""
+        self.is_closed, self._trouble = False, ""
         self._visit: tuple[Any, Any] = None, None
         self.states: int | None = None
         self.actions: int | None = None
@@ -54,14 +55,19 @@ class Watch:
         self._is_given = table is not None and self._name is None
         self._suspects = [Suspect(None, table, 0, True)] if self._is_given else []
         self._watched = list(self._suspects)
-        self._settings: list[tuple[str, Place]] = []
+        self._settings: list[tuple[str, Address]] = []
         self._declared: list[tuple[int, list[tuple[str, str, float]]]] = []
-        self._epsilon: Place | None = None
+        self._out_of_sight: set[tuple[str, float]] = set()
+        """Settings in functions that had returned, or had yet to be called, when a step was taken."""
+        self._last_lines: set[tuple[str, int]] = set()
+        """Those that were seen to run after an episode had terminated."""
+        self._epsilon: Address | None = None
         self._callers: set[int] = set()
         self._next_search = self._episodes = 0
         self._must_search = False
         self._finder, self._traced = LineFinder(self._look_after_line), {False: 0, True: 0}
-        self._names: set[str] = set()
+        self._codes: dict[int, CodeType] = {}
+        """Of the program's functions that have called for a step."""
 
     @property
     def is_full(self) -> bool:
@@ -93,9 +99,14 @@ class Watch:
             return False
 
     def _look_after_line(self, frame: FrameType, line: tuple[str, int]) -> None:
+        terminated = self.transitions[-1][5]
+        if terminated:
+            self._last_lines.add(line)
         for suspect in self._watched:
             if self._look_at(suspect, frame, self.is_over):
-                suspect.lines[self.is_over] = line
+                suspect.lines[terminated] = line
+                with suppress(Exception):  # An error here would be raised in the program.
+                    self._out_of_sight.update(search.local_settings(frame))
 
     def look(self, frame: FrameType | None, begins: bool) -> None:
         """At all that has changed since the latest transition."""
@@ -103,7 +114,7 @@ class Watch:
         for suspect in self._watched:
             self._look_at(suspect, frame, begins)
 
-    def _is_wanted(self, place: Place, value: Any) -> bool:
+    def _is_wanted(self, place: Address, value: Any) -> bool:
         if self._name is not None:
             wanted = "." + self._name.replace("self.", "")
             return f".{place.name}".endswith(wanted) and search.could_be_table(value, None)
@@ -112,13 +123,16 @@ class Watch:
     def _search(self) -> None:
         step, found, self._settings = len(self.transitions), {}, []
         for place, value in search.variables():
-            setting = search.setting_of(place, value)
+            setting = search.setting_of(str(place.path[-1]), value)
+            self._out_of_sight.update(search.default_settings(value))
             if setting is not None:
                 self._settings.append((setting, place))
+                if setting == "epsilon":  # Only the innermost is followed.
+                    self._out_of_sight.add((setting, float(value)))
             elif not self._is_given and self._is_wanted(place, value):
                 found[id(value)] = place, value
         self._epsilon = next((place for key, place in self._settings if key == "epsilon"), None)
-        self._names.update(frame.f_code.co_name for frame in search.users_frames())
+        self._codes.update((id(frame.f_code), frame.f_code) for frame in search.users_frames())
         if self._is_given:
             return
         has_learner = any(
@@ -177,11 +191,12 @@ class Watch:
 
     def after_step(self, frame: FrameType, step: Step) -> None:
         self._note(frame, step)
-        if self._traced[self.is_over] < _MOST_TRACED:
-            lacking = [each for each in self._watched if self.is_over not in each.lines]
+        _, reward, terminated, _ = step[3]
+        if self._traced[terminated] < _MOST_TRACED:
+            lacking = [each for each in self._watched if terminated not in each.lines]
             # Until a reward comes, most tables have nothing to learn.
-            if lacking and (step[3][1] or any(len(each.table.steps) > 1 for each in lacking)):
-                self._traced[self.is_over] += 1
+            if lacking and (reward or any(len(each.table.steps) > 1 for each in lacking)):
+                self._traced[terminated] += 1
                 self._finder.start()
 
     def after_update(self, frame: FrameType, begins: bool, step: Step) -> None:
@@ -189,9 +204,10 @@ class Watch:
         self._note(frame, step)
         self.before_step(frame, begins)
 
-    def close(self) -> None:
+    def close(self, trouble: str = "") -> None:
         """Whatever changes from now on belongs to no step."""
         self.look(sys._getframe(), True)
+        self.is_closed, self._trouble = True, trouble
         for suspect in self._watched:
             self._retire(suspect)
 
@@ -205,5 +221,9 @@ class Watch:
             "actions": self.actions,
             "tables": [suspect.notes(steps) for suspect in self._suspects],
             "declared": self._declared,
-            "functions": sorted(self._names),
+            "out_of_sight": sorted(self._out_of_sight),
+            "last_lines": self._last_lines,
+            "trouble": self._trouble,
+            "functions": [code.co_name for code in self._codes.values()],
+            "epsilon_is_a_floor": any(map(search.has_a_floor, self._codes.values())),
         }
