@@ -98,3 +98,15 @@ def test_the_command_opens_on_a_question():
         terminal.expect("What is the target")
         terminal.press("enter")
         assert terminal.expect(r"target = R \+ γ·V\(S′\) = ")
+
+
+def test_a_mistake_that_changes_the_last_decimal_is_not_right():
+    timeline, marked = timeline_of("lake"), []
+    for _ in range(12):
+        question = finished(next_question(timeline, 0, "target"))
+        right = question.working.target.item()
+        no_gamma = right + 0.01 * question.backup.onward.item()
+        if abs(no_gamma - right) > 0.0006:
+            marked.append(question.mark(repr(no_gamma)))
+        timeline.seek(question.record.step)
+    assert {(each.is_right, each.mistake.name) for each in marked} == {(False, "no-gamma")}

@@ -239,6 +239,31 @@ def test_answers_that_cannot_be_marked(sheets, text, message):
     assert message in cli("mark s a.csv", status=2)
 
 
+def test_new_sheets_leave_no_old_ones_beside_the_key(sheets):
+    Path("s/notes.md").touch()
+    cli("quiz --sheets 1 --out s --format latex --force")
+    names = {"all.tex", "key.tex", "sheet-1.tex", "sheets.json", "answers-blank.csv", "notes.md"}
+    assert {path.name for path in Path("s").iterdir()} == names
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Surname,Name\nLee,Ann\nEk,Ann", ["Ann Lee", "Ann Ek"]),
+        ("Al\nStudent\nEk, Bo", ["Al", "Student", "Ek, Bo"]),
+    ],
+)
+def test_rosters(text, names):
+    Path("r.csv").write_text(text)
+    assert [sheet["name"] for sheet in cli_json("quiz --sheets r.csv")["sheets"]] == names
+
+
+def test_0_for_every_answer_earns_nothing():
+    cli("quiz --world walk --algo n-step --sheets 10 --seed 3 --out s")
+    write_rows("a.csv", [[*range(1, 7), "name"], *([0] * 6 + [n] for n in range(1, 11))])
+    assert cli_json("mark s a.csv")["mean"] == 0
+
+
 def test_what_is_refused(sheets):
     assert "already exists" in cli("quiz --sheets 2 --out s", status=2)
     assert "from 1 to 2,000" in cli("quiz --sheets 2001 --out t", status=2)

@@ -11,12 +11,18 @@ from tdtui.cli.printing import check_distinct, output_file, show
 lazy from tdtui.cli.screens import open_quiz
 lazy from tdtui.export import marks
 lazy from tdtui.export.documents import to_json
-lazy from tdtui.export.worksheets import BLANK_ANSWERS, file_names, files_of, sheets_document
+lazy from tdtui.export.worksheets import (
+    BLANK_ANSWERS,
+    file_names,
+    files_of,
+    page_names,
+    sheets_document,
+)
 lazy from tdtui.quiz.handed_in import read_answers
 lazy from tdtui.quiz.marking import mark_class
 lazy from tdtui.quiz.roster import read_roster
 lazy from tdtui.quiz.sheets import Worksheets, make_sheets, settings_for_sheets
-lazy from tdtui.quiz.stored import load_worksheets
+lazy from tdtui.quiz.stored import load_worksheets, names_in
 lazy from tdtui.render.marks import marks_report
 
 
@@ -25,6 +31,10 @@ def _write(files: dict[str, str], folder: Path, force: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     for name in reversed(files):
         check_output(folder / name, force)
+    # An old sheet beside the new key would be marked wrongly.
+    for name in page_names(names_in(folder)) - files.keys():
+        with file_errors("remove", folder / name):
+            (folder / name).unlink(missing_ok=True)
     for name, text in files.items():
         write_new(folder / name, text.encode(), force)
 
@@ -61,7 +71,7 @@ def quiz(
         tell(f"Wrote {files} to {out}, with seed {settings.seed}.")
     _warn(worksheets)
     if as_json:
-        print(to_json(sheets_document(worksheets, file_names(worksheets, suffix) if out else None)))
+        print(to_json(sheets_document(worksheets, file_names(names, suffix) if out else None)))
 
 
 def mark(

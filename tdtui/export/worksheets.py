@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -41,7 +41,11 @@ def _steps(worksheets: Worksheets, sheet: Sheet) -> Iterator[tuple[Transition, l
     world, control = worksheets.world, worksheets.settings.algorithm.control
     for taken, move in zip(sheet.key.taken, sheet.exercise.moves, strict=True):
         onward = "end" if taken.terminated else world.states[taken.next_state]
-        names = [world.states[taken.state], *[world.actions[taken.action]] * control, onward]
+        names = [
+            world.states[taken.state],
+            *([world.actions[taken.action]] if control else []),
+            onward,
+        ]
         yield taken, names, world.actions[move.next_action or 0] if control and move.cut_off else ""
 
 
@@ -49,7 +53,11 @@ def episodes_of(worksheets: Worksheets, sheet: Sheet) -> str:
     """As `explain` reads them. Rows can put quotes round any name."""
     steps, text = [*_steps(worksheets, sheet)], ""
     if not all(_PLAIN_NAME.fullmatch(name) for _, names, _ in steps for name in names):
-        heads = ["state", *["action"] * worksheets.settings.algorithm.control, "next_state"]
+        heads = [
+            "state",
+            *(["action"] if worksheets.settings.algorithm.control else []),
+            "next_state",
+        ]
         rows = ((*names, taken.reward, ahead, taken.terminated) for taken, names, ahead in steps)
         return plain_csv([(*heads, "reward", "next_action", "terminated"), *rows])
     for taken, (*names, onward), ahead in steps:
@@ -168,7 +176,7 @@ def _sheet(worksheets: Worksheets, sheet: Sheet) -> Iterator[Block]:
     )
     yield Title("Steps", False)
     yield Table(
-        ["step", "state", *["action"] * algorithm.control, "reward", "next state"],
+        ["step", "state", *(["action"] if algorithm.control else []), "reward", "next state"],
         [
             [str(step), *names[:-1], shown(taken.reward), names[-1]]
             for step, (taken, names, _) in enumerate(_steps(worksheets, sheet), 1)
@@ -199,23 +207,38 @@ def _key(worksheets: Worksheets) -> Iterator[Block]:
                 update.old,
                 update.target.value,
                 update.delta,
-                *[update.trace] * traced,
+                *([update.trace] if traced else []),
                 update.new,
             )
             rows.append([str(n), entry_of(worksheets, parts), *map(shown, numbers)])
         yield Table(
-            ["question", "entry", "old", "target", "δ", *["trace"] * traced, "new value"], rows
+            [
+                "question",
+                "entry",
+                "old",
+                "target",
+                "δ",
+                *(["trace"] if traced else []),
+                "new value",
+            ],
+            rows,
         )
 
 
-def file_names(worksheets: Worksheets, suffix: str) -> list[str]:
+def file_names(students: Sequence[str], suffix: str) -> list[str]:
     """A number keeps them apart, and no name can lead out of the folder."""
-    digits, names = len(str(len(worksheets.sheets))), []
-    for at, sheet in enumerate(worksheets.sheets, 1):
-        letters = unicodedata.normalize("NFKD", sheet.name).encode("ascii", "ignore").decode()
-        words = [] if sheet.name == str(at) else re.findall("[a-z0-9]+", letters.lower())
+    digits, names = len(str(len(students))), []
+    for at, student in enumerate(students, 1):
+        letters = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()
+        words = [] if student == str(at) else re.findall("[a-z0-9]+", letters.lower())
         names.append(f"sheet-{'-'.join([f'{at:0{digits}}', *words])[:60]}{suffix}")
     return names
+
+
+def page_names(students: Sequence[str]) -> set[str]:
+    """Of all that may have been written for them."""
+    stems = [*file_names(students, ""), "all", "key"] if students else []
+    return {stem + suffix for stem in stems for suffix in (".md", ".tex")}
 
 
 def files_of(worksheets: Worksheets, suffix: str) -> dict[str, str]:
@@ -225,7 +248,9 @@ def files_of(worksheets: Worksheets, suffix: str) -> dict[str, str]:
     return {
         **{
             name: page_text(page, suffix)
-            for name, page in zip(file_names(worksheets, suffix), pages, strict=True)
+            for name, page in zip(
+                file_names([sheet.name for sheet in worksheets.sheets], suffix), pages, strict=True
+            )
         },
         f"all{suffix}": page_text((block for page in pages for block in page), suffix),
         f"key{suffix}": page_text(_key(worksheets), suffix),

@@ -48,12 +48,12 @@ def _gap(answer: Answer, values: Floats) -> float:
 
 
 def is_right(answer: Answer, right: float, wrongs: Wrongly, column: int, unit: float) -> bool:
-    """To within a `unit` of the last place asked for. A coarser rounding must be nearest to the right value."""
+    """`unit` is of the last place asked for. What is cut off, or rounded more, must be nearer no mistake."""
     gap = abs(answer.value - right)
-    if gap <= unit * 1.001:
+    if gap <= unit * 0.501:
         return True
     is_nearest = all(_gap(answer, values[:, column]) >= gap - 1e-12 for _, values in wrongs)
-    return gap <= answer.rounding * 1.001 and is_nearest
+    return gap <= max(unit, answer.rounding) * 1.001 and is_nearest
 
 
 def mistakes_behind(
@@ -63,7 +63,7 @@ def mistakes_behind(
     gaps = [
         (mistake, _gap(answer, differing))
         for mistake, values in wrongs
-        if len(differing := values[np.abs(values[:, column] - right) > unit, column])
+        if len(differing := values[np.abs(values[:, column] - right) > unit / 2, column])
     ]
     near = [mistake for mistake, gap in gaps if gap <= unit * 1.001]
     return near or [mistake for mistake, gap in gaps if gap <= answer.rounding * 1.001]

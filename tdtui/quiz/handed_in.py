@@ -33,8 +33,10 @@ def _header(text: str, questions: int) -> Header:
         numbers = [match for name in header.names if (match := _QUESTION.fullmatch(name.strip()))]
         has_names = name_reader(header) or not _QUESTION.fullmatch(header.names[0])
         if has_names and {1, 2} <= {int(match[1]) for match in numbers}:
-            for missing in sorted({*range(1, questions + 1)} - _questions(header).keys()):
-                raise InputError(f"line {header.line}: there is no column for question {missing}")
+            if missing := {*range(1, questions + 1)} - _questions(header).keys():
+                raise InputError(
+                    f"line {header.line}: there is no column for question {min(missing)}"
+                )
             return header
     raise InputError(
         "it needs a header such as name,q1,q2,…; the blank one beside the sheets has that"

@@ -23,7 +23,7 @@ class Mark(NamedTuple):
     mistake: Mistake | None = None
 
 
-class Marked(NamedTuple):
+class Paper(NamedTuple):
     sheet: Sheet
     marks: list[Mark]
 
@@ -38,7 +38,7 @@ class Marked(NamedTuple):
 
 class Marking(NamedTuple):
     worksheets: Worksheets
-    students: list[Marked]
+    students: list[Paper]
     absent: list[str]
     """Those with no row, or with an empty one."""
 
@@ -52,12 +52,14 @@ class Marking(NamedTuple):
         return sum(each.total / len(each.marks) for each in self.students) / len(self.students)
 
 
-def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Marked:
+def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Paper:
     settings, unit = worksheets.settings, 10.0**-worksheets.decimals
     answers = [*map(read_answer, typed)]
     values = [answer and answer.value for answer in answers]
     backup = backup_of_all(settings, [solved(worksheets.world, settings, sheet.exercise, values)])
     expected, wrongs = worked(backup).new.tolist(), wrongly(backup, "new")
+    # With 0 for every value, many updates would follow through.
+    is_a_guess = len({*values} - {None}) == 1
     marks, suspects, has_slipped = [], {}, False
     for at, answer in enumerate(answers):
         key = sheet.key.parts[at].update.new
@@ -66,7 +68,7 @@ def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Marke
             result = "blank" if is_blank(typed[at]) else "unreadable"
         elif is_right(answer, key, wrongs, at, unit):
             result = "right"
-        elif is_right(answer, expected[at], wrongs, at, unit):
+        elif is_right(answer, expected[at], wrongs, at, unit) and not is_a_guess:
             result = "follow-through" if has_slipped else "right"
         else:
             has_slipped, suspects[at] = (
@@ -78,7 +80,7 @@ def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Marke
     times = Counter(mistake for each in suspects.values() for mistake in each)
     for at, each in suspects.items():
         marks[at] = marks[at]._replace(mistake=max(each, key=times.__getitem__, default=None))
-    return Marked(sheet, marks)
+    return Paper(sheet, marks)
 
 
 def mark_class(worksheets: Worksheets, answers: Mapping[str, Sequence[str]]) -> Marking:

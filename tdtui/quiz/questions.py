@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError, quoted
 from tdtui.check.backups import Backup, Worked, worked
 from tdtui.check.mistakes import MISTAKES, Mistake
@@ -15,13 +16,14 @@ from tdtui.learning.records import StepRecord, Update
 from tdtui.learning.targets import Entry
 from tdtui.quiz.answers import is_right, mistakes_behind, read_answer, wrongly
 from tdtui.quiz.parts import Parts, backup_of, check_can_be_asked
+from tdtui.timeline.run import Run
 from tdtui.timeline.timeline import Timeline
 
 Kind = Literal["target", "delta", "new", "entries"]
 KINDS: tuple[Kind, ...] = ("target", "delta", "new", "entries")
 LETTERS = "abcdefgh"
 LOOK_AHEAD = 200_000
-_COMPARED, _STRETCH = 40, 128
+_COMPARED, _STRETCH, _MOST_RECORDED = 40, 128, 5000
 _MOST_REWARDS, _MOST_ENTRIES = 5, 5
 
 
@@ -31,7 +33,7 @@ class Marked(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class StepQuestion:
     record: StepRecord
     kind: Kind
     parts: Parts
@@ -127,7 +129,7 @@ def _shown_update(record: StepRecord) -> Update | None:
     return record.updates[int(short[-3:][0])] if len(short) else None
 
 
-def _question(record: StepRecord, kind: Kind) -> Question | None:
+def _question(record: StepRecord, kind: Kind) -> StepQuestion | None:
     update = _shown_update(record)
     if (
         update is None
@@ -161,45 +163,55 @@ def _question(record: StepRecord, kind: Kind) -> Question | None:
     shown = alpha, trace, old, *parts.there, round(parts.onward, decimals + 1)
     exact = update.alpha, update.trace, update.old, *there, parts.onward
     is_rounded = not np.allclose(shown, exact, rtol=1e-12)
-    return Question(record, kind, parts, decimals, is_rounded)
+    return StepQuestion(record, kind, parts, decimals, is_rounded)
 
 
-def _worth(question: Question, kind: Kind) -> int:
+def _worth(question: StepQuestion, kind: Kind) -> int:
     """A 0 hides a mistake in its term, and so does a row that is all alike."""
     parts = question.parts
     has_choice = len(parts.there) == 1 or bool(parts.there.max() > parts.there.min())
-    return (
-        4 * (question.kind == kind)
-        + 2 * bool(parts.onward)
-        + bool(parts.old)
-        + has_choice
-        + (not question.is_rounded)
-    )
+    gamma, unit = question.record.settings.gamma, 10.0**-question.decimals
+    shows_gamma = abs(parts.update.alpha * (1 - gamma) * parts.onward) > 3 * unit
+    virtues = parts.onward, shows_gamma, parts.old, has_choice, not question.is_rounded
+    return len(virtues) * (question.kind == kind) + sum(map(bool, virtues))
 
 
-def next_question(timeline: Timeline, learner: int, kind: Kind) -> Generator[None, None, Question]:
+def _may_have_one(run: Run, before: Floats, episodes: int) -> bool:
+    """Long returns grow short only at an episode's end."""
+    settings = run.settings
+    if settings.applies("n") and settings.n > _MOST_REWARDS and run.episodes == episodes:
+        return False
+    with np.errstate(invalid="ignore"):
+        return bool((np.abs(run.table - before) >= 0.005).any())
+
+
+def next_question(
+    timeline: Timeline, learner: int, kind: Kind
+) -> Generator[None, None, StepQuestion]:
     """The best of the next few steps in which something happens. The timeline does not move."""
     check_can_be_asked(timeline.setup.learners[learner])
-    scout, found, compared = timeline.twin(), list[Question](), 0
+    scout, found = timeline.twin(), list[StepQuestion]()
     yield from scout.run_to(timeline.step)
-    run, limit = scout.runs[learner], timeline.step + LOOK_AHEAD
-    while scout.step < limit and not (found and compared >= _COMPARED):
-        start, before = scout.step, run.table.copy()
+    run, limit, left = scout.runs[learner], timeline.step + LOOK_AHEAD, _MOST_RECORDED
+    while scout.step < limit and left:
+        start = scout.step
+        # Steps are quicker without their records, and on a sparse world most change nothing.
         if not found:
-            # Steps are quicker without their records, and on a sparse world most change nothing.
+            before, episodes = run.table.copy(), run.episodes
             yield from scout.run_to(start + _STRETCH)
-            with np.errstate(invalid="ignore"):
-                if not (np.abs(run.table - before) >= 0.005).any():
-                    continue
+            if not _may_have_one(run, before, episodes):
+                continue
             yield from scout.run_to(start)
-        while scout.step < start + _STRETCH and not (found and compared >= _COMPARED):
+        while scout.step < start + _STRETCH and left:
             scout.advance(1)
-            compared += bool(found)
+            left -= 1
             if run.record is not None and (question := _question(run.record, kind)):
                 found.append(question)
+                left = min(left, _COMPARED)
             yield
     if not found:
         raise InputError(
-            f"none of the next {LOOK_AHEAD:,} steps changes a value enough to ask about"
+            f"none of the next {scout.step - timeline.step:,} steps has an update that can be worked by hand; "
+            "try a smaller world, or cut episodes off with max-steps"
         )
     return max(found, key=lambda question: _worth(question, kind))

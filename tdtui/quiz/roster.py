@@ -42,7 +42,7 @@ def headers_in(text: str) -> Iterator[Header]:
 def name_reader(header: Header) -> Callable[[list[str]], str] | None:
     """If the header has a column for names, or two."""
     plain = [re.sub(r"[\W_]", "", heading.lower()) for heading in header.names]
-    for patterns in ((_FIRST, _LAST), (_WHOLE,), (_OTHER,)):
+    for patterns in ((_FIRST, _LAST), (_WHOLE, _LAST), (_WHOLE,), (_OTHER,)):
         columns = [
             next((at for at, name in enumerate(plain) if p.fullmatch(name)), None) for p in patterns
         ]
@@ -59,9 +59,10 @@ def name_in(cells: list[str]) -> str:
 
 def _named_lines(text: str) -> Iterator[tuple[int, str]]:
     for header in headers_in(text):
-        if (name_of := name_reader(header)) is not None:
-            # In a list of one column, a comma is part of a name.
-            whole_line = len(header.names) == 1
+        # In a list of one column, a comma is part of a name, and somebody may be called Student.
+        whole_line = len(header.names) == 1
+        is_a_name = whole_line and header.line > 1 and "name" not in header.names[0].lower()
+        if not is_a_name and (name_of := name_reader(header)) is not None:
             for line, cells in rows_of(text, header.delimiter, header.line):
                 yield line, _joined(cells) if whole_line else name_of(cells)
             return

@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -80,3 +81,13 @@ def load_worksheets(folder: Path) -> Worksheets:
         raise InputError(
             f"{path} is damaged; make it again with the same --seed and settings"
         ) from None
+
+
+def names_in(folder: Path) -> list[str]:
+    """Of the sheets that were last written there, as far as that can be told."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        return [
+            str(sheet["name"])
+            for sheet in json.loads(read_text(folder / NAME, _MAX_BYTES))["sheets"]
+        ]
+    return []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tdtui.base.names import count, listed
-from tdtui.quiz.marking import Marked, Marking
+from tdtui.quiz.marking import Marking, Paper
 from tdtui.render.canvas import Canvas, Line, text_block
 from tdtui.render.palette import Palette
 from tdtui.render.tables import table_lines
@@ -12,7 +12,7 @@ _SIGNS = {"right": "+", "follow-through": "f", "wrong": "x", "blank": ".", "unre
 _LONGEST_NAME = 32
 
 
-def _row(ruler: Canvas, student: Marked) -> list[Line]:
+def _row(ruler: Canvas, student: Paper) -> list[Line]:
     palette = ruler.palette
     inks = {"right": palette.good, "follow-through": palette.accent, "blank": palette.dim}
     signs: Line = [(_SIGNS[m.result], inks.get(m.result, palette.bad)) for m in student.marks]

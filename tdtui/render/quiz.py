@@ -3,7 +3,7 @@
 import numpy as np
 
 from tdtui.learning.targets import Entry
-from tdtui.quiz.questions import LETTERS, Marked, Question
+from tdtui.quiz.questions import LETTERS, Marked, StepQuestion
 from tdtui.render.canvas import Line
 from tdtui.render.names import action_name, state_name
 from tdtui.render.numbers import paid, term, with_minus
@@ -15,16 +15,16 @@ def _number(x: object) -> str:
     return with_minus(f"{round(np.asarray(x).item(), 12) + 0.0:.10g}")
 
 
-def _name(question: Question, entry: Entry) -> str:
+def _name(question: StepQuestion, entry: Entry) -> str:
     return entry_name(question.record.world, question.record.settings, entry)
 
 
-def _rewards(question: Question) -> list[float]:
+def _rewards(question: StepQuestion) -> list[float]:
     rewards: list[float] = question.parts.update.target.rewards.tolist()
     return rewards
 
 
-def _what_happens(question: Question, palette: Palette) -> Line:
+def _what_happens(question: StepQuestion, palette: Palette) -> Line:
     record, parts, dim = question.record, question.parts, palette.dim
     world, taken, algorithm = record.world, record.transition, record.settings.algorithm
     assert taken is not None
@@ -44,7 +44,7 @@ def _what_happens(question: Question, palette: Palette) -> Line:
     return line
 
 
-def _what_follows(question: Question, palette: Palette) -> Line:
+def _what_follows(question: StepQuestion, palette: Palette) -> Line:
     """The values that the target may use."""
     parts, world, algorithm = (
         question.parts,
@@ -76,7 +76,7 @@ def _what_follows(question: Question, palette: Palette) -> Line:
     return line
 
 
-def _settings(question: Question, palette: Palette) -> Line:
+def _settings(question: StepQuestion, palette: Palette) -> Line:
     parts, settings = question.parts, question.record.settings
     pairs = {"α": parts.update.alpha, "γ": settings.gamma}
     if settings.algorithm.target_uses_epsilon:
@@ -89,7 +89,7 @@ def _settings(question: Question, palette: Palette) -> Line:
     ]
 
 
-def _earlier_traces(question: Question, palette: Palette) -> Line:
+def _earlier_traces(question: StepQuestion, palette: Palette) -> Line:
     """Of the entries that have one left."""
     own, names = question.parts.update.entry, []
     if question.record.settings.algorithm.traced:
@@ -99,13 +99,13 @@ def _earlier_traces(question: Question, palette: Palette) -> Line:
             if update.entry != own
         ]
         return [
-            ("Earlier in the episode: ", palette.dim),
-            (", ".join(names) or "nothing with a trace", palette.text),
+            ("Traces left from earlier steps: ", palette.dim),
+            (", ".join(names) or "none", palette.text),
         ]
     return []
 
 
-def _given(question: Question, palette: Palette) -> list[Line]:
+def _given(question: StepQuestion, palette: Palette) -> list[Line]:
     lines = [
         _what_happens(question, palette),
         _what_follows(question, palette),
@@ -118,7 +118,7 @@ def _given(question: Question, palette: Palette) -> list[Line]:
     return [line for line in lines if line]
 
 
-def question_lines(question: Question, palette: Palette) -> list[Line]:
+def question_lines(question: StepQuestion, palette: Palette) -> list[Line]:
     own = _name(question, question.parts.update.entry)
     asked = {
         "target": "What is the target?",
@@ -137,7 +137,7 @@ def question_lines(question: Question, palette: Palette) -> list[Line]:
     return lines
 
 
-def _sums(question: Question, palette: Palette) -> list[Line]:
+def _sums(question: StepQuestion, palette: Palette) -> list[Line]:
     backup, working, algorithm = (
         question.backup,
         question.working,
@@ -170,7 +170,7 @@ def _sums(question: Question, palette: Palette) -> list[Line]:
     ]
 
 
-def _entries(question: Question, palette: Palette) -> list[Line]:
+def _entries(question: StepQuestion, palette: Palette) -> list[Line]:
     why = (
         "Every entry with a trace moves: "
         if question.record.settings.algorithm.traced
@@ -185,7 +185,7 @@ def _entries(question: Question, palette: Palette) -> list[Line]:
 
 
 def answer_lines(
-    question: Question, typed: str, marked: Marked | None, palette: Palette
+    question: StepQuestion, typed: str, marked: Marked | None, palette: Palette
 ) -> list[Line]:
     """`marked` is None if no answer was given."""
     algorithm, lines = question.record.settings.algorithm, list[Line]()
@@ -199,5 +199,5 @@ def answer_lines(
     if question.kind == "entries":
         return [*lines, *_entries(question, palette)]
     if follows := _what_follows(question, palette):
-        lines.append([*follows, *[("  (rounded)", palette.dim)] * question.is_rounded])
+        lines.append([*follows, ("  (rounded)" if question.is_rounded else "", palette.dim)])
     return [*lines, *_sums(question, palette)]

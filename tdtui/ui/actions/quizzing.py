@@ -3,14 +3,14 @@
 from tdtui.timeline.timeline import Job
 from tdtui.ui.dialogs import Card
 from tdtui.ui.session import Session
-lazy from tdtui.quiz.questions import KINDS, Question, next_question
+lazy from tdtui.quiz.questions import KINDS, StepQuestion, next_question
 lazy from tdtui.render.quiz import answer_lines, question_lines
 
 _AT_ONCE = 0.04
 """Seconds. A question that takes longer to find opens when it is found."""
 
 
-def _title(session: Session, question: Question) -> str:
+def _title(session: Session, question: StepQuestion) -> str:
     right, asked = session.score
     so_far = f" · {right} of {asked} right" if asked else ""
     return (
@@ -18,7 +18,7 @@ def _title(session: Session, question: Question) -> str:
     )
 
 
-def _answer(session: Session, question: Question, typed: str) -> Card:
+def _answer(session: Session, question: StepQuestion, typed: str) -> Card:
     marked = question.mark(typed) if typed else None
     right, asked = session.score
     session.score = right + bool(marked and marked.is_right), asked + 1
