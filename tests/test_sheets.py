@@ -73,12 +73,13 @@ def test_states_with_odd_names():
     ],
 )
 def test_every_sheet_differs_and_tells_the_methods_apart(words, rivals):
-    sheets = cli_json(f"quiz {words} --sheets 25 --seed 4")["sheets"]
+    found = cli_json(f"quiz {words} --sheets 25 --seed 4")
+    sheets = found["sheets"]
     assert len({(sheet["episodes"], *sheet["options"]) for sheet in sheets}) == 25
     for sheet in sheets:
         for rival in (*rivals, "--gamma 1", "--alpha 1", "--alpha 0.9 --gamma 0.5"):
             assert explained(sheet, *rival.split()) != pytest.approx(
-                flat(sheet["answers"]), abs=0.002
+                flat(sheet["answers"]), abs=3 * 10 ** -found["decimals"]
             )
 
 

@@ -42,7 +42,7 @@ def _write(files: dict[str, str], folder: Path, force: bool) -> None:
 def _warn(worksheets: Worksheets) -> None:
     if worksheets.untold:
         names = ", ".join(mistake.name for mistake in worksheets.untold)
-        tell(f"With these settings, no sheet tells the right method from: {names}.")
+        tell(f"With these settings, sheets may not tell the right method from: {names}.")
     if worksheets.redrawn:
         redrawn = count(worksheets.redrawn, "sheet")
         tell(

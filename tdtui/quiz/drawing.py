@@ -14,8 +14,10 @@ from tdtui.learning.settings import Settings
 from tdtui.quiz.exercises import Exercise
 from tdtui.worlds.world import World
 
-STEPS, STEPS_WITH_TRACES = 6, 4
-_TRIES, _FEWEST_STATES = 12, 3
+STEPS, STEPS_WITH_TRACES = 6, 5
+_TRIES, _FEWEST_STATES = 40, 3
+_GREEDY = 0.6
+"""The share of greedy actions where any other cuts the traces."""
 _MORE_FOR_VARIETY = 3
 """Steps, where all sheets start from the same values."""
 
@@ -31,10 +33,15 @@ class Drawer:
     def __init__(self, world: World, settings: Settings, keeps_init: bool) -> None:
         self._world, self._settings, self._keeps_init = world, settings, keeps_init
         self._entries = entries_of(settings, world.allowed)
+        self._counts_visits = settings.algorithm.traced or settings.applies("visits")
+        self._cuts_traces = settings.algorithm.traced and settings.algorithm.off_policy
         self._steps = STEPS_WITH_TRACES if settings.algorithm.traced else STEPS
         self._steps += _MORE_FOR_VARIETY * keeps_init
         usable = world.possible & (world.active & world.reachable)[:, None, None]
         ends = world.onward == world.end
+        paying = ends & (world.outcomes.reward != 0)
+        if settings.algorithm.waits and (usable & paying).any():
+            ends = paying  # A return of 0 shows nothing.
         self._can_end = bool((usable & ends).any())
         self._ways: list[Bools] = [usable & ends if self._can_end else usable]
         """At k, the outcomes after which an episode can last exactly k more steps."""
@@ -59,6 +66,8 @@ class Drawer:
         for left in reversed(range(length)):
             ways, seen = self._ways_from(state, left), {place[0] for place in places}
             again = [way for way in ways if way[2] in seen]
+            if self._counts_visits or self._keeps_init:
+                again = [way for way in ways if (state, *way[:2]) in places] or again
             action, outcome, onward = _any_of(rng, again if again and rng.random() < 0.5 else ways)
             places.append((state, action, outcome))
             state = onward
@@ -70,7 +79,7 @@ class Drawer:
             for at, (start, action, outcome) in enumerate(places)
         ]
 
-    def _row(self, rng: Random, state: int) -> list[float]:
+    def _row(self, rng: Random, state: int, taken: int | None) -> list[float]:
         entries = self._entries[state]
         if self._keeps_init:
             values = np.broadcast_to(initial_values(self._settings.init), self._entries.shape)[
@@ -85,15 +94,27 @@ class Drawer:
             values = np.round(
                 [digits[a % 9] * self._sign * self.unit for a in range(len(entries))], 1
             )
+            if taken is not None and self._cuts_traces and rng.random() < _GREEDY:
+                best = int(np.where(entries, values, -np.inf).argmax())
+                values[[taken, best]] = values[[best, taken]]
         row: list[float] = np.where(entries, values, -np.inf).tolist()
         return row
 
     def _comes_back(self, moves: list[Move]) -> bool:
         """Whether it shows that a new value is used, or how a second visit counts."""
         algorithm = self._settings.algorithm
-        if len({move.state for move in moves}) < _FEWEST_STATES:
+        # So few values would leave too few different sheets.
+        if not algorithm.control and len({move.state for move in moves}) < _FEWEST_STATES:
             return False
-        if algorithm.traced or "visits" in algorithm.own_settings:
+        if self._keeps_init:
+            # From a flat table, only an entry that was updated before has anything to give.
+            visits = [(move.state, move.action * algorithm.control) for move in moves]
+            onward = (self._world.onward[move.state, move.action, move.outcome] for move in moves)
+            return any(
+                state != self._world.end and visit in visits[:at]
+                for at, (state, visit) in enumerate(zip(onward, visits[1:], strict=False))
+            )
+        if self._counts_visits:
             return len({(move.state, move.action * algorithm.control) for move in moves}) < len(
                 moves
             )
@@ -110,12 +131,16 @@ class Drawer:
         for _ in range(_TRIES):
             if self._comes_back(moves := self._moves(rng)):
                 break
-        visited = set()
+        visited, taken = set(), {move.state: move.action for move in moves}
         for move in moves:
             visited |= {
                 move.state or 0,
                 int(self._world.onward[move.state, move.action, move.outcome]),
             }
         return Exercise(
-            {state: self._row(rng, state) for state in sorted(visited - {self._world.end})}, moves
+            {
+                state: self._row(rng, state, taken.get(state))
+                for state in sorted(visited - {self._world.end})
+            },
+            moves,
         )

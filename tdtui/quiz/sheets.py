@@ -1,17 +1,17 @@
 """A worksheet for each student, on which no usual mistake gives the right answers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Bools, any_along
+from tdtui.base.arrays import Bools
 from tdtui.base.checks import InputError
 from tdtui.check.backups import worked
-from tdtui.check.mistakes import Mistake
+from tdtui.check.mistakes import MISTAKES, Mistake
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Given, Settings, check_applies, check_fits, defaults
 from tdtui.quiz.answers import wrongly
@@ -23,7 +23,9 @@ from tdtui.worlds.world import World
 
 HANDY = {"alpha": Schedule(0.5), "gamma": 0.9}
 """Unless they are given. They are easy to multiply by, and a missing γ of 1 would never show."""
-_PILOTS, _MOST_DRAWS = 32, 2000
+_PILOTS, _MORE_PILOTS, _MOST_DRAWS = 32, 96, 2000
+_PLENTY, _FEWEST = 0.25, 0.05
+"""Shares of the exercises that are drawn."""
 _APART = 3
 """Units of the last decimal asked for, by which a wrong answer must miss."""
 
@@ -42,7 +44,7 @@ class Worksheets:
     """That the answers are asked for."""
     sheets: Sequence[Sheet]
     untold: Sequence[Mistake] = ()
-    """The usual mistakes that these settings make harmless, or hide."""
+    """The usual mistakes that these settings make harmless, or nearly always hide."""
     redrawn: int = 0
     """How many sheets had to differ from an earlier student's."""
 
@@ -85,10 +87,18 @@ class _Judge:
         return np.stack(columns, axis=1)
 
 
-def _demands(pilots: Bools) -> Bools:
-    """Every mistake that any exercise shows; and that all entries move, if that leaves enough."""
-    demands = any_along(pilots, 0)
-    demands[-1] = pilots[:, demands].all(axis=1).mean() >= 0.1 and demands[-1]
+def _demands(judge: _Judge, draw: Callable[[], Solved]) -> Bools:
+    """All that an exercise may be good for, but what would leave too few to choose from."""
+    pilots = judge([draw() for _ in range(_PILOTS)])
+    demands = np.zeros(pilots.shape[1], bool)
+    # Where exploring cuts the traces, few exercises can also show what a second visit does to one.
+    optional = [at for at, each in enumerate(judge.mistakes) if each is MISTAKES["other-traces"]]
+    optional.append(len(demands) - 1)
+    if np.delete(pilots, optional, axis=1).all(axis=1).mean() < _PLENTY:
+        pilots = np.concatenate([pilots, judge([draw() for _ in range(_MORE_PILOTS)])])
+    for column in range(len(demands)):
+        left = (pilots[:, demands].all(axis=1) & pilots[:, column]).mean()
+        demands[column] = left >= (_PLENTY if column in optional else _FEWEST)
     return demands
 
 
@@ -103,12 +113,24 @@ def _hides_visits(world: World, settings: Settings, sheet: Sheet, decimals: int)
     return is_same and len(keys[0].parts) != len(keys[1].parts)
 
 
+def _as_printed(sheet: Sheet, settings: Settings) -> str:
+    """A sheet shows no action in prediction, and no A′ at a terminal state."""
+    steps = [
+        (taken.state, taken.reward, taken.over, taken.terminated or taken.next_state)
+        for taken in sheet.key.taken
+    ]
+    actions = [(m.action, m.cut_off and m.next_action) for m in sheet.exercise.moves]
+    return repr((sheet.exercise.initial, steps, actions if settings.algorithm.control else None))
+
+
 def make_sheets(
     world: World, settings: Settings, keeps_init: bool, names: Sequence[str]
 ) -> Worksheets:
     """A sheet depends on the seed and its own name, and on other names only if it would be the same as theirs."""
     drawer = Drawer(world, settings, keeps_init)
-    decimals = max(math.ceil(-math.log10(settings.alpha.scale * drawer.unit) - 1e-9) + 1, 2)
+    # From a flat table, the values that a target reads are themselves only about α.
+    size = min(drawer.unit, settings.alpha.scale / 10) if keeps_init else drawer.unit
+    decimals = max(math.ceil(-math.log10(settings.alpha.scale * size) - 1e-9) + 1, 2)
     judge = _Judge(settings, decimals)
 
     def draw(rng: Random, name: str = "") -> Sheet:
@@ -116,7 +138,7 @@ def make_sheets(
         return Sheet(name, exercise, solved(world, settings, exercise))
 
     pilot = Random(0)
-    demands = _demands(judge([draw(pilot).key for _ in range(_PILOTS)]))
+    demands = _demands(judge, lambda: draw(pilot).key)
     waiting = {name: Random(f"{settings.seed} {spelling(name)}") for name in names}
     sheets: dict[str, Sheet] = {}
     used, redrawn, fruitless = set(), set(), 0
@@ -126,7 +148,7 @@ def make_sheets(
             fruitless += 1
             if not found[demands].all() or _hides_visits(world, settings, sheet, decimals):
                 continue
-            if (identity := repr(sheet.exercise)) in used:
+            if (identity := _as_printed(sheet, settings)) in used:
                 redrawn.add(sheet.name)
                 continue
             used.add(identity)
