@@ -168,7 +168,7 @@ def test_the_output_says_how_it_was_read():
 
 def test_the_stepper_says_how_it_was_read(monkeypatch):
     screens = []
-    monkeypatch.setattr("tdtui.cli.screens._check_terminal", lambda: None)
+    monkeypatch.setattr("tdtui.cli.screens.check_terminal", lambda: None)
     monkeypatch.setattr("tdtui.cli.screens.gc.disable", lambda: None)
 
     def run_app(session, begin):
