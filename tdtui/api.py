@@ -11,8 +11,6 @@ from typing import Any
 from tdtui.base.checks import InputError, whole
 from tdtui.base.output import write_new
 from tdtui.check import MOST_WATCHED, USUALLY_WATCHED
-from tdtui.check.verdict import Verdict
-from tdtui.check.watching import Watching
 from tdtui.export.documents import run_document, solve_document, sweep_document
 from tdtui.export.value_tables import ValueTable, table_file
 from tdtui.lab.running import run_sweep
@@ -26,6 +24,8 @@ from tdtui.worlds.catalog import from_arrays, parse_map
 from tdtui.worlds.matrices import matrices_spec
 from tdtui.worlds.options import WorldOptions, open_world
 from tdtui.worlds.world import World
+lazy from tdtui.check.verdict import Verdict
+lazy from tdtui.check.watching import Watching
 
 __all__ = [
     "InputError",

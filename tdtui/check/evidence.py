@@ -65,7 +65,7 @@ class Observations:
         if recording.lines_of_log is not None:
             self.precision = max(_printed_to(changes.value), _PRECISION["float32"])
         self.rounding = _rounding(changes.value, 2 if recording.lines_of_log is None else 1)
-        self.traces = cache(self._traces)
+        self.traces, self._exploring = cache(self._traces), cache(self._explores)
         taken = recording.taken
         stops_short = (recording.following < 0) & ~taken.terminated
         stops_short[-1] = True
@@ -91,7 +91,7 @@ class Observations:
 
     def cleared(self, tracing: Tracing) -> Bools:
         ends = self.recording.following < 0
-        cut = np.zeros_like(ends) if tracing.cut is None else self._explores(tracing.cut) & ~ends
+        cut = np.zeros_like(ends) if tracing.cut is None else self._exploring(tracing.cut) & ~ends
         return cut | ends if tracing.cleared else cut
 
     def _traces(self, tracing: Tracing) -> Floats:

@@ -60,7 +60,7 @@ class Fitter:
         self.evidence, self.declared, self._told = evidence, declared, declared.told
         self._alphas, self._epsilons = declared.alphas, declared.epsilons
         self._is_rounded = evidence.run.rounding > 0
-        self._is_whole = "int" in evidence.run.recording.dtype
+        self._is_whole = evidence.run.recording.is_whole
 
     @property
     def may_be_mistaken(self) -> bool:
@@ -69,7 +69,7 @@ class Fitter:
             self._told.keys or self._decays or self.declared.constants("lambda")
         )
 
-    @property
+    @cached_property
     def algorithms(self) -> list[Algorithm]:
         """Where two fit alike, as all do for a greedy policy, the commoner comes first."""
         if self._told.algorithm is not None:

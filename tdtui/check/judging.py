@@ -92,7 +92,7 @@ def _suspicions(
     fitter: Fitter, closest: Fit, decaying: bool, unmasked: bool = False
 ) -> Iterator[Fit]:
     like = closest.theory._replace(unmasked=unmasked)
-    is_whole = "int" in fitter.evidence.run.recording.dtype
+    is_whole = fitter.evidence.run.recording.is_whole
     algorithms = sorted(fitter.algorithms, key=lambda each: each is not closest.theory.algorithm)
     for mistake, algorithm in product(MISTAKES.values(), algorithms):
         is_possible = is_whole or mistake is not MISTAKES["integer-table"]
@@ -102,17 +102,21 @@ def _suspicions(
                 yield fit
 
 
-def _accusation(fitter: Fitter, closest: Fit, thorough: bool) -> Fit | None:
-    """A `thorough` search is for what a quick one has not found."""
+def _accusation(fitter: Fitter, closest: Fit) -> Fit | None:
+    return best(_suspicions(fitter, closest, decaying=False)) if fitter.may_be_mistaken else None
+
+
+def _rarer_accusation(fitter: Fitter, closest: Fit) -> Fit | None:
+    """With an α that decays in no variable, or with a terminal row that is read."""
     if not fitter.may_be_mistaken:
         return None
+    found, steps = None, fitter.evidence.steps
     # Each way to keep traces multiplies the work, so there a decay must be in a variable.
-    is_quick = not (thorough and closest.theory.algorithm.traced)
-    found = best(_suspicions(fitter, closest, thorough)) if is_quick else None
-    steps = fitter.evidence.steps
-    if thorough and found is None and steps.there[steps.terminated].any():
+    if not closest.theory.algorithm.traced:
+        found = best(_suspicions(fitter, closest, decaying=True))
+    if found is None and steps.there[steps.terminated].any():
         # One mistake may put a value in a terminal row, which the program rightly took to be 0.
-        return best(_suspicions(fitter, closest, False, unmasked=True))
+        found = best(_suspicions(fitter, closest, decaying=False, unmasked=True))
     return found
 
 
@@ -209,13 +213,13 @@ def _finding(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Find
         return _explained(whole, sample, closest, on_whole)
     if not closest.score:
         return on_whole.misses
-    accused = _accusation(sample, closest, thorough=False)
+    accused = _accusation(sample, closest)
     shaped = (
         _shaped(whole, sample) if _may_be_shaping(accused, whole.evidence.run.recording) else None
     )
     if shaped is not None and (accused is None or shaped.verdict == "right"):
         return shaped
-    if (accused := accused or _accusation(sample, closest, thorough=True)) is None:
+    if (accused := accused or _rarer_accusation(sample, closest)) is None:
         return Finding("unsure", whole, on_whole)
     theirs = whole.fit(accused.theory)
     if not _accuses(theirs, on_whole, whole.evidence):

@@ -37,14 +37,14 @@ def _column(header: Header, pattern: re.Pattern[str]) -> int | None:
     return found[0] if found else None
 
 
-def _values(text: str, header: Header, column: int, problem: Problem) -> Floats:
-    cells, numbers = {line: row[column] for line, row in header.rows(text)}, Numbers()
-    values = []
+def _values(rows: dict[int, list[str]], column: int, problem: Problem) -> Floats:
+    numbers, values = Numbers(), []
     for line in problem.episodes.line.tolist():
+        cell = rows[line][column]
         try:
-            has_diverged = cells[line].strip(" +-").lower() in ("nan", "inf")
+            has_diverged = cell.strip(" +-").lower() in ("nan", "inf")
             values.append(
-                np.nan if has_diverged else numbers.read(cells[line], "the value", -1e300, 1e300)
+                np.nan if has_diverged else numbers.read(cell, "the value", -1e300, 1e300)
             )
         except InputError as error:
             raise InputError(f"line {line}, column {column + 1}: {error}") from None
@@ -109,12 +109,11 @@ def check_log(
         text, reading | {"algo": "q-learning" if control else "td0"}, world, about
     )
     with located(about.source):
-        new = _values(text, header, after, problem)
-        old = None if before is None else _values(text, header, before, problem)
-    recording, rest = (
-        _recording(problem, new, old, "init" in given),
-        common_value(problem.settings.init),
-    )
+        rows = dict(header.rows(text))
+        new = _values(rows, after, problem)
+        old = None if before is None else _values(rows, before, problem)
+    recording = _recording(problem, new, old, "init" in given)
+    rest = common_value(problem.settings.init)
     verdict = verdict_on([recording], told)
     if control and verdict.verdict != "right" and not problem.knows_actions:
         # A short log may never take one of its actions.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tdtui.base.arrays import Bools, Floats, any_along
+from tdtui.base.arrays import Bools, any_along
 from tdtui.base.checks import InputError
 from tdtui.base.names import count
 from tdtui.check.mistakes import MISTAKES
@@ -16,11 +16,6 @@ from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
 
 _LISTED = 10
-
-
-def _from_the_start(world: World, values: Floats) -> float:
-    starts = world.start > 0
-    return float(values[starts] @ world.start[starts])
 
 
 def _number(value: float) -> str:
@@ -42,8 +37,8 @@ def check_table(world: World, table: Initial, gamma: float) -> Verdict:
         q = action_values(world, np.where(world.active, q[:, 0], 0), gamma)
         notes.append("It holds V, so its policy looks one step ahead in the world's model.")
     chosen, optimal = greedy(q, world.allowed), optimal_actions(world, gamma)
-    earned = _from_the_start(world, evaluate(world, probabilities(chosen, world.allowed, 0), gamma))
-    best = _from_the_start(world, solve(Question(world, gamma, "best", 0)).v)
+    earned = world.from_the_start(evaluate(world, probabilities(chosen, world.allowed, 0), gamma))
+    best = world.from_the_start(solve(Question(world, gamma, "best", 0)).v)
     if np.isnan(best):
         raise InputError(
             f"{world.name} has no finite best return at γ {gamma:g}; give a smaller --gamma"

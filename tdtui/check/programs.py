@@ -27,7 +27,7 @@ _BY_HAND = "For states that you compute yourself, call the step method of tdtui.
 
 
 def _tables(recordings: list[Recording], told: Intent) -> list[Recording]:
-    """Those that learn. Without a table's name, one must at least change where the agent acts."""
+    """Those that change, and of them those with a table's name, if any has one."""
     if told.algorithm is not None:
         of_kind = [r for r in recordings if bool(r.actions) == told.algorithm.control]
         if recordings and not of_kind:
@@ -81,22 +81,18 @@ def _never_changed(finding: Finding, finished: bool) -> Finding:
     paid = taken.reward != 0
     if recording.initial.any() or paid.sum() < 3 or not fitter.declared.alphas:
         return finding
-    if "int" in recording.dtype:
-        mistake = MISTAKES["integer-table"]
+    if recording.is_whole:
+        mistake, also = MISTAKES["integer-table"], []
     elif finished and taken.terminated[paid].all():
+        # Whatever keeps the last reward from the table leaves it as blank.
         mistake = MISTAKES["last-update-skipped"]
+        also = [MISTAKES["last-reward-lost"], MISTAKES["stale-reward"]]
     else:
         return finding
     theirs = next(fitter.as_declared(finding.fit.theory, mistake))
     if not theirs.matches.all():
         return finding
     meant = fitter.fit(theirs.theory._replace(mistake=None))
-    # Whatever keeps the last reward from the table leaves it as blank.
-    also = [
-        MISTAKES[name]
-        for name in ("last-reward-lost", "stale-reward")
-        if "int" not in recording.dtype
-    ]
     return Finding("wrong", fitter, meant._replace(misses=~meant.matches), theirs, also=also)
 
 
@@ -202,11 +198,11 @@ def _ending(notes: Notes, steps: int) -> list[str]:
             f"It was interrupted after {count(steps, 'step')}; this is the verdict so far."
         ],
         "crashed": [f"It failed after {count(steps, 'step')}: {notes.get('error')}"],
-    }.get(notes.get("ending", ""), [])
+    }.get(notes["ending"], [])
 
 
 def check_notes(notes: Notes, told: Intent, table: str | None = None, file: str = "") -> Verdict:
-    watched, ending = Watched(notes), notes.get("ending", "finished")
+    watched, ending = Watched(notes), notes["ending"]
     actions = ACTION_NAMES.get((notes.get("model") or {}).get("kind", ""), [])
     if recordings := _tables([*watched.recordings()], told):
         names = [file, *notes["functions"]]

@@ -77,6 +77,11 @@ class Recording:
     def width(self) -> int:
         return int(self.initial.shape[1])
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it can hold only whole numbers."""
+        return "int" in self.dtype
+
     @cached_property
     def own_entry(self) -> Ints:
         return self.taken.state * self.width + self.taken.action

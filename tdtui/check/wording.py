@@ -76,15 +76,10 @@ def _sources(finding: Finding) -> tuple[list[str], list[str]]:
         else:
             inferred.append(key)
     names = ["the algorithm" if key == "algo" else SETTINGS[key].symbol for key in inferred]
-    said = (
-        [f"{_and(names)} {'were' if names[1:] else 'was'} inferred from the updates"]
-        if names
-        else []
-    )
-    text = "; ".join([*said, *read])
-    return inferred, [
-        f"{text.replace('the', 'The', 1) if text.startswith('the') else text}."
-    ] if text else []
+    if names:
+        subject = _and(names).replace("the algorithm", "The algorithm")
+        read.insert(0, f"{subject} {'were' if names[1:] else 'was'} inferred from the updates")
+    return inferred, [f"{'; '.join(read)}."] if read else []
 
 
 def _agreeing(first: int, last: int, fit: Fit) -> str:

@@ -11,6 +11,7 @@ from tdtui.check.programs import check_notes
 from tdtui.check.running import find_python, watch_program
 from tdtui.check.verdict import Verdict
 from tdtui.cli.options import Asked, Look, announce, tell
+from tdtui.cli.printing import show
 from tdtui.learning.initial import ORDER, Initial
 from tdtui.learning.settings import Settings, defaults
 from tdtui.worlds.world import World
@@ -21,8 +22,8 @@ lazy from tdtui.cli.screens import check_terminal, open_verdict
 lazy from tdtui.explain import problem as exercises
 lazy from tdtui.explain.experience import header_of
 lazy from tdtui.export.documents import to_json
-lazy from tdtui.render.output import printed
 lazy from tdtui.render.verdict import verdict_lines
+lazy from tdtui.tables.init import NOT_READ
 lazy from tdtui.timeline.script import Script, Setup
 lazy from tdtui.worlds.catalog import build_world
 lazy from tdtui.worlds.gym import spec_of_model
@@ -54,9 +55,7 @@ def _print(verdict: Verdict, as_json: bool, look: Look) -> None:
     if as_json:
         print(to_json(verdict.document()))
     else:
-        palette = look.palette(sys.stdout, printed=True)
-        for canvas in verdict_lines(palette, verdict):
-            print(printed(canvas, styled=palette.coloured))
+        show(look, lambda _, palette: verdict_lines(palette, verdict))
 
 
 def _open(verdict: Verdict, world: World | None, table: Settings | None, look: Look) -> None:
@@ -94,11 +93,8 @@ def check(
             f"only a .py or .ipynb file is run; for {path}, leave out --python, --table and any arguments"
         )
     else:
-        text = (
-            ""
-            if path.suffix.lower() in (".npy", ".npz", ".pkl", ".pickle", ".xlsx")
-            else read_text(path, exercises.MAX_INPUT_BYTES)
-        )
+        is_text = path.suffix.lower() not in (".npy", *NOT_READ)
+        text = read_text(path, exercises.MAX_INPUT_BYTES) if is_text else ""
         if (header := header_of(text)) is None:
             verdict, settings = _table(path, asked, world)
         else:

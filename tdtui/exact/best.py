@@ -69,9 +69,10 @@ def best_possible(world: World, max_steps: int | None = None) -> Best | None:
     values = _to_the_end(scored) if max_steps is None else _within(scored, max_steps)
     if values is None:
         return None
-    starts = world.start > 0
-    total = float(values[starts] @ world.start[starts])
+    total = world.from_the_start(values)
     if not np.isfinite(total):
         return None
-    certain = starts.sum() == 1 and (world.possible[world.scored].sum(axis=2) <= 1).all()
+    certain = (
+        np.count_nonzero(world.start) == 1 and (world.possible[world.scored].sum(axis=2) <= 1).all()
+    )
     return Best(-total if by_steps else total, bool(certain))

@@ -3,6 +3,8 @@
 from tdtui.explain.problem import Problem
 from tdtui.learning.settings import summary
 
+COUNTING = "In α, n counts the updates of that entry (with traces, its visits), this one included."
+
 
 def heading(problem: Problem, batch: bool) -> str:
     settings = problem.settings
@@ -43,9 +45,7 @@ def conventions(problem: Problem, batch: bool) -> list[str]:
                 "Summed: the table is fixed during an episode, and new is what an entry will become."
             )
         if settings.alpha.power:
-            notes.append(
-                "In α, n counts the updates of that entry (with traces, its visits), this one included."
-            )
+            notes.append(COUNTING)
         if settings.alpha.has_floor:
             notes.append("α stays the same within an episode, and decays after each.")
     notes += algorithm.conventions

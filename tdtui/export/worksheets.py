@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tdtui.base.spreadsheets import plain_csv, safe_csv
+from tdtui.explain.conventions import COUNTING
 from tdtui.explain.solution import number
 from tdtui.export.documents import Document, to_json
 from tdtui.export.pages import Block, Table, Title, page_text
@@ -147,9 +148,7 @@ def _conventions(worksheets: Worksheets, sheet: Sheet) -> str:
         notes.append(f"The episode is unfinished{ahead and f', and its next action is {ahead}'}.")
     notes += [algorithm.timing(settings.trace == "replacing"), *algorithm.conventions]
     if settings.alpha.power:
-        notes.append(
-            "In α, n counts the updates of that entry (with traces, its visits), this one included."
-        )
+        notes.append(COUNTING)
     return " ".join(notes)
 
 

@@ -26,8 +26,7 @@ def _mean_length(question: Question) -> float:
     world = question.world
     counting = np.ones_like(world.outcomes.reward) * world.active[:, None, None]
     counted = replace(world, outcomes=replace(world.outcomes, reward=counting))
-    starts = world.start > 0
-    return float(world.start[starts] @ evaluate(counted, question.probabilities(), 1)[starts])
+    return world.from_the_start(evaluate(counted, question.probabilities(), 1))
 
 
 @lru_cache(maxsize=4)

@@ -60,7 +60,8 @@ def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Paper
     expected, wrongs = worked(backup).new.tolist(), wrongly(backup, "new")
     # With 0 for every value, many updates would follow through.
     is_a_guess = len({*values} - {None}) == 1
-    marks, suspects, has_slipped = [], {}, False
+    marks = []
+    suspects: dict[int, Sequence[Mistake]] = {}
     for at, answer in enumerate(answers):
         key = sheet.key.parts[at].update.new
         result: Result = "wrong"
@@ -69,12 +70,9 @@ def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Paper
         elif is_right(answer, key, wrongs, at, unit):
             result = "right"
         elif is_right(answer, expected[at], wrongs, at, unit) and not is_a_guess:
-            result = "follow-through" if has_slipped else "right"
+            result = "follow-through" if suspects else "right"
         else:
-            has_slipped, suspects[at] = (
-                True,
-                mistakes_behind(answer, expected[at], wrongs, at, unit),
-            )
+            suspects[at] = mistakes_behind(answer, expected[at], wrongs, at, unit)
         marks.append(Mark(typed[at], result, key, expected[at]))
     # Where several mistakes give one number, the student's other answers tell which it was.
     times = Counter(mistake for each in suspects.values() for mistake in each)

@@ -30,7 +30,7 @@ from tdtui.tables.table import Table
 from tdtui.worlds.world import World
 
 MAX_TABLE_BYTES = 50_000_000
-_NOT_READ = (".pkl", ".pickle", ".p", ".pt", ".pth", ".joblib", ".npz", ".xlsx", ".xls")
+NOT_READ = (".pkl", ".pickle", ".p", ".pt", ".pth", ".joblib", ".npz", ".xlsx", ".xls")
 
 
 class Init(NamedTuple):
@@ -46,7 +46,7 @@ class Init(NamedTuple):
 
 
 def read_table(path: Path) -> Table:
-    if (suffix := path.suffix.lower()) in _NOT_READ:
+    if (suffix := path.suffix.lower()) in NOT_READ:
         raise InputError(f"{suffix} is not read; save the table as .npy, .csv, .json or .md")
     data = read_npy(path) if suffix == ".npy" else read_text(path, MAX_TABLE_BYTES)
     with located(str(path)):

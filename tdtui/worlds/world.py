@@ -192,6 +192,11 @@ class World:
         """The state whose value follows each outcome: `end` once the episode has terminated."""
         return np.where(self.outcomes.terminated, self.end, self.outcomes.next_state)
 
+    def from_the_start(self, values: Floats) -> float:
+        """Their mean over the starts, whatever other states hold."""
+        starts = self.start > 0
+        return float(values[starts] @ self.start[starts])
+
     @cached_property
     def mean_reward(self) -> Floats:
         mean: Floats = (self.outcomes.probability * self.outcomes.reward).sum(axis=2)
