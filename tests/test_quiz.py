@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tdtui.base.checks import InputError
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.quiz.answers import read_answer
 from tdtui.quiz.questions import KINDS, LETTERS, next_question
@@ -81,6 +82,19 @@ def test_forgetting_the_traces_is_named():
     question = finished(next_question(timeline, 0, "entries"))
     own = LETTERS[question.choices.index(question.parts.update.entry)]
     assert question.mark(own).mistake.name == "no-traces"
+
+
+def test_the_traces_left_include_the_steps_own():
+    timeline = timeline_of("walk", algo="td-lambda", gamma=0.9, seed=2)
+    timeline.seek(12)
+    question = finished(next_question(timeline, 0, "entries"))
+    timeline.seek(question.record.step - 1)
+    traces = timeline.runs[0].record.traces[:, 0]
+    assert traces[question.parts.update.entry.state] > 0
+    names = ", ".join(f"V({name})" for name, trace in zip("ABCDE", traces, strict=False) if trace)
+    assert f"earlier steps: {names}\n" in text_of(question_lines(question, make_palette("256")))
+    with pytest.raises(InputError, match="type letters from a"):
+        question.mark("C D")
 
 
 def test_it_passes_the_steps_where_nothing_happens():

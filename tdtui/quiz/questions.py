@@ -82,7 +82,8 @@ class StepQuestion:
         return sorted([*dict.fromkeys([*self.changed, *others])][: len(LETTERS)])
 
     def _mark_entries(self, text: str) -> Marked:
-        letters, offered = {*text.lower()} - {*" ,;"}, LETTERS[: len(self.choices)]
+        # Only small letters, since capitals are the names of a walk's states.
+        letters, offered = {*text} - {*" ,;"}, LETTERS[: len(self.choices)]
         if not letters <= {*offered}:
             raise InputError(
                 f"{quoted(text)} is no choice; type letters from a to {offered[-1]}, such as a c"

@@ -90,19 +90,14 @@ def _settings(question: StepQuestion, palette: Palette) -> Line:
 
 
 def _earlier_traces(question: StepQuestion, palette: Palette) -> Line:
-    """Of the entries that have one left."""
-    own, names = question.parts.update.entry, []
-    if question.record.settings.algorithm.traced:
-        names = [
-            _name(question, update.entry)
-            for update in question.record.updates
-            if update.entry != own
-        ]
-        return [
-            ("Traces left from earlier steps: ", palette.dim),
-            (", ".join(names) or "none", palette.text),
-        ]
-    return []
+    """Of the entries that have one left, which may include the step's own."""
+    if (traces := question.record.traces_before) is None:
+        return []
+    names = [_name(question, entry) for entry in question.changed if traces[entry[1:]] > 0]
+    return [
+        ("Traces left from earlier steps: ", palette.dim),
+        (", ".join(names) or "none", palette.text),
+    ]
 
 
 def _given(question: StepQuestion, palette: Palette) -> list[Line]:
