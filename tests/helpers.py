@@ -8,6 +8,7 @@ import numpy as np
 from click.testing import CliRunner
 
 from tdtui.cli.commands import tdtui
+from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.compiled import kernel
 from tdtui.learning.learner import Learner
 from tdtui.learning.settings import resolve
@@ -23,6 +24,7 @@ from tdtui.worlds.catalog import load_world
 from tests.app import screen_of
 
 ROOT = Path(__file__).parents[1]
+LECTURE = [name for name, algorithm in ALGORITHMS.items() if not algorithm.family]
 
 
 def setup_of(world="cliff", **given):

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from tdtui.api import InputError, Learner, load_world, mdp, parse_map, solve
 from tdtui.learning.algorithms import ALGORITHMS
-from tests.helpers import cli, cli_json, press, resume_of, session_of, settle, state_of
+from tests.helpers import LECTURE, cli, cli_json, press, resume_of, session_of, settle, state_of
 
 HEADER = "state,action,next_state,probability,reward\n"
 MACHINE = f"""{HEADER}good,run,good,0.75,4
@@ -242,7 +242,7 @@ def test_a_tangled_world_that_almost_never_ends():
     assert [*solve(mdp(P, np.ones(size + 1)))["v_pi"].values()] == pytest.approx([1e13] * size)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_every_algorithm_learns_a_table_and_its_log_explains_it(algo):
     # With no chance in it and γ 0, each value must come to exactly its reward.
     Path("m.csv").write_text(f"{HEADER}-a,go,=b,1,3\n=b,back,-a,1,-2\n=b,quit,out,1,-2")

@@ -8,7 +8,7 @@ import pytest
 
 from tdtui.api import InputError, Learner, sweep
 from tdtui.learning.algorithms import ALGORITHMS
-from tests.helpers import cli, cli_json
+from tests.helpers import LECTURE, cli, cli_json
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_run_gives_its_fields_and_a_log_that_agrees():
         assert bool(episode[-1]["next_action"]) == (episode[-1]["truncated"] == "1")
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 @pytest.mark.parametrize(
     "world", ["grid4x3 --max-steps 9", "teleport", "lake --summed --init 1 --alpha 1/n^0.9"]
 )

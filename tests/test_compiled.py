@@ -15,11 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtui.api import sweep
-from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.compiled import kernel, program, store
 from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.settings import Settings
-from tests.helpers import ROOT, as_bytes, cli, interpreted, learner_of
+from tests.helpers import LECTURE, ROOT, as_bytes, cli, interpreted, learner_of
 
 OPTIONS = st.fixed_dictionaries({
     "seed": st.integers(0, 2**32), "alpha": st.sampled_from(["0.3", "1", "1/n^0.5", "1/n^0.7"]),
@@ -30,7 +29,7 @@ OPTIONS = st.fixed_dictionaries({
 })  # fmt: skip
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 @settings(max_examples=12)
 @given(world=st.sampled_from(["grid4x3", "teleport", "windy-stochastic"]), options=OPTIONS)
 def test_both_forms_give_the_same_bits(algo, world, options, compiled):

@@ -11,9 +11,8 @@ from tdtui.explain.batch import fixed_point
 from tdtui.explain.opening import as_script
 from tdtui.explain.problem import Told, pose
 from tdtui.explain.working import Working
-from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.timeline.timeline import Timeline
-from tests.helpers import cli, cli_json
+from tests.helpers import LECTURE, cli, cli_json
 
 EIGHT = "A,0,B,0\n" + "B,1\n" * 6 + "B,0"
 NAMES = "[bold],1,=1+1,0,a_b%,0,x\x1b[2J,1"
@@ -35,7 +34,7 @@ def test_batch_q_learning_on_a_log_finds_the_optimal_values():
     )
 
 
-@pytest.mark.parametrize("algo", [name for name in ALGORITHMS if name != "q-lambda"])
+@pytest.mark.parametrize("algo", [name for name in LECTURE if name != "q-lambda"])
 @settings(max_examples=10)
 @given(
     st.lists(

@@ -14,8 +14,7 @@ from tdtui.lab.figures import FIGURES
 from tdtui.lab.live import Live, Request, sharpen
 from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import Sweep, expand
-from tdtui.learning.algorithms import ALGORITHMS
-from tests.helpers import cli, cli_json, press, session_of
+from tests.helpers import LECTURE, cli, cli_json, press, session_of
 
 
 def figure(name, runs=100):
@@ -90,7 +89,7 @@ def test_figures_are_listed():
     assert [line.split()[0] for line in cli("figure").splitlines()] == list(FIGURES)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 @pytest.mark.parametrize(("world", "options"), [("lake", {}), ("teleport", {"max_steps": 20})])
 def test_a_sweeps_first_run_is_the_screens(algo, world, options):
     options = {"algo": algo, "seed": 3, **options}

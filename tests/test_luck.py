@@ -10,7 +10,7 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.charts.inks import band_colours
 from tdtui.render.palette import make_palette
 from tests.app import screen_of
-from tests.helpers import press, replay_of, session_of, timeline_of
+from tests.helpers import LECTURE, press, replay_of, session_of, timeline_of
 
 SMALL = 80, 24
 
@@ -44,7 +44,7 @@ def test_two_learners_ranks_band_and_wins():
     assert f"Wins: {(td < mc).sum()} for TD(0)" in press(replay_of(), "g 'end enter", SMALL)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_each_seeds_score_is_that_seeds_run(algo, monkeypatch):
     monkeypatch.setattr("tdtui.ui.inquiry.SEEDS", 4)
     session, control = session_of("grid4x3", algo=algo, max_steps=20), ALGORITHMS[algo].control

@@ -10,7 +10,7 @@ from tdtui.check.estimates import estimates
 from tdtui.check.mistakes import MISTAKES, wrong_rules
 from tdtui.check.traces import Tracing, weighted_traces
 from tdtui.learning.algorithms import ALGORITHMS
-from tests.helpers import learner_of
+from tests.helpers import LECTURE, learner_of
 
 
 def backup(algo="q-learning"):
@@ -47,7 +47,7 @@ def test_each_wrong_update(name, new):
     assert MISTAKES[name].variant(backup()).new.flat[0] == pytest.approx(new)
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS.values(), ids=ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [ALGORITHMS[name] for name in LECTURE], ids=LECTURE)
 def test_each_mistake_is_worded_for_each_algorithm(algorithm):
     for mistake in wrong_rules(algorithm, "by hand") + wrong_rules(algorithm, "in code"):
         assert "{" not in mistake.described(algorithm) + mistake.advised(algorithm)

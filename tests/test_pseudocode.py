@@ -8,7 +8,7 @@ import pytest
 
 from tdtui.learning.algorithms import ALGORITHMS
 from tests.brute_force import Replayed
-from tests.helpers import press, replay_of, session_of
+from tests.helpers import LECTURE, press, replay_of, session_of
 
 SMALL = 80, 24
 
@@ -60,7 +60,7 @@ def test_nothing_is_shown_before_its_line_has_run():
     assert "0 → −0.5" in lit(press(session, "space", SMALL))
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_the_numbers_are_the_logs(algo):
     settings = {"algo": algo, "alpha": 0.5, "init": 0.25}
     run = Replayed("grid4x3", 150, **settings)

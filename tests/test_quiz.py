@@ -5,12 +5,11 @@ import re
 import pytest
 
 from tdtui.base.checks import InputError
-from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.quiz.answers import read_answer
 from tdtui.quiz.questions import KINDS, LETTERS, next_question
 from tdtui.render.palette import make_palette
 from tdtui.render.quiz import answer_lines, question_lines
-from tests.helpers import finished, press, session_of, state_of, timeline_of
+from tests.helpers import LECTURE, finished, press, session_of, state_of, timeline_of
 from tests.terminal import Terminal
 
 
@@ -18,7 +17,7 @@ def text_of(lines):
     return "\n".join("".join(text for text, _ in line) for line in lines)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_questions_are_right_and_can_be_worked_by_hand(algo):
     timeline, palette = timeline_of("grid4x3", algo=algo, alpha=0.5, init=0), make_palette("256")
     for kind in KINDS * 2:

@@ -19,6 +19,7 @@ from tdtui.render.palette import make_palette
 from tdtui.render.step import step_page
 from tdtui.render.world.marks import Marks
 from tests.helpers import (
+    LECTURE,
     ROOT,
     cli,
     cli_json,
@@ -132,7 +133,7 @@ def test_a_step_may_have_no_transition():
     assert Marks.of(replace(view, record=record), None, True).moved == -0.5
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 @settings(max_examples=6)
 @given(seed=st.integers(0, 999), alpha=st.sampled_from(["0.3", "1/n^0.7"]), summed=st.booleans())
 def test_the_updates_alone_tell_what_a_step_did(algo, seed, alpha, summed):

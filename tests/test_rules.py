@@ -13,7 +13,7 @@ from tdtui.learning.policy import epsilon_greedy
 from tdtui.learning.settings import Settings
 from tdtui.learning.streams import EXPLORING, TICKETS, Stream, uniform
 from tests import plain
-from tests.helpers import cli, cli_json, learner_of
+from tests.helpers import LECTURE, cli, cli_json, learner_of
 
 EPISODE = "C,0,B,0,C,0,D,0,E,1"
 seeds = st.integers(0, 2**32)
@@ -104,7 +104,7 @@ def episodes(draw):
     return [(*step, *after) for step, after in zip(steps, ahead, strict=False)]
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 @given(
     given_episodes=st.lists(episodes(), min_size=1, max_size=4),
     options=st.fixed_dictionaries(

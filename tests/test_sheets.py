@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tdtui.learning.algorithms import ALGORITHMS
-from tests.helpers import ROOT, cli, cli_json
+from tests.helpers import LECTURE, ROOT, cli, cli_json
 
 NAMES = [
     "Zoë Müller",
@@ -44,7 +43,7 @@ def write_rows(path, rows):
         csv.writer(file).writerows(rows)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_explain_gives_each_key(algo):
     for world in ("cliff", "teleport", "bias", "grid4x3"):
         for sheet in cli_json(f"quiz --world {world} --algo {algo} --sheets 2 --seed 1")["sheets"]:
@@ -155,7 +154,7 @@ def test_marking_a_class(sheets):
 
 
 @settings(max_examples=12)
-@given(st.sampled_from([*ALGORITHMS]), st.integers(0, 99), st.integers(2, 6))
+@given(st.sampled_from(LECTURE), st.integers(0, 99), st.integers(2, 6))
 def test_the_key_rounded_gets_full_marks_and_one_slip_costs_one(algo, seed, places):
     (sheet,) = cli_json(f"quiz --algo {algo} --sheets 1 --seed {seed} --out s --force")["sheets"]
     key = [round(each["answer"], places) for each in sheet["questions"]]

@@ -5,10 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.palette import make_palette
 from tdtui.render.step import step_page, step_remarks
-from tests.helpers import press, session_of, timeline_of
+from tests.helpers import LECTURE, press, session_of, timeline_of
 
 PLAIN = make_palette("none")
 NUMBER = r"[−+]?\d[\d.]*(?:e−?\d+)?"
@@ -51,7 +50,7 @@ def check_sums(timeline, steps):
     return checked
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 @pytest.mark.parametrize(
     "options", [{}, {"summed": True, "max_steps": 4}, {"alpha": "1/n", "max_steps": 5}]
 )

@@ -4,7 +4,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtui.base.checks import InputError
-from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.learner import Move
 from tdtui.timeline import checkpoints, curve
 from tdtui.timeline.journeys import episode_start, to_episode_end, to_episode_start
@@ -13,14 +12,14 @@ from tdtui.timeline.series import Series
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds import editing
 from tdtui.worlds.catalog import parse_map
-from tests.helpers import as_bytes, press, session_of, setup_of, state_of, timeline_of
+from tests.helpers import LECTURE, as_bytes, press, session_of, setup_of, state_of, timeline_of
 
 
 def change(timeline, **given):
     timeline.change(timeline.setup.changed(0, given))
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 @settings(max_examples=5)
 @given(
     seed=st.integers(0, 999),

@@ -12,6 +12,7 @@ from tdtui.timeline.what_if import MOVE, WhatIf, beside
 from tests.app import screen_of
 from tests.brute_force import Replayed
 from tests.helpers import (
+    LECTURE,
     ROOT,
     cli_json,
     journal_of,
@@ -47,7 +48,7 @@ def check_journal(session):
     assert state_of(timeline) == state_of(session.stepper.timeline)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_the_copy_is_the_log_of_the_other_alpha_and_the_original_is_untouched(algo):
     session = session_of("grid4x3", algo=algo, alpha=0.5)
     press(session, "g '300 enter", SMALL)
@@ -107,7 +108,7 @@ def transitions(timeline, steps):
     return taken
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_another_move_is_learned_from_as_if_it_had_been_chosen(algo):
     """So SARSA's update of the step before bootstraps from it."""
     original = timeline_of(algo=algo, max_steps=60)

@@ -5,11 +5,10 @@ import re
 import pytest
 from textual import events
 
-from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.numbers import signed, value
 from tests.app import screen_of
 from tests.brute_force import Replayed
-from tests.helpers import journal_of, press, replay_of, resume_of, session_of
+from tests.helpers import LECTURE, journal_of, press, replay_of, resume_of, session_of
 
 SMALL = 80, 24
 
@@ -27,7 +26,7 @@ def updates_of(state, world="cliff", steps=600, **settings):
     return [u for u in Replayed(world, steps, **settings).updates if u.state == state]
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_the_rows_are_the_logs_and_enter_goes_to_one(algo):
     session, expected = (
         session_of("grid4x3", algo=algo),

@@ -256,3 +256,14 @@ def test_a_scroll_has_landed_by_the_next_frame():
     for shown in rows[3:8]:
         screen_of(session).send("down")
         assert screen_of(session).text.splitlines()[2][:70] == shown[:70]
+
+
+def test_algorithms_are_listed_under_headings_that_keys_and_clicks_pass_over():
+    session = session_of(algo="td-lambda")
+    screen = press(session, "a")
+    assert re.search(r"(?s)Prediction.*● td-lambda.*Control.* sarsa ", screen)
+    assert "SARSA" in press(session, "down enter").split("\n")[0]
+    press(session, "a")
+    screen_of(session).click(*screen_of(session).find("q-lambda"))
+    assert session.stepper.settings.algo == "q-lambda"
+    assert "Control" not in press(session, "a 'sarsa")

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from tdtui.learning.algorithms import ALGORITHMS
-from tests.helpers import cli, cli_json
+from tests.helpers import LECTURE, cli, cli_json
 
 EPISODE = "C,0,B,0,C,0,D,0,E,1"
 NUMBER = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
@@ -66,7 +65,7 @@ def test_targets_show_their_terms(text, options, expected):
 
 
 @pytest.mark.parametrize("options", ["", "--gamma .97 --alpha 1/n^0.7", "--summed --init 3"])
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", LECTURE)
 def test_every_sum_fits_80_columns_holds_on_a_calculator_and_is_the_real_update(algo, options):
     cli(f"run --algo {algo} --episodes 3 --max-steps 40 --seed 1 --log log.csv {options}")
     text = cli("explain log.csv")

@@ -10,6 +10,7 @@ from tdtui.learning.pseudocode import Line
 from tdtui.learning.targets import Inputs, Target, one_step_target
 
 Waits = Literal["", "for n rewards", "for the end"]
+Family = Literal["", "Dynamic programming", "Planning", "Refinements of TD"]
 _TIMING = {
     "": "Each update is made at once, and later targets see it.",
     "for n rewards": "An update is made n steps late; those owed at an episode's end are made then, in time order.",
@@ -33,6 +34,8 @@ class Algorithm:
 
     target: str
     """In symbols, such as `R + γ·V(S′)`."""
+    family: Family = ""
+    """The lecture's own have none, and are listed as prediction or control."""
     terms: Callable[[Inputs], Target] = one_step_target
     """Lays out the numbers that the rule read, as the terms of that formula."""
     pseudocode: tuple[Line, ...] = ()
@@ -60,6 +63,11 @@ class Algorithm:
     """The changes that it is most instructive to compare with. The first that fits is taken."""
     views: tuple[str, ...] = ()
     """The theory views that hold for it: `convergence`, `two-views`."""
+
+    @property
+    def group(self) -> str:
+        """Its heading in lists."""
+        return self.family or ("Control" if self.control else "Prediction")
 
     @property
     def traced(self) -> bool:

@@ -2,25 +2,33 @@
 
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
-from tdtui.learning.algorithm import ALGORITHMS
+from tdtui.learning.algorithm import ALGORITHMS, Algorithm, Family
 from tdtui.learning.loop import Rule
 
 __all__ = ["ALGORITHMS", "is_built_in"]
 
-_LECTURE_ORDER = ("monte_carlo", "one_step", "n_step", "lambda_return", "traces")
+_BUILT_IN = ("monte_carlo", "one_step", "n_step", "lambda_return", "traces")
 _FILES = sorted(path.stem for path in Path(__file__).with_name("rules").glob("[a-z]*.py"))
 
-for _family in (*_LECTURE_ORDER, *_FILES):
-    import_module(f"tdtui.learning.rules.{_family}")
+for _file in (*_BUILT_IN, *_FILES):
+    import_module(f"tdtui.learning.rules.{_file}")
 
 
 def is_built_in(rule: Rule) -> bool:
-    return rule.__module__ in {f"tdtui.learning.rules.{family}" for family in _LECTURE_ORDER}
+    return rule.__module__ in {f"tdtui.learning.rules.{file}" for file in _BUILT_IN}
 
 
-# Prediction comes first, and Monte Carlo control, which a course on TD needs least, comes last.
-for _each in sorted(
-    ALGORITHMS.values(), key=lambda a: (a.control, a.control and a.waits_for_the_end)
-):
+def _place(algorithm: Algorithm) -> tuple[int, bool, bool]:
+    """Prediction comes first. Monte Carlo control, which a course on TD needs least, ends its list."""
+    control = algorithm.control
+    return (
+        get_args(Family).index(algorithm.family),
+        control,
+        control and algorithm.waits_for_the_end,
+    )
+
+
+for _each in sorted(ALGORITHMS.values(), key=_place):
     ALGORITHMS[_each.name] = ALGORITHMS.pop(_each.name)

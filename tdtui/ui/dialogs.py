@@ -46,6 +46,8 @@ class Choice(NamedTuple):
     value: str
     label: str
     about: str = ""
+    group: str = ""
+    """The heading that it stands under, until the list is filtered."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -120,7 +120,7 @@ def choose_algorithm(session: Session, key: str = "") -> Picker:
     return Picker(
         "Algorithm",
         accept=lambda name: use_algorithm(session, name),
-        choices=[Choice(name, name, algorithm.about) for name, algorithm in ALGORITHMS.items()],
+        choices=[Choice(name, name, each.about, each.group) for name, each in ALGORITHMS.items()],
         current=session.stepper.settings.algo,
         offset=_OFFSETS.get(key, 0),
     )

@@ -1,5 +1,6 @@
 """Boxes with a text field that filters a list."""
 
+from bisect import bisect_left
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -7,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
 from tdtui.render.canvas import Canvas
 from tdtui.ui.dialogs import Choice, Picker
@@ -97,16 +99,20 @@ class PickerBox(FilterBox[Picker]):
         self._list = OptionList(markup=False)
         self._list.can_focus = False
         self._labels = 0
+        self._places: list[int] = []
+        """Of each choice in the list, which may have headings too."""
 
     def body(self) -> ComposeResult:
         yield self._list
 
     @property
     def at(self) -> int:
-        return self._list.highlighted or 0
+        return bisect_left(self._places, self._list.highlighted or 0)
 
     def go_to(self, index: int) -> None:
-        self._list.highlighted = index
+        self._list.highlighted = self._places[index]
+        if index == 0:
+            self._list.scroll_home(animate=False)
 
     def fill(self) -> Widget:
         ruler, choices = Canvas(0, 0, self.palette), self.dialog.choices
@@ -117,7 +123,10 @@ class PickerBox(FilterBox[Picker]):
         ruler, choices = Canvas(0, 0, self.palette), self.dialog.choices
         about = max(ruler.measure(choice.about) for choice in choices)
         self.widen(max(self._labels + about + 10, 76))
-        self.rows = max(min(len(choices), self.app.size.height - 8, MOST_ROWS), 1)
+        # Groups help most when all of them are in sight.
+        headings = len({choice.group for choice in choices} - {""})
+        wanted = len(choices) + headings if headings else min(len(choices), MOST_ROWS)
+        self.rows = max(min(wanted, self.app.size.height - 8), 1)
         self._list.styles.height = self.rows
 
     def _row(self, choice: Choice) -> Content:
@@ -127,7 +136,15 @@ class PickerBox(FilterBox[Picker]):
         return label + gap + self.text(choice.about)
 
     def list_found(self) -> None:
-        self._list.set_options(map(self._row, self.found))
+        options, self._places, group = [], [], ""
+        grouped = self.found == list(self.dialog.choices)
+        for choice in self.found:
+            if grouped and choice.group != group:
+                group = choice.group
+                options.append(Option(self.text(group), disabled=True))
+            self._places.append(len(options))
+            options.append(Option(self._row(choice)))
+        self._list.set_options(options)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.answer(self.found[event.option_index].value)
+        self.answer(self.found[self._places.index(event.option_index)].value)
