@@ -21,7 +21,7 @@ _SHORT_NAMES = "a", "g", "y", "l", "df", "gam", "disc"
 
 def can_be_checked(algorithm: Algorithm) -> bool:
     """Whether each step makes its own update of one table, toward R + γ·estimate."""
-    return not (algorithm.waits or algorithm.tables) and algorithm.target.startswith("R + γ·")
+    return algorithm.is_basic and not algorithm.waits and algorithm.target.startswith("R + γ·")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,10 @@ class Intent:
         settings = Settings().changed(given)
         if not can_be_checked(settings.algorithm):
             others = ", ".join(name for name, each in ALGORITHMS.items() if can_be_checked(each))
-            raise InputError(f"{settings.algo} cannot be checked; choose from {others}")
+            raise InputError(
+                f"{settings.algo} cannot be checked: that needs each step to make its own update of one "
+                f"table, by α·δ or α·δ·e; choose from {others}"
+            )
         for key in given if "algo" in given else ():
             check_applies(key, [settings])
         return cls(settings, frozenset(given))

@@ -100,7 +100,9 @@ def _by_its_name(finding: Finding, names: Sequence[str]) -> list[str]:
     """A name proves nothing, so it is only remarked on."""
     algorithm, text = finding.fit.theory.algorithm, re.sub(r"[\W_]", "", " ".join(names).lower())
     named = [
-        each for each in ALGORITHMS.values() if each.control and each.name.replace("-", "") in text
+        each
+        for each in ALGORITHMS.values()
+        if each.control and each.is_basic and each.name.replace("-", "") in text
     ]
     if len(named) != 1 or named[0].off_policy == algorithm.off_policy or not algorithm.control:
         return []

@@ -9,6 +9,7 @@ from tdtui.base.checks import InputError
 from tdtui.explain.problem import Problem
 from tdtui.learning.given import Follower
 from tdtui.learning.schedules import Schedule
+from tdtui.learning.settings import check_can_be_summed
 
 _PATIENCE = 500
 """Passes without progress."""
@@ -26,6 +27,7 @@ class _Updates:
 
     def __init__(self, problem: Problem) -> None:
         settings, episodes = problem.settings, problem.episodes
+        check_can_be_summed(settings.algorithm, "--batch")
         if settings.algorithm.target_uses_epsilon and settings.epsilon.decays:
             raise InputError("--batch needs a constant epsilon")
         self._problem, self._settings = problem, replace(settings, alpha=Schedule(1), summed=True)

@@ -21,6 +21,7 @@ from tdtui.learning.settings import (
     Given,
     Settings,
     check_applies,
+    check_can_be_summed,
     check_fits,
     check_learns,
     defaults,
@@ -170,6 +171,8 @@ def _setting(
     settings = usual.changed(carried.settings).changed(given)
     for key in given:
         check_applies(key, [settings])
+    if settings.summed:
+        check_can_be_summed(settings.algorithm, "summed")
     lacks_actions = settings.algorithm.control and not told.actions
     if world is None and carried.world and (needs_world or lacks_actions):
         world = load_world(carried.world)

@@ -101,6 +101,8 @@ class Solution:
         }
         if algorithm.tables:
             columns["table"] = [algorithm.tables[table] for table in worked.table.tolist()]
+        if algorithm.dutch:
+            columns["delta_v"] = worked.delta_V.tolist()
         if not algorithm.traced:
             del columns["trace"]
         if not algorithm.bootstraps_from:

@@ -31,6 +31,8 @@ def formulas(settings: Settings) -> list[tuple[str, str]]:
     if algorithm.traced:
         entry = entry.capitalize()
         change = f"α·δ·e{entry[1:]}"
+    if algorithm.dutch:
+        change = "α·(δ + ΔV)·e(s), and - α·ΔV for S"
     start = f"({entry} + its changes so far)" if settings.summed else entry
     target = "G" if algorithm.waits else "target"
     return [
@@ -46,7 +48,8 @@ def _rows(worked: Worked, chosen: Ints) -> Worked:
 
 def _filled(pattern: str, result: Rounded, first: Floats, *others: Floats) -> list[str]:
     columns = [texts(first), *(texts(each, bracketed=True) for each in others)]
-    return list(map(f"{pattern} = {{}}".format, *columns, texts(result.shown()), strict=True))
+    sums = map(pattern.format, *columns, strict=True)
+    return list(map("{} = {}".format, sums, texts(result.shown()), strict=True))
 
 
 def _weight(gamma: float, power: int) -> str:
@@ -136,7 +139,29 @@ def _deltas(worked: Worked) -> list[str]:
     return _filled("{} - {}", delta, *shown)
 
 
+def _dutch_updates(worked: Worked) -> list[str]:
+    step, taken_off = worked.alpha * worked.trace, worked.own * worked.alpha * worked.delta_V
+    new = rounded(worked.new, worked.old, step * worked.target, step * worked.own_old, taken_off)
+    old, alpha, delta, delta_V, trace = fitting(
+        lambda old, alpha, delta, delta_V, trace: (
+            old + alpha * (delta + delta_V) * trace - worked.own * alpha * delta_V
+        ),
+        new,
+        rounded(worked.old),
+        rounded(worked.alpha),
+        _delta(worked),
+        rounded(worked.delta_V, worked.own_old),
+        rounded(worked.trace),
+    )
+    pattern = "{0} + {1}·({2} + {3})·{4}"
+    others = _filled(pattern, new, old, alpha, delta, delta_V, trace)
+    own = _filled(pattern + " - {1}·{3}", new, old, alpha, delta, delta_V, trace)
+    return [a if is_own else b for a, b, is_own in zip(own, others, worked.own, strict=True)]
+
+
 def _updates(settings: Settings, worked: Worked) -> list[str]:
+    if settings.algorithm.dutch:
+        return _dutch_updates(worked)
     step = worked.alpha * worked.trace
     change = step * worked.delta
     start = rounded(worked.old)

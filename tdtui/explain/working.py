@@ -30,6 +30,10 @@ class Worked(NamedTuple):
     trace: Floats
     old: Floats
     new: Floats
+    delta_V: Floats
+    """With Dutch traces."""
+    own: Bools
+    """Whether δ is this entry's own error."""
     opens: Bools
     """Whether it is the first update of its target. Along traces, one target makes several."""
     own_old: Floats
@@ -73,7 +77,7 @@ def _worked(noted: Noted, settings: Settings, ends: Ints) -> Worked:
     return Worked(
         row, changes["table"], changes["state"], changes["action"], onward,
         changes["target"], changes["delta"], changes["alpha"], changes["trace"],
-        changes["old"], changes["new"],
+        changes["old"], changes["new"], changes["delta_V"], own,
         opens=np.diff(targets, prepend=-1) != 0,
         own_old=_looked_up(targets[own], changes["old"][own], targets),
         rewards=rewards,

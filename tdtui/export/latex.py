@@ -15,6 +15,7 @@ _LATEX = str.maketrans(
     }
     | {
         "α": r"$\alpha$",
+        "Δ": r"$\Delta$",
         "γ": r"$\gamma$",
         "δ": r"$\delta$",
         "λ": r"$\lambda$",

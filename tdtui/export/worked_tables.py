@@ -82,6 +82,8 @@ def _as_latex(solution: Solution) -> Iterator[str]:
         del fields["bootstrap"]
     if not algorithm.traced:
         del fields["e"]
+    if algorithm.dutch:
+        fields["ΔV"] = "delta_V"
 
     def rows(worked: Worked) -> Rows:
         numbers = [getattr(worked, field) for field in fields.values()]

@@ -24,6 +24,8 @@ class Now(ctypes.Structure):
         ("owed", ctypes.c_int64),  # How many remembered transitions still wait for their update.
         ("oldest", ctypes.c_int64),  # The row of `memory` that holds the first of those.
         ("unpaid", ctypes.c_int64),  # So many of them, from the first, are known to pay 0.
+        ("S_old", ctypes.c_int64),  # For Dutch traces: the state that the last target read,
+        ("V_old", ctypes.c_double),  # and its value then.
     )
 
 

@@ -21,6 +21,10 @@ _TRACES = (
     "Traces decay by γλ, the current entry's is {}, then every entry moves by α·δ·e. "
     "They are cleared between episodes."
 )
+_DUTCH = (
+    "Traces decay by γλ, the current state's becomes (1 - α)·e + 1, then every state moves by "
+    "α·(δ + ΔV)·e, and the current one by -α·ΔV as well. They are cleared between episodes."
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ class Algorithm:
     """Of `n`, `lambda`, `trace` and `visits`."""
     tables: tuple[str, ...] = ()
     """Their names, if it has several. It acts on the first."""
+    dutch: bool = False
+    """Whether it has Dutch traces, whose updates have a term ΔV."""
+    never_summed: str = ""
+    """Why its changes cannot be held until the episode ends, if they cannot."""
     waits: Waits = ""
     chooses_ahead: bool = False
     """Whether A′ is chosen before the update, and then taken."""
@@ -71,7 +79,12 @@ class Algorithm:
 
     @property
     def traced(self) -> bool:
-        return "trace" in self.own_settings
+        return self.dutch or "trace" in self.own_settings
+
+    @property
+    def is_basic(self) -> bool:
+        """Whether each transition gives one table one target, and entries move by α·δ or α·δ·e."""
+        return not (self.tables or self.dutch)
 
     @property
     def off_policy(self) -> bool:
@@ -95,6 +108,8 @@ class Algorithm:
         return self.waits == "for the end"
 
     def timing(self, replacing: bool) -> str:
+        if self.dutch:
+            return _DUTCH
         if self.traced:
             return _TRACES.format("set to 1" if replacing else "raised by 1")
         return _TIMING[self.waits]
@@ -114,6 +129,8 @@ class Algorithm:
     @property
     def update_formula(self) -> str:
         entry = self.entry
+        if self.dutch:
+            return "V(s) ← V(s) + α·(δ + ΔV)·e(s), less α·ΔV for S"
         if self.traced:
             every = entry.capitalize()
             return f"{every} ← {every} + α·δ·e{every[1:]}"

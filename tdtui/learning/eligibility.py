@@ -6,6 +6,7 @@ from tdtui.learning.log import (
     is_writing,
     next_target,
     note_change,
+    note_delta_V,
     note_move,
     note_target,
     note_watched,
@@ -22,28 +23,51 @@ def decay_traces(agent: Agent, factor: float) -> None:
         agent.traces[i] *= factor
 
 
-def raise_trace(agent: Agent, S: int, A: int) -> None:
-    """e(S,A) ← e(S,A) + 1, or for a replacing trace e(S,A) ← 1"""
+def _place_of_trace(agent: Agent, S: int, A: int) -> int:
+    """An entry that has none gets a trace of 0."""
     if agent.trace_of[0, S, A] == 0:
         i = agent.now.traces
         agent.traces[i], agent.traced[i] = 0.0, S * agent.tables.shape[2] + A
         agent.trace_of[0, S, A] = i + 1
         agent.now.traces += 1
-    i = agent.trace_of[0, S, A] - 1
+    place: int = agent.trace_of[0, S, A] - 1
+    return place
+
+
+def raise_trace(agent: Agent, S: int, A: int) -> None:
+    """e(S,A) ← e(S,A) + 1, or for a replacing trace e(S,A) ← 1"""
+    i = _place_of_trace(agent, S, A)
     agent.traces[i] = 1.0 if agent.replacing else agent.traces[i] + 1
     agent.trace_alphas[i] = step_size(agent, S, A, 0)
 
 
-def update_along_traces(agent: Agent, S: int, A: int, target: float) -> None:
-    """δ = target − Q(S,A), and then Q ← Q + α·δ·e for every entry with a trace"""
+def raise_dutch_trace(agent: Agent, S: int, A: int) -> None:
+    """e(S,A) ← (1 − α)·e(S,A) + 1"""
+    i, alpha = _place_of_trace(agent, S, A), step_size(agent, S, A, 0)
+    if agent.traces[i] > 0 and agent.trace_alphas[i] != alpha:
+        # Under α = 1/n, earlier visits keep the weight α·e that they had.
+        agent.traces[i] *= agent.trace_alphas[i] / alpha
+    agent.traces[i] = (1 - alpha) * agent.traces[i] + 1
+    agent.trace_alphas[i] = alpha
+
+
+def update_along_traces(agent: Agent, S: int, A: int, target: float, delta_V: float = 0.0) -> None:
+    """δ = target − Q(S,A), and then Q ← Q + α·δ·e for every entry with a trace
+
+    With Dutch traces, ΔV is added to δ, and α·ΔV is taken off Q(S,A).
+    """
     delta = target - agent.tables[0, S, A]
     alpha = agent.trace_alphas[agent.trace_of[0, S, A] - 1]
     note_target(agent.log, agent.tables, S, alpha, target, delta)
+    note_delta_V(agent.log, delta_V)
     changed = (agent.held if agent.summed else agent.tables).flat
     writing, distance = is_writing(agent.log), 0.0
     for i in range(agent.now.traces):
         entry, alpha, trace = agent.traced[i], agent.trace_alphas[i], agent.traces[i]
         old, change = agent.tables.flat[entry], alpha * delta * trace
+        if delta_V:
+            is_own = entry == S * agent.tables.shape[2] + A
+            change += alpha * delta_V * (trace - 1 if is_own else trace)
         changed[entry] += change
         distance += abs(change)
         watched = is_watched(agent.log, entry)

@@ -24,6 +24,7 @@ READ = np.dtype(
 CHANGE = np.dtype(
     [*_KEY, *_ENTRY, ("own", "i8")]
     + [(name, "f8") for name in ("old", "alpha", "trace", "target", "delta", "change", "new")]
+    + [("delta_V", "f8")]
 )
 """An entry that was moved. It is the target's `own`, unless δ reached it along a trace."""
 
@@ -32,6 +33,7 @@ class Tally(ctypes.Structure):
     _fields_ = (
         ("t", ctypes.c_int64),  # With `nth`, the target that is being formed.
         ("nth", ctypes.c_int64),
+        ("delta_V", ctypes.c_double),  # Of that target, with Dutch traces.
         ("since", ctypes.c_int64),  # Rows are written for transitions from this one on,
         ("until", ctypes.c_int64),  # and before this one;
         ("present", ctypes.c_int64),  # and for this one.
@@ -163,6 +165,7 @@ def note_change(
             row["table"], row["state"], row["action"] = entry
             row["old"], row["alpha"], row["trace"] = old, alpha, trace
             row["target"], row["delta"], row["change"], row["new"] = target, delta, change, new
+            row["delta_V"] = tally.delta_V
         tally.changes += 1
 
 
@@ -183,6 +186,11 @@ def note_target(
             for outcome in range(model.chance.shape[1]):
                 onward += model.chance[S, outcome] * tables[0, model.successors[S, outcome], 0]
             tally.noise += target - (model.reward[S] + model.gamma * onward)
+
+
+def note_delta_V(log: Log | None, delta_V: float) -> None:
+    if log is not None:
+        log.tally.delta_V = delta_V
 
 
 def next_target(log: Log | None) -> None:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 Does = Literal[
     "", "start", "choose", "take", "choose next", "remember", "each", "target", "trace", "update",
-    "cut", "apply", "advance",
+    "cut", "apply", "advance", "shift",
 ]  # fmt: skip
 """What a line does, which decides when it runs and the numbers that it shows. A heading does nothing."""
 

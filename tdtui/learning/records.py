@@ -50,6 +50,8 @@ class Update(NamedTuple):
     """Whether δ is this entry's own error, and did not reach it along a trace."""
     step: int
     """The transition that it is for, counted from 1."""
+    delta_V: float
+    """With Dutch traces, it moves by α·(δ + ΔV)·trace, less α·ΔV if δ is its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +97,7 @@ class Updates:
             target=self.settings.algorithm.terms(inputs),
             own=bool(row["own"]),
             step=t + 1,
+            delta_V=float(row["delta_V"]),
         )
 
     def _estimates(self, t: int, nth: int) -> tuple[Estimate, ...]:

@@ -185,6 +185,14 @@ def check_learns(init: Initial, settings: Settings) -> None:
         )
 
 
+def check_can_be_summed(algorithm: Algorithm, option: str) -> None:
+    if algorithm.never_summed:
+        raise InputError(
+            f"{algorithm.name} cannot hold its changes back, since {algorithm.never_summed}; "
+            f"leave {option} off"
+        )
+
+
 def check_fits(world: World, settings: Settings) -> None:
     algorithm = settings.algorithm
     if algorithm.control and not world.has_actions:
@@ -203,6 +211,8 @@ def check_fits(world: World, settings: Settings) -> None:
         if init.states != world.states or init.actions not in ((), world.actions):
             raise InputError(f"the initial values {quoted(init)} belong to another world")
         check_learns(init, settings)
+    if settings.summed:
+        check_can_be_summed(algorithm, "summed")
     waits = algorithm.waits_for_the_end or settings.summed
     if waits and settings.in_blocks(world):
         others = ", ".join(

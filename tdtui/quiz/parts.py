@@ -34,11 +34,13 @@ class Parts(NamedTuple):
 
 
 def check_can_be_asked(settings: Settings) -> None:
-    if settings.summed or settings.algorithm.tables:
-        what = "summed updates" if settings.summed else settings.algo
+    if not settings.algorithm.is_basic:
         raise InputError(
-            f"there are no questions on {what}; choose another algorithm, or leave summed off"
+            f"there are no questions on {settings.algo}: they need a transition that moves one "
+            "table by α·δ or α·δ·e; choose a prediction or control method, such as td0 or sarsa"
         )
+    if settings.summed:
+        raise InputError("there are no questions on summed updates; leave summed off")
 
 
 def tracing_of(settings: Settings) -> Tracing:

@@ -82,6 +82,8 @@ def _of_the_update(writer: Writer, does: Does, update: Update) -> Line:
         return [(writer.signed(update.delta), palette.delta.strong), (late, palette.dim)]
     if does == "trace":
         return [(writer.factor(update.trace, 1), palette.state)]
+    if does == "shift":
+        return [(writer.signed(update.delta_V), palette.text)]
     if does == "cut":
         return [("cut", palette.bad) if record.traces_cut else ("kept", palette.dim)]
     if writer.settings.summed:

@@ -119,17 +119,25 @@ def _delta(writer: Writer, update: Update, rank: int) -> Remark:
     )
 
 
+def _change(writer: Writer, update: Update) -> list[Column]:
+    """α·δ, with what traces add to that."""
+    algorithm, palette = writer.settings.algorithm, writer.palette
+    times = _sign(writer, " * " if palette.ascii else " · ")
+    error, step = abs(update.delta) + 2 * abs(update.delta_V), update.alpha * update.trace
+    alpha = Column("α", writer.factor(update.alpha, error * update.trace), palette.text)
+    delta = Column("δ", writer.term(update.delta, step), palette.delta)
+    trace = Column("e", writer.factor(update.trace, update.alpha * error), palette.text)
+    if not algorithm.dutch:
+        return [alpha, times, delta, times, trace] if algorithm.traced else [alpha, times, delta]
+    delta_V = Column("ΔV", writer.term(update.delta_V, step), palette.text)
+    both = [_sign(writer, "("), delta, _sign(writer, " + "), delta_V, _sign(writer, ")")]
+    taken_off = [_sign(writer, " − "), alpha, times, delta_V] if update.own else []
+    return [alpha, times, *both, times, trace, *taken_off]
+
+
 def _moved(writer: Writer, update: Update, rank: int) -> Remark:
     settings, palette, entry = writer.settings, writer.palette, writer.settings.algorithm.entry
-    times = _sign(writer, " * " if palette.ascii else " · ")
-    columns = [
-        Column("α", writer.factor(update.alpha, update.delta * update.trace), palette.text),
-        times,
-        Column("δ", writer.term(update.delta, update.alpha * update.trace), palette.delta),
-    ]
-    if settings.algorithm.traced:
-        trace = writer.factor(update.trace, update.alpha * update.delta)
-        columns += [times, Column("e", trace, palette.text)]
+    columns = _change(writer, update)
     if not settings.summed:
         old = Column(entry, writer.value(update.old), palette.state)
         columns = [old, _sign(writer, " + "), *columns]
@@ -173,6 +181,9 @@ def _traced(writer: Writer, owner: int) -> Iterator[Remark]:
             ("δ", palette.delta),
             (f" goes back along the trace e to {others}", palette.dim),
         )
+    if algorithm.dutch:
+        meaning = "e(S) ← (1−α)·γλ·e(S) + 1. ΔV is V(S)'s move since the last target read it."
+        yield remark(USEFUL, (meaning, palette.dim))
     for place in places:
         if place != owner:
             yield _moved(writer, record.updates[place], EXTRA)
