@@ -39,6 +39,7 @@ FRAMES = {
     "why": ("#lower", SMALL, "e*9 space*3 y up", "cliff", {}),
     "bootstraps": ("#main", SMALL, "e*30 space*9 y left*3", "cliff", {}),
     "luck": ("#lower", SMALL, "e*6 c L", "walk", {}),
+    "tables": ("#lower", SMALL, "g '37 enter", "bias", {"algo": "double-q"}),
     "what-if": ("#what-if", SMALL, "space*9 W left tab", "cliff", {}),
     "matches": ("TimelineBar", SMALL, "/ 'goal enter n*3 b*5", "walk", {}),
     "offer": ("#lower", SMALL, "2", "cliff", {}),

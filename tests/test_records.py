@@ -39,8 +39,8 @@ def halfway(agent, S, A, R, S_next, A_next):
 
 def relay(agent, S, A, R, S_next, A_next):
     """A second table learns as Q-learning does, and the first moves toward it."""
-    update(agent, S, A, R + agent.gamma * max_Q(agent, S_next, 1), 1)
-    update(agent, S, A, Q(agent, S, A, 1))
+    update(agent, S, A, R + agent.gamma * max_Q(agent, S_next, 2), 2)
+    update(agent, S, A, Q(agent, S, A, 2), 1)
 
 
 @pytest.fixture
@@ -92,12 +92,13 @@ def test_a_step_may_update_several_tables(added):
     _, record = learner_of(algo="relay").step(Move(0))
     second, first = record.updates
     assert (second.entry, second.new, first.entry, first.new) == (
-        (1, 36, 0),
+        (2, 36, 0),
         -0.5,
-        (0, 36, 0),
+        (1, 36, 0),
         -0.25,
     )
-    assert first.target.onward[0].reads == (Read(Entry(1, 36, 0), -0.5, 1),)
+    assert first.target.onward[0].reads == (Read(Entry(2, 36, 0), -0.5, 1),)
+    assert record.after[36, 0] == -0.375
     screen = press(session_of(algo="relay"), "d up z")
     assert "Q₂(r3c0,up) ← 0 + 0.5·(−1) = −0.5" in screen
     assert "+ 0.5 · (−0.5) = −0.25 ▼   Q₁(r3c0,up)" in screen
@@ -105,7 +106,7 @@ def test_a_step_may_update_several_tables(added):
 
 def test_explain_names_each_updates_table(added):
     text = cli("explain s,a,1 --actions a,b --algo relay --alpha 1")
-    assert re.search(r"(?s)final table is Q₁.*Q₂\(s,a\).*Q₁\(s,a\)", text)
+    assert re.search(r"(?s)final table is the mean.*Q₂\(s,a\).*Q₁\(s,a\)", text)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """True online TD(λ): its worked values, and that it is the online λ-return algorithm."""
 
-import re
 from collections import Counter, defaultdict
 
 import pytest
@@ -86,10 +85,8 @@ def test_its_sums_hold_on_a_calculator(alpha):
 
 def test_the_screen_shows_the_terms_that_td_lambda_lacks():
     session = session_of("walk", algo=ALGO, alpha=0.5, gamma=0.9)
-    screen = press(session, "d left right right")
-    assert re.search(
-        r"0.4489 \+ 0.5 · \(0.0011 \+ \(−0.0261\)\) · 1.2592 − 0.5 · .* = 0.4462", screen
-    )
+    screen = press(session, "d left right right", (80, 24))
+    assert "V(C) ← 0.4489 + 0.5·(0.0011 + (−0.0261))·1.2592 − 0.5·(−0.0261) = 0.4462 ▼" in screen
     assert "True online TD(λ) vs TD(λ)" in press(session, "d c")
 
 

@@ -69,7 +69,10 @@ def test_a_history_that_outgrows_its_room_and_its_memory_is_still_whole(monkeypa
     assert history.updates(7, 20)["new"] == pytest.approx([each.new for each in expected[7:20]])
     for step in range(0, STEPS, 37):
         assert history.count_at(step) == sum(each.step <= step for each in expected)
-    assert history.samples[0][-1].tolist() == [expected[-1].step, pytest.approx(expected[-1].new)]
+    assert history.samples[history.best_entry(0)][-1].tolist() == [
+        expected[-1].step,
+        pytest.approx(expected[-1].new),
+    ]
 
 
 def chain_from(timeline, state, row=-1, learner=0):

@@ -28,6 +28,8 @@ class _Updates:
     def __init__(self, problem: Problem) -> None:
         settings, episodes = problem.settings, problem.episodes
         check_can_be_summed(settings.algorithm, "--batch")
+        if settings.algorithm.tables:
+            raise InputError(f"--batch solves for one table, and {settings.algo} has several")
         if settings.algorithm.target_uses_epsilon and settings.epsilon.decays:
             raise InputError("--batch needs a constant epsilon")
         self._problem, self._settings = problem, replace(settings, alpha=Schedule(1), summed=True)

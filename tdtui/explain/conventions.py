@@ -8,7 +8,9 @@ COUNTING = "In α, n counts the updates of that entry (with traces, its visits),
 
 def heading(problem: Problem, batch: bool) -> str:
     settings = problem.settings
-    title, unused = settings.algorithm.title, ["seed", "policy", "max-steps"]
+    title, unused = settings.algorithm.title, ["policy", "max-steps"]
+    if not settings.draws:
+        unused.append("seed")
     if not settings.algorithm.target_uses_epsilon:
         unused.append("epsilon")
     if batch:
@@ -50,7 +52,9 @@ def conventions(problem: Problem, batch: bool) -> list[str]:
             notes.append("α stays the same within an episode, and decays after each.")
     notes += algorithm.conventions
     if algorithm.tables:
-        notes.append(f"The final table is {algorithm.tables[0]}.")
+        notes.append(
+            f"The final table is the mean of {' and '.join(algorithm.tables)}, which follow it."
+        )
     if unfinished := int((taken.over & (taken.onward != len(episodes.states) - 1)).sum()):
         which = "An episode ends" if unfinished == 1 else f"{unfinished:,} episodes end"
         notes.append(

@@ -100,7 +100,7 @@ class Solution:
             for name in ("target", "delta", "alpha", "trace", "old", "new")
         }
         if algorithm.tables:
-            columns["table"] = [algorithm.tables[table] for table in worked.table.tolist()]
+            columns["table"] = [algorithm.table_names[table] for table in worked.table.tolist()]
         if algorithm.dutch:
             columns["delta_v"] = worked.delta_V.tolist()
         if not algorithm.traced:
@@ -109,8 +109,21 @@ class Solution:
             del columns["bootstrap"]
         return columns
 
+    @property
+    def own_tables(self) -> dict[str, Floats]:
+        """By name: those that `table` is the mean of, if there are several."""
+        names = self.problem.settings.algorithm.tables
+        return dict(zip(names, self._working.tables[1:], strict=True))
+
     def final_rows(self, states: Ints) -> list[tuple[object, ...]]:
-        episodes, table = self.problem.episodes, self.table
+        """Any tables of its own follow their mean, as further rows."""
+        heads, *rows = self._rows_of(self.table, states)
+        for name, table in self.own_tables.items():
+            rows += [(f"{state}, {name}", *row) for state, *row in self._rows_of(table, states)[1:]]
+        return [heads, *rows]
+
+    def _rows_of(self, table: Floats, states: Ints) -> list[tuple[object, ...]]:
+        episodes = self.problem.episodes
         heads = episodes.actions if self.control else ("V",)
         shown = np.where(episodes.allowed, table.astype(object), "") if self.control else table
         return [

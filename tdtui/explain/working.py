@@ -8,6 +8,7 @@ import numpy as np
 from tdtui.base.arrays import Array, Bools, Floats, Ints
 from tdtui.explain.problem import Problem
 from tdtui.learning.given import Follower, Noted
+from tdtui.learning.log import CHOICE
 from tdtui.learning.making import entries_of
 from tdtui.learning.reference import DIVERGED_AT
 from tdtui.learning.settings import Settings
@@ -62,7 +63,7 @@ def _worked(noted: Noted, settings: Settings, ends: Ints) -> Worked:
     reads, changes = noted
     changes = changes[np.lexsort((changes["action"], changes["state"], _target_of(changes)))]
     targets, row, own = _target_of(changes), changes["t"], changes["own"] > 0
-    estimates = reads[reads["place"] == np.arange(len(reads))]
+    estimates = reads[(reads["place"] == np.arange(len(reads))) & (reads["how"] != CHOICE)]
     estimates = estimates[_target_of(estimates).argsort(kind="stable")]
     read_for = _target_of(estimates)
     onward = last_estimate = _looked_up(read_for, estimates["estimate"], targets)
@@ -100,6 +101,10 @@ class Working:
     @property
     def table(self) -> Floats:
         return self._follower.table
+
+    @property
+    def tables(self) -> Floats:
+        return self._follower.agent.tables
 
     @property
     def diverged(self) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -55,6 +56,11 @@ def named(world: World, table: Floats) -> Document:
     return by_name(table, world.states, np.flatnonzero(world.active), world.actions, world.allowed)
 
 
+def field_of(table: str) -> str:
+    """Q₁ is `q1`."""
+    return unicodedata.normalize("NFKC", table).lower()
+
+
 def run_document(view: RunView) -> Document:
     episodes = view.every_episode
     assert episodes is not None
@@ -68,7 +74,8 @@ def run_document(view: RunView) -> Document:
         "lengths": np.diff(episodes[:, 0], prepend=0).astype(np.intp),
     }
     if view.settings.algorithm.control:
-        return document | {"q": named(view.world, view.table)}
+        tables = zip(view.settings.algorithm.table_names, view.tables, strict=True)
+        return document | {field_of(name): named(view.world, table) for name, table in tables}
     return document | {
         "rms_errors": episodes[:, 2].copy(),
         "values": named(view.world, view.values),
@@ -118,8 +125,9 @@ def run_csv(view: RunView) -> str:
             yield key, "", "", "", setting
         for state, value in document.get("values", {}).items():
             yield "value", "", state, "", value
-        for state, row in document.get("q", {}).items():
-            yield from (("q", "", state, action, value) for action, value in row.items())
+        for table in map(field_of, view.settings.algorithm.table_names):
+            for state, row in document.get(table, {}).items():
+                yield from ((table, "", state, action, value) for action, value in row.items())
         for series in ("returns", "lengths", "rms_errors"):
             values = document[series].tolist() if series in document else []
             yield from ((series[:-1], n, "", "", value) for n, value in enumerate(values, 1))

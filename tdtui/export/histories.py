@@ -60,6 +60,9 @@ def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> bytes:
         }
         for step, action, target, delta, old, new, alpha, trace, t in zip(*columns, strict=True)
     ]  # fmt: skip
+    if listing.settings.algorithm.tables:
+        for update, table in zip(updates, rows["table"].tolist(), strict=True):
+            update["table"] = listing.settings.algorithm.table_names[table]
     for place, flip in flips.items():
         updates[place]["flip"] = [actions[action] for action in flip]
     return orjson.dumps(updates)[1:-1]
@@ -105,9 +108,17 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
     steps, widest = max(len(str(listing.history.scanned)), 4), max(6, *map(len, names))
     numbers = ["target", "delta", *(["trace"] if algorithm.traced else []), "old", "new"]
     template = f"%{steps}s" + (f"  %-{widest}s" if algorithm.control else "%.0s")
-    template += " %12s" * len(numbers) + "%s\n"
+    kinds = [f"  {spell(name):5}" if algorithm.tables else "" for name in algorithm.table_names]
+    template += "%s" + " %12s" * len(numbers) + "%s\n"
     headings = (spell("δ") if name == "delta" else name for name in numbers)
-    yield template % ("step", "action", *headings, "  greedy now" if algorithm.control else "")
+    kind = "  table" if algorithm.tables else ""
+    yield template % (
+        "step",
+        "action",
+        kind,
+        *headings,
+        "  greedy now" if algorithm.control else "",
+    )
     for rows, flips in listing.parts():
         greedy = [""] * len(rows)
         for place, flip in flips.items():
@@ -115,6 +126,7 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
         columns = zip(
             rows["step"].tolist(),
             [names[action] for action in rows["action"].tolist()],
+            [kinds[table] for table in rows["table"].tolist()],
             *(_written(rows[name] + 0.0) for name in numbers),
             greedy,
             strict=True,

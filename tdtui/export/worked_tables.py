@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
 
+from tdtui.base.arrays import Floats
 from tdtui.base.spreadsheets import as_text, plain_csv
 from tdtui.explain.solution import Solution, number
 from tdtui.explain.sums import formulas, sums_of
 from tdtui.explain.working import Worked
-from tdtui.export.documents import by_name, to_json
+from tdtui.export.documents import Document, by_name, field_of, to_json
 from tdtui.export.latex import in_latex
 from tdtui.export.markdown import in_markdown, markdown_table
 from tdtui.export.worked_text import as_plain_text
@@ -131,7 +132,9 @@ def _as_csv(solution: Solution) -> Iterator[str]:
 
 def _as_json(solution: Solution) -> Iterator[str]:
     settings, episodes = solution.problem.settings, solution.problem.episodes
-    used = {key: value for key, value in settings.given().items() if key != "seed"}
+    used = {
+        key: value for key, value in settings.given().items() if key != "seed" or settings.draws
+    }
     yield (
         to_json(
             {"settings": used, "reading": solution.reading, "conventions": solution.conventions}
@@ -147,13 +150,14 @@ def _as_json(solution: Solution) -> Iterator[str]:
         except ValueError:
             text = to_json(updates)
         yield f", {text[1:-1]}" if index else text[1:-1]
-    table = solution.table if solution.control else solution.table[:, 0]
-    final = by_name(table, episodes.states, episodes.listed, episodes.actions, episodes.allowed)
-    yield (
-        "], "
-        + to_json({"q" if solution.control else "values": final, "diverged": solution.diverged})[1:]
-        + "\n"
-    )
+
+    def named(table: Floats) -> Document:
+        shaped = table if solution.control else table[:, 0]
+        return by_name(shaped, episodes.states, episodes.listed, episodes.actions, episodes.allowed)
+
+    final = {"q" if solution.control else "values": named(solution.table)}
+    final |= {field_of(name): named(table) for name, table in solution.own_tables.items()}
+    yield "], " + to_json(final | {"diverged": solution.diverged})[1:] + "\n"
 
 
 def written(solution: Solution, table_format: str, ascii: bool = False) -> Iterator[str]:

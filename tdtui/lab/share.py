@@ -17,6 +17,7 @@ from tdtui.learning.making import (
     in_floats,
     kernel_of,
     new_agent,
+    stream_of,
     task_of,
     work_a_step,
 )
@@ -53,6 +54,7 @@ def _match(sweep: Sweep, rows: tuple[int, ...], runs: int) -> Match:
     most_steps = sweep.episodes * PACE_STEPS if by_steps else NO_LIMIT
     may_be_endless = settings.max_steps is None and not by_steps
     truth = reference(world, settings).v if settings.can_diverge else None
+    relives = not sweep.control and not settings.draws
     return Match(
         [agent._replace(alpha=alphas[s.alpha], lam=float(s.lam), n=s.n) for s in each],
         len(rows),
@@ -65,7 +67,7 @@ def _match(sweep: Sweep, rows: tuple[int, ...], runs: int) -> Match:
         ended=np.zeros((runs * len(rows), most_steps if by_steps else sweep.episodes, 3)),
         fates=np.zeros(runs * len(rows), dtype=np.intp),
         lengths=np.zeros(runs * len(rows), dtype=np.intp),
-        taken=None if sweep.control else np.empty(LONGEST_BLOCK, TAKEN),
+        taken=np.empty(LONGEST_BLOCK, TAKEN) if relives else None,
     )
 
 
@@ -106,7 +108,7 @@ class _Player:
 
     def play(self, runs: range) -> None:
         """Take every learner through each of these runs."""
-        streams = [Stream(self._settings.seed, run, len(self.sweep.world.actions)) for run in runs]
+        streams = [stream_of(self.sweep.world, self._settings, run) for run in runs]
         at, learners, lengths = self.match.at, self.match.learners, self.match.lengths
         openings, turn, reported = self._openings(streams, self._block), 0, 0
         words = openings[0]
@@ -156,7 +158,9 @@ class _Player:
 
     def path(self) -> Path:
         agent = self.match.agents[0]
-        return greedy_path(self.sweep.world, agent.tables[0], any_along(agent.counts[0], 1))
+        return greedy_path(
+            self.sweep.world, agent.tables[0], any_along(agent.counts.sum(axis=0), 1)
+        )
 
 
 def run_share(

@@ -43,7 +43,8 @@ class Agent(NamedTuple):
     now: Now
     tables: Floats
     """Shape (tables, states, actions). V is a table with one action. The last state is `end` and
-    stays 0. An action that a state does not allow is worth −∞, so that no maximum picks it."""
+    stays 0. An action that a state does not allow is worth −∞, so that no maximum picks it.
+    The agent acts on table 0. Where a rule has tables 1 and 2, that is their mean."""
     counts: Array
     """Each entry's updates or, with traces, its visits."""
     held: Floats
@@ -64,5 +65,8 @@ class Agent(NamedTuple):
     """Room for the time of each entry's first visit in an episode."""
     powers: Floats
     """γ⁰, γ¹ … γⁿ."""
+
+    draws: Array
+    """Random words for the rule, which are new at each transition."""
 
     log: Log | None

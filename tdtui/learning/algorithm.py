@@ -54,7 +54,9 @@ class Algorithm:
     own_settings: tuple[str, ...] = ()
     """Of `n`, `lambda`, `trace` and `visits`."""
     tables: tuple[str, ...] = ()
-    """Their names, if it has several. It acts on the first."""
+    """Their names, if it has several. They are numbered from 1, and it acts on their mean."""
+    draws: int = 0
+    """How many random words its rule takes for each transition."""
     dutch: bool = False
     """Whether it has Dutch traces, whose updates have a term ΔV."""
     never_summed: str = ""
@@ -84,7 +86,7 @@ class Algorithm:
     @property
     def is_basic(self) -> bool:
         """Whether each transition gives one table one target, and entries move by α·δ or α·δ·e."""
-        return not (self.tables or self.dutch)
+        return not (self.tables or self.draws or self.dutch)
 
     @property
     def off_policy(self) -> bool:
@@ -116,11 +118,13 @@ class Algorithm:
 
     @property
     def table_names(self) -> tuple[str, ...]:
-        return self.tables or ("Q" if self.control else "V",)
+        """By number."""
+        return "Q" if self.control else "V", *self.tables
 
     @property
     def entry(self) -> str:
-        return "Q(S,A)" if self.control else "V(S)"
+        table = self.table_names[0] + ("ᵢ" if self.tables else "")
+        return f"{table}(S,A)" if self.control else f"{table}(S)"
 
     @property
     def target_formula(self) -> str:

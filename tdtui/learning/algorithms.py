@@ -9,7 +9,15 @@ from tdtui.learning.loop import Rule
 
 __all__ = ["ALGORITHMS", "is_built_in"]
 
-_BUILT_IN = ("monte_carlo", "one_step", "n_step", "lambda_return", "traces", "true_online")
+_BUILT_IN = (
+    "monte_carlo",
+    "one_step",
+    "n_step",
+    "lambda_return",
+    "traces",
+    "true_online",
+    "double",
+)
 _FILES = sorted(path.stem for path in Path(__file__).with_name("rules").glob("[a-z]*.py"))
 
 for _file in (*_BUILT_IN, *_FILES):

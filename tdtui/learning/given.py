@@ -11,6 +11,7 @@ from tdtui.learning.making import NO_LIMIT, kernel_of, longest_stretch, new_agen
 from tdtui.learning.memory import with_memory
 from tdtui.learning.settings import Settings
 from tdtui.learning.snapshots import restore, take_snapshot
+from tdtui.learning.streams import Stream
 
 _ROWS = 40_000
 """Of the log, that a stretch should fill."""
@@ -36,6 +37,7 @@ class Follower:
         self._episode = np.ones(len(given.over), np.intp) if episode is None else episode.copy()
         self._batch, self._waits = batch, bool(settings.algorithm.waits)
         self._follow = kernel_of(follow, settings)
+        self._stream = Stream(settings.seed, 0, 0, settings.draws)
         self._longest = longest_stretch(settings)
         self._stretch = 2
 
@@ -51,7 +53,9 @@ class Follower:
     def _take(self, count: int) -> None:
         part = slice(self.agent.now.t, self.agent.now.t + count)
         given = Transitions._make(column[part] for column in self._given)
-        self._follow(self.agent, given, self._episode[part], self._batch, steps_ahead=self.left)
+        episode = self._episode[part]
+        words = self._stream.words(part.start + 1, len(episode))
+        self._follow(self.agent, given, episode, words, self._batch, steps_ahead=self.left)
 
     def finish(self) -> Floats:
         """Learn from all that is left, and give the table."""

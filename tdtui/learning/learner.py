@@ -34,6 +34,7 @@ from tdtui.learning.making import (
     kernel_of,
     longest_stretch,
     new_agent,
+    stream_of,
     task_of,
     with_settings,
 )
@@ -43,7 +44,6 @@ from tdtui.learning.reference import has_diverged, question_of
 from tdtui.learning.schedules import rate
 from tdtui.learning.settings import Settings
 from tdtui.learning.snapshots import Snapshot, overwrite, restore, take_snapshot, waiting_span
-from tdtui.learning.streams import Stream
 from tdtui.learning.targets import Entry
 from tdtui.learning.watch import Watch
 from tdtui.worlds.world import World
@@ -111,7 +111,7 @@ class Learner:
         self.at = Position(action=NO_ACTION)
         self.dictated: Array | None = None
         """A and A′ for the first steps, in place of those that the policy would choose."""
-        self.stream = Stream(settings.seed, 0, len(world.actions))
+        self.stream = stream_of(world, settings)
         self._act = self._kernel()
         self._held_back: _HeldBack | None = None
         self._diverged = False

@@ -22,7 +22,10 @@ def pseudocode_of(settings: Settings) -> list[Line]:
         )
         for line in algorithm.learning_lines
     )
-    return loop_around(lines, algorithm.control, algorithm.chooses_ahead, settings.summed)
+    choice = "ε-greedy choice in" if algorithm.control else "the policy's choice in"
+    if algorithm.tables:
+        choice = f"ε-greedy on {' + '.join(algorithm.tables)} in"
+    return loop_around(lines, choice, algorithm.chooses_ahead, settings.summed)
 
 
 def learns_late(record: StepRecord) -> bool:

@@ -11,8 +11,8 @@ from tdtui.learning.policy import highest
 from tdtui.learning.watch import Watch, see_delta, see_move, see_step, see_update, watches
 
 RECENT_DELTAS = 256
-SAMPLED, MAX, MEAN = range(3)
-"""How an estimate was taken from a state's entries."""
+SAMPLED, MAX, MEAN, CHOICE = range(4)
+"""How an estimate was taken from a state's entries. A `CHOICE` only names the action to value."""
 
 _KEY = [("t", "i8"), ("nth", "i8")]
 """Which target a row belongs to: the nth of those that were formed for transition t."""

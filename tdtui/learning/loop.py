@@ -119,6 +119,13 @@ def choose(agent: Agent, task: Task, at: Position, words: Array, ahead: int) -> 
         at.action = epsilon_greedy(table, at.state, at.explores, words[TICKETS + ahead * actions :])
 
 
+def deal(agent: Agent, words: Array) -> None:
+    """Give the rule its random words, which end the row."""
+    first = len(words) - len(agent.draws)
+    for i in range(len(agent.draws)):
+        agent.draws[i] = words[first + i]
+
+
 def learn(
     rule: Rule, agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int, over: bool
 ) -> None:
@@ -185,6 +192,7 @@ def act(
             if next_action >= 0:
                 at.action = next_action
         note_visit(agent.log, S, A)
+        deal(agent, words[tick])
         if not waits:
             learn(rule, agent, S, A if task.control else 0, R, S_next, max(at.action, 0), over)
 
@@ -223,13 +231,16 @@ def _dictated(moves: Array | None, tick: int) -> tuple[int, int, int, bool]:
     return FREE, FREE, FREE, False
 
 
-def follow(rule: Rule, agent: Agent, given: Transitions, episode: Ints, batch: bool) -> int:
+def follow(
+    rule: Rule, agent: Agent, given: Transitions, episode: Ints, words: Array, batch: bool
+) -> int:
     """Learn from transitions, whose `episode` sets the rates. In a `batch`, held changes stay held."""
     control = agent.tables.shape[2] > 1
     for t in range(len(episode)):
         if t == 0 or episode[t] != episode[t - 1]:
             set_rates(agent, episode[t])
         A, A_next = (given.action[t], max(given.next_action[t], 0)) if control else (0, 0)
+        deal(agent, words[t])
         learn(
             rule, agent, given.state[t], A, given.reward[t], given.onward[t], A_next, given.over[t]
         )

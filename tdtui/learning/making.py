@@ -16,6 +16,7 @@ from tdtui.learning.loop import Dynamics, Task
 from tdtui.learning.reference import question_of, reference
 from tdtui.learning.schedules import Schedule, rate
 from tdtui.learning.settings import Settings
+from tdtui.learning.streams import Stream
 from tdtui.worlds.world import World
 
 NO_LIMIT = 2**62
@@ -32,6 +33,10 @@ def endless_after(world: World) -> int:
 def kernel_of(loop: Callable[..., int], settings: Settings) -> Kernel:
     rule = settings.algorithm.rule
     return Kernel(loop, rule, "trusted" if is_built_in(rule) else "checked")
+
+
+def stream_of(world: World, settings: Settings, run: int = 0) -> Stream:
+    return Stream(settings.seed, run, len(world.actions), settings.draws)
 
 
 def work_a_step(world: World, settings: Settings) -> float:
@@ -80,6 +85,7 @@ def _from_settings(settings: Settings) -> dict[str, Any]:
         "replacing": settings.trace == "replacing",
         "every_visit": settings.visits == "every",
         "powers": _powers(gamma, n),
+        "draws": np.zeros(settings.draws, dtype=np.uint32),
     }
 
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 Does = Literal[
     "", "start", "choose", "take", "choose next", "remember", "each", "target", "trace", "update",
-    "cut", "apply", "advance", "shift",
+    "cut", "apply", "advance", "shift", "coin", "argmax",
 ]  # fmt: skip
 """What a line does, which decides when it runs and the numbers that it shows. A heading does nothing."""
 
@@ -20,9 +20,8 @@ class Line(NamedTuple):
 REMEMBER = Line("remember", "remember this step", ("remember(",))
 
 
-def loop_around(learning: tuple[Line, ...], control: bool, ahead: bool, summed: bool) -> list[Line]:
+def loop_around(learning: tuple[Line, ...], choice: str, ahead: bool, summed: bool) -> list[Line]:
     """As `act` has it. `ahead` says that A′ is chosen before the update."""
-    choice = "ε-greedy choice in" if control else "the policy's choice in"
     step = [Line("take", "take A; see R and S′"), *learning]
     traces = "e ← 0; " if any(line.does == "trace" for line in learning) else ""
     if ahead:

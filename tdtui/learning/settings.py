@@ -43,6 +43,11 @@ class Settings:
         """Any other update only moves a value part of the way to its target."""
         return self.summed or self.algorithm.traced
 
+    @property
+    def draws(self) -> int:
+        """The random words that the rule takes for each transition."""
+        return self.algorithm.draws
+
     def in_blocks(self, world: World) -> bool:
         """Whether no episode ever ends, so that blocks of steps count as episodes."""
         return world.continuing and self.max_steps is None

@@ -6,6 +6,7 @@ saved generator. Row 0 picks the first start, and step t, counted from 0, uses r
 
 from threading import Thread
 
+import numpy as np
 from numpy.random import PCG64
 
 from tdtui.base.arrays import Array
@@ -19,20 +20,36 @@ def uniform(word: int) -> float:
     return (word + 0.5) * 2.0**-32
 
 
+class _Rows:
+    """One generator's words, in rows that can be drawn in any order."""
+
+    def __init__(self, key: list[int], width: int) -> None:
+        self._generator, self._width, self._row = PCG64(key), width, 0
+
+    def draw(self, row: int, count: int) -> Array:
+        pairs = (self._width + 1) // 2
+        if row != self._row:
+            self._generator.advance((row - self._row) * pairs % 2**128)
+        self._row = row + count
+        raw = self._generator.random_raw(count * pairs).astype("<u8", copy=False)
+        return raw.view("<u4").reshape(count, 2 * pairs)[:, : self._width]
+
+
 class Stream:
-    def __init__(self, seed: int, run: int, actions: int) -> None:
-        self._generator = PCG64([seed, run])
-        self._pairs = 2 + actions
-        self._row = 0
+    """A row has the words for a world with so many `actions`, if any, and then a rule's `draws`.
+
+    Those come from a generator of their own, so that they change no choice and no outcome.
+    """
+
+    def __init__(self, seed: int, run: int, actions: int, draws: int = 0) -> None:
+        self._world = _Rows([seed, run], TICKETS + 2 * actions if actions else 0)
+        self._rule = _Rows([seed, run, draws], draws) if draws else None
         self._drawing: Thread | None = None
         self._ahead: dict[int, Array] = {}
 
     def _draw(self, row: int, count: int) -> Array:
-        if row != self._row:
-            self._generator.advance((row - self._row) * self._pairs % 2**128)
-        self._row = row + count
-        raw = self._generator.random_raw(count * self._pairs)
-        return raw.astype("<u8", copy=False).view("<u4").reshape(count, 2 * self._pairs)
+        words = self._world.draw(row, count)
+        return words if self._rule is None else np.hstack((words, self._rule.draw(row, count)))
 
     def words(self, row: int, count: int) -> Array:
         """`count` rows of 32-bit words."""

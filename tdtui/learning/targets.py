@@ -43,6 +43,8 @@ class Target(NamedTuple):
     rewards: Floats
     onward: tuple[Term, ...]
     """Their weighted sum stands for all that follows the rewards."""
+    choice: Read | None = None
+    """With two tables: the entry that picked the action which the other table values."""
 
     @property
     def terms(self) -> list[Term]:
@@ -82,6 +84,13 @@ def one_step_target(inputs: Inputs) -> Target:
             return Target(inputs.value, inputs.gamma, inputs.rewards[:1], onward)
     reads = tuple(read for estimate in inputs.estimates for read in estimate.reads)
     return Target(inputs.value, inputs.gamma, inputs.rewards[:0], (Term(1.0, inputs.value, reads),))
+
+
+def double_target(inputs: Inputs) -> Target:
+    choice, valued = inputs.estimates
+    return Target(
+        inputs.value, inputs.gamma, inputs.rewards[:1], (_whole(valued),), choice.reads[0]
+    )
 
 
 def n_step_target(inputs: Inputs) -> Target:

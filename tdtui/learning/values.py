@@ -7,6 +7,7 @@ import numpy as np
 
 from tdtui.learning.agent import Agent
 from tdtui.learning.log import (
+    CHOICE,
     MAX,
     MEAN,
     SAMPLED,
@@ -44,6 +45,22 @@ def max_Q(agent: Agent, S: int, table: int = 0) -> float:
     return best
 
 
+def argmax_Q(agent: Agent, S: int, table: int, tie_break: float) -> int:
+    """The best action of S. `tie_break`, from 0 to 1, picks one of those that tie."""
+    values = agent.tables[table]
+    best, tied, chosen = highest(values, S), 0, 0
+    for A in range(values.shape[1]):
+        tied += values[S, A] == best
+    to_pass = int(tie_break * tied)
+    for A in range(values.shape[1]):
+        if values[S, A] == best:
+            chosen = A if to_pass == 0 else chosen
+            to_pass -= 1
+    if is_writing(agent.log):
+        note_read(agent.log, (table, S, chosen), best, 0.0, CHOICE, 0, best)
+    return chosen
+
+
 def expected_Q(agent: Agent, S: int) -> float:
     """Σ π(a|S)·Q(S, a). For an ε-greedy π that is the max, less ε times the mean shortfall."""
     table, epsilon = agent.tables[0], agent.now.epsilon
@@ -74,6 +91,13 @@ def step_size(agent: Agent, S: int, A: int, table: int) -> float:
     return rate(agent.alpha, agent.counts[table, S, A])
 
 
+def _take_mean(agent: Agent, S: int, A: int) -> None:
+    total = 0.0
+    for table in range(1, len(agent.tables)):
+        total += agent.tables[table, S, A]
+    agent.tables[0, S, A] = total / (len(agent.tables) - 1)
+
+
 def update(agent: Agent, S: int, A: int, target: float, table: int = 0) -> None:
     """Q(S,A) ← Q(S,A) + α·[target − Q(S,A)]"""
     alpha, old = step_size(agent, S, A, table), agent.tables[table, S, A]
@@ -84,6 +108,8 @@ def update(agent: Agent, S: int, A: int, target: float, table: int = 0) -> None:
         new = old + agent.held[table, S, A]
     else:
         new = agent.tables[table, S, A] = old + alpha * delta
+        if table:
+            _take_mean(agent, S, A)
     note_move(agent.log, abs(alpha * delta))
     if is_watched(agent.log, S * agent.tables.shape[2] + A):
         note_watched(agent.log, table, A, True, (target, delta, old, new, alpha, 1.0))
@@ -98,3 +124,7 @@ def apply_held(agent: Agent) -> None:
     for entry in range(agent.held.size):
         agent.tables.flat[entry] += agent.held.flat[entry]
         agent.held.flat[entry] = 0
+    if len(agent.tables) > 1:
+        for S in range(agent.tables.shape[1]):
+            for A in range(agent.tables.shape[2]):
+                _take_mean(agent, S, A)

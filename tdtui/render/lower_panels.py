@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from tdtui.base.background import Background
+from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, Heading, Rect
@@ -50,6 +51,8 @@ class LowerPanel(NamedTuple):
     """The algorithm that it offers to a learner that it does not hold for."""
     for_both: bool = False
     """Whether it shows both learners of a comparison."""
+    belongs_to: Callable[[Algorithm], object] | None = None
+    """If only these algorithms have its tab."""
 
     @property
     def parts(self) -> Parts:
@@ -76,9 +79,26 @@ LOWER_PANELS = {
     "curves": LowerPanel("5", "curve", "The learning curve, large", "charts.run:CURVE_ALONE", rows=8),
     "pseudocode": LowerPanel("6", "code", "The algorithm: pseudocode and backup diagram",
                              "code.panel:PARTS", rows=10, share=1 / 3),
+    "tables": LowerPanel("8", "tables", "Both tables of Double Q", "two_tables:PARTS", rows=4, share=1 / 4,
+                         needs="double-q", belongs_to=lambda algorithm: algorithm.tables),
     "why": LowerPanel("y", "why", "Why: every update of a cell", "why.panel:PARTS", rows=8, share=1 / 3),
     "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=10),
 }  # fmt: skip
+
+
+def own_panels(setup: Setup) -> list[str]:
+    """Those that only some algorithms have, and one of these learners does."""
+    algorithms = [settings.algorithm for settings in setup.learners]
+    return [
+        name
+        for name, panel in LOWER_PANELS.items()
+        if panel.belongs_to and any(map(panel.belongs_to, algorithms))
+    ]
+
+
+def first_panel(setup: Setup) -> str:
+    """What a run opens with. The world shows only the mean of several tables."""
+    return "tables" if setup.learners[0].algorithm.tables else "charts"
 
 
 @cache

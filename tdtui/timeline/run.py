@@ -54,6 +54,8 @@ class RunView:
     agent: int
     table: Floats
     """Shape (states, actions); V has one action."""
+    tables: Floats
+    """`table`, and then any that it is the mean of."""
     visits: Ints
     last_delta: Floats
     deltas: Floats
@@ -257,6 +259,7 @@ class Run:
             agent=last.next_state if last and last.over else self.state,
             # With each action's column contiguous, maxima and sums across actions are quick.
             table=np.array(self.table, order="F"),
+            tables=self.learner.agent.tables.copy(),
             visits=np.array(log.visits, order="F"),
             last_delta=log.last_delta.copy(),
             deltas=self.deltas,

@@ -11,7 +11,7 @@ from tdtui.learning.lines_run import Progress
 from tdtui.learning.reference import question_of
 from tdtui.learning.settings import Settings
 from tdtui.render.answers import Supposed
-from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.lower_panels import LOWER_PANELS, first_panel
 from tdtui.render.scene import Banner, Display, Scene, names_of, shown_settings
 from tdtui.render.world.views import views_for
 from tdtui.timeline import what_if
@@ -120,9 +120,11 @@ class Stepper:
 
     def start(self, script: Script, title: str = "", origin: Origin = "start") -> None:
         """Go on to a new branch, at its step 0."""
-        world = self.world
+        world, usual = self.world, first_panel(self.setup)
         self._leave()
         self.sitting.start(script, origin, title)
+        if self.display.lens == usual:
+            self.display.lens = first_panel(self.setup)
         self._fit_display(world)
 
     def start_afresh(self, setup: Setup) -> None:

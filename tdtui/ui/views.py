@@ -6,7 +6,7 @@ from typing import Any
 
 from tdtui.base.checks import one_of, typed, whole
 from tdtui.learning.lines_run import LAST_LINE
-from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.lower_panels import LOWER_PANELS, first_panel
 from tdtui.render.scene import ZOOMS, Display, shown_settings
 from tdtui.render.world.views import views_for
 from tdtui.timeline.branches import Entry
@@ -35,7 +35,9 @@ def display_of(view: Entry, setup: Setup) -> Display:
     def index(name: str, size: int) -> int | None:
         return field(view, name, lambda given: whole(given, name, 0, size - 1), None)
 
-    display = Display(word("grid", views_for(setup)), word("lens", list(LOWER_PANELS)))
+    display = Display(
+        word("grid", views_for(setup)), word("lens", [first_panel(setup), *LOWER_PANELS])
+    )
     display.zoom = word("zoom", ZOOMS)
     display.subject = index("subject", setup.world.end)
     display.line, display.line_step = (

@@ -31,7 +31,7 @@ def monte_carlo(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int
 
 
 register(Algorithm(
-    "mc", "Monte Carlo", "Waits for the end, then moves V toward each full return",
+    "mc", "Monte Carlo", "Waits for the end, and learns from full returns",
     monte_carlo, control=False, own_settings=("visits",), waits="for the end",
     target="R₁ + γ·R₂ + …", terms=full_return_target,
     pseudocode=(

@@ -24,7 +24,7 @@ def n_step(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: int) -> 
 
 
 register(Algorithm(
-    "n-step", "n-step TD", "Moves V toward n rewards plus the value after them",
+    "n-step", "n-step TD", "Moves V toward n rewards plus the next value",
     n_step, control=False, own_settings=("n",), waits="for n rewards",
     target="R₁ + γ·R₂ + … + γⁿ·V(Sₙ)", terms=n_step_target,
     pseudocode=(

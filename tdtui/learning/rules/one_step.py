@@ -30,7 +30,7 @@ def expected_sarsa(agent: Agent, S: int, A: int, R: float, S_next: int, A_next: 
 
 
 register(Algorithm(
-    "td0", "TD(0)", "Moves V toward one reward plus the next state's value",
+    "td0", "TD(0)", "Moves V toward one reward plus the next value",
     td0, control=False,
     target="R + γ·V(S′)",
     backup="state action state",
@@ -39,7 +39,7 @@ register(Algorithm(
     views=("convergence",),
 ))  # fmt: skip
 register(Algorithm(
-    "sarsa", "SARSA", "On-policy: learns from the action that it takes next",
+    "sarsa", "SARSA", "On-policy: learns from the next action taken",
     sarsa, control=True, chooses_ahead=True,
     target="R + γ·Q(S′,A′)",
     backup="action state action",

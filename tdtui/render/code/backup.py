@@ -96,7 +96,8 @@ def _leaves(writer: Writer, onward: tuple[Term, ...], width: int) -> list[Line]:
     if term.how in (MAX, MEAN):
         how = f" {_OVER_ACTIONS['max' if term.how == MAX else 'mean']} "
         return [[*state, (how, palette.text), (number, ink.strong)], *_fan(writer, term, width)]
-    name = writer.ruler.shortened(world.actions[entry.action], width - len(number) - 3)
+    table = f", by {writer.settings.algorithm.table_names[entry.table]}" if entry.table else ""
+    name = writer.ruler.shortened(world.actions[entry.action] + table, width - len(number) - 3)
     action = [(f"{ACTION} {name} ", ink), (number, ink.strong)]
     return [state, [("│", palette.dim)], action]
 

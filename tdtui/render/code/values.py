@@ -82,6 +82,13 @@ def _of_the_update(writer: Writer, does: Does, update: Update) -> Line:
         return [(writer.signed(update.delta), palette.delta.strong), (late, palette.dim)]
     if does == "trace":
         return [(writer.factor(update.trace, 1), palette.state)]
+    if does == "coin":
+        return [(f"i = {update.entry.table}", palette.text)]
+    if does == "argmax" and (choice := update.target.choice) is not None:
+        ended = choice.entry.state == record.world.end
+        return [
+            ("none" if ended else action_name(record.world, choice.entry.action), palette.accent)
+        ]
     if does == "shift":
         return [(writer.signed(update.delta_V), palette.text)]
     if does == "cut":

@@ -7,7 +7,7 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.learning.log import MEAN, SAMPLED
 from tdtui.learning.records import Update
-from tdtui.learning.targets import Term
+from tdtui.learning.targets import Read, Term
 from tdtui.render.canvas import Line
 from tdtui.render.names import action_label, action_name, state_name
 from tdtui.render.step.remarks import ESSENTIAL, EXTRA, USEFUL, Column, Remark, remark, stacked
@@ -58,6 +58,17 @@ def _looked_at(writer: Writer, part: Term) -> Line:
     return line
 
 
+def _chosen_and_valued(writer: Writer, choice: Read, valued: Term) -> Line:
+    palette, names = writer.palette, writer.settings.algorithm.table_names
+    action = action_name(writer.record.world, choice.entry.action)
+    return [
+        (f"{names[choice.entry.table]} picks A* = ", palette.dim),
+        (f"{action} ({writer.value(choice.value)})", palette.accent),
+        (f", and {names[valued.reads[0].entry.table]} values it at ", palette.dim),
+        (writer.value(valued.value), palette.next_state),
+    ]
+
+
 def _sources(writer: Writer, update: Update) -> Iterator[Remark]:
     """Where the first target of a step took its estimate from."""
     record, algorithm, parts = writer.record, writer.settings.algorithm, update.target.onward
@@ -66,10 +77,17 @@ def _sources(writer: Writer, update: Update) -> Iterator[Remark]:
         late = f"The step before waited for its A′, {action}, and is updated now."
         yield remark(ESSENTIAL, (late, writer.palette.dim))
     elif any(part.reads and not writer.is_terminal(part) for part in parts):
-        if len(parts) > 1 or parts[0].how is None or algorithm.tables:
+        if update.target.choice is not None:
+            yield remark(USEFUL, *_chosen_and_valued(writer, update.target.choice, parts[0]))
+        elif len(parts) > 1 or parts[0].how is None or algorithm.tables:
             yield remark(USEFUL, *_inputs(writer, parts))
         elif algorithm.control:
             yield remark(USEFUL, *_looked_at(writer, parts[0]))
+
+
+def _numbered(symbols: str, update: Update) -> str:
+    """Of two tables, Qᵢ is the one that is updated, and Qⱼ the other."""
+    return symbols.translate(str.maketrans("ᵢⱼ", "₁₂" if update.entry.table == 1 else "₂₁"))
 
 
 def _sign(writer: Writer, text: str) -> Column:
@@ -98,7 +116,7 @@ def _delta(writer: Writer, update: Update, rank: int) -> Remark:
             Column("γ", f"{target.gamma:.12g}", palette.text),
             times,
             Column(
-                algorithm.target.removeprefix(_USUAL_START),
+                _numbered(algorithm.target.removeprefix(_USUAL_START), update),
                 writer.onward(target),
                 palette.next_state,
             ),
@@ -107,7 +125,7 @@ def _delta(writer: Writer, update: Update, rank: int) -> Remark:
         columns = [Column(algorithm.target, writer.value(target.value), palette.text)]
     columns += [
         _sign(writer, " − "),
-        Column(algorithm.entry, writer.term(update.old), palette.state),
+        Column(_numbered(algorithm.entry, update), writer.term(update.old), palette.state),
     ]
     symbols, numbers = stacked(writer.ruler, columns)
     name, equals = (_label(writer, "δ"), palette.delta.strong), (" = ", palette.text)
@@ -136,7 +154,8 @@ def _change(writer: Writer, update: Update) -> list[Column]:
 
 
 def _moved(writer: Writer, update: Update, rank: int) -> Remark:
-    settings, palette, entry = writer.settings, writer.palette, writer.settings.algorithm.entry
+    settings, palette = writer.settings, writer.palette
+    entry = _numbered(settings.algorithm.entry, update)
     columns = _change(writer, update)
     if not settings.summed:
         old = Column(entry, writer.value(update.old), palette.state)

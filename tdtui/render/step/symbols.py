@@ -6,8 +6,8 @@ from tdtui.render.canvas import Line
 from tdtui.render.palette import Palette
 
 _SYMBOLS = re.compile(
-    r"(?P<next_state>(?:max )?[VQ]\(S[′ₙ][^)]*\)|\b[SA]′)"
-    r"|(?P<state>[VQ]\(S[^)]*\)|\b[SA]\b)"
+    r"(?P<next_state>(?:max )?[VQ][ᵢⱼ]?\(S[′ₙ][^)]*\)|\b[SA]′)"
+    r"|(?P<state>[VQ]ᵢ?\(S[^)]*\)|\b[SA]\b)"
     r"|(?P<reward>\bR(?![a-z])[₁₂]?)"
     r"|(?P<delta>δ)"
 )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tdtui.base.names import count
+from tdtui.learning.targets import Entry
 from tdtui.render.answers import Why
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.lower_panels import Parts
@@ -58,7 +59,8 @@ def _update_cells(ruler: Canvas, scene: Scene, update: np.void, flip: Flip | Non
     cells: list[Line] = [[(f"{update['step']:,}", palette.text)]]
     if algorithm.control:
         action = ruler.shortened(action_label(world, update["action"]), _ACTION)
-        cells.append([(action, palette.state)])
+        table = f"{algorithm.table_names[update['table']]} " if algorithm.tables else ""
+        cells.append([(table, palette.text), (action, palette.state)])
     cells.append([(value(update["target"]).rjust(_NUMBER), palette.text)])
     cells.append([(signed(update["delta"]).rjust(_NUMBER), palette.delta)])
     if algorithm.traced:
@@ -96,9 +98,8 @@ def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: Why) -> None:
     chart = Rect(area.x + width + 1, area.y, area.width - width - 2, area.height)
     if chart.width >= _LEAST_CHART and chart.height >= 3:
         update = updates[max(chosen, 0) - shown.start]
-        courses = courses_of(
-            history, scene.world, scene.settings, scene.truth, int(update["action"])
-        )
+        entry = Entry(int(update["table"]), history.state, int(update["action"]))
+        courses = courses_of(history, scene.world, scene.settings, scene.truth, entry)
         plot = draw_courses(canvas, chart, courses, history.scanned, scene.display.learner)
         plot.point(float(update["step"]), float(update["new"]), "●", canvas.palette.accent)
 

@@ -21,9 +21,7 @@ def why_report(
 ) -> Iterator[Canvas]:  # fmt: skip
     world = truth.question.world
     canvas = Canvas(width, _CHART_ROWS + 1, palette)
-    courses = courses_of(
-        history, world, settings, truth, history.best_action if action is None else action
-    )
+    courses = courses_of(history, world, settings, truth, history.best_entry(action))
     draw_courses(canvas, canvas.area.below(1), courses, history.scanned)
     yield canvas
     if chain.links:

@@ -18,16 +18,15 @@ from tdtui.worlds.world import World
 
 
 def courses_of(
-    history: History, world: World, settings: Settings, truth: Reference | None, first: int
+    history: History, world: World, settings: Settings, truth: Reference | None, first: Entry
 ) -> list[Course]:
-    """One for each action, beginning with `first`."""
-    state, control = history.state, settings.algorithm.control
-    courses = []
-    for action in dict.fromkeys((first, *history.samples)):
+    """One for each entry of the state, beginning with `first`."""
+    control, courses = settings.algorithm.control, []
+    for entry in dict.fromkeys((first, *history.samples)):
+        _, state, action = entry
         true = np.nan if truth is None else truth.q[state, action] if control else truth.v[state]
-        name = entry_name(world, settings, Entry(0, state, action))
-        samples = history.samples.get(action, np.zeros((0, 2)))
-        courses.append(Course(name, float(history.initial[action]), samples, float(true)))
+        name, initial = entry_name(world, settings, entry), float(history.initial[action])
+        courses.append(Course(name, initial, history.samples[entry], float(true)))
     return courses
 
 

@@ -125,14 +125,19 @@ def _learned(view: RunView, truth: Reference | None, title: str, lead: str) -> F
     return replace(shown, coloured=known, q=view.table, arrows=best, tried=tried, untried=untried)
 
 
+def _of_tables(view: RunView) -> str:
+    tables = view.settings.algorithm.tables
+    return f", with Q the mean of {' and '.join(tables)}" if tables else ""
+
+
 def _value(view: RunView, truth: Reference | None) -> Field:
     control = view.settings.algorithm.control
-    return _learned(view, truth, "max Q(s,·)" if control else "V(s)", "value")
+    return _learned(view, truth, f"max Q(s,·){_of_tables(view)}" if control else "V(s)", "value")
 
 
 def _q(view: RunView, truth: Reference | None) -> Field:
     wedges = "" if view.world.layout.is_mapless else ", a wedge for each move"
-    return _learned(view, truth, f"Q(s,a){wedges}", "q")
+    return _learned(view, truth, f"Q(s,a){_of_tables(view) or wedges}", "q")
 
 
 def _policy(view: RunView, truth: Reference | None) -> Field:

@@ -2,12 +2,14 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
 
 from tdtui.base.arrays import Array, Floats, Ints
 from tdtui.base.checks import InputError
+from tdtui.learning.targets import Entry
 from tdtui.learning.watch import UPDATE
 from tdtui.timeline.questions.conditions import about_state
 from tdtui.timeline.questions.scanner import Found, Scanner, Scout
@@ -60,8 +62,9 @@ class History:
         self._kept = 0
         self._flipped, self._arrows = array("q"), array("q")
         self.counts = np.zeros(len(timeline.setup.world.actions), np.intp)
-        self.samples: dict[int, Floats] = {}
-        """By action: enough rows of step and new value for a chart."""
+        self.samples: dict[Entry, Floats] = {}
+        """Enough rows of step and new value for a chart."""
+        self._entry_counts: Counter[Entry] = Counter()
 
     def _scanner_on(self, timeline: Timeline) -> Scanner:
         return Scanner(timeline, 0, self._flip, with_updates=True)
@@ -95,16 +98,18 @@ class History:
         self._arrows.extend(found.matches["arrows"].tolist())
 
     def _sample(self, updates: Array) -> None:
-        actions = updates["action"].copy()
-        for action in np.flatnonzero(np.bincount(actions)).tolist():
-            own = np.flatnonzero(actions == action)
-            sampled = _is_sampled(self.counts[action] + np.arange(len(own)))
+        kinds = updates["table"].astype(np.intp) * len(self.counts) + updates["action"]
+        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+            table, action = divmod(kind, len(self.counts))
+            entry, own = Entry(table, self.state, action), np.flatnonzero(kinds == kind)
+            sampled = _is_sampled(self._entry_counts[entry] + np.arange(len(own)))
+            self._entry_counts[entry] += len(own)
             self.counts[action] += len(own)
             # The last row is always the latest update, which the next one replaces.
-            earlier = self.samples.get(action, np.zeros((0, 2)))[:-1]
+            earlier = self.samples.get(entry, np.zeros((0, 2)))[:-1]
             own = np.append(own[sampled], own[-1])
             points = np.column_stack((updates["step"][own], updates["new"][own]))
-            self.samples[action] = np.concatenate((earlier, points))
+            self.samples[entry] = np.concatenate((earlier, points))
 
     def _keep(self, page: int, rows: Array) -> None:
         while len(self._pages) >= _KEPT_PAGES and self._kept + len(rows) > KEPT_UPDATES:
@@ -140,10 +145,10 @@ class History:
         places = range(bisect_left(self._flipped, start), bisect_left(self._flipped, stop))
         return {self._flipped[at]: _actions(self._arrows[at]) for at in places}
 
-    @property
-    def best_action(self) -> int:
-        """Of those that have been updated, the one whose latest value is highest."""
-        return max(self.samples, key=lambda action: self.samples[action][-1, 1], default=0)
+    def best_entry(self, action: int | None) -> Entry:
+        """Of those that have been updated, with this action or any, the one that is highest now."""
+        entries = [entry for entry in self.samples if action in (None, entry.action)]
+        return max(entries, key=lambda entry: self.samples[entry][-1, 1])
 
     def next_flip(self, row: int, by: int) -> int | None:
         at = bisect_right(self._flipped, row) if by > 0 else bisect_left(self._flipped, row) - 1

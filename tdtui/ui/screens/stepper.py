@@ -15,7 +15,7 @@ from tdtui.render.chrome.top_line import draw_run_line
 from tdtui.render.chrome.what_if import draw_what_if
 from tdtui.render.inspector import draw_inspector
 from tdtui.render.layout import Rows, share_rows, sidebar_width
-from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.lower_panels import LOWER_PANELS, own_panels
 from tdtui.render.scene import Scene, shown_settings
 from tdtui.render.world.views import GRID_VIEWS
 from tdtui.ui.actions import looking
@@ -166,9 +166,12 @@ class StepperScreen(SessionScreen):
         zoom = [(" Z", palette.accent.running("zoom")), (" zoom ", palette.dim.running("zoom"))]
         # A tab must not look open over a panel for which there is no room.
         lens = display.lens if self._lower_box.display else ""
-        self._panel_tabs.show(
-            palette, lens, asides=[zoom], room=self.app.size.width - side - _ZOOM_HINT
-        )
+        own, room = own_panels(scene.setup), self.app.size.width - side - _ZOOM_HINT
+        # The theory views do not hold for a learner with a panel of its own, and make room for that.
+        hidden = {
+            n for n, panel in LOWER_PANELS.items() if (panel.needs if own else panel.belongs_to)
+        }
+        self._panel_tabs.show(palette, lens, asides=[zoom], room=room, hidden=hidden, kept=own)
 
     def show_body(self, width: int, height: int) -> None:
         session, stepper = self.session, self.session.stepper

@@ -55,13 +55,19 @@ class TabRule(Stack):
         unsuited: Collection[str] = (),
         asides: Sequence[Line] = (),
         room: int | None = None,
+        hidden: Collection[str] = (),
+        kept: Collection[str] = (),
     ) -> None:
-        """Given the `room` for them, tabs that do not fit give way, from the last, to the active one."""
-        if (active, unsuited, room) != self._state:
-            self._state = active, unsuited, room
-            widths = {name: tab.label.cell_length + 2 for name, tab in self._tabs.items()}
-            for name in reversed(self._tabs):
-                if room is not None and name != active and sum(widths.values()) > room:
+        """Tabs that do not fit in `room` give way, from the last, to the active and the `kept`."""
+        if (active, unsuited, room, hidden, kept) != self._state:
+            self._state = active, unsuited, room, hidden, kept
+            widths = {
+                name: tab.label.cell_length + 2
+                for name, tab in self._tabs.items()
+                if name in (active, *kept) or name not in hidden
+            }
+            for name in reversed([*widths]):
+                if room is not None and name not in (active, *kept) and sum(widths.values()) > room:
                     del widths[name]
             for name, tab in self._tabs.items():
                 tab.display = name in widths
