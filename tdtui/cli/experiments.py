@@ -39,7 +39,7 @@ def sweep(
     planned = Sweep(world, expand(world, asked.settings_for(world)), runs, episodes)
     check_distinct(out, asked.file)
     check_out(out, force)
-    announce(world)
+    announce(world, *planned.settings)
     [(_, rows)] = _finish([planned])
     draw = by_episode if curves else sweep_chart
     write_out(
@@ -93,7 +93,7 @@ def figure(
     sweeps = chosen.sweeps(world, runs, asked.settings_for(world))
     check_distinct(out, asked.file)
     check_out(out, force)
-    announce(world)
+    announce(world, *sweeps[0].settings)
     chart = chosen.chart(_finish(sweeps))
     write_out(out, force, lambda: figure_csv(chart), lambda kind: _picture(chart, kind))
     if as_json:

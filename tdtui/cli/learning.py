@@ -110,7 +110,7 @@ def run(
     check_distinct(log, out, save, asked.file)
     check_save(save, force)
     check_out(out, force)
-    announce(world)
+    announce(world, running.settings)
     try:
         _learn(running, episodes, steps or 0, log, force)
     except EndlessEpisode as error:

@@ -15,8 +15,9 @@ from click.shell_completion import CompletionItem
 
 from tdtui.base.checks import InputError, printable
 from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.beliefs import caveat
 from tdtui.learning.initial import ORDER, Initial
-from tdtui.learning.settings import SETTINGS
+from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.worlds.catalog import MAP_FORMATS, built_in
 from tdtui.worlds.options import WORLD_CHANGES, WorldOptions, open_world
 from tdtui.worlds.world import World
@@ -30,6 +31,7 @@ _METAVARS = {
     "alpha": "RATE",
     "epsilon": "RATE",
     "algo": "NAME",
+    "theta": "SIZE",
     "gamma": "0..1",
     "lambda": "0..1",
     "init": "VALUE|FILE",
@@ -110,11 +112,13 @@ class Asked:
         return open_world(default if self.source is None else self.source, self.world_options)
 
 
-def announce(world: World) -> World:
+def announce(world: World, *learners: Settings) -> World:
     if world.read_as:
         tell(f"Read {world.name} as {world.read_as}: {world.rules}.")
     if world.warning:
         tell(world.warning)
+    for text in {caveat(world, settings) for settings in learners} - {""}:
+        tell(text)
     return world
 
 

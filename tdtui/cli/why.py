@@ -85,7 +85,7 @@ def why(
     settings = resolve(world, asked.settings_for(world))
     state, action = _entry(entry, world, settings)
     check_length(episodes, steps)
-    announce(world)
+    announce(world, settings)
     steps = _steps_of(episodes, world, settings) if episodes else steps or 0
     timeline = Timeline(Script({0: Setup(world, (settings,))}))
     history = History(timeline, 0, state, leaves_checkpoints=True)

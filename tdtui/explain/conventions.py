@@ -1,6 +1,9 @@
 """The choices that decide a student's numbers, in words."""
 
+import numpy as np
+
 from tdtui.explain.problem import Problem
+from tdtui.learning.loop import Transitions
 from tdtui.learning.settings import summary
 
 COUNTING = "In α, n counts the updates of that entry (with traces, its visits), this one included."
@@ -18,6 +21,12 @@ def heading(problem: Problem, batch: bool) -> str:
         unused.append("alpha")
     given = ", or as given" if problem.table else ""
     return f"{title}: {summary(settings, tuple(unused))}{given}"
+
+
+def _has_chance(taken: Transitions) -> bool:
+    order = np.lexsort((taken.action, taken.state))
+    S, A, R, S_next = (np.diff(column[order]) != 0 for column in taken[:4])
+    return bool((~S & ~A & (R | S_next)).any())
 
 
 def conventions(problem: Problem, batch: bool) -> list[str]:
@@ -51,6 +60,11 @@ def conventions(problem: Problem, batch: bool) -> list[str]:
         if settings.alpha.has_floor:
             notes.append("α stays the same within an episode, and decays after each.")
     notes += algorithm.conventions
+    if algorithm.plans and _has_chance(taken):
+        notes.append(
+            "These steps are not deterministic: an action has had several outcomes, "
+            "and the model keeps only its last."
+        )
     if algorithm.tables:
         notes.append(
             f"The final table is the mean of {' and '.join(algorithm.tables)}, which follow it."

@@ -57,6 +57,10 @@ class Solution:
         steps: list[int] = (worked.row - episode.searchsorted(episode[worked.row]) + 1).tolist()
         return steps
 
+    def step_labels(self, worked: Worked) -> list[str]:
+        pairs = zip(self.steps(worked), worked.planned.tolist(), strict=True)
+        return ["◇" if planned else str(step) for step, planned in pairs]
+
     def entry(self, table: int, state: int, action: int) -> str:
         episodes, name = self.problem.episodes, self.problem.settings.algorithm.table_names[table]
         if self.control:
@@ -72,23 +76,17 @@ class Solution:
         return zip(*(column.tolist() for column in columns), strict=True)
 
     def transitions(self, worked: Worked) -> Iterator[tuple[int, int]]:
-        taken = self.problem.episodes.transitions
-        return zip(taken.state[worked.row].tolist(), taken.onward[worked.row].tolist(), strict=True)
+        return zip(worked.origin.tolist(), worked.arrival.tolist(), strict=True)
 
     def _named(self, worked: Worked) -> Columns:
         episodes, algorithm = self.problem.episodes, self.problem.settings.algorithm
-        states, actions, taken, row = (
-            episodes.states,
-            episodes.actions,
-            episodes.transitions,
-            worked.row,
-        )
+        states, actions = episodes.states, episodes.actions
         columns: Columns = {
-            "episode": episodes.episode[row].tolist(),
+            "episode": episodes.episode[worked.row].tolist(),
             "step": self.steps(worked),
-            "from": [states[state] for state in taken.state[row].tolist()],
-            "reward": taken.reward[row].tolist(),
-            "to": [states[state] for state in taken.onward[row].tolist()],
+            "from": [states[state] for state in worked.origin.tolist()],
+            "reward": worked.reward.tolist(),
+            "to": [states[state] for state in worked.arrival.tolist()],
             "state": [states[state] for state in worked.state.tolist()],
             "action": [
                 actions[action] if self.control else None for action in worked.action.tolist()
@@ -101,6 +99,8 @@ class Solution:
         }
         if algorithm.tables:
             columns["table"] = [algorithm.table_names[table] for table in worked.table.tolist()]
+        if algorithm.plans:
+            columns["planned"] = worked.planned.tolist()
         if algorithm.dutch:
             columns["delta_v"] = worked.delta_V.tolist()
         if not algorithm.traced:

@@ -59,7 +59,7 @@ def _weight(gamma: float, power: int) -> str:
 def _returns(problem: Problem, worked: Worked, listed: int, estimated: bool) -> list[str | None]:
     """For targets that all list as many rewards; None where the rule has another form."""
     gamma, paid = problem.settings.gamma, problem.episodes.transitions.reward
-    rewards = [paid[worked.row + k] for k in range(listed)]
+    rewards = [paid[worked.row + k] if k else worked.reward for k in range(listed)]
     weights = [gamma**k for k in range(listed)]
     parts = [weight * reward for weight, reward in zip(weights, rewards, strict=True)]
     discount = gamma**worked.rewards

@@ -9,6 +9,7 @@ from tdtui.base.arrays import Array, Bools, Floats, Ints
 from tdtui.explain.problem import Problem
 from tdtui.learning.given import Follower, Noted
 from tdtui.learning.log import CHOICE
+from tdtui.learning.loop import Transitions
 from tdtui.learning.making import entries_of
 from tdtui.learning.reference import DIVERGED_AT
 from tdtui.learning.settings import Settings
@@ -20,6 +21,11 @@ class Worked(NamedTuple):
 
     row: Ints
     """The transition that the update is for."""
+    planned: Bools
+    origin: Ints
+    """With the next two: S, R and S′ of that transition or, if it is planned, of the model's."""
+    reward: Floats
+    arrival: Ints
     table: Ints
     state: Ints
     action: Ints
@@ -58,7 +64,7 @@ def _looked_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
     return np.where(last - first == 1, np.append(values, np.nan)[first], np.nan)
 
 
-def _worked(noted: Noted, settings: Settings, ends: Ints) -> Worked:
+def _worked(noted: Noted, settings: Settings, taken: Transitions, ends: Ints) -> Worked:
     """`ends` holds the last transition of each episode."""
     reads, changes = noted
     changes = changes[np.lexsort((changes["action"], changes["state"], _target_of(changes)))]
@@ -75,8 +81,13 @@ def _worked(noted: Noted, settings: Settings, ends: Ints) -> Worked:
         rewards = last - row + 1
         last_estimate = _looked_up(read_for, estimates["estimate"], last << 24)
     following = _looked_up(row[own], changes["target"][own], row + 1)
+    planned = changes["planned"] > 0
     return Worked(
-        row, changes["table"], changes["state"], changes["action"], onward,
+        row, planned,
+        np.where(planned, changes["state"], taken.state[row]),
+        np.where(planned, changes["R"], taken.reward[row]),
+        np.where(planned, changes["S_next"], taken.onward[row]),
+        changes["table"], changes["state"], changes["action"], onward,
         changes["target"], changes["delta"], changes["alpha"], changes["trace"],
         changes["old"], changes["new"], changes["delta_V"], own,
         opens=np.diff(targets, prepend=-1) != 0,
@@ -121,10 +132,10 @@ class Working:
         self._follower.finish()
 
     def updates(self) -> Iterator[Worked]:
-        over = self.problem.episodes.transitions.over
-        ends = np.append(np.flatnonzero(over[:-1]), len(over) - 1)
+        taken = self.problem.episodes.transitions
+        ends = np.append(np.flatnonzero(taken.over[:-1]), len(taken.over) - 1)
         while self._follower.left:
-            worked = _worked(self._follower.noted(), self.problem.settings, ends)
+            worked = _worked(self._follower.noted(), self.problem.settings, taken, ends)
             # The end of a long episode brings all of its updates at once.
             for start in range(0, len(worked.row), 5000):
                 yield Worked._make(column[start : start + 5000] for column in worked)

@@ -13,6 +13,7 @@ from tdtui.base.spreadsheets import safe_csv
 from tdtui.lab.charts import Chart
 from tdtui.lab.results import Row, best_row
 from tdtui.lab.sweep import SWEPT, Sweep
+from tdtui.learning.beliefs import caveat
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import SETTINGS
 from tdtui.worlds.world import World
@@ -73,6 +74,8 @@ def run_document(view: RunView) -> Document:
         "returns": episodes[:, 1].copy(),
         "lengths": np.diff(episodes[:, 0], prepend=0).astype(np.intp),
     }
+    if text := caveat(view.world, view.settings):
+        document["caveat"] = text
     if view.settings.algorithm.control:
         tables = zip(view.settings.algorithm.table_names, view.tables, strict=True)
         return document | {field_of(name): named(view.world, table) for name, table in tables}

@@ -8,6 +8,7 @@ import orjson
 
 from tdtui.base.arrays import Array
 from tdtui.export.documents import Document
+from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.settings import Settings
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import Flip, History
@@ -63,6 +64,9 @@ def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> bytes:
     if listing.settings.algorithm.tables:
         for update, table in zip(updates, rows["table"].tolist(), strict=True):
             update["table"] = listing.settings.algorithm.table_names[table]
+    if listing.settings.algorithm.plans:
+        for update, planned in zip(updates, rows["planned"].tolist(), strict=True):
+            update["planned"] = bool(planned)
     for place, flip in flips.items():
         updates[place]["flip"] = [actions[action] for action in flip]
     return orjson.dumps(updates)[1:-1]
@@ -102,16 +106,24 @@ def history_json(listing: Listing, chain: Chain) -> Iterator[bytes]:
     yield b"]}\n"
 
 
+def _kinds(algorithm: Algorithm, spell: Callable[[str], str]) -> tuple[str, str, list[str]]:
+    """Where updates are of several kinds: the field that tells, its heading, and its words."""
+    if algorithm.tables:
+        return "table", "  table", [f"  {spell(name):5}" for name in algorithm.table_names]
+    if algorithm.plans:
+        return "planned", "  kind   ", ["  real   ", "  planned"]
+    return "table", "", [""]
+
+
 def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]:
     """`spell` makes text fit for the terminal."""
     algorithm, names = listing.settings.algorithm, [*map(spell, listing.world.actions)]
     steps, widest = max(len(str(listing.history.scanned)), 4), max(6, *map(len, names))
     numbers = ["target", "delta", *(["trace"] if algorithm.traced else []), "old", "new"]
     template = f"%{steps}s" + (f"  %-{widest}s" if algorithm.control else "%.0s")
-    kinds = [f"  {spell(name):5}" if algorithm.tables else "" for name in algorithm.table_names]
+    field, kind, kinds = _kinds(algorithm, spell)
     template += "%s" + " %12s" * len(numbers) + "%s\n"
     headings = (spell("δ") if name == "delta" else name for name in numbers)
-    kind = "  table" if algorithm.tables else ""
     yield template % (
         "step",
         "action",
@@ -126,7 +138,7 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
         columns = zip(
             rows["step"].tolist(),
             [names[action] for action in rows["action"].tolist()],
-            [kinds[table] for table in rows["table"].tolist()],
+            [kinds[number] for number in rows[field].tolist()],
             *(_written(rows[name] + 0.0) for name in numbers),
             greedy,
             strict=True,

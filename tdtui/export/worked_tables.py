@@ -26,9 +26,9 @@ def _places(solution: Solution, worked: Worked, escape: Escape) -> Rows:
     """The episode, step, transition and entry of each update."""
     episodes = solution.problem.episodes.episode[worked.row].tolist()
     return [
-        (str(episode), str(step), escape(solution.transition(*path)), escape(solution.entry(*entry)))
+        (str(episode), escape(step), escape(solution.transition(*path)), escape(solution.entry(*entry)))
         for episode, step, path, entry in zip(
-            episodes, solution.steps(worked), solution.transitions(worked),
+            episodes, solution.step_labels(worked), solution.transitions(worked),
             solution.entries(worked), strict=True,
         )
     ]  # fmt: skip
@@ -77,7 +77,7 @@ def _latex_table(heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]
 
 def _as_latex(solution: Solution) -> Iterator[str]:
     escape, algorithm = cache(in_latex), solution.problem.settings.algorithm
-    arrow, paid = escape(" → "), solution.problem.episodes.transitions.reward
+    arrow = escape(" → ")
     fields = {"bootstrap": "onward", "target": "target", "δ": "delta", "α": "alpha", "e": "trace"}
     if not algorithm.bootstraps_from:
         del fields["bootstrap"]
@@ -90,7 +90,7 @@ def _as_latex(solution: Solution) -> Iterator[str]:
         numbers = [getattr(worked, field) for field in fields.values()]
         columns = (
             map(number, column.tolist())
-            for column in (paid[worked.row], *numbers, worked.old, worked.new)
+            for column in (worked.reward, *numbers, worked.old, worked.new)
         )
         return [
             (episode, step, path, reward, entry, *others, old + arrow + new)

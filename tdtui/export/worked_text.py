@@ -98,7 +98,7 @@ class _Listing:
         targets = zip(sums.targets, sums.deltas, strict=True)
         for opens, episode, step, transition, entry, update in zip(
             worked.opens.tolist(), solution.problem.episodes.episode[worked.row].tolist(),
-            solution.steps(worked), solution.transitions(worked), solution.entries(worked),
+            solution.step_labels(worked), solution.transitions(worked), solution.entries(worked),
             sums.updates, strict=True,
         ):  # fmt: skip
             if opens:
@@ -108,7 +108,7 @@ class _Listing:
                 else:
                     lines.append("")
                 target, delta = next(targets)
-                counted = str(step).rjust(self._digits)
+                counted = self._spell(step).rjust(self._digits)
                 lines.append(f"  {counted}  {self._path(transition)}{fold(target)}")
                 lines.append(self._delta + fold(delta))
             lines.append(self._entry(entry) + fold(update))

@@ -56,7 +56,11 @@ def check_cost(sweep: Sweep) -> float:
     longest = total = 0.0
     for settings in sweep.settings:
         steps = _steps_in_a_run(sweep, settings)
-        weight = work_a_step(sweep.world, settings) if settings.algorithm.traced else 1
+        weight = (
+            work_a_step(sweep.world, settings)
+            if settings.algorithm.traced
+            else 1 + settings.planned
+        )
         longest, total = max(longest, steps), total + steps * weight * sweep.runs
     if total > MAX_STEPS or longest > MAX_STEPS_IN_A_RUN:
         raise InputError(

@@ -16,6 +16,8 @@ from tdtui.learning.loop import (
     set_rates,
     start_episode,
 )
+from tdtui.learning.model import forget_model
+from tdtui.learning.priorities import clear_queue
 from tdtui.learning.values import apply_held
 
 SOUND, DIVERGED, ENDLESS = range(3)
@@ -44,6 +46,8 @@ class Match(NamedTuple):
 
 def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
     clear_traces(agent)
+    forget_model(agent)
+    clear_queue(agent)
     for entry in range(match.initial.size):
         agent.tables.flat[entry] = match.initial.flat[entry]
         agent.counts.flat[entry] = 0

@@ -129,6 +129,7 @@ class _Player:
                 # A learner that finds all of its words in the opening needs no call of its own.
                 openings = self._openings(streams, 2 * int(lengths[turn - 1]))
             most = STEPS_A_CALL if self._play.is_compiled else SHORTEST_BLOCK
+            most //= 1 + self._settings.planned
             turn = self._play(
                 self.match, openings, words, turn, most, steps_ahead=self._steps_ahead
             )

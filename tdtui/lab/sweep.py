@@ -19,7 +19,7 @@ from tdtui.learning.settings import (
 )
 from tdtui.worlds.world import World
 
-SWEPT = ("algo", "alpha", "gamma", "n", "lambda", "epsilon")
+SWEPT = ("algo", "alpha", "gamma", "n", "lambda", "epsilon", "planning")
 MAX_SETTINGS = 10_000
 MAX_CURVE_POINTS = 5_000_000
 """Settings × episodes."""

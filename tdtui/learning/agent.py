@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Array, Floats
+from tdtui.base.arrays import Array, Floats, Ints
 from tdtui.learning.log import Log
 from tdtui.learning.schedules import Schedule
 
 REMEMBERED = np.dtype([("R", "f8"), ("S", "u4"), ("S_next", "u4"), ("A", "u1"), ("A_next", "u1")])
+UNSEEN = -1
 
 
 class Now(ctypes.Structure):
@@ -26,13 +27,39 @@ class Now(ctypes.Structure):
         ("unpaid", ctypes.c_int64),  # So many of them, from the first, are known to pay 0.
         ("S_old", ctypes.c_int64),  # For Dutch traces: the state that the last target read,
         ("V_old", ctypes.c_double),  # and its value then.
+        ("seen", ctypes.c_int64),  # How many pairs the model has,
+        ("queued", ctypes.c_int64),  # and the queue.
+        ("R_expected", ctypes.c_double),  # What the model had for the last real transition,
+        ("S_expected", ctypes.c_int64),  # before it learned from that.
     )
+
+
+class LearnedModel(NamedTuple):
+    """By pair, which is a state and an action as one number. It is empty unless the rule plans."""
+
+    reward: Floats
+    onward: Ints
+    """S′, or `UNSEEN`."""
+    seen: Ints
+    """The pairs, in the order that they were first seen."""
+    first_into: Ints
+    """By state: a pair that leads there, from which `next_into` leads to the others."""
+    next_into: Ints
+
+
+class Queue(NamedTuple):
+    priority: Floats
+    """By pair, like `place`."""
+    place: Ints
+    heap: Ints
 
 
 class Agent(NamedTuple):
     alpha: Schedule
     lam: float
     n: int
+    planning: int
+    theta: float
     gamma: float
     epsilon: Schedule
     summed: bool
@@ -65,6 +92,9 @@ class Agent(NamedTuple):
     """Room for the time of each entry's first visit in an episode."""
     powers: Floats
     """γ⁰, γ¹ … γⁿ."""
+
+    model: LearnedModel
+    queue: Queue
 
     draws: Array
     """Random words for the rule, which are new at each transition."""

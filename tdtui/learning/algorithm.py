@@ -11,6 +11,7 @@ from tdtui.learning.targets import Inputs, Target, one_step_target
 
 Waits = Literal["", "for n rewards", "for the end"]
 Family = Literal["", "Dynamic programming", "Planning", "Refinements of TD"]
+OWN_SETTINGS = "lambda", "n", "trace", "visits", "planning", "theta"
 _TIMING = {
     "": "Each update is made at once, and later targets see it.",
     "for n rewards": "An update is made n steps late; those owed at an episode's end are made then, in time order.",
@@ -52,11 +53,11 @@ class Algorithm:
     """Beside its `timing`, any choices that decide a student's numbers."""
 
     own_settings: tuple[str, ...] = ()
-    """Of `n`, `lambda`, `trace` and `visits`."""
+    """Of `OWN_SETTINGS`."""
     tables: tuple[str, ...] = ()
     """Their names, if it has several. They are numbered from 1, and it acts on their mean."""
-    draws: int = 0
-    """How many random words its rule takes for each transition."""
+    draws: int | Literal["planning"] = 0
+    """How many random words its rule takes for each transition: so many, or one for each plan."""
     dutch: bool = False
     """Whether it has Dutch traces, whose updates have a term ΔV."""
     never_summed: str = ""
@@ -84,9 +85,18 @@ class Algorithm:
         return self.dutch or "trace" in self.own_settings
 
     @property
+    def plans(self) -> bool:
+        """Whether it learns a model, and makes more updates from that."""
+        return "planning" in self.own_settings
+
+    @property
+    def queues(self) -> bool:
+        return self.plans and "theta" in self.own_settings
+
+    @property
     def is_basic(self) -> bool:
         """Whether each transition gives one table one target, and entries move by α·δ or α·δ·e."""
-        return not (self.tables or self.draws or self.dutch)
+        return not (self.tables or self.draws or self.plans or self.dutch)
 
     @property
     def off_policy(self) -> bool:

@@ -15,6 +15,7 @@ _BUILT_IN = (
     "n_step",
     "lambda_return",
     "traces",
+    "planning",
     "true_online",
     "double",
 )

@@ -55,7 +55,14 @@ class Follower:
         given = Transitions._make(column[part] for column in self._given)
         episode = self._episode[part]
         words = self._stream.words(part.start + 1, len(episode))
-        self._follow(self.agent, given, episode, words, self._batch, steps_ahead=self.left)
+        self._follow(
+            self.agent,
+            given,
+            episode,
+            words,
+            self._batch,
+            steps_ahead=self.left * (1 + self.agent.planning),
+        )
 
     def finish(self) -> Floats:
         """Learn from all that is left, and give the table."""

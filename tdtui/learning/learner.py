@@ -22,6 +22,7 @@ from tdtui.learning.loop import (
     Transitions,
     act,
     choose,
+    deal,
     learn,
     set_rates,
     start_episode,
@@ -39,6 +40,8 @@ from tdtui.learning.making import (
     with_settings,
 )
 from tdtui.learning.memory import with_memory
+from tdtui.learning.model import forget_pair
+from tdtui.learning.priorities import requeue_all
 from tdtui.learning.records import LATEST_OWED, StepRecord, Transition, Updates, Waiting
 from tdtui.learning.reference import has_diverged, question_of
 from tdtui.learning.schedules import rate
@@ -187,6 +190,7 @@ class Learner:
             choose(agent, self.task, at, words, 0)
             dictated = int(moves[0]["action"]) if len(moves) else FREE
             A_next = at.action if dictated == FREE else dictated
+            deal(agent, words)
             learn(self._act.rule, agent, *self._held_back, A_next, False)
         self._held_back = None
 
@@ -229,7 +233,7 @@ class Learner:
             moves,
             taken,
             samples,
-            steps_ahead=max(steps_ahead, count),
+            steps_ahead=max(steps_ahead, count) * (1 + self.settings.planned),
         )
         stretch = Stretch(self.world, taken[:count], ended[: at.episodes - before])
         if self.agent.now.t - learned < count:
@@ -295,6 +299,7 @@ class Learner:
             begins,
             last_delta,
             traces,
+            Now.from_buffer_copy(now),
         )
 
     def _traces(self) -> Floats | None:
@@ -305,7 +310,7 @@ class Learner:
         return traces
 
     def _open_log(self, first: int, transitions: int) -> None:
-        rows = transitions + 2 * self.agent.now.traces + _SPARE_ROWS
+        rows = transitions + 2 * self.agent.now.traces + self.settings.planned + _SPARE_ROWS
         if (log := with_room(self.log, rows)) is not self.log:
             self.agent = self.agent._replace(log=log)
         tally = log.tally
@@ -356,6 +361,8 @@ class Learner:
 
     def _connect(self, world: World, settings: Settings) -> None:
         if world is not self.world or settings != self.settings:
+            if settings.draws != self.settings.draws:
+                self.stream = stream_of(world, settings)
             self.world, self.settings = world, settings
             self.agent, self._lacks_model = with_settings(self.agent, settings), self._keeps_noise
             vars(self).pop("task", None)
@@ -377,6 +384,17 @@ class Learner:
             waiting = self.agent.memory[now.oldest : now.oldest + now.owed]
             lost = ~self._entries[waiting["S_next"], waiting["A_next"]]
             waiting["A_next"][lost] = self._entries[waiting["S_next"][lost]].argmax(axis=1)
+        if settings.algorithm.plans:
+            self._mend_model()
+
+    def _mend_model(self) -> None:
+        """It stays as stale as an edit leaves it, but for actions that are gone. γ and θ move the queue."""
+        agent = self.agent
+        seen = agent.model.seen[: agent.now.seen]
+        for pair in seen[~self._entries.take(seen)].tolist():
+            forget_pair(agent, pair)
+        if self.settings.algorithm.queues:
+            requeue_all(agent)
 
     def save(self) -> Saved:
         return Saved(take_snapshot(self.agent), bytes(self.at), self._held_back, self._diverged)

@@ -1,5 +1,6 @@
 """Which lines of its pseudocode a step ran, and how far things had come at each."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,10 +17,9 @@ _LEARNING = "each", *_UPDATING
 def pseudocode_of(settings: Settings) -> list[Line]:
     algorithm = settings.algorithm
     raised = "1" if settings.trace == "replacing" else f"e{algorithm.entry[1:]} + 1"
+    words = {"raised": raised, "visits": settings.visits, "planning": str(settings.planning)}
     lines = tuple(
-        line._replace(
-            text=line.text.replace("{raised}", raised).replace("{visits}", settings.visits)
-        )
+        line._replace(text=re.sub(r"{(\w+)}", lambda name: words.get(name[1], name[0]), line.text))
         for line in algorithm.learning_lines
     )
     choice = "ε-greedy choice in" if algorithm.control else "the policy's choice in"
@@ -41,6 +41,8 @@ def lines_run(record: StepRecord, lines: list[Line]) -> list[int]:
     def ran(does: Does) -> bool:
         if does in _UPDATING:
             return len(record.updates) > 0
+        if does == "plan":
+            return len(record.updates.planned) > 0
         return {"": False, "start": record.begins, "apply": over}.get(does, True)
 
     places = [place for place, line in enumerate(lines) if ran(line.does)]
@@ -66,7 +68,7 @@ class Progress(NamedTuple):
         lines = pseudocode_of(record.settings)
         places = lines_run(record, lines)
         if at is None:
-            passed = "cut", "advance"
+            passed = "cut", "model", "pick", "advance"
             at = max(n for n, place in enumerate(places) if lines[place].does not in passed)
         at = min(at, len(places) - 1)
         return cls(record, places, at, frozenset(lines[place].does for place in places[at + 1 :]))
@@ -83,4 +85,8 @@ class Progress(NamedTuple):
         if not self.is_past("update"):
             none = replace(record.updates, changes=record.updates.changes[:0])
             return replace(record, updates=none, after=record.before, waiting=None)
+        if not self.is_past("plan"):
+            real, after = record.updates.changes[record.updates.real], record.before.copy()
+            after[real["state"], real["action"]] = real["new"]
+            return replace(record, updates=replace(record.updates, changes=real), after=after)
         return record if self.is_past("apply") else replace(record, after=record.before)

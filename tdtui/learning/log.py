@@ -24,9 +24,11 @@ READ = np.dtype(
 CHANGE = np.dtype(
     [*_KEY, *_ENTRY, ("own", "i8")]
     + [(name, "f8") for name in ("old", "alpha", "trace", "target", "delta", "change", "new")]
-    + [("delta_V", "f8")]
+    + [("delta_V", "f8"), ("planned", "i8"), ("R", "f8"), ("S_next", "i8")]
 )
-"""An entry that was moved. It is the target's `own`, unless δ reached it along a trace."""
+"""An entry that was moved. It is the target's `own`, unless δ reached it along a trace.
+
+A `planned` one has the R and S′ that the model gave."""
 
 
 class Tally(ctypes.Structure):
@@ -34,6 +36,9 @@ class Tally(ctypes.Structure):
         ("t", ctypes.c_int64),  # With `nth`, the target that is being formed.
         ("nth", ctypes.c_int64),
         ("delta_V", ctypes.c_double),  # Of that target, with Dutch traces.
+        ("planned", ctypes.c_bool),  # Whether it comes from the model,
+        ("R", ctypes.c_double),  # and if so, what that gave.
+        ("S_next", ctypes.c_int64),
         ("since", ctypes.c_int64),  # Rows are written for transitions from this one on,
         ("until", ctypes.c_int64),  # and before this one;
         ("present", ctypes.c_int64),  # and for this one.
@@ -90,7 +95,7 @@ def note_visit(log: Log | None, S: int, A: int) -> None:
 def turn_to(log: Log | None, t: int) -> None:
     """What is read and changed from now on is for transition t."""
     if log is not None:
-        log.tally.t, log.tally.nth = t, 0
+        log.tally.t, log.tally.nth, log.tally.planned = t, 0, False
 
 
 def is_writing(log: Log | None) -> bool:
@@ -119,7 +124,9 @@ def note_watched(
 ) -> None:  # fmt: skip
     """The numbers are those of `UPDATE`, in order."""
     if log is not None:
-        see_update(log.watch, (log.tally.t, log.tally.nth), table, A, own, numbers)
+        see_update(
+            log.watch, (log.tally.t, log.tally.nth), table, A, (own, log.tally.planned), numbers
+        )
 
 
 def note_step(log: Log | None, table: Floats, outcome: int, explored: bool, applied: bool) -> bool:
@@ -165,7 +172,8 @@ def note_change(
             row["table"], row["state"], row["action"] = entry
             row["old"], row["alpha"], row["trace"] = old, alpha, trace
             row["target"], row["delta"], row["change"], row["new"] = target, delta, change, new
-            row["delta_V"] = tally.delta_V
+            row["delta_V"], row["planned"] = tally.delta_V, tally.planned
+            row["R"], row["S_next"] = (tally.R, tally.S_next) if tally.planned else (0.0, 0)
         tally.changes += 1
 
 
@@ -191,6 +199,11 @@ def note_target(
 def note_delta_V(log: Log | None, delta_V: float) -> None:
     if log is not None:
         log.tally.delta_V = delta_V
+
+
+def note_planned(log: Log | None, R: float, S_next: int) -> None:
+    if log is not None:
+        log.tally.planned, log.tally.R, log.tally.S_next = True, R, S_next
 
 
 def next_target(log: Log | None) -> None:

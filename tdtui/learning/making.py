@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats
-from tdtui.learning.agent import REMEMBERED, Agent, Now
+from tdtui.learning.agent import REMEMBERED, UNSEEN, Agent, LearnedModel, Now, Queue
 from tdtui.learning.algorithms import is_built_in
 from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.initial import initial_values
@@ -43,13 +43,14 @@ def work_a_step(world: World, settings: Settings) -> float:
     """At the most, with a one-step update as 1."""
     if settings.algorithm.traced:
         return max(entries_of(settings, world.allowed).size / TERMS_A_STEP, 1)
-    return max(settings.n / TERMS_A_STEP, 1) if settings.applies("n") else 1
+    return max(settings.n / TERMS_A_STEP, 1) if settings.applies("n") else 1 + settings.planned
 
 
 def longest_stretch(settings: Settings) -> int:
     """Steps for one call. Their words stay in the processor's cache, and Ctrl+C is soon noticed."""
     waited = settings.n if settings.applies("n") else 1
-    return max(LONGEST_STRETCH * TERMS_A_STEP // max(waited, TERMS_A_STEP), 2)
+    steps = LONGEST_STRETCH * TERMS_A_STEP // max(waited, TERMS_A_STEP)
+    return max(steps // (1 + settings.planned), 2)
 
 
 def entries_of(settings: Settings, allowed: Bools) -> Bools:
@@ -79,6 +80,8 @@ def _from_settings(settings: Settings) -> dict[str, Any]:
         "alpha": in_floats(settings.alpha),
         "lam": float(settings.lam),
         "n": n,
+        "planning": settings.planned,
+        "theta": float(settings.theta),
         "gamma": gamma,
         "epsilon": in_floats(settings.epsilon if settings.applies("epsilon") else Schedule(0)),
         "summed": settings.summed,
@@ -97,11 +100,17 @@ def with_settings(agent: Agent, settings: Settings) -> Agent:
     return agent
 
 
+def _new_model(states: int, pairs: int) -> LearnedModel:
+    onward, seen, next_into = np.full((3, pairs), UNSEEN)
+    return LearnedModel(np.zeros(pairs), onward, seen, np.full(states, UNSEEN), next_into)
+
+
 def new_agent(
     settings: Settings, allowed: Bools, initial: Floats | None = None, log: Log | None = None
 ) -> Agent:
     entries = entries_of(settings, allowed)
     shape = (len(settings.algorithm.table_names), *entries.shape)
+    states, pairs = (len(entries), entries.size) if settings.algorithm.plans else (0, 0)
     agent = Agent(
         **_from_settings(settings),
         now=Now(),
@@ -115,6 +124,8 @@ def new_agent(
         memory=np.empty(0, REMEMBERED),
         returns=np.empty(0),
         first_visit=np.zeros(entries.shape, dtype=np.int64),
+        model=_new_model(states, pairs),
+        queue=Queue(np.zeros(pairs), *np.zeros((2, pairs), dtype=np.intp)),
         log=log,
     )
     fill(agent, entries, initial_values(settings.init) if initial is None else initial)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 Does = Literal[
     "", "start", "choose", "take", "choose next", "remember", "each", "target", "trace", "update",
-    "cut", "apply", "advance", "shift", "coin", "argmax",
+    "cut", "apply", "advance", "shift", "coin", "argmax", "model", "pick", "plan",
 ]  # fmt: skip
 """What a line does, which decides when it runs and the numbers that it shows. A heading does nothing."""
 
@@ -12,7 +12,7 @@ Does = Literal[
 class Line(NamedTuple):
     does: Does
     text: str
-    """`{raised}` and `{visits}` stand for the words of those settings. Spaces before it indent it."""
+    """`{raised}`, `{visits}` and `{planning}` stand for the words of those settings. Spaces before it indent it."""
     code: tuple[str, ...] = ()
     """Pieces of the rule's source, one from each line that does this."""
 

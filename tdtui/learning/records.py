@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Array, Floats, Ints
+from tdtui.learning.agent import Now
 from tdtui.learning.settings import Settings
 from tdtui.learning.targets import Entry, Estimate, Inputs, Read, Target
 from tdtui.worlds.world import World
@@ -52,6 +53,8 @@ class Update(NamedTuple):
     """The transition that it is for, counted from 1."""
     delta_V: float
     """With Dutch traces, it moves by α·(δ + ΔV)·trace, less α·ΔV if δ is its own."""
+    planned: bool
+    """Whether its transition came from the model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +79,13 @@ class Updates:
     def __getitem__(self, index: int) -> Update:
         row = self.changes[index]
         t, nth = int(row["t"]), int(row["nth"])
+        rewards = self.rewards[len(self.rewards) - 1 - (self.latest - t) :]
         inputs = Inputs(
             float(row["target"]),
             self.settings.gamma,
             self.settings.lam,
             self.settings.n,
-            self.rewards[len(self.rewards) - 1 - (self.latest - t) :],
+            np.array([row["R"]]) if row["planned"] else rewards,
             self._estimates(t, nth),
             self._estimates(self.latest, 0),
             lambda: float(self.noted["target"][self.noted["t"] == t + 1][0]),
@@ -98,6 +102,7 @@ class Updates:
             own=bool(row["own"]),
             step=t + 1,
             delta_V=float(row["delta_V"]),
+            planned=bool(row["planned"]),
         )
 
     def _estimates(self, t: int, nth: int) -> tuple[Estimate, ...]:
@@ -115,6 +120,17 @@ class Updates:
     def owners(self) -> Ints:
         """For each target, the place of the update whose own error it gave."""
         return np.flatnonzero(self.changes["own"])
+
+    @cached_property
+    def real(self) -> Ints:
+        """Those of the `owners` that were not planned."""
+        return np.flatnonzero((self.changes["own"] > 0) & (self.changes["planned"] == 0))
+
+    @cached_property
+    def planned(self) -> Array:
+        """Rows of `changes`."""
+        rows: Array = self.changes[self.changes["planned"] > 0]
+        return rows
 
     def sharing_delta(self, index: int) -> Ints:
         """The places of all updates that this one's δ moved: its own, then by falling trace."""
@@ -156,11 +172,13 @@ class StepRecord:
     """Whether it is the first of an episode."""
     last_delta_before: Floats
     traces_before: Floats | None
+    now: Now
+    """As the step left it."""
 
     @cached_property
     def shown_update(self) -> Update | None:
-        """The one that stands for the step: the oldest that was owed, or else the latest."""
-        owners = self.updates.owners
+        """The one that stands for the step: the oldest that was owed, or else the latest real one."""
+        owners = self.updates.real
         if not len(owners):
             return None
         return self.updates[int(owners[0 if self.settings.algorithm.waits else -1])]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tdtui.base.checks import InputError, located, number, one_of, quoted, whole
-from tdtui.learning.algorithm import Algorithm
+from tdtui.learning.algorithm import OWN_SETTINGS, Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.initial import BY_NAME, Initial
 from tdtui.learning.schedules import FORMS, Schedule, parse_schedule
@@ -16,6 +16,7 @@ from tdtui.worlds.world import World
 
 Given = Mapping[str, object]
 """Settings as a user wrote them, by option name."""
+MOST_PLANNED = 1000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Settings:
     summed: bool = False
     max_steps: int | None = None
     seed: int = 0
+    planning: int = 5
+    theta: float = 1e-4
 
     @property
     def algorithm(self) -> Algorithm:
@@ -46,14 +49,20 @@ class Settings:
     @property
     def draws(self) -> int:
         """The random words that the rule takes for each transition."""
-        return self.algorithm.draws
+        draws = self.algorithm.draws
+        return self.planning if draws == "planning" else draws
+
+    @property
+    def planned(self) -> int:
+        """The most planned updates that follow a real one."""
+        return self.planning if self.algorithm.plans else 0
 
     def in_blocks(self, world: World) -> bool:
         """Whether no episode ever ends, so that blocks of steps count as episodes."""
         return world.continuing and self.max_steps is None
 
     def applies(self, key: str) -> bool:
-        if key in ("lambda", "n", "trace", "visits"):
+        if key in OWN_SETTINGS:
             return key in self.algorithm.own_settings
         if key == "epsilon":
             return self.algorithm.control or self.policy == "optimal"
@@ -123,6 +132,12 @@ def _max_steps(value: object) -> int | None:
     return None if str(value).lower() in ("off", "none") else whole(value, "max-steps", 1, 10**9)
 
 
+def _theta(value: object) -> float:
+    if (theta := number(value, "theta")) <= 0:
+        raise InputError(f"theta must be above 0, not {quoted(value)}")
+    return theta
+
+
 SETTINGS = {
     "algo": Setting("algo", "algorithm", "The update rule",
                     lambda v: one_of(v, "algorithm", ALGORITHMS), " ".join(ALGORITHMS)),
@@ -138,6 +153,11 @@ SETTINGS = {
                       "0 0.2 0.4 0.5 0.6 0.7 0.8 0.9 0.95 0.99 1", live=True),
     "n": Setting("n", "n", "Rewards to wait for before bootstrapping",
                  lambda v: whole(v, "n", 1, 10**6), "1 2 3 4 8 16 32 64 128 256 512", live=True),
+    "planning": Setting("planning", "planning", "Planned updates after each real one",
+                        lambda v: whole(v, "planning", 0, MOST_PLANNED),
+                        "0 1 2 5 10 20 50 100", live=True),
+    "theta": Setting("theta", "θ", "A smaller change counts as none", _theta,
+                     "1e-09 1e-06 0.0001 0.001 0.01 0.1 1", live=True),
     "epsilon": Setting("epsilon", "ε", "Chance of a random action",
                        lambda v: parse_schedule(v, "epsilon", zero_allowed=True),
                        "1/n 0 0.001 0.01 0.05 0.1 0.2 0.3 0.5 1", live=True,

@@ -36,6 +36,8 @@ def _lasting(agent: Agent) -> list[Array]:
     arrays += [
         each[: agent.now.traces] for each in (agent.traces, agent.traced, agent.trace_alphas)
     ]
+    if len(agent.model.seen):
+        arrays += [*agent.model, *agent.queue]
     if (log := agent.log) is not None:
         arrays += [log.visits, log.deltas, log.last_delta, log.alpha_sums]
     return arrays

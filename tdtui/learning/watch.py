@@ -22,7 +22,7 @@ MATCH = np.dtype([("step", "i8"), ("arrows", "i8")])
 UPDATE = np.dtype(
     [(name, "i8") for name in ("step", "t", "nth")]
     + [(name, "f8") for name in ("target", "delta", "old", "new", "alpha", "trace")]
-    + [(name, "u1") for name in ("table", "action", "own")],
+    + [(name, "u1") for name in ("table", "action", "own", "planned")],
     align=True,
 )
 """`step` is the one that it was made in. The other fields are those of `CHANGE` in the log."""
@@ -124,7 +124,7 @@ def watches(watch: Watch | None, entry: int) -> bool:
 
 
 def see_update(
-    watch: Watch | None, key: tuple[int, int], table: int, action: int, own: bool,
+    watch: Watch | None, key: tuple[int, int], table: int, action: int, kind: tuple[bool, bool],
     numbers: tuple[float, float, float, float, float, float],
 ) -> None:  # fmt: skip
     if watch is not None:
@@ -132,7 +132,8 @@ def see_update(
             row = watch.updates[watch.seen.updates]
             row["t"], row["nth"] = key
             row["step"], row["table"] = watch.seen.step + 1, table
-            row["action"], row["own"] = action, own
+            row["action"] = action
+            row["own"], row["planned"] = kind
             row["target"], row["delta"], row["old"], row["new"], row["alpha"], row["trace"] = (
                 numbers
             )

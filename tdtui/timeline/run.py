@@ -10,6 +10,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
 from tdtui.base.checks import InputError
+from tdtui.learning.beliefs import Beliefs
 from tdtui.learning.learner import Learner, Move, Saved, Stretch
 from tdtui.learning.lines_run import Progress
 from tdtui.learning.log import RECENT_DELTAS
@@ -56,6 +57,8 @@ class RunView:
     """Shape (states, actions); V has one action."""
     tables: Floats
     """`table`, and then any that it is the mean of."""
+    beliefs: Beliefs | None
+    """Of a learner that plans."""
     visits: Ints
     last_delta: Floats
     deltas: Floats
@@ -93,8 +96,10 @@ class RunView:
             visits[taken.state, taken.action] -= 1
             view = replace(view, agent=taken.state, visits=visits)
         if len(record.updates) < len(whole.updates):
-            deltas = self.deltas[: -len(whole.updates.owners)]
-            view = replace(view, last_delta=whole.last_delta_before, deltas=deltas)
+            made, last_delta = record.updates.changes, whole.last_delta_before.copy()
+            last_delta[made["state"]] = made["delta"]
+            deltas = self.deltas[: len(made) - len(whole.updates.owners)]
+            view = replace(view, last_delta=last_delta, deltas=deltas)
         return view
 
     @property
@@ -260,6 +265,9 @@ class Run:
             # With each action's column contiguous, maxima and sums across actions are quick.
             table=np.array(self.table, order="F"),
             tables=self.learner.agent.tables.copy(),
+            beliefs=Beliefs.of(self.learner.agent, self.world)
+            if self.settings.algorithm.plans
+            else None,
             visits=np.array(log.visits, order="F"),
             last_delta=log.last_delta.copy(),
             deltas=self.deltas,

@@ -213,6 +213,15 @@ class World:
         return not goals and not (self.outcomes.terminated & self.possible)[self.active].any()
 
     @cached_property
+    def deterministic(self) -> bool:
+        """Whether each action has just one next state and one reward."""
+        likeliest = self.outcomes.probability.argmax(axis=2)[:, :, None]
+        return not any(
+            ((table != np.take_along_axis(table, likeliest, 2)) & self.possible)[self.active].any()
+            for table in (self.onward, self.outcomes.reward)
+        )
+
+    @cached_property
     def reachable(self) -> Bools:
         """The states that some policy can get to from the start, `end` among them."""
         return (

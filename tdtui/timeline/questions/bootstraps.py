@@ -63,7 +63,7 @@ class Chain:
         if settings.summed:
             visible_until = episode_start(scout)
         read = _heaviest_read(owner.target, record.world.end)
-        arrived = record.transition.next_state if record.transition else state
+        arrived = record.transition.next_state if record.transition and not owner.planned else state
         self.links.append(
             Link(
                 state, update.copy(), owner.target, owner.entry.state, read, arrived, visible_until
