@@ -39,6 +39,8 @@ FRAMES = {
     "why": ("#lower", SMALL, "e*9 space*3 y up", "cliff", {}),
     "bootstraps": ("#main", SMALL, "e*30 space*9 y left*3", "cliff", {}),
     "luck": ("#lower", SMALL, "e*6 c L", "walk", {}),
+    "planned": ("#main", SMALL, "e*2 space*9", "maze", {"algo": "prioritized-sweeping"}),
+    "model": ("#lower", SMALL, "e*3 i down right*2 # i 7", "maze", {"algo": "dyna-q"}),
     "tables": ("#lower", SMALL, "g '37 enter", "bias", {"algo": "double-q"}),
     "what-if": ("#what-if", SMALL, "space*9 W left tab", "cliff", {}),
     "matches": ("TimelineBar", SMALL, "/ 'goal enter n*3 b*5", "walk", {}),

@@ -43,6 +43,10 @@ def _has_tail(scene: Scene) -> bool:
     return any(each.algorithm.traced or each.algorithm.waits for each in scene.setup.learners)
 
 
+def _has_long_steps(scene: Scene) -> bool:
+    return _has_tail(scene) or any(each.algorithm.plans for each in scene.setup.learners)
+
+
 def _table_rows(world: World) -> int:
     """With its caption and its headings. In fewer it has several columns, or scrolls."""
     return 2 + world.end
@@ -152,7 +156,7 @@ def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
     if scene.world.layout.is_mapless and world < whole:
         world = min(world, _table_rows(scene.world))  # There is no room for its graph.
     lower = spare - worlds * world
-    if step and _has_tail(scene):
+    if step and _has_long_steps(scene):
         # These make several updates in a step.
         spared = max(lower - wished, 0) + (2 if lower >= 10 else 0)
         extra = min(spared, 4, max(lower - needed, 0)) // steps

@@ -94,6 +94,7 @@ _ROLES = {
     "goal":       "f2f4f8 1e2230  255 234  15 0",
     "from":       "ffa23e ffa23e  214 214  11 9",
     "to":         "ff6fb5 ff6fb5  212 212  13 13",
+    "planned":    "bda6ff bda6ff  141 141  15 0",
 }  # fmt: skip
 _SERIES = {
     ("truecolor", "dark"): "56b4e9 f0e060 4fd1a5 f08ac0 f0a030 b39dff ff7857 9be564 8fe3f0 d9b38c",
@@ -163,6 +164,8 @@ class Palette:
     """The cell of S."""
     agent: Ink
     """The cell of S′."""
+    planned: Ink
+    """What a planned update has touched."""
     selected: Ink
 
     series: tuple[Ink, ...]
@@ -194,7 +197,7 @@ def _colourless(theme: str, ascii: bool) -> Palette:
         text=plain, dim=plain, line=plain, accent=bold, good=plain, bad=bold,
         state=plain, next_state=plain, reward=plain, delta=plain, rise=plain, fall=plain,
         tile=plain, other_tile=plain, untried=plain, wall=plain, cliff=plain, goal=bold,
-        origin=bold, agent=reverse, selected=reverse,
+        origin=bold, agent=reverse, planned=bold, selected=reverse,
         series=(plain,), values=ramp, muted=ramp, signed=ramp, tail=ramp,
     )  # fmt: skip
 
@@ -241,6 +244,7 @@ def make_palette(
         goal=filled(colour["goal"]).strong,
         origin=filled(colour["from"]).strong,
         agent=filled(colour["to"]).strong,
+        planned=filled(colour["planned"]).strong,
         selected=filled(colour["accent"]).strong,
         series=tuple(Ink(each, paper) for each in _colours(_SERIES[depth, theme])),
         values=ramp("values"),

@@ -70,8 +70,7 @@ def run_report(
             facts.append(f"RMS error {value(latest[-1, 2])}{when}.")
     if control and not view.diverged:
         path = GRID_VIEWS["policy"].field(view, truth).note.removeprefix("the ")
-        by_chance = (world.possible.sum(axis=2) > 1).any()
-        facts.append(f"Greedy {path}{', if no move goes astray' if by_chance else ''}.")
+        facts.append(f"Greedy {path}{'' if world.deterministic else ', if no move goes astray'}.")
     if view.cut_offs:
         facts.append(
             f"{count(view.cut_offs, 'episode')} cut off at max-steps; their targets bootstrap."

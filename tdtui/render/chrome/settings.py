@@ -11,7 +11,13 @@ from tdtui.render.scene import Scene, shown_settings
 _NAME, _VALUE = 10, 8
 """Columns."""
 _WIDE, _SLIDER = 56, 14
-_WORDS = {"alpha": "step", "gamma": "discount", "lambda": "decay", "epsilon": "explore"}
+_WORDS = {
+    "alpha": "step",
+    "gamma": "discount",
+    "lambda": "decay",
+    "epsilon": "explore",
+    "theta": "least",
+}
 
 
 class Spot(NamedTuple):

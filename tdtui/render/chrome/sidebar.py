@@ -4,6 +4,7 @@ from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.palette import Palette
 from tdtui.render.scene import Scene
 from tdtui.render.world.landmarks import SIGNS, START
+from tdtui.render.world.marks import PLANNED, STALE
 
 
 def draw_choice(canvas: Canvas, scene: Scene, name: str) -> None:
@@ -35,6 +36,9 @@ def key_lines(palette: Palette, scene: Scene) -> list[Line]:
         if scene.why is not None and scene.why.shown_chain:
             meaning = " the chain"  # It is drawn in the tail's place.
         lines.append([*tail, (meaning, dim)])
+    if algorithm.plans:
+        lines.append([(f" {PLANNED} ", palette.planned), (" a planned update", dim)])
+        lines.append([(f" {STALE} ", palette.signed[0].strong), (" its model is stale", dim)])
     if world.layout.shape == "graph":
         lines.append([("━━▶", palette.next_state.strong), (" the move just taken", dim)])
         lines.append([("80%", dim), (" +2", palette.text), (" chance, reward", dim)])

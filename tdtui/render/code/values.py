@@ -8,6 +8,7 @@ from tdtui.learning.pseudocode import Does
 from tdtui.learning.records import Transition, Update
 from tdtui.render.canvas import Line
 from tdtui.render.names import action_name, state_name
+from tdtui.render.numbers import NEGLIGIBLE
 from tdtui.render.step.writer import Writer
 from tdtui.worlds.ways import way_taken
 
@@ -99,11 +100,23 @@ def _of_the_update(writer: Writer, does: Does, update: Update) -> Line:
     return [(f"{old} → ", palette.text), (new, palette.state.strong)]
 
 
+def _of_the_planning(writer: Writer, does: Does) -> Line:
+    record, palette, planned = writer.record, writer.palette, writer.record.updates.planned
+    if does == "model":
+        return [(f"{count(record.now.seen, 'pair')} seen", palette.dim)]
+    if does == "pick":
+        return [(count(len(planned), "pair"), palette.text)]
+    moved = np.count_nonzero(np.abs(planned["change"]) > NEGLIGIBLE)
+    return [(f"{moved:,} moved", palette.state.strong)]
+
+
 def value_of(writer: Writer, does: Does) -> Line:
     """For a line that ran."""
     record, dim = writer.record, writer.palette.dim
     if does == "apply":
         return [(count(int(np.count_nonzero(record.change)), "value"), dim)]
+    if does in ("model", "pick", "plan"):
+        return _of_the_planning(writer, does)
     if does == "remember":
         owed = (record.waiting.owed if record.waiting else 0) + len(record.updates.owners)
         return [] if len(record.updates.owners) > 1 else [(f"{owed:,} waiting", dim)]

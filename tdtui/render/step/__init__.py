@@ -14,6 +14,7 @@ from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.palette import Palette
 from tdtui.render.step.online import online_remarks
+from tdtui.render.step.planned import planned_remarks
 from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark, fit_remarks, remark
 from tdtui.render.step.returns import return_remarks
 from tdtui.render.step.story import transition_line
@@ -56,6 +57,8 @@ def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
         yield remark(USEFUL, (" and ", palette.dim), *in_colour(algorithm.update_formula, palette))
         return
     yield from return_remarks(writer) if algorithm.waits else online_remarks(writer)
+    if algorithm.plans:
+        yield from planned_remarks(writer)
     if record.waiting:
         yield remark(USEFUL, (_waiting(writer, record.waiting), palette.dim))
 

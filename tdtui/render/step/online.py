@@ -209,9 +209,9 @@ def _traced(writer: Writer, owner: int) -> Iterator[Remark]:
 
 
 def online_remarks(writer: Writer) -> Iterator[Remark]:
-    """A step may bring several targets: a driven step's waits for the next A′, and a rule may plan."""
+    """A step may bring several real targets, as when a driven step's has waited for its A′."""
     updates, traced = writer.record.updates, writer.settings.algorithm.traced
-    owners = updates.owners.tolist()
+    owners = updates.real.tolist()
     for owner in owners:
         update, last = updates[owner], owner == owners[-1]
         rank = ESSENTIAL if last else EXTRA

@@ -13,6 +13,7 @@ from tdtui.render.scene import Scene
 from tdtui.render.tables import Row, in_sight, table_lines
 from tdtui.render.why.chart import draw_courses
 from tdtui.render.why.words import LINK_HEADINGS, courses_of, ending_text, link_cells
+from tdtui.render.world.marks import PLANNED
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import Flip
 from tdtui.worlds.world import World
@@ -60,7 +61,8 @@ def _update_cells(ruler: Canvas, scene: Scene, update: np.void, flip: Flip | Non
     if algorithm.control:
         action = ruler.shortened(action_label(world, update["action"]), _ACTION)
         table = f"{algorithm.table_names[update['table']]} " if algorithm.tables else ""
-        cells.append([(table, palette.text), (action, palette.state)])
+        planned = [(PLANNED, palette.planned), (" ", palette.text)] if update["planned"] else []
+        cells.append([*planned, (table, palette.text), (action, palette.state)])
     cells.append([(value(update["target"]).rjust(_NUMBER), palette.text)])
     cells.append([(signed(update["delta"]).rjust(_NUMBER), palette.delta)])
     if algorithm.traced:

@@ -51,6 +51,8 @@ def link_cells(palette: Palette, world: World, settings: Settings, link: Link) -
         made_of += [(", " if made_of else "", palette.dim), (read, palette.next_state)]
     if next_return := _next_return(link):
         made_of += [(", ", palette.dim), (next_return, palette.text)]
+    if update["planned"]:
+        made_of.append((", planned", palette.dim))
     if not update["own"]:
         made_of.append((f", by trace from {state_name(world, link.source)}", palette.dim))
     return [

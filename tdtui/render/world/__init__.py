@@ -10,7 +10,7 @@ from tdtui.render.world.chain import draw_chain
 from tdtui.render.world.grid import draw_grid
 from tdtui.render.world.landmarks import errand_line
 from tdtui.render.world.looks import Looks
-from tdtui.render.world.marks import Marks
+from tdtui.render.world.marks import PLANNED, STALE, Marks
 from tdtui.render.world.views import Field
 from tdtui.worlds.taxi import TaxiLayout
 from tdtui.worlds.world import World
@@ -47,6 +47,10 @@ def _key(palette: Palette, picture: Picture, with_truth: bool) -> Line:
         swatches = palette.tail[:: max(len(palette.tail) // 3, 1)][:3] if palette.coloured else ()
         key += [(" ", ink) for ink in swatches] or [("•", palette.text)]
         key.append((f" {marks.tail_name}  ", palette.dim))
+    if marks.planned:
+        key += [(PLANNED, palette.planned), (" planned  ", palette.dim)]
+    if marks.stale:
+        key += [(STALE, palette.signed[0].strong), (" stale model  ", palette.dim)]
     if shown.untried is not None and shown.untried.any() and palette.coloured:
         key += [("  ", palette.untried), (" best is untried  ", palette.dim)]
     if with_truth:

@@ -5,7 +5,7 @@ from tdtui.render.names import beside_numbers
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink, Palette
 from tdtui.render.scales import Scale
-from tdtui.render.world.marks import FAINT, Marks, Pair, tail_ink
+from tdtui.render.world.marks import FAINT, PLANNED, STALE, Marks, Pair, tail_ink
 from tdtui.render.world.views import Field
 from tdtui.worlds.world import World
 
@@ -63,6 +63,8 @@ class Looks:
                 inks.append(palette.origin)
             elif pair in marks.read:
                 inks.append(palette.agent)
+            elif pair in marks.planned:
+                inks.append(palette.planned)
             elif (trace := marks.traces.get(pair, 0)) >= FAINT:
                 inks.append(tail_ink(palette, trace))
             elif tried is None or tried[pair]:
@@ -117,6 +119,10 @@ class Looks:
             return "●", self.palette.agent
         if state == self.previous:
             return "○", ink.strong
+        if state in self.marks.stale:
+            return STALE, self.palette.signed[0].strong
+        if state in self.marks.planned_states:
+            return PLANNED, self.palette.planned
         if strength := self.marks.tail.get(state):
             if not self.palette.coloured:
                 return ("•" if strength >= FAINT else "·"), ink

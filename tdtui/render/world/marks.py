@@ -1,6 +1,7 @@
 """What the last step did, as it is marked on the world."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from tdtui.worlds.world import World
 NOWHERE = -1
 FAINT = 0.03
 """A weaker tail gets a dot, and leaves the cell its colour."""
+PLANNED, STALE = "◇", "!"
 _OWED_FADE = 0.8
 """By each step of age. Updates that are owed have no trace, but are drawn like one."""
 _LEAST_TRACE = 0.001
@@ -42,6 +44,14 @@ class Marks:
     tail_name: str = ""
     chain: tuple[int, ...] = ()
     """The states that a value has passed through, from its source on."""
+    planned: frozenset[Pair] = frozenset()
+    """The entries that the step's planned updates were for."""
+    stale: frozenset[int] = frozenset()
+    """The states of which the model holds something that is no longer true."""
+
+    @cached_property
+    def planned_states(self) -> set[int]:
+        return {state for state, _ in self.planned}
 
     @classmethod
     def of_chain(cls, chain: Chain, link: int) -> Marks:
@@ -60,10 +70,11 @@ class Marks:
         record, at = view.record, NOWHERE if cursor is None else cursor
         algorithm = view.settings.algorithm
         tail_name = "trace" if algorithm.traced else "owed" if algorithm.waits else ""
+        stale = frozenset(view.beliefs.stale.nonzero()[0].tolist() if view.beliefs else ())
         if not learned:
-            return cls(view.agent, at, record.transition if record else None)
+            return cls(view.agent, at, record.transition if record else None, stale=stale)
         if record is None:
-            return cls(view.agent, at, tail_name=tail_name)
+            return cls(view.agent, at, tail_name=tail_name, stale=stale)
         traces = _traces(record)
         return cls(
             view.agent,
@@ -74,6 +85,8 @@ class Marks:
             traces,
             _tail(record, traces),
             tail_name,
+            planned=frozenset(record.updates.planned[["state", "action"]].tolist()),
+            stale=stale,
         )
 
     @property

@@ -39,7 +39,7 @@ class Tiles(Looks):
         self.agent, self.origin = (self._on_show(s) for s in (marks.agent, marks.origin))
         self.previous = self._on_show(marks.previous)
         self._marked = {self.agent, self.origin, self.previous, marks.cursor}
-        self._marked |= {*marks.tail, *marks.changes}
+        self._marked |= {*marks.tail, *marks.changes, *marks.planned_states, *marks.stale}
         self._alike: dict[tuple[int, bytes], Span] = {}
         # From left to right as they point, so that ties read "←↑→".
         self._reading_order = sorted(
@@ -94,6 +94,9 @@ class Tiles(Looks):
         if kind == "wall":
             ink, brick = self._wall()
             return brick * width, ink
+        if state in self.marks.stale or state in self.marks.planned_states:
+            sign, ink = self.marker(state, ink)
+            return sign.center(width), ink
         text = START if kind == "start" else LETTERS.get(kind, "")
         if self.world.active[state] and (width > 1 or self.shown.lead == "arrows"):
             arrows = self.arrows(state, max(width - 1, 1))

@@ -171,6 +171,19 @@ def _traces(view: RunView, _: Reference | None) -> Field:
     return Field(title, traces, traces > 0, note=note, holding=np.array([0, 1.0]), ramp="tail")
 
 
+def _model(view: RunView, _: Reference | None) -> Field:
+    known = view.beliefs.known if view.beliefs else np.zeros_like(view.world.allowed)
+    counts, holding = known.sum(axis=1).astype(float), np.array([0, known.shape[1]])
+    title = "Actions in the model"
+    return Field(title, counts, counts > 0, arrows=known, holding=holding, decimals=0)
+
+
+def _queue(view: RunView, _: Reference | None) -> Field:
+    priority = view.beliefs.priority if view.beliefs else np.zeros(view.world.allowed.shape)
+    largest, title = priority.max(axis=1), "Queue: each state's largest |δ|"
+    return Field(title, largest, largest > 0, "tail", arrows=priority > 0, holding=np.zeros(1))
+
+
 def _delta(view: RunView, _: Reference | None) -> Field:
     return Field("Last δ", view.last_delta, ~np.isnan(view.last_delta), ramp="signed")
 
@@ -219,6 +232,8 @@ class GridView(NamedTuple):
     applies: Callable[[Settings], bool] = lambda _: True
     lead: str = "value"
     """As its field's, which decides how large its cells must be."""
+    always_listed: bool = True
+    """Whether it has a tab even where it does not apply."""
 
 
 def views_for(setup: Setup) -> list[str]:
@@ -232,6 +247,10 @@ GRID_VIEWS = {
     "q": GridView("q", "Q for every action", _q, lambda settings: settings.algorithm.control, "q"),
     "traces": GridView("traces", "Eligibility traces, as last used", _traces,
                        lambda settings: settings.algorithm.traced),
+    "model": GridView("model", "The actions that a planner's model knows", _model,
+                      lambda settings: settings.algorithm.plans, always_listed=False),
+    "queue": GridView("queue", "What prioritized sweeping will plan next", _queue,
+                      lambda settings: settings.algorithm.queues, always_listed=False),
     "delta": GridView("δ", "Each state's last TD error", _delta),
     "visits": GridView("visits", "How often each state was left", _visits),
     "truth": GridView("truth", "The exact values that the learner is heading for", _truth),

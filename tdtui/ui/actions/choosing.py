@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.beliefs import caveat
 from tdtui.learning.initial import ORDER, Initial
 from tdtui.learning.notches import next_notch, notches_of
 from tdtui.learning.settings import SETTINGS, defaults
@@ -33,7 +34,8 @@ def introduce(session: Session) -> None:
     read = f"Read {world.name} as {world.read_as}: {world.rules}." if world.read_as else ""
     init = session.stepper.settings.init
     table = init.reading if isinstance(init, Initial) else ""
-    session.say(" ".join(filter(None, (world.warning, read, table))))
+    doubts = dict.fromkeys(caveat(world, each) for each in session.stepper.setup.learners)
+    session.say(" ".join(filter(None, (world.warning, *doubts, read, table))))
 
 
 def _files(typed: str) -> list[Choice]:
@@ -114,6 +116,8 @@ def use_algorithm(session: Session, name: str) -> None:
     if settings.algorithm.control != setup.learners[index].algorithm.control:
         setup, index = Setup(setup.world, (setup.learners[index],)), 0
     stepper.change(setup.changed(index, {"algo": name}))
+    if text := caveat(setup.world, settings):
+        session.say(text)
 
 
 def choose_algorithm(session: Session, key: str = "") -> Picker:

@@ -162,7 +162,8 @@ class StepperScreen(SessionScreen):
         palette, display = self.session.palette, scene.display
         settings = [] if side else settings_line(palette, scene)
         unsuited = GRID_VIEWS.keys() - set(self.session.stepper.grid_views)
-        self._view_tabs.show(palette, display.grid, unsuited, settings)
+        unlisted = {name for name in unsuited if not GRID_VIEWS[name].always_listed}
+        self._view_tabs.show(palette, display.grid, unsuited, settings, hidden=unlisted)
         zoom = [(" Z", palette.accent.running("zoom")), (" zoom ", palette.dim.running("zoom"))]
         # A tab must not look open over a panel for which there is no room.
         lens = display.lens if self._lower_box.display else ""
