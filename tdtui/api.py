@@ -72,10 +72,12 @@ def mdp(
 
 @dataclass(frozen=True)
 class Step:
+    """In dynamic programming there is only the state that was backed up, and its one change."""
+
     state: str
     action: str | None
-    reward: float
-    next_state: str
+    reward: float | None
+    next_state: str | None
     terminated: bool
     cut_off: bool
     deltas: tuple[float, ...]
@@ -97,7 +99,10 @@ class Learner:
         record, world = self._run.record, self.world
         assert record is not None
         taken, updates = record.transition, record.updates
-        assert taken is not None
+        deltas = tuple(updates.changes["delta"][updates.owners].tolist())
+        if taken is None:
+            state = world.states[updates[0].entry.state]
+            return Step(state, None, None, None, terminated=False, cut_off=False, deltas=deltas)
         return Step(
             world.states[taken.state],
             world.actions[taken.action] or None,
@@ -105,7 +110,7 @@ class Learner:
             world.states[taken.next_state],
             taken.terminated,
             taken.over and not taken.terminated,
-            tuple(updates.changes["delta"][updates.owners].tolist()),
+            deltas,
         )
 
     def run(self, episodes: int | None = None, steps: int | None = None) -> dict[str, Any]:

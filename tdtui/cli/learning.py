@@ -23,7 +23,7 @@ from tdtui.explain.log_writer import HEADER, log_text
 from tdtui.export.documents import Document, run_csv, run_document, solve_document, to_json
 from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference, solutions
-from tdtui.learning.settings import resolve
+from tdtui.learning.settings import check_samples, resolve
 from tdtui.timeline.questions.conditions import Condition, parse_condition, why_never
 from tdtui.timeline.questions.search import LOOK_AHEAD
 from tdtui.timeline.questions.watches import has_met, stop_at
@@ -84,7 +84,8 @@ def _tell_why(what: str, why: str, view: RunView, unwritten: list[Path], look: L
 
 def _outcome(condition: Condition, met: bool, view: RunView) -> str:
     if met:
-        return f"Step {view.step:,}, in episode {view.episode:,}, is the first to meet {condition.text}."
+        unit = "sweep" if view.settings.algorithm.sweeps else "episode"
+        return f"Step {view.step:,}, in {unit} {view.episode:,}, is the first to meet {condition.text}."
     reason = why_never(condition, view.world, view.settings)
     return f"None of the {view.step:,} steps meets {condition.text}{reason and f': {reason}'}."
 
@@ -96,6 +97,8 @@ def run(
     world = asked.world()
     listed = as_json or (out is not None and out.suffix.lower() == ".csv")
     running = Run(Learner(world, resolve(world, asked.settings_for(world))), keeps_episodes=listed)
+    if log is not None:
+        check_samples(running.settings, "it has none for --log; tdtui why lists its backups")
     condition, more = None, Document()
     if until is not None:
         with located("--until"):

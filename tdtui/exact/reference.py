@@ -26,9 +26,13 @@ class Question:
     policy: str
     """`random`, `map` or `optimal` in prediction; `best` in control."""
     epsilon: float
+    of_states: bool = False
+    """Whether the best values are wanted as v*, and not as q*."""
 
     @property
     def label(self) -> str:
+        if self.of_states:
+            return "v*"
         if self.policy == "best":
             return f"best ε-greedy q, ε {self.epsilon:g}" if self.epsilon else "q*"
         if self.policy == "optimal":

@@ -24,6 +24,7 @@ from tdtui.learning.settings import (
     check_can_be_summed,
     check_fits,
     check_learns,
+    check_samples,
     defaults,
 )
 from tdtui.tables.fitting import Fitted
@@ -169,6 +170,7 @@ def _setting(
     given = {key: value for key, value in given.items() if value is not None}
     usual = defaults(world) if world else Settings("q-learning" if told.actions else "td0")
     settings = usual.changed(carried.settings).changed(given)
+    check_samples(settings, "there are no episodes to explain; tdtui why lists its backups")
     for key in given:
         check_applies(key, [settings])
     if settings.summed:

@@ -62,6 +62,21 @@ def field_of(table: str) -> str:
     return unicodedata.normalize("NFKC", table).lower()
 
 
+def _sweep_fields(view: RunView, largest_changes: Floats) -> Document:
+    """For dynamic programming, which earns no returns."""
+    world, algorithm = view.world, view.settings.algorithm
+    fields: Document = {"returns": np.zeros(0), "largest_changes": largest_changes}
+    fields["settled"] = bool((largest_changes[-1:] < view.settings.theta).any())
+    if algorithm.finds_policy:
+        fields["policy"] = {
+            world.states[state]: [world.actions[a] for a in np.flatnonzero(view.policy[state])]
+            for state in np.flatnonzero(world.active).tolist()
+        }
+    if algorithm.improves:
+        fields |= {"improvements": view.now.improvements, "stable": view.now.stable}
+    return fields
+
+
 def run_document(view: RunView) -> Document:
     episodes = view.every_episode
     assert episodes is not None
@@ -74,6 +89,8 @@ def run_document(view: RunView) -> Document:
         "returns": episodes[:, 1].copy(),
         "lengths": np.diff(episodes[:, 0], prepend=0).astype(np.intp),
     }
+    if view.settings.algorithm.sweeps:
+        document |= _sweep_fields(view, document["returns"])
     if text := caveat(view.world, view.settings):
         document["caveat"] = text
     if view.settings.algorithm.control:
@@ -131,7 +148,7 @@ def run_csv(view: RunView) -> str:
         for table in map(field_of, view.settings.algorithm.table_names):
             for state, row in document.get(table, {}).items():
                 yield from ((table, "", state, action, value) for action, value in row.items())
-        for series in ("returns", "lengths", "rms_errors"):
+        for series in ("returns", "lengths", "rms_errors", "largest_changes"):
             values = document[series].tolist() if series in document else []
             yield from ((series[:-1], n, "", "", value) for n, value in enumerate(values, 1))
 

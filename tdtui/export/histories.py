@@ -129,7 +129,7 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
         "action",
         kind,
         *headings,
-        "  greedy now" if algorithm.control else "",
+        "  greedy now" if algorithm.finds_policy else "",
     )
     for rows, flips in listing.parts():
         greedy = [""] * len(rows)

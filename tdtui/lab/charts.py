@@ -135,10 +135,12 @@ def by_episode(sweep: Sweep, rows: list[Row], title: str = "") -> Chart:
         Curve(label_of(row.settings, sweep.varied), x, row.curve, row.curve_stderr, [row])
         for row in rows
     ]
-    blocks = sweep.settings[0].in_blocks(sweep.world)
+    units = dict.fromkeys(settings.unit(sweep.world) for settings in sweep.settings)
+    unit = " or ".join(units).replace("block", "block of 100 steps")
     return Chart(
-        title or f"{sweep.score_name[0].upper()}{sweep.score_name[1:]} by episode",
-        "block of 100 steps" if blocks else "episode",
+        title
+        or f"{sweep.score_name[0].upper()}{sweep.score_name[1:]} by {'sweep' if unit == 'sweep' else 'episode'}",
+        unit,
         sweep.score_name,
         _coloured(curves, sweep.varied),
         settled_span([curve.y for curve in curves]) if sweep.control else _y_range(sweep, curves),

@@ -41,6 +41,8 @@ def _steps_in_a_run(sweep: Sweep, settings: Settings) -> float:
     world = sweep.world
     if sweep.measure == "pace":
         return sweep.episodes * PACE_STEPS
+    if settings.algorithm.sweeps:
+        return sweep.episodes * int(world.active.sum())
     if world.continuing:
         return sweep.episodes * (settings.max_steps or BLOCK)
     length = (

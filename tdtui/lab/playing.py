@@ -1,5 +1,6 @@
 """The inner loop of a sweep: several learners take turns at a run, on the same random words."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tdtui.base.arrays import Array, Floats
@@ -7,6 +8,7 @@ from tdtui.learning.agent import Agent
 from tdtui.learning.eligibility import clear_traces
 from tdtui.learning.loop import (
     NO_ACTION,
+    Dynamics,
     Position,
     Rule,
     Task,
@@ -18,6 +20,7 @@ from tdtui.learning.loop import (
 )
 from tdtui.learning.model import forget_model
 from tdtui.learning.priorities import clear_queue
+from tdtui.learning.sweeping import sweep
 from tdtui.learning.values import apply_held
 
 SOUND, DIVERGED, ENDLESS = range(3)
@@ -42,6 +45,9 @@ class Match(NamedTuple):
     """The steps that each turn took."""
     taken: Array | None
     """Room for a run's transitions, in prediction. There all learners make the same ones."""
+    sampled: Dynamics | None
+    """The task's world, unless the learners sweep. Then they have a `first_policy`, and only then."""
+    first_policy: Floats | None
 
 
 def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
@@ -56,7 +62,30 @@ def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
     now.t = now.owed = now.oldest = now.unpaid = 0
     at.episodes = at.began = at.cut_offs = 0
     at.action, at.earned, at.peak = NO_ACTION, 0.0, 0.0
-    start_episode(match.task.world, at, words)
+    _go_to_start(agent, at, match.sampled, match.first_policy, words)
+
+
+def _go_to_start(
+    agent: Agent, at: Position, sampled: Dynamics | None, first_policy: Floats | None, words: Array
+) -> None:
+    if sampled is not None:
+        start_episode(sampled, at, words)
+    if first_policy is not None:
+        at.state = agent.mdp.first
+        for pair in range(first_policy.size):
+            agent.policy.flat[pair] = first_policy.flat[pair]
+
+
+def _go_on(
+    rule: Callable[..., None], agent: Agent, match: Match, sampled: Dynamics | None,
+    first_policy: Floats | None, words: Array, turn: int,
+) -> None:  # fmt: skip
+    """A rule fits only one of the two loops. Numba leaves out a branch whose argument is None."""
+    ended = match.ended[turn, match.at.episodes :]
+    if sampled is not None:
+        act(rule, agent, match.task, match.at, words, ended, None, match.taken, None)
+    if first_policy is not None:
+        sweep(rule, agent, match.task, match.at, words, ended, None, None, None)
 
 
 def _relive(
@@ -106,17 +135,7 @@ def play(rule: Rule, match: Match, openings: Array, words: Array, turn: int, mos
         if known:
             _relive(rule, agent, match, match.taken, known, turn)
         else:
-            act(
-                rule,
-                agent,
-                match.task,
-                at,
-                words,
-                match.ended[turn, at.episodes :],
-                None,
-                match.taken,
-                None,
-            )
+            _go_on(rule, agent, match, match.sampled, match.first_policy, words, turn)
         steps += at.step
         if match.cut_off_is_endless and at.cut_offs > 0:
             match.fates[turn] = ENDLESS

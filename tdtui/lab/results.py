@@ -87,7 +87,11 @@ def other_problems(rows: list[Row]) -> list[str]:
     if not rows[0].settings.algorithm.control:
         # In prediction ε is part of the policy whose values are asked for.
         keys.append("epsilon")
-    return [key for key in keys if len({row.settings.plain(key) for row in rows}) > 1]
+    differing = [key for key in keys if len({row.settings.plain(key) for row in rows}) > 1]
+    # v* and a fixed policy's values are different answers.
+    if len({row.settings.algorithm.finds_policy for row in rows}) > 1:
+        differing.append("algo")
+    return differing
 
 
 def best_row(rows: list[Row]) -> Row | None:

@@ -19,6 +19,7 @@ from tdtui.learning.making import (
     new_agent,
     stream_of,
     task_of,
+    with_mdp,
     work_a_step,
 )
 from tdtui.learning.memory import with_memory
@@ -47,14 +48,15 @@ def _match(sweep: Sweep, rows: tuple[int, ...], runs: int) -> Match:
     each = [sweep.settings[row] for row in rows]
     # The one with the largest n has the powers of γ that all of them need.
     agent, task = new_agent(max(each, key=lambda s: s.n), world.allowed), task_of(world, settings)
+    agent, sweeps = with_mdp(agent, world, settings), settings.algorithm.sweeps
     if settings.algorithm.waits:
         agent = with_memory(agent, LONGEST_BLOCK)
     alphas = {s.alpha: in_floats(s.alpha) for s in each}
     by_steps = sweep.measure == "pace"
     most_steps = sweep.episodes * PACE_STEPS if by_steps else NO_LIMIT
-    may_be_endless = settings.max_steps is None and not by_steps
+    may_be_endless = settings.max_steps is None and not by_steps and not sweeps
     truth = reference(world, settings).v if settings.can_diverge else None
-    relives = not sweep.control and not settings.draws
+    relives = not (sweep.control or settings.draws or sweeps)
     return Match(
         [agent._replace(alpha=alphas[s.alpha], lam=float(s.lam), n=s.n) for s in each],
         len(rows),
@@ -68,6 +70,8 @@ def _match(sweep: Sweep, rows: tuple[int, ...], runs: int) -> Match:
         fates=np.zeros(runs * len(rows), dtype=np.intp),
         lengths=np.zeros(runs * len(rows), dtype=np.intp),
         taken=np.empty(LONGEST_BLOCK, TAKEN) if relives else None,
+        sampled=None if sweeps else task.world,
+        first_policy=agent.policy.copy() if sweeps else None,
     )
 
 
@@ -186,8 +190,13 @@ def run_share(
             player = _Player(sweep, tuple(rows[left].tolist()), len(share.runs), steps, report)
         runs = share.runs[done : done + player.runs_at_once]
         player.play(runs)
+        played = len(runs)
+        if sweep.settings[rows[0]].algorithm.sweeps:
+            # It samples nothing, so one run stands for all.
+            runs, played = share.runs, 1
+            report((len(runs) - played) * len(playing) * sweep.episodes)
         places = slice(done, done := done + len(runs))
-        fates[places, playing], scores[places, playing, :-1] = player.results(len(runs))
+        fates[places, playing], scores[places, playing, :-1] = player.results(played)
         endless.update(rows[(fates[places] == ENDLESS).any(axis=0)].tolist())
         if sweep.keeps_paths and not endless.intersection(share.rows):
             paths.append((share.rows[0], player.path()))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.base.arrays import Array, Floats, Ints
+from tdtui.base.arrays import Array, Bools, Floats, Ints
 from tdtui.learning.log import Log
 from tdtui.learning.schedules import Schedule
 
@@ -31,7 +31,29 @@ class Now(ctypes.Structure):
         ("queued", ctypes.c_int64),  # and the queue.
         ("R_expected", ctypes.c_double),  # What the model had for the last real transition,
         ("S_expected", ctypes.c_int64),  # before it learned from that.
+        ("largest_change", ctypes.c_double),  # Δ, in this sweep so far.
+        ("settled", ctypes.c_bool),  # Whether this step has ended a sweep whose Δ is below θ.
+        ("switched", ctypes.c_int64),  # How many states the last improvement gave other actions,
+        ("stable", ctypes.c_bool),  # and whether it gave none.
+        ("improvements", ctypes.c_int64),  # Those that have changed the policy.
     )
+
+
+class Mdp(NamedTuple):
+    """The world's own table, which only a rule that sweeps is given."""
+
+    chance: Floats
+    """By state, action and outcome, like the next two."""
+    reward: Floats
+    onward: Ints
+    allowed: Bools
+    first: int
+    following: Ints
+    """For each state, the next in a sweep; `end` after the last."""
+    counted: Bools
+    """The states that decide whether V has settled."""
+    q: Floats
+    """Room for the values of one state's actions."""
 
 
 class LearnedModel(NamedTuple):
@@ -95,6 +117,9 @@ class Agent(NamedTuple):
 
     model: LearnedModel
     queue: Queue
+    mdp: Mdp
+    policy: Floats
+    """π(a|s), for a rule that sweeps."""
 
     draws: Array
     """Random words for the rule, which are new at each transition."""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from tdtui.learning.loop import Rule
 from tdtui.learning.pseudocode import Line
 from tdtui.learning.targets import Inputs, Target, one_step_target
 
@@ -33,7 +32,8 @@ class Algorithm:
     name: str
     title: str
     about: str
-    rule: Rule
+    rule: Callable[..., None]
+    """A `Rule` or, if it sweeps, a `Backup`."""
     control: bool
     """Whether it learns Q and acts on it, rather than learning V for a fixed policy."""
 
@@ -46,7 +46,8 @@ class Algorithm:
     pseudocode: tuple[Line, ...] = ()
     """How it learns from a step, if there is more to that than its two formulas."""
     backup: str = ""
-    """Its backup diagram from the root down, in the words state, action, max, mean, … and end."""
+    """Its backup diagram from the root down, in the words state, action, max, mean, outcomes,
+    … and end."""
     bootstraps_from: str = ""
     """In words; empty if its targets use an estimate only where an episode is cut off."""
     conventions: tuple[str, ...] = ()
@@ -58,6 +59,10 @@ class Algorithm:
     """Their names, if it has several. They are numbered from 1, and it acts on their mean."""
     draws: int | Literal["planning"] = 0
     """How many random words its rule takes for each transition: so many, or one for each plan."""
+    sweeps: bool = False
+    """Whether it is dynamic programming: it knows the world's table, and samples nothing."""
+    improves: bool = False
+    """For one that sweeps: whether it makes its policy greedy whenever V has settled."""
     dutch: bool = False
     """Whether it has Dutch traces, whose updates have a term ΔV."""
     never_summed: str = ""
@@ -73,7 +78,7 @@ class Algorithm:
     rivals: tuple[Mapping[str, object], ...] = ()
     """The changes that it is most instructive to compare with. The first that fits is taken."""
     views: tuple[str, ...] = ()
-    """The theory views that hold for it: `convergence`, `two-views`."""
+    """The theory views that hold for it: `convergence`, `contraction`, `two-views`."""
 
     @property
     def group(self) -> str:
@@ -96,11 +101,16 @@ class Algorithm:
     @property
     def is_basic(self) -> bool:
         """Whether each transition gives one table one target, and entries move by α·δ or α·δ·e."""
-        return not (self.tables or self.draws or self.plans or self.dutch)
+        return not (self.tables or self.draws or self.plans or self.dutch or self.sweeps)
 
     @property
     def off_policy(self) -> bool:
         return self.follows == "the greedy policy"
+
+    @property
+    def finds_policy(self) -> bool:
+        """Whether it looks for the best actions, and does not just evaluate a fixed policy."""
+        return self.control or self.off_policy or self.improves
 
     @property
     def target_uses_epsilon(self) -> bool:
@@ -138,11 +148,17 @@ class Algorithm:
 
     @property
     def target_formula(self) -> str:
-        return f"G = {self.target}" if self.waits else f"δ = {self.target} − {self.entry}"
+        return (
+            f"G = {self.target}"
+            if self.waits or self.sweeps
+            else f"δ = {self.target} − {self.entry}"
+        )
 
     @property
     def update_formula(self) -> str:
         entry = self.entry
+        if self.sweeps:
+            return f"{entry} ← G"
         if self.dutch:
             return "V(s) ← V(s) + α·(δ + ΔV)·e(s), less α·ΔV for S"
         if self.traced:

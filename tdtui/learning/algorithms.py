@@ -15,6 +15,7 @@ _BUILT_IN = (
     "n_step",
     "lambda_return",
     "traces",
+    "dynamic_programming",
     "planning",
     "true_online",
     "double",

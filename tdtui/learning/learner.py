@@ -37,6 +37,7 @@ from tdtui.learning.making import (
     new_agent,
     stream_of,
     task_of,
+    with_mdp,
     with_settings,
 )
 from tdtui.learning.memory import with_memory
@@ -47,6 +48,7 @@ from tdtui.learning.reference import has_diverged, question_of
 from tdtui.learning.schedules import rate
 from tdtui.learning.settings import Settings
 from tdtui.learning.snapshots import Snapshot, overwrite, restore, take_snapshot, waiting_span
+from tdtui.learning.sweeping import sweep
 from tdtui.learning.targets import Entry
 from tdtui.learning.watch import Watch
 from tdtui.worlds.world import World
@@ -109,7 +111,7 @@ class Learner:
     def __init__(self, world: World, settings: Settings, *, keeps_noise: bool = False) -> None:
         self.world, self.settings, self._keeps_noise = world, settings, keeps_noise
         log = new_log(len(world.states), len(world.actions), keeps_noise)
-        self.agent = new_agent(settings, world.allowed, log=log)
+        self.agent = with_mdp(new_agent(settings, world.allowed, log=log), world, settings)
         self._lacks_model = keeps_noise
         self.at = Position(action=NO_ACTION)
         self.dictated: Array | None = None
@@ -120,10 +122,16 @@ class Learner:
         self._diverged = False
         self._remembered = range(0)
         """The transitions that the agent's memory still holds from `now.oldest` on."""
-        start_episode(dynamics_of(world), self.at, self.stream.words(0, 1)[0])
+        self._go_to_start()
+
+    def _go_to_start(self) -> None:
+        if self.settings.algorithm.sweeps:
+            self.at.state = self.agent.mdp.first
+        else:
+            start_episode(dynamics_of(self.world), self.at, self.stream.words(self.at.step, 1)[0])
 
     def _kernel(self) -> Kernel:
-        return kernel_of(act, self.settings)
+        return kernel_of(sweep if self.settings.algorithm.sweeps else act, self.settings)
 
     def _give_model(self) -> None:
         """Only when it is needed, since it may take a solve. Noise needs a policy that stays the same."""
@@ -155,6 +163,11 @@ class Learner:
         """The one that it acts on, with shape (states, actions); V has one action."""
         table: Floats = self.agent.tables[0]
         return table
+
+    @property
+    def choices(self) -> Floats:
+        """By state and action. The greedy actions are the highest."""
+        return self.agent.policy if self.settings.algorithm.sweeps else self.table
 
     @property
     def diverged(self) -> bool:
@@ -208,7 +221,7 @@ class Learner:
         `samples` is filled in as `act` says.
         """
         at, count = self.at, min(count, longest_stretch(self.settings))
-        if move is not None and move.state is not None:
+        if move is not None and move.state is not None and not self.settings.algorithm.sweeps:
             at.state = move.state
         words, moves = self.stream.words(at.step + 1, count), self._moves(count, move)
         if self.log.watch is not None and self.log.watch.stops:
@@ -280,9 +293,11 @@ class Learner:
         )
         begins = at.began == at.step and not (at.step and self.task.in_blocks)
         last_delta, traces = self.log.last_delta.copy(), self._traces()
+        policy = self.agent.policy.copy()
         stretch = self.advance(1, move=move)
-        transition = self._transition(stretch, driven)
-        updates = self._close_log(first, [held_back.R] if held_back else [], transition.reward)
+        transition = None if self.settings.algorithm.sweeps else self._transition(stretch, driven)
+        reward = transition.reward if transition else 0.0
+        updates = self._close_log(first, [held_back.R] if held_back else [], reward)
         return stretch, StepRecord(
             self.world,
             self.settings,
@@ -293,13 +308,13 @@ class Learner:
             self._waiting(),
             before,
             np.array(self.table, order="F"),
-            self.settings.algorithm.traced
-            and len(updates) > 0
-            and not (now.traces or transition.over),
+            self.settings.algorithm.traced and len(updates) > 0 and not (now.traces or now.over),
             begins,
             last_delta,
             traces,
             Now.from_buffer_copy(now),
+            policy,
+            self.agent.policy.copy(),
         )
 
     def _traces(self) -> Floats | None:
@@ -311,6 +326,7 @@ class Learner:
 
     def _open_log(self, first: int, transitions: int) -> None:
         rows = transitions + 2 * self.agent.now.traces + self.settings.planned + _SPARE_ROWS
+        rows += self.agent.mdp.chance[:1].size
         if (log := with_room(self.log, rows)) is not self.log:
             self.agent = self.agent._replace(log=log)
         tally = log.tally
@@ -364,7 +380,8 @@ class Learner:
             if settings.draws != self.settings.draws:
                 self.stream = stream_of(world, settings)
             self.world, self.settings = world, settings
-            self.agent, self._lacks_model = with_settings(self.agent, settings), self._keeps_noise
+            self.agent = with_mdp(with_settings(self.agent, settings), world, settings)
+            self._lacks_model = self._keeps_noise
             vars(self).pop("task", None)
 
     def change(self, world: World, settings: Settings, leaves_wall: bool = True) -> None:
@@ -377,7 +394,7 @@ class Learner:
             # Under another seed or setting, the agent may stand where the edit puts a wall.
             is_blocked = leaves_wall and not world.active[at.state]
             if is_blocked or (at.began == at.step and not settings.in_blocks(world)):
-                start_episode(dynamics_of(world), at, self.stream.words(at.step, 1)[0])
+                self._go_to_start()
             if is_blocked or not world.allowed[at.state, at.action]:
                 at.action = NO_ACTION
             now = self.agent.now

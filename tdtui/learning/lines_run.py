@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from tdtui.learning.pseudocode import Does, Line, loop_around
+from tdtui.learning.agent import Now
+from tdtui.learning.pseudocode import Does, Line, loop_around, sweep_around
 from tdtui.learning.records import StepRecord
 from tdtui.learning.settings import Settings
 
@@ -22,6 +23,8 @@ def pseudocode_of(settings: Settings) -> list[Line]:
         line._replace(text=re.sub(r"{(\w+)}", lambda name: words.get(name[1], name[0]), line.text))
         for line in algorithm.learning_lines
     )
+    if algorithm.sweeps:
+        return sweep_around(lines, settings.summed)
     choice = "ε-greedy choice in" if algorithm.control else "the policy's choice in"
     if algorithm.tables:
         choice = f"ε-greedy on {' + '.join(algorithm.tables)} in"
@@ -36,14 +39,14 @@ def learns_late(record: StepRecord) -> bool:
 
 def lines_run(record: StepRecord, lines: list[Line]) -> list[int]:
     """Their places in the pseudocode, in the order that they ran."""
-    over = record.transition is not None and record.transition.over
+    over = record.now.over if record.transition is None else record.transition.over
 
     def ran(does: Does) -> bool:
         if does in _UPDATING:
             return len(record.updates) > 0
         if does == "plan":
             return len(record.updates.planned) > 0
-        return {"": False, "start": record.begins, "apply": over}.get(does, True)
+        return {"": False, "start": record.begins, "apply": over, "improve": over}.get(does, True)
 
     places = [place for place, line in enumerate(lines) if ran(line.does)]
     if learns_late(record):
@@ -80,11 +83,16 @@ class Progress(NamedTuple):
     def so_far(self) -> StepRecord:
         """Its record without what is still to come."""
         record = self.record
+        if not self.is_past("improve"):
+            now = Now.from_buffer_copy(record.now)
+            now.over = now.settled = False
+            record = replace(record, now=now, policy_after=record.policy_before)
         if not self.is_past("take"):
             record = replace(record, transition=None, waiting=None)
         if not self.is_past("update"):
             none = replace(record.updates, changes=record.updates.changes[:0])
-            return replace(record, updates=none, after=record.before, waiting=None)
+            unchanged = replace(record, after=record.before, policy_after=record.policy_before)
+            return replace(unchanged, updates=none, waiting=None)
         if not self.is_past("plan"):
             real, after = record.updates.changes[record.updates.real], record.before.copy()
             after[real["state"], real["action"]] = real["new"]

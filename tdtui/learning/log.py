@@ -8,19 +8,32 @@ import numpy as np
 from tdtui.base.arrays import Array, Floats
 from tdtui.exact.model import Model
 from tdtui.learning.policy import highest
-from tdtui.learning.watch import Watch, see_delta, see_move, see_step, see_update, watches
+from tdtui.learning.watch import (
+    Watch,
+    see_delta,
+    see_move,
+    see_step,
+    see_sweep,
+    see_update,
+    watches,
+)
 
 RECENT_DELTAS = 256
-SAMPLED, MAX, MEAN, CHOICE = range(4)
-"""How an estimate was taken from a state's entries. A `CHOICE` only names the action to value."""
+SAMPLED, MAX, MEAN, CHOICE, EXPECTED = range(5)
+"""How an estimate was taken from a state's entries. A `CHOICE` only names the action to value.
+
+An `EXPECTED` one is an action's value in dynamic programming, with a row for each outcome."""
 
 _KEY = [("t", "i8"), ("nth", "i8")]
 """Which target a row belongs to: the nth of those that were formed for transition t."""
 _ENTRY = [("table", "i8"), ("state", "i8"), ("action", "i8")]
 READ = np.dtype(
-    [*_KEY, *_ENTRY, ("value", "f8"), ("share", "f8"), ("how", "i8"), ("place", "i8"), ("estimate", "f8")]
+    [*_KEY, *_ENTRY, ("value", "f8"), ("share", "f8"), ("how", "i8"), ("place", "i8"), ("estimate", "f8"),
+     ("by", "i8"), ("pi", "f8"), ("R", "f8")]
 )  # fmt: skip
-"""An entry that was read, with its share of an estimate. `place` is that estimate's first row."""
+"""An entry that was read, with its share of an estimate. `place` is that estimate's first row.
+
+An outcome also has the action that it is reached `by`, that action's π, and its reward."""
 CHANGE = np.dtype(
     [*_KEY, *_ENTRY, ("own", "i8")]
     + [(name, "f8") for name in ("old", "alpha", "trace", "target", "delta", "change", "new")]
@@ -129,11 +142,18 @@ def note_watched(
         )
 
 
-def note_step(log: Log | None, table: Floats, outcome: int, explored: bool, applied: bool) -> bool:
-    """Gives whether a watch wants the loop to stop."""
+def note_sweep(log: Log | None, settled: bool, stable: bool) -> None:
+    if log is not None:
+        see_sweep(log.watch, settled, stable)
+
+
+def note_step(
+    log: Log | None, table: Floats, choices: Floats, outcome: int, explored: bool, applied: bool
+) -> bool:
+    """Gives whether a watch wants the loop to stop. The arguments are those of `see_step`."""
     if log is None:
         return False
-    return see_step(log.watch, table, log.visits, outcome, explored, applied)
+    return see_step(log.watch, table, choices, log.visits, outcome, explored, applied)
 
 
 def note_values(log: Log | None, table: Floats, sample: Floats) -> None:
@@ -157,7 +177,22 @@ def note_read(
             row["table"], row["state"], row["action"] = entry
             row["value"], row["share"], row["how"] = value, share, how
             row["place"], row["estimate"] = tally.reads - earlier, estimate
+            row["by"], row["pi"], row["R"] = 0, 0.0, 0.0
         tally.reads += 1
+
+
+def note_outcome(
+    log: Log | None, action: tuple[int, float], outcome: tuple[float, float, int], value: float,
+    earlier: int, estimate: float,
+) -> None:  # fmt: skip
+    """An action comes with its π. An outcome is its chance, R and S′, which has `value`."""
+    if log is not None:
+        chance, R, S_next = outcome
+        note_read(log, (0, S_next, 0), value, chance, EXPECTED, earlier, estimate)
+        if log.tally.reads <= len(log.reads):
+            row = log.reads[log.tally.reads - 1]
+            row["by"], row["pi"] = action
+            row["R"] = R
 
 
 def note_change(

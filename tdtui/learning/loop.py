@@ -212,7 +212,8 @@ def act(
             note_values(agent.log, agent.tables[0], samples[sampled])
             sampled += 1
         explored = at.explored and action == FREE
-        stops = note_step(agent.log, agent.tables[0], place, explored, over and agent.summed)
+        table = agent.tables[0]
+        stops = note_step(agent.log, table, table, place, explored, over and agent.summed)
         if closes:
             score(agent, task, at, ended[closed])
             closed += 1

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats
-from tdtui.learning.agent import REMEMBERED, UNSEEN, Agent, LearnedModel, Now, Queue
+from tdtui.exact.reference import Question
+from tdtui.learning.agent import REMEMBERED, UNSEEN, Agent, LearnedModel, Mdp, Now, Queue
 from tdtui.learning.algorithms import is_built_in
 from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.initial import initial_values
@@ -23,6 +24,11 @@ NO_LIMIT = 2**62
 LONGEST_STRETCH = 32_768
 TERMS_A_STEP = 200
 """So many traces, or rewards of a return, cost about as much as the rest of a step."""
+_OUTCOMES_A_STEP = 16
+_NO_MDP = Mdp(
+    np.zeros((0, 0, 0)), np.zeros((0, 0, 0)), np.zeros((0, 0, 0), np.intp),
+    np.zeros((0, 0), bool), 0, np.zeros(0, np.intp), np.zeros(0, bool), np.zeros(0),
+)  # fmt: skip
 
 
 def endless_after(world: World) -> int:
@@ -36,11 +42,14 @@ def kernel_of(loop: Callable[..., int], settings: Settings) -> Kernel:
 
 
 def stream_of(world: World, settings: Settings, run: int = 0) -> Stream:
-    return Stream(settings.seed, run, len(world.actions), settings.draws)
+    actions = 0 if settings.algorithm.sweeps else len(world.actions)
+    return Stream(settings.seed, run, actions, settings.draws)
 
 
 def work_a_step(world: World, settings: Settings) -> float:
     """At the most, with a one-step update as 1."""
+    if settings.algorithm.sweeps:
+        return max(world.possible[0].size / _OUTCOMES_A_STEP, 1)
     if settings.algorithm.traced:
         return max(entries_of(settings, world.allowed).size / TERMS_A_STEP, 1)
     return max(settings.n / TERMS_A_STEP, 1) if settings.applies("n") else 1 + settings.planned
@@ -126,6 +135,8 @@ def new_agent(
         first_visit=np.zeros(entries.shape, dtype=np.int64),
         model=_new_model(states, pairs),
         queue=Queue(np.zeros(pairs), *np.zeros((2, pairs), dtype=np.intp)),
+        mdp=_NO_MDP,
+        policy=np.zeros((0, 0)),
         log=log,
     )
     fill(agent, entries, initial_values(settings.init) if initial is None else initial)
@@ -144,6 +155,37 @@ def dynamics_of(world: World) -> Dynamics:
     )
 
 
+def _mdp_of(world: World) -> Mdp:
+    dynamics, order = dynamics_of(world), np.append(np.flatnonzero(world.active), world.end)
+    following = order[order[:-1].searchsorted(np.arange(len(world.states)), "right")]
+    return Mdp(
+        np.ascontiguousarray(world.outcomes.probability, dtype=float),
+        dynamics.reward,
+        dynamics.onward,
+        np.ascontiguousarray(world.allowed),
+        int(order[0]),
+        following,
+        # At γ 1 a cell that is walled in never settles, and must not hold up the others.
+        counted=world.reachable | world.leads_to_end,
+        q=np.zeros(len(world.actions)),
+    )
+
+
+def with_mdp(agent: Agent, world: World, settings: Settings) -> Agent:
+    """If its rule sweeps: the agent with the world's table, and the policy that it starts from.
+
+    One that finds its own policy keeps that, wherever its actions are still allowed.
+    """
+    if not settings.algorithm.sweeps:
+        return agent
+    name = settings.policy if settings.applies("policy") else "random"
+    policy = Question(world, settings.gamma, name, agent.epsilon.limit).probabilities()
+    if settings.algorithm.finds_policy and agent.policy.size:
+        still_allowed = ((agent.policy == 0) | world.allowed).all(axis=1, keepdims=True)
+        policy = np.where(still_allowed, agent.policy, policy)
+    return agent._replace(mdp=_mdp_of(world), policy=np.ascontiguousarray(policy))
+
+
 def preferences_for(world: World, preferred: Bools) -> Floats:
     return np.ascontiguousarray(np.where(world.allowed, preferred, -np.inf))
 
@@ -158,7 +200,7 @@ def task_of(world: World, settings: Settings) -> Task:
     watched = np.tile(entries.ravel(), len(algorithm.table_names) if settings.can_diverge else 0)
     return Task(
         dynamics_of(world),
-        settings.max_steps or NO_LIMIT,
+        settings.cut_off or NO_LIMIT,
         settings.in_blocks(world),
         algorithm.control,
         algorithm.chooses_ahead,

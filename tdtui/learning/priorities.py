@@ -16,20 +16,25 @@ def _goes_before(queue: Queue, one: int, other: int) -> bool:
     return bool(mine > theirs or (mine == theirs and one < other))
 
 
+def _put(queue: Queue, pair: int, place: int) -> None:
+    queue.heap[place], queue.place[pair] = pair, place
+
+
 def _settle(queue: Queue, length: int, pair: int, place: int) -> None:
     """Move it up or down the heap from a free place, to where it belongs."""
     heap = queue.heap
     while place > 0 and _goes_before(queue, pair, heap[(place - 1) // 2]):
-        heap[place] = heap[(place - 1) // 2]
-        queue.place[heap[place]], place = place, (place - 1) // 2
-    while (child := 2 * place + 1) < length:
+        _put(queue, heap[(place - 1) // 2], place)
+        place = (place - 1) // 2
+    while 2 * place + 1 < length:
+        child = 2 * place + 1
         if child + 1 < length and _goes_before(queue, heap[child + 1], heap[child]):
             child += 1
         if not _goes_before(queue, heap[child], pair):
             break
-        heap[place] = heap[child]
-        queue.place[heap[place]], place = place, child
-    heap[place], queue.place[pair] = pair, place
+        _put(queue, heap[child], place)
+        place = child
+    _put(queue, pair, place)
 
 
 def _set_priority(agent: Agent, pair: int, priority: float) -> None:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 Does = Literal[
     "", "start", "choose", "take", "choose next", "remember", "each", "target", "trace", "update",
-    "cut", "apply", "advance", "shift", "coin", "argmax", "model", "pick", "plan",
+    "cut", "apply", "advance", "shift", "coin", "argmax", "model", "pick", "plan", "state", "improve",
 ]  # fmt: skip
 """What a line does, which decides when it runs and the numbers that it shows. A heading does nothing."""
 
@@ -35,6 +35,16 @@ def loop_around(learning: tuple[Line, ...], choice: str, ahead: bool, summed: bo
     if summed:
         episode.append(Line("apply", "apply all that was held back"))
     return [Line("", "for each episode:"), *_indented(episode)]
+
+
+def sweep_around(learning: tuple[Line, ...], summed: bool) -> list[Line]:
+    """As `sweep` has it."""
+    after = [line for line in learning if line.does == "improve"]
+    if summed:
+        after.insert(0, Line("apply", "apply all that was held back"))
+    backup = [line for line in learning if line.does != "improve"]
+    lines = [Line("start", "Δ ← 0"), Line("state", "for each state S:"), *_indented(backup), *after]
+    return [Line("", "for each sweep:"), *_indented(lines)]
 
 
 def _indented(lines: list[Line]) -> list[Line]:

@@ -110,10 +110,9 @@ class Updates:
         estimates = []
         for place in dict.fromkeys(rows["place"].tolist()):
             own = rows[rows["place"] == place]
-            reads = tuple(
-                Read(_entry(row), float(row["value"]), float(row["share"])) for row in own
-            )
-            estimates.append(Estimate(float(own["estimate"][0]), int(own["how"][0]), reads))
+            reads = tuple(Read(_entry(row), *row[["value", "share", "R"]].tolist()) for row in own)
+            value, how, action, pi = own[0][["estimate", "how", "by", "pi"]].tolist()
+            estimates.append(Estimate(value, how, reads, action, pi))
         return tuple(estimates)
 
     @cached_property
@@ -161,6 +160,7 @@ class StepRecord:
     settings: Settings
     step: int
     transition: Transition | None
+    """None in dynamic programming."""
     epsilon: float
     updates: Updates
     waiting: Waiting | None
@@ -174,6 +174,9 @@ class StepRecord:
     traces_before: Floats | None
     now: Now
     """As the step left it."""
+    policy_before: Floats
+    """π(a|s) in dynamic programming, like the next; otherwise empty."""
+    policy_after: Floats
 
     @cached_property
     def shown_update(self) -> Update | None:

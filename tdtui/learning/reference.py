@@ -17,8 +17,10 @@ DIVERGED_AT = 1e6
 def question_of(world: World, settings: Settings) -> Question:
     algorithm = settings.algorithm
     explores = settings.applies("epsilon") and not algorithm.off_policy
-    policy = "best" if algorithm.control else settings.policy
-    return Question(world, settings.gamma, policy, settings.epsilon.limit if explores else 0)
+    epsilon = settings.epsilon.limit if explores else 0
+    if algorithm.finds_policy:
+        return Question(world, settings.gamma, "best", epsilon, of_states=not algorithm.control)
+    return Question(world, settings.gamma, settings.policy, epsilon)
 
 
 def reference(world: World, settings: Settings) -> Reference:

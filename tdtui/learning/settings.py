@@ -57,16 +57,28 @@ class Settings:
         """The most planned updates that follow a real one."""
         return self.planning if self.algorithm.plans else 0
 
+    @property
+    def cut_off(self) -> int | None:
+        """The most steps in an episode. Nothing cuts a sweep off."""
+        return self.max_steps if self.applies("max-steps") else None
+
     def in_blocks(self, world: World) -> bool:
         """Whether no episode ever ends, so that blocks of steps count as episodes."""
-        return world.continuing and self.max_steps is None
+        return world.continuing and self.max_steps is None and not self.algorithm.sweeps
+
+    def unit(self, world: World) -> str:
+        """What counts as an episode."""
+        return "sweep" if self.algorithm.sweeps else "block" if self.in_blocks(world) else "episode"
 
     def applies(self, key: str) -> bool:
+        algorithm = self.algorithm
         if key in OWN_SETTINGS:
-            return key in self.algorithm.own_settings
+            return key in algorithm.own_settings
+        if key in ("alpha", "max-steps"):
+            return not algorithm.sweeps
         if key == "epsilon":
-            return self.algorithm.control or self.policy == "optimal"
-        return key != "policy" or not self.algorithm.control
+            return algorithm.control or (self.policy == "optimal" and not algorithm.finds_policy)
+        return key != "policy" or not (algorithm.control or algorithm.off_policy)
 
     def value(self, key: str) -> Any:
         return getattr(self, SETTINGS[key].field)
@@ -199,6 +211,8 @@ def check_applies(key: str, candidates: list[Settings]) -> None:
         users = ", ".join(name for name in ALGORITHMS if Settings(algo=name).applies(key))
         also = ", and prediction with policy optimal" * (key == "epsilon")
         names = " and ".join(dict.fromkeys(settings.algo for settings in candidates))
+        if key in ("alpha", "max-steps"):
+            users = "the methods that sample, and dynamic programming samples nothing"
         raise InputError(f"{key} is not a setting of {names}; it belongs to {users}{also}")
 
 
@@ -218,10 +232,18 @@ def check_can_be_summed(algorithm: Algorithm, option: str) -> None:
         )
 
 
+def check_samples(settings: Settings, lacking: str) -> None:
+    """Refuse what needs transitions. `lacking` says what there is none of without them."""
+    if settings.algorithm.sweeps:
+        raise InputError(
+            f"{settings.algo} works from the world's table and takes no transitions, so {lacking}"
+        )
+
+
 def check_fits(world: World, settings: Settings) -> None:
     algorithm = settings.algorithm
-    if algorithm.control and not world.has_actions:
-        others = ", ".join(name for name, other in ALGORITHMS.items() if not other.control)
+    if algorithm.finds_policy and not world.has_actions:
+        others = ", ".join(name for name, other in ALGORITHMS.items() if not other.finds_policy)
         raise InputError(
             f"{algorithm.name} learns which action to take, but {world.name} has no actions; "
             f"choose from {others}, or a world with actions"
@@ -232,6 +254,8 @@ def check_fits(world: World, settings: Settings) -> None:
             f"policy {settings.policy} cannot work: {world.name} has {lacks}; "
             f"choose from {', '.join(policies_of(world))}"
         )
+    if algorithm.sweeps and settings.applies("epsilon") and settings.epsilon.decays:
+        raise InputError(f"{algorithm.name} evaluates one fixed policy; choose a constant epsilon")
     if isinstance(init := settings.init, Initial):
         if init.states != world.states or init.actions not in ((), world.actions):
             raise InputError(f"the initial values {quoted(init)} belong to another world")

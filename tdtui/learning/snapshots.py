@@ -38,6 +38,8 @@ def _lasting(agent: Agent) -> list[Array]:
     ]
     if len(agent.model.seen):
         arrays += [*agent.model, *agent.queue]
+    if agent.policy.size:
+        arrays.append(agent.policy)
     if (log := agent.log) is not None:
         arrays += [log.visits, log.deltas, log.last_delta, log.alpha_sums]
     return arrays

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from tdtui.base.arrays import Floats
 
 
@@ -17,7 +19,9 @@ class Read(NamedTuple):
     entry: Entry
     value: float
     share: float
-    """Of its estimate: π(a|S′) in an expectation, and otherwise 1."""
+    """Of its estimate: π(a|S′) in an expectation, an outcome's chance, and otherwise 1."""
+    reward: float = 0.0
+    """Of an outcome."""
 
 
 class Estimate(NamedTuple):
@@ -26,6 +30,9 @@ class Estimate(NamedTuple):
     value: float
     how: int
     reads: tuple[Read, ...]
+    action: int = 0
+    """If it is what `look_ahead` gave: for this action, whose chance was `pi`."""
+    pi: float = 0.0
 
 
 class Term(NamedTuple):
@@ -45,6 +52,10 @@ class Target(NamedTuple):
     """Their weighted sum stands for all that follows the rewards."""
     choice: Read | None = None
     """With two tables: the entry that picked the action which the other table values."""
+    branches: tuple[Estimate, ...] = ()
+    """Of an expected backup: one for each action. Its one reward is then their mean."""
+    takes_max: bool = False
+    """Whether the best of those is the target, and not their mean under π."""
 
     @property
     def terms(self) -> list[Term]:
@@ -91,6 +102,25 @@ def double_target(inputs: Inputs) -> Target:
     return Target(
         inputs.value, inputs.gamma, inputs.rewards[:1], (_whole(valued),), choice.reads[0]
     )
+
+
+def expected_target(inputs: Inputs) -> Target:
+    branches = inputs.estimates
+    weighted = [(branch.pi * read.share, read) for branch in branches for read in branch.reads]
+    reward = sum(weight * read.reward for weight, read in weighted)
+    onward = tuple(
+        Term(weight, read.value, (Read(read.entry, read.value, 1.0),))
+        for weight, read in weighted
+        if weight
+    )
+    return Target(inputs.value, inputs.gamma, np.array([reward]), onward, branches=branches)
+
+
+def best_target(inputs: Inputs) -> Target:
+    """All the weight is on the first action that gives the max."""
+    best = max(inputs.estimates, key=lambda branch: branch.value)
+    branches = tuple(each._replace(pi=float(each is best)) for each in inputs.estimates)
+    return expected_target(inputs._replace(estimates=branches))._replace(takes_max=True)
 
 
 def n_step_target(inputs: Inputs) -> Target:

@@ -100,7 +100,12 @@ def _take_mean(agent: Agent, S: int, A: int) -> None:
 
 def update(agent: Agent, S: int, A: int, target: float, table: int = 0) -> None:
     """Q(S,A) ← Q(S,A) + α·[target − Q(S,A)]"""
-    alpha, old = step_size(agent, S, A, table), agent.tables[table, S, A]
+    move(agent, S, A, target, step_size(agent, S, A, table), table)
+
+
+def move(agent: Agent, S: int, A: int, target: float, alpha: float, table: int) -> None:
+    """An update with this α."""
+    old = agent.tables[table, S, A]
     delta = target - old
     note_target(agent.log, agent.tables, S, alpha, target, delta)
     if agent.summed:

@@ -12,7 +12,7 @@ import numpy as np
 from tdtui.base.arrays import Array, Bools, Floats, Ints
 from tdtui.learning.policy import best_action, highest
 
-OUTCOME, EXPLORED, DELTA, SIZE_OF_DELTA, SURPRISE, FLIP, OPTIMAL, ERROR = range(8)
+OUTCOME, EXPLORED, DELTA, SIZE_OF_DELTA, SURPRISE, FLIP, SETTLED, STABLE, OPTIMAL, ERROR = range(10)
 """The kinds of condition. The last two can hold for long, and match only where they come true."""
 SURPRISE_QUANTILE, SURPRISE_AMONG = 0.95, 200
 """A surprise is a |δ| above that share of so many before it."""
@@ -36,6 +36,7 @@ class Seen(ctypes.Structure):
         ("matches", ctypes.c_int64),
         ("updates", ctypes.c_int64),  # Those that found no room included.
         ("delta_met", ctypes.c_bool),  # By any target of the step under way.
+        ("sweep_met", ctypes.c_bool),
         ("held", ctypes.c_bool),  # After the step before.
         ("arrows", ctypes.c_int64),
         ("leeway", ctypes.c_double),  # How far values may move before the error can cross a bound.
@@ -110,6 +111,11 @@ def see_delta(watch: Watch | None, delta: float, deltas: Floats, earlier: int) -
             met = watch.low <= (delta if watch.kind == DELTA else abs(delta)) <= watch.high
         if met:
             watch.seen.delta_met = True
+
+
+def see_sweep(watch: Watch | None, settled: bool, stable: bool) -> None:
+    if watch is not None:
+        watch.seen.sweep_met = settled if watch.kind == SETTLED else stable
 
 
 def see_move(watch: Watch | None, distance: float) -> None:
@@ -196,9 +202,13 @@ def _error_is_within(watch: Watch, table: Floats) -> bool:
 
 
 def see_step(
-    watch: Watch | None, table: Floats, visits: Array, outcome: int, explored: bool, applied: bool
-) -> bool:
-    """Gives whether to stop here. `applied` says that held changes have just reached the table."""
+    watch: Watch | None, table: Floats, choices: Floats, visits: Array, outcome: int,
+    explored: bool, applied: bool,
+) -> bool:  # fmt: skip
+    """Gives whether to stop here. `applied` says that held changes have just reached the table.
+
+    The greedy actions are the highest in `choices`: Q, or in dynamic programming π.
+    """
     if watch is None:
         return False
     seen = watch.seen
@@ -208,14 +218,16 @@ def see_step(
     elif watch.kind == EXPLORED:
         met = explored
     elif watch.kind == FLIP:
-        arrows = arrows_of(table, watch.state)
+        arrows = arrows_of(choices, watch.state)
         met, seen.arrows = arrows != seen.arrows, arrows
+    elif watch.kind in (SETTLED, STABLE):
+        met = seen.sweep_met
     elif watch.kind in (OPTIMAL, ERROR):
         if applied:
             seen.leeway = 0.0
         seen.walks += 1
         if watch.kind == OPTIMAL:
-            holds = _is_optimal(watch.paths, table, visits, seen.walks)
+            holds = _is_optimal(watch.paths, choices, visits, seen.walks)
         else:
             holds = _error_is_within(watch, table)
         met, seen.held = holds and not seen.held, holds

@@ -29,6 +29,8 @@ _FIRST_RUN = 1_000_000
 def unsuited(settings: Settings) -> str:
     if settings.algorithm.control:
         return "This view compares targets for V, so it needs a prediction method."
+    if settings.algorithm.sweeps:
+        return "This view compares sampled targets, and dynamic programming samples none."
     return ""
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
 from tdtui.base.checks import InputError
+from tdtui.learning.agent import Now
 from tdtui.learning.beliefs import Beliefs
 from tdtui.learning.learner import Learner, Move, Saved, Stretch
 from tdtui.learning.lines_run import Progress
@@ -53,12 +54,15 @@ class RunView:
     settings: Settings
     step: int
     agent: int
+    """Where it stands. In dynamic programming, the state that was backed up last."""
     table: Floats
     """Shape (states, actions); V has one action."""
     tables: Floats
     """`table`, and then any that it is the mean of."""
     beliefs: Beliefs | None
     """Of a learner that plans."""
+    policy: Floats
+    """π(a|s), in dynamic programming."""
     visits: Ints
     last_delta: Floats
     deltas: Floats
@@ -71,6 +75,7 @@ class RunView:
     noise: float
     alpha_sums: Floats
     """Σα and Σα² for each state."""
+    now: Now
     cut_offs: int
     diverged: bool
 
@@ -90,7 +95,7 @@ class RunView:
         whole, record = progress.record, progress.so_far
         if record is whole:
             return self
-        view = replace(self, table=record.after, record=record)
+        view = replace(self, table=record.after, policy=record.policy_after, record=record)
         if record.transition is None and (taken := whole.transition) is not None:
             visits = self.visits.copy()
             visits[taken.state, taken.action] -= 1
@@ -115,7 +120,10 @@ class RunView:
 
     @property
     def latest(self) -> Floats:
-        """A row for each of the last episodes: its last step, its return, and the RMS error after it."""
+        """A row for each of the last episodes: its last step, its return, and the RMS error after it.
+
+        A sweep has its largest change in place of a return.
+        """
         return self.curve.end.latest[1:]
 
     @property
@@ -234,7 +242,8 @@ class Run:
         return stretch
 
     def check_ends(self) -> None:
-        if self.settings.max_steps is None and not self.world.continuing and not self.world.can_end:
+        may_go_on = self.settings.max_steps is None and not self.settings.algorithm.sweeps
+        if may_go_on and not self.world.continuing and not self.world.can_end:
             raise InputError(f"{self.world.warning} Use --steps or --max-steps")
 
     def to_step(self, step: int) -> Iterator[Stretch]:
@@ -246,28 +255,32 @@ class Run:
     def to_episode(self, episodes: int) -> Iterator[Stretch]:
         """Refuses to wait for ever."""
         at, count = self.learner.at, FIRST_STRETCH
-        longest = self.settings.max_steps or 5 * endless_after(self.world)
+        longest = self.settings.cut_off or 5 * endless_after(self.world)
         while (left := episodes - self.episodes) > 0:
             if (room := at.began + longest - at.step) <= 0:
                 raise EndlessEpisode(self.episodes + 1, longest)
-            most = count if self.settings.max_steps else min(count, room)
+            most = count if self.settings.cut_off else min(count, room)
             yield self.take(most, episodes, steps_ahead=left)
             count = min(2 * count, LONGEST_STRETCH)
 
     def view(self) -> RunView:
         record, log = self.record, self.learner.log
         last = record.transition if record else None
+        agent = last.next_state if last and last.over else self.state
+        if record and not last:
+            agent = int(record.updates.changes["state"][0])
         return RunView(
             self.world,
             self.settings,
             self.step,
-            agent=last.next_state if last and last.over else self.state,
+            agent=agent,
             # With each action's column contiguous, maxima and sums across actions are quick.
             table=np.array(self.table, order="F"),
             tables=self.learner.agent.tables.copy(),
             beliefs=Beliefs.of(self.learner.agent, self.world)
             if self.settings.algorithm.plans
             else None,
+            policy=self.learner.agent.policy.copy(),
             visits=np.array(log.visits, order="F"),
             last_delta=log.last_delta.copy(),
             deltas=self.deltas,
@@ -277,6 +290,7 @@ class Run:
             history=self._history.rows,
             noise=log.tally.noise,
             alpha_sums=log.alpha_sums.copy(),
+            now=Now.from_buffer_copy(self.learner.agent.now),
             cut_offs=self.learner.at.cut_offs,
             diverged=self.learner.diverged,
         )

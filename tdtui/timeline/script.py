@@ -59,7 +59,7 @@ class Setup:
         shared = {
             SETTINGS[key].field: settings.value(key)
             for key in self.shared_keys
-            if not self.differs_in(key)
+            if self.learners[0].value(key) == self.learners[-1].value(key)
         }
         others = (replace(other, **shared) for other in self.learners)
         return Setup(self.world, tuple(settings if i == index else o for i, o in enumerate(others)))

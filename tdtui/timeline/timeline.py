@@ -267,9 +267,12 @@ class Timeline:
         for run in self.runs:
             restarts = run.learner.at.began == self.step and not run.settings.in_blocks(run.world)
             if not setup.world.active[run.state] and not restarts:
-                raise InputError(
-                    f"the agent stands on {run.world.states[run.state]}; step on first"
+                who = (
+                    "the sweep has come to"
+                    if run.settings.algorithm.sweeps
+                    else "the agent stands on"
                 )
+                raise InputError(f"{who} {run.world.states[run.state]}; step on first")
         left = self._fork()
         self.script.change(self.step, setup)
         if self.step == 0:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.learner import Move
 from tdtui.learning.loop import FREE
-from tdtui.learning.settings import SETTINGS, resolve
+from tdtui.learning.settings import SETTINGS, check_samples, resolve
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Job, Timeline
 from tdtui.worlds.ways import way_named
@@ -45,6 +45,8 @@ def beside(original: Script, what_if: WhatIf) -> Script:
     key, since = one_of(what_if.key, "setting", (*SETTINGS, MOVE)), what_if.since
     if since and key != MOVE and not SETTINGS[key].live:
         raise InputError(f"{key} cannot change in mid-run")
+    if key == MOVE:
+        check_samples(original.setups[0].learners[0], "it has no move to change")
     setups = {}
     for at in sorted({*original.setups, since}):
         setup = original.setup_at(at)

@@ -229,6 +229,12 @@ class World:
         )
 
     @cached_property
+    def leads_to_end(self) -> Bools:
+        """The states from which some policy can end the episode."""
+        end = np.arange(len(self.states)) == self.end
+        return distances(end, self.onward[self.possible], self.possible.nonzero()[0]) >= 0
+
+    @cached_property
     def scored(self) -> Ints:
         """The states that RMS error is taken over."""
         return np.flatnonzero(self.reachable & self.active)

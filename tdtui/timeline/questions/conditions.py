@@ -24,10 +24,12 @@ EXAMPLES = {
     "flip {state}": "The greedy actions there change",
     "optimal": "The greedy path is a best one",
     "error<0.05": "The RMS error against the true values",
+    "settled": "A sweep changes no value by θ or more",
+    "stable": "Making the policy greedy changes nothing",
 }
-FOR_CONTROL = "flip", "optimal"
+_OF_TRANSITIONS = "fall", "goal", "explored", "reward"
 PLACE = re.compile(r"(state|flip)(?:\s*=+\s*|\s+)(.*)", re.IGNORECASE)
-_WORDS = "fall", "goal", "explored", "surprise", "optimal"
+_WORDS = "fall", "goal", "explored", "surprise", "optimal", "settled", "stable"
 _SPELLINGS = {"δ": "delta", "≤": "<=", "≥": ">=", "==": "=", "abs(delta)": "|delta|"}
 _LONGEST = 200
 
@@ -47,12 +49,30 @@ class Condition(NamedTuple):
         return self.name in ("optimal", "error")
 
 
+def _misfit(name: str, settings: Settings) -> str:
+    """Why this learner has no use for a condition, if it has none."""
+    algorithm = settings.algorithm
+    if name in ("flip", "optimal") and not algorithm.finds_policy:
+        return (
+            f"{name} is about greedy actions, and {settings.algo} learns V for a fixed "
+            "policy; try error<0.05, or a control method such as q-learning"
+        )
+    if name in _OF_TRANSITIONS and algorithm.sweeps:
+        return f"{name} is about a transition, and {settings.algo} takes none; try settled"
+    if name == "settled" and not algorithm.sweeps:
+        return f"settled is about a sweep, and {settings.algo} makes none; try error<0.05"
+    if name == "stable" and not algorithm.improves:
+        return f"stable is about policy iteration's improvements, and {settings.algo} makes none"
+    return ""
+
+
 def examples(world: World, settings: Settings, state: int) -> dict[str, str]:
     """Those that this learner has a use for, with what they mean."""
+    backed_up = {"state={state}": "It is backed up"} if settings.algorithm.sweeps else {}
     return {
         example.format(state=world.states[state]): about
-        for example, about in EXAMPLES.items()
-        if settings.algorithm.control or not example.startswith(FOR_CONTROL)
+        for example, about in (EXAMPLES | backed_up).items()
+        if not _misfit(re.split(r"\W", example)[0], settings)
     }
 
 
@@ -78,7 +98,7 @@ def about_state(name: str, world: World, state: int) -> Condition:
     return Condition(name, name + joint + world.states[state], state=state)
 
 
-def _parsed(text: str, world: World) -> Condition:
+def _parsed(text: str, world: World, settings: Settings) -> Condition:
     if place := PLACE.fullmatch(text):
         return about_state(place[1].lower(), world, world.state_named(place[2]))
     plain = text.lower()
@@ -88,27 +108,27 @@ def _parsed(text: str, world: World) -> Condition:
         return Condition(plain, plain)
     if compared := re.fullmatch(r"(reward|delta|\| *delta *\||error) *([<>]=?|=) *(.*)", plain):
         return _comparison(compared[1].replace(" ", ""), compared[2], compared[3])
-    choices = ", ".join(EXAMPLES).format(state=world.states[int(world.start.argmax())])
+    choices = ", ".join(examples(world, settings, int(world.start.argmax())))
     raise InputError(f"unknown condition {quoted(text)}; choose one like {choices}")
 
 
 def parse_condition(text: str, world: World, settings: Settings) -> Condition:
     if len(text) > _LONGEST:
         raise InputError(f"a condition has at most {_LONGEST} characters")
-    condition = _parsed(text.strip().strip("'\"`").strip(), world)
-    if condition.name in FOR_CONTROL and not settings.algorithm.control:
-        raise InputError(
-            f"{condition.name} is about greedy actions, and {settings.algo} learns V for a fixed "
-            "policy; try error<0.05, or a control method such as q-learning"
-        )
+    condition = _parsed(text.strip().strip("'\"`").strip(), world, settings)
+    if misfit := _misfit(condition.name, settings):
+        raise InputError(misfit)
     return condition
 
 
-def outcomes_of(condition: Condition, world: World) -> Bools | None:
+def outcomes_of(condition: Condition, world: World, settings: Settings) -> Bools | None:
     """Those that meet a condition; None if it is about more than a transition."""
     table = world.outcomes
     if condition.name == "reward":
         return (condition.low <= table.reward) & (table.reward <= condition.high)
+    if condition.name == "state" and settings.algorithm.sweeps:
+        backed_up: Bools = np.indices(table.reward.shape)[0] == condition.state
+        return backed_up
     if condition.name == "state":
         arrives: Bools = table.next_state == condition.state
         return arrives
@@ -129,7 +149,10 @@ def why_never(condition: Condition, world: World, settings: Settings) -> str:
         settings.applies("epsilon") and settings.epsilon.scale
     ):
         return "this policy makes no exploring draws"
-    outcomes = outcomes_of(condition, world)
+    if settings.algorithm.sweeps:
+        lacks_value = condition.name == "state" and not world.active[condition.state]
+        return "that state has no value to back up" if lacks_value else ""
+    outcomes = outcomes_of(condition, world, settings)
     if outcomes is not None and not (outcomes & world.possible)[world.scored].any():
         return f"no move on {world.name} can meet it"
     return ""

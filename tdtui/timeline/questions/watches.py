@@ -19,6 +19,7 @@ from tdtui.worlds.world import World
 _KINDS = {
     "explored": kinds.EXPLORED, "delta": kinds.DELTA, "|delta|": kinds.SIZE_OF_DELTA,
     "surprise": kinds.SURPRISE, "flip": kinds.FLIP, "optimal": kinds.OPTIMAL, "error": kinds.ERROR,
+    "settled": kinds.SETTLED, "stable": kinds.STABLE,
 }  # fmt: skip
 _NO_STATES, _NO_PAIRS = np.zeros(0, np.intp), np.zeros((0, 0), bool)
 _NO_PATHS = BestPaths(
@@ -59,7 +60,7 @@ def solve_for(condition: Condition, world: World, settings: Settings) -> None:
 def watch_for(condition: Condition, learner: Learner, updates: int = 0) -> Watch:
     """From where the learner stands. It has room for so many `updates` of the condition's state."""
     world, settings, actions = learner.world, learner.settings, learner.table.shape[1]
-    outcomes, paths, truth = outcomes_of(condition, world), _NO_PATHS, np.zeros(0)
+    outcomes, paths, truth = outcomes_of(condition, world, settings), _NO_PATHS, np.zeros(0)
     if condition.name == "optimal":
         reached, marks = np.zeros((2, len(world.states)), np.intp)
         paths = _best_paths(world, settings.gamma)._replace(reached=reached, marks=marks)
@@ -79,7 +80,7 @@ def watch_for(condition: Condition, learner: Learner, updates: int = 0) -> Watch
         first_entry=condition.state * actions,
         last_entry=(condition.state + 1) * actions - 1 if updates else -1,
         stops=False,
-        seen=Seen(step=learner.at.step, arrows=arrows_of(learner.table, condition.state)),
+        seen=Seen(step=learner.at.step, arrows=arrows_of(learner.choices, condition.state)),
         matches=np.empty(LONGEST_STRETCH, MATCH),
         updates=np.empty(updates, UPDATE),
     )
@@ -97,5 +98,7 @@ def has_met(learner: Learner) -> bool:
 def holds_now(condition: Condition, learner: Learner) -> bool:
     """For a condition that lasts."""
     watch = watch_for(condition, learner)
-    see_step(watch, learner.table, learner.log.visits, 0, explored=False, applied=False)
+    see_step(
+        watch, learner.table, learner.choices, learner.log.visits, 0, explored=False, applied=False
+    )
     return bool(watch.seen.held)
