@@ -111,7 +111,8 @@ def draw_inspector(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
         state = scene.why.history.state
     if state is None:
         state = view.last_active_state
-        ink = (palette.next_state if state == view.agent else palette.state).strong
+        arrived = state == view.agent and not view.settings.algorithm.sweeps
+        ink = (palette.next_state if arrived else palette.state).strong
     kind = world.layout.kinds[state]
     name = state_name(world, state)
     title = [(name if kind == "floor" else f"{name}, {kind}", ink)]
@@ -141,4 +142,5 @@ def draw_inspector(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
     used = canvas.lines(area, lines)
     rest = area.below(used)
     _draw_history(canvas, rest._replace(height=min(rest.height, 12)), scene, state, true)
-    return Heading(title, [(count(int(view.visits[state].sum()), "visit"), palette.dim)])
+    unit = "backup" if view.settings.algorithm.sweeps else "visit"
+    return Heading(title, [(count(int(view.visits[state].sum()), unit), palette.dim)])

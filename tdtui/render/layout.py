@@ -47,6 +47,14 @@ def _has_long_steps(scene: Scene) -> bool:
     return _has_tail(scene) or any(each.algorithm.plans for each in scene.setup.learners)
 
 
+def _backup_rows(scene: Scene, most_actions: int) -> int:
+    """An expected backup has its title, its result, a row for each action, and a sweep's verdict."""
+    if not any(each.algorithm.sweeps for each in scene.setup.learners):
+        return 0
+    rows = 3 + min(int(scene.world.allowed[scene.world.active].sum(axis=1).max()), most_actions)
+    return rows - 1 if scene.compared else rows
+
+
 def _table_rows(world: World) -> int:
     """With its caption and its headings. In fewer it has several columns, or scrolls."""
     return 2 + world.end
@@ -110,6 +118,7 @@ def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
     steps_abreast = learners > 1 and width >= _STEPS_ABREAST_FROM
     steps = 1 if steps_abreast else learners
     step = (5 if free < 25 else 6) if steps == 1 else 3 if free < 25 else 5
+    step = max(step, min(_backup_rows(scene, 4 if free < 25 else 8), (free - 8) // steps))
     least_step = 3 if steps == 1 else 2
     room = free if display.zoom else free - max(steps * step, needed)
     if 2 * _world_rows(scene, width, 0) > room and not needed:

@@ -84,7 +84,8 @@ LOWER_PANELS = {
     "tables": LowerPanel("8", "tables", "Both tables of Double Q", "two_tables:PARTS", rows=4, share=1 / 4,
                          needs="double-q", belongs_to=lambda algorithm: algorithm.tables),
     "why": LowerPanel("y", "why", "Why: every update of a cell", "why.panel:PARTS", rows=8, share=1 / 3),
-    "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=10),
+    "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=10,
+                       for_both=True),
 }  # fmt: skip
 
 

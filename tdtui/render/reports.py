@@ -46,11 +46,40 @@ def _world_block(width: int, palette: Palette, world: World, shown: Field) -> Ca
     return canvas
 
 
+def _sweep_facts(view: RunView) -> Iterator[str]:
+    change, theta = view.latest[-1, 1], view.settings.theta
+    below = "below" if change < theta else "not yet below"
+    yield f"The last sweep's largest change, {value(change)}, is {below} θ."
+    if view.settings.algorithm.improves:
+        stable = "is stable" if view.now.stable else "is not stable yet"
+        yield f"The policy {stable}, after {count(view.now.improvements, 'improvement')}."
+
+
+def _facts(view: RunView, truth: Reference | None) -> Iterator[str]:
+    world, algorithm, latest = view.world, view.settings.algorithm, view.latest
+    if len(latest) and algorithm.sweeps:
+        yield from _sweep_facts(view)
+    elif len(latest):
+        means = f"mean return {value(latest[:, 1].mean())}, mean length {view.latest_lengths.mean():,.1f}"
+        yield f"Last {count(len(latest), 'episode')}: {means}."
+    if len(latest) and not algorithm.control and np.isfinite(latest[-1, 2]):
+        unit = "sweep" if algorithm.sweeps else "episode"
+        when = "" if latest[-1, 0] == view.step else f" after {unit} {view.episodes:,}"
+        yield f"RMS error {value(latest[-1, 2])}{when}."
+    path = GRID_VIEWS["policy"].field(view, truth).note if not view.diverged else ""
+    if path:
+        astray = "" if world.deterministic else ", if no move goes astray"
+        yield f"Greedy {path.removeprefix('the ')}{astray}."
+    if view.cut_offs:
+        yield f"{count(view.cut_offs, 'episode')} cut off at max-steps; their targets bootstrap."
+
+
 def run_report(
     width: int, palette: Palette, view: RunView, truth: Reference | None
 ) -> Iterator[Canvas]:
     world, settings, control = view.world, view.settings, view.settings.algorithm.control
-    done = f": {count(view.episodes, 'episode')}, {count(view.step, 'step')}"
+    unit = "sweep" if settings.algorithm.sweeps else "episode"
+    done = f": {count(view.episodes, unit)}, {count(view.step, 'step')}"
     heading = [
         (f"{settings.algorithm.title} on {world.name}", palette.text.strong),
         (done, palette.text),
@@ -61,20 +90,7 @@ def run_report(
     best = best_possible(world, settings.max_steps) if control else None
     draw_captioned(canvas, partial(draw_curves, views=[view], best=best))
     yield canvas
-    facts = []
-    if len(latest := view.latest):
-        means = f"mean return {value(latest[:, 1].mean())}, mean length {view.latest_lengths.mean():,.1f}"
-        facts.append(f"Last {count(len(latest), 'episode')}: {means}.")
-        if not control and np.isfinite(latest[-1, 2]):
-            when = "" if latest[-1, 0] == view.step else f" after episode {view.episodes:,}"
-            facts.append(f"RMS error {value(latest[-1, 2])}{when}.")
-    if control and not view.diverged:
-        path = GRID_VIEWS["policy"].field(view, truth).note.removeprefix("the ")
-        facts.append(f"Greedy {path}{'' if world.deterministic else ', if no move goes astray'}.")
-    if view.cut_offs:
-        facts.append(
-            f"{count(view.cut_offs, 'episode')} cut off at max-steps; their targets bootstrap."
-        )
+    facts = [*_facts(view, truth)]
     lines = [[(" ".join(facts), palette.text)]] if facts else []
     if view.diverged:
         lines.append([("This run has diverged.", palette.bad.strong)])

@@ -73,9 +73,11 @@ def step_painters(scene: Scene) -> list[Painter]:
             apart = (
                 view.settings.algorithm.control or scene.views[0].episode != scene.views[1].episode
             )
-            episode = f" ep {view.episode:,}" if apart else ""
+            unit = "sweep" if view.settings.algorithm.sweeps else "ep"
+            episode = f" {unit} {view.episode:,}" if apart else ""
             whose = [(name, ink.strong), (f"{episode}  ", ink)]
-        return draw_step(canvas, view, whose)
+        sweeping = any(settings.algorithm.sweeps for settings in scene.setup.learners)
+        return draw_step(canvas, view, whose, sweeping)
 
     return [partial(draw, index=index) for index in range(len(scene.views))]
 

@@ -25,8 +25,10 @@ _SUMMED_EXACTLY = 4096
 
 def unsuited(settings: Settings) -> str:
     """Why the convergence view does not hold for these settings, if it does not."""
+    if "contraction" in settings.algorithm.views:
+        return ""
     if "convergence" not in settings.algorithm.views:
-        return "This view follows TD(0)."
+        return "This view follows TD(0), or dynamic programming."
     if settings.summed:
         return "This view follows updates that are made at once. Switch summed off."
     if settings.alpha.has_floor:

@@ -8,6 +8,7 @@ from typing import Protocol
 from tdtui.base.background import Background
 from tdtui.base.checks import InputError
 from tdtui.render.answers import Lucky, Why
+from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.scene import Display
 from tdtui.timeline.questions.conditions import Condition, parse_condition
 from tdtui.timeline.questions.history import History
@@ -103,7 +104,11 @@ class Inquiry:
         else:
             self.why.drop()
         episodes = min(each.episodes for each in timeline.runs)
-        if display.lens != "luck" or not episodes:
+        if (
+            display.lens != "luck"
+            or not episodes
+            or LOWER_PANELS["luck"].objection(timeline.setup, 0)
+        ):
             self.luck.drop()
         elif at_rest:  # In play the last answer stays, since a new one would never be finished.
             script, step = timeline.script, timeline.step

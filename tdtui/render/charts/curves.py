@@ -147,7 +147,8 @@ def draw_curves(
 ) -> Heading:
     """`start` is the RMS error before any learning, and `best` comes from `best_possible`."""
     area, first = area.inset(1), views[0]
-    unit = "block" if first.settings.in_blocks(first.world) else "episode"
+    units = {view.settings.unit(view.world) for view in views}
+    unit = units.pop() if len(units) == 1 else "episode"
     if not any(view.episodes for view in views):
         each = "100 steps" if unit == "block" else unit
         canvas.placeholder(area, f"A point for each {each}")

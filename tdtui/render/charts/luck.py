@@ -5,6 +5,7 @@ import numpy as np
 from tdtui.base.arrays import Bools, Floats
 from tdtui.base.names import count
 from tdtui.base.spans import settled_span
+from tdtui.learning.settings import Settings
 from tdtui.render.answers import Lucky
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.curves import short_names
@@ -144,4 +145,9 @@ def draw_luck(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
     return Heading([("Luck", canvas.palette.text.strong)])
 
 
-PARTS = Parts((draw_luck,))
+def _unsuited(settings: Settings) -> str:
+    sweeps = settings.algorithm.sweeps
+    return "Dynamic programming samples nothing, so every seed gives this run." if sweeps else ""
+
+
+PARTS = Parts((draw_luck,), unsuited=_unsuited)

@@ -16,7 +16,7 @@ _WORDS = {
     "gamma": "discount",
     "lambda": "decay",
     "epsilon": "explore",
-    "theta": "least",
+    "theta": "limit",
 }
 
 

@@ -4,7 +4,7 @@ from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.palette import Palette
 from tdtui.render.scene import Scene
 from tdtui.render.world.landmarks import SIGNS, START
-from tdtui.render.world.marks import PLANNED, STALE
+from tdtui.render.world.marks import PLANNED, STALE, SWITCHED
 
 
 def draw_choice(canvas: Canvas, scene: Scene, name: str) -> None:
@@ -24,6 +24,15 @@ def key_lines(palette: Palette, scene: Scene) -> list[Line]:
         [(" ● ", palette.agent), (" S′", palette.next_state), (" where it is now", dim)],
         [(" ▲", palette.rise), ("▼", palette.fall), (" what just changed", dim)],
     ]
+    if algorithm.sweeps:
+        lines[0][-1] = "  the state backed up", dim
+        lines[1] = [
+            (" • ", palette.agent),
+            (" s′", palette.next_state),
+            (" those that it reads", dim),
+        ]
+    if algorithm.improves:
+        lines.append([(f" {SWITCHED} ", palette.planned), (" has a new action", dim)])
     if algorithm.waits:
         lines[0] = [(" ○ ", palette.tail[-1]), (" where it was", dim)]
         lines.insert(
@@ -40,7 +49,8 @@ def key_lines(palette: Palette, scene: Scene) -> list[Line]:
         lines.append([(f" {PLANNED} ", palette.planned), (" a planned update", dim)])
         lines.append([(f" {STALE} ", palette.signed[0].strong), (" its model is stale", dim)])
     if world.layout.shape == "graph":
-        lines.append([("━━▶", palette.next_state.strong), (" the move just taken", dim)])
+        meaning = " a move that it read" if algorithm.sweeps else " the move just taken"
+        lines.append([("━━▶", palette.next_state.strong), (meaning, dim)])
         lines.append([("80%", dim), (" +2", palette.text), (" chance, reward", dim)])
     if algorithm.control:
         if world.layout.is_mapless:
@@ -56,7 +66,7 @@ def key_lines(palette: Palette, scene: Scene) -> list[Line]:
         lines.append([(f" {START} ", palette.other_tile), (" the start", dim)])
     if world.layout.is_mapless and not world.active[:-1].all():
         lines[-1] += [("  ", dim), (f" {SIGNS['terminal']} ", palette.goal), (" terminal", dim)]
-    if (world.outcomes.heading[int(world.start.argmax()), 0] != 0).any():
+    if not algorithm.sweeps and (world.outcomes.heading[int(world.start.argmax()), 0] != 0).any():
         lines.append([(" × ", palette.origin), (" where it meant to go", dim)])
     return lines
 

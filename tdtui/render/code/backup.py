@@ -5,7 +5,7 @@ import numpy as np
 from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.log import MAX, MEAN
 from tdtui.learning.records import Update
-from tdtui.learning.targets import Term
+from tdtui.learning.targets import Target, Term
 from tdtui.render.canvas import Line
 from tdtui.render.names import action_label
 from tdtui.render.numbers import fitted
@@ -27,8 +27,19 @@ def blank_diagram(algorithm: Algorithm, palette: Palette) -> list[Line]:
         paid = above == "action" and node != "…"
         if paid:
             lines.append([("│ ", palette.dim), ("R", palette.reward)])
-        if node in _OVER_ACTIONS:
-            lines.append([("├─┬─┐ ", palette.dim), (_OVER_ACTIONS[node], palette.text)])
+        if node == "outcomes":
+            lines.append([("├┐├┐├┐ ", palette.dim), ("p, r", palette.reward)])
+            lines.append([(STATE * 6, palette.next_state)])
+        elif node in _OVER_ACTIONS:
+            lines.append(
+                [
+                    ("├─┬─┐ ", palette.dim),
+                    (
+                        "π" if algorithm.sweeps and node == "mean" else _OVER_ACTIONS[node],
+                        palette.text,
+                    ),
+                ]
+            )
             lines.append([(f"{ACTION} {ACTION} {ACTION}", palette.next_state)])
         else:
             symbol = {"state": STATE, "action": ACTION, "end": END, "…": "┊"}[node]
@@ -102,13 +113,33 @@ def _leaves(writer: Writer, onward: tuple[Term, ...], width: int) -> list[Line]:
     return [state, [("│", palette.dim)], action]
 
 
+def _tree(writer: Writer, target: Target, width: int, height: int) -> list[Line]:
+    """Each action with its value, and beside it a circle for each outcome."""
+    palette, world, lines = writer.palette, writer.record.world, []
+    shown = target.branches if len(target.branches) <= height else target.branches[: height - 1]
+    for branch in shown:
+        counts = branch.value == target.value or not target.takes_max
+        weight = "" if target.takes_max or branch.pi == 1 else f"{fitted(branch.pi, 3)}×"
+        name = writer.ruler.shortened(action_label(world, branch.action), 6)
+        fork = "└" if branch is target.branches[-1] else "├"
+        ink = palette.next_state.strong if counts else palette.dim
+        line = [(f"{fork}{weight}{ACTION}{name} ", palette.text), (fitted(branch.value, 6), ink)]
+        room = width - writer.ruler.measure(line) - 2
+        lines.append([*line, (" ─" + (STATE * len(branch.reads))[:room], palette.dim)])
+    if left_out := len(target.branches) - len(shown):
+        lines.append([(f"└ {left_out} more", palette.dim)])
+    return lines
+
+
 def diagram(writer: Writer, update: Update, width: int, height: int) -> list[Line]:
     palette, control, target = writer.palette, writer.settings.algorithm.control, update.target
     root = [(f"{ACTION if control else STATE} {writer.name(update.entry)}", palette.state)]
     if writer.ruler.measure(root) + len(old := f" {writer.value(update.old)}") <= width:
         root.append((old, palette.state.strong))
-    leaves = _leaves(writer, target.onward, width)
     last = [("target ", palette.dim), (writer.value(target.value), palette.text.strong)]
+    if target.branches:
+        return [root, *_tree(writer, target, width, height - 2), last]
+    leaves = _leaves(writer, target.onward, width)
     paid = [
         [("│ ", palette.dim), (f"R {writer.reward(reward)}", palette.reward)]
         for reward in np.r_[target.rewards[:height], target.rewards[height:][-1:]].tolist()

@@ -8,7 +8,7 @@ from tdtui.learning.pseudocode import Does
 from tdtui.learning.records import Transition, Update
 from tdtui.render.canvas import Line
 from tdtui.render.names import action_name, state_name
-from tdtui.render.numbers import NEGLIGIBLE
+from tdtui.render.numbers import NEGLIGIBLE, value
 from tdtui.render.step.writer import Writer
 from tdtui.worlds.ways import way_taken
 
@@ -72,11 +72,13 @@ def _of_the_move(writer: Writer, does: Does, taken: Transition) -> Line:
 
 def _of_the_update(writer: Writer, does: Does, update: Update) -> Line:
     palette, record, algorithm = writer.palette, writer.record, writer.settings.algorithm
+    if does == "state":
+        return [(state_name(record.world, update.entry.state), palette.state)]
     if does == "each":
         targets = len(record.updates.owners)
         among = f", 1 of {targets:,}" if targets > 1 else ""
         return [(writer.name(update.entry), palette.state), (among, palette.dim)]
-    if does == "target" and algorithm.waits:
+    if does == "target" and (algorithm.waits or algorithm.sweeps):
         return [(writer.value(update.target.value), palette.text)]
     if does == "target":
         late = " of the step before" if learns_late(record) else ""
@@ -117,6 +119,10 @@ def value_of(writer: Writer, does: Does) -> Line:
         return [(count(int(np.count_nonzero(record.change)), "value"), dim)]
     if does in ("model", "pick", "plan"):
         return _of_the_planning(writer, does)
+    if does == "improve":
+        now, change = record.now, f"Δ {value(record.now.largest_change)}"
+        outcome = "stable" if now.stable else f"{now.switched:,} change"
+        return [(outcome, writer.palette.good) if now.settled else (change, dim)]
     if does == "remember":
         owed = (record.waiting.owed if record.waiting else 0) + len(record.updates.owners)
         return [] if len(record.updates.owners) > 1 else [(f"{owed:,} waiting", dim)]

@@ -14,7 +14,6 @@ from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.palette import Palette
 from tdtui.render.step.online import online_remarks
-from tdtui.render.step.planned import planned_remarks
 from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark, fit_remarks, remark
 from tdtui.render.step.returns import return_remarks
 from tdtui.render.step.story import transition_line
@@ -22,6 +21,8 @@ from tdtui.render.step.symbols import in_colour
 from tdtui.render.step.writer import Writer
 from tdtui.timeline.run import RunView
 from tdtui.timeline.timeline import MOST_NOTED
+lazy from tdtui.render.step.expected import backup_line, expected_remarks, sampling_remarks
+lazy from tdtui.render.step.planned import planned_remarks
 
 
 def _rule_remarks(settings: Settings, palette: Palette) -> list[Remark]:
@@ -56,7 +57,10 @@ def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
         yield remark(USEFUL, ("Then ", palette.dim), *in_colour(algorithm.target_formula, palette))
         yield remark(USEFUL, (" and ", palette.dim), *in_colour(algorithm.update_formula, palette))
         return
-    yield from return_remarks(writer) if algorithm.waits else online_remarks(writer)
+    if algorithm.sweeps:
+        yield from expected_remarks(writer)
+    else:
+        yield from return_remarks(writer) if algorithm.waits else online_remarks(writer)
     if algorithm.plans:
         yield from planned_remarks(writer)
     if record.waiting:
@@ -69,17 +73,21 @@ def step_remarks(record: StepRecord, palette: Palette, limit: int = MOST_NOTED) 
 
 
 def _title(view: RunView, palette: Palette) -> Line:
+    if view.record and view.settings.algorithm.sweeps:
+        return backup_line(view.record, palette)
     if view.record:
         return transition_line(view.record, palette)
     algorithm = view.settings.algorithm
     return [(algorithm.title, palette.text.strong), (f"  {algorithm.about}", palette.dim)]
 
 
-def draw_step(canvas: Canvas, view: RunView, whose: Line) -> Heading:
+def draw_step(canvas: Canvas, view: RunView, whose: Line, beside_a_sweep: bool = False) -> Heading:
     """`whose` names the learner, in a comparison."""
     palette, area = canvas.palette, canvas.area.inset(2)
     if view.record:
         remarks = step_remarks(view.record, palette, area.height + 6)
+        if beside_a_sweep:
+            remarks += sampling_remarks(view.record, palette)
     else:
         remarks = _rule_remarks(view.settings, palette)
     lines, complete = fit_remarks(canvas, remarks, area.width, area.height)

@@ -21,7 +21,8 @@ class Digits(NamedTuple):
     power: int = 0
 
     @classmethod
-    def for_updates(cls, changes: Array) -> Digits:
+    def for_updates(cls, changes: Array, shows_change: bool = True) -> Digits:
+        """Sums that have no term for the change get three figures of the largest value."""
         sizes = np.abs(np.concatenate([changes[name] for name in ("old", "new", "target")]))
         largest = float(sizes[np.isfinite(sizes)].max(initial=0))
         if largest > 1e-300 and not _PLAIN[0] <= largest < _PLAIN[1]:
@@ -29,6 +30,7 @@ class Digits(NamedTuple):
         decimals = _USUAL if largest < 100 else 2
         # Enough for two figures of the largest change.
         moved = float(np.abs(np.nan_to_num(changes["change"])).max(initial=0))
+        moved = moved if shows_change else largest / 10
         if moved > NEGLIGIBLE:
             decimals = max(decimals, 1 - math.floor(math.log10(moved)))
         return cls(min(decimals, _MOST))

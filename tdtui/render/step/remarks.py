@@ -14,6 +14,8 @@ class Remark(NamedTuple):
     lines: list[Line]
     brief: Line | None = None
     """The same numbers on one line, for when there is no room for their symbols."""
+    wraps: bool = True
+    """Whether it may take more rows, where its `brief` form would fit on one."""
 
 
 def remark(rank: int, *spans: Span) -> Remark:
@@ -43,7 +45,7 @@ def stacked(ruler: Canvas, columns: Sequence[Column]) -> tuple[Line, Line]:
 def fit_remarks(
     ruler: Canvas, remarks: list[Remark], width: int, height: int
 ) -> tuple[list[Line], bool]:
-    """The remarks that fit, in order, and whether none is left out."""
+    """The remarks that fit, in order, and whether nothing is left out."""
     kept: dict[int, list[Line]] = {}
 
     def room() -> int:
@@ -61,6 +63,9 @@ def fit_remarks(
             kept[place] = [remarks[place].brief or remarks[place].lines[-1]]
         for place in places:
             rows = in_full(remarks[place].lines) if place in kept else None
+            if rows and len(rows) > 1 and not remarks[place].wraps:
+                rows = ruler.wrap(kept[place][0], width, indent=2)
             if rows and len(rows) - 1 <= room():
                 kept[place] = rows
-    return [row for place in sorted(kept) for row in kept[place]], len(kept) == len(remarks)
+    lines = [row for place in sorted(kept) for row in kept[place]]
+    return lines, len(kept) == len(remarks) and all(ruler.measure(row) <= width for row in lines)

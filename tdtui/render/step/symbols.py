@@ -6,7 +6,7 @@ from tdtui.render.canvas import Line
 from tdtui.render.palette import Palette
 
 _SYMBOLS = re.compile(
-    r"(?P<next_state>(?:max )?[VQ][ᵢⱼ]?\(S[′ₙ][^)]*\)|\b[SA]′)"
+    r"(?P<next_state>(?:max )?[VQ][ᵢⱼ]?\((?:S[′ₙ]|s′)[^)]*\)|\b[SA]′)"
     r"|(?P<state>[VQ]ᵢ?\(S[^)]*\)|\b[SA]\b)"
     r"|(?P<reward>\bR(?![a-z])[₁₂]?)"
     r"|(?P<delta>δ)"

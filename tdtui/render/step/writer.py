@@ -23,7 +23,7 @@ class Writer:
     def __init__(self, record: StepRecord, palette: Palette) -> None:
         self.record, self.settings, self.palette = record, record.settings, palette
         self.ruler = Canvas(0, 0, palette)
-        self.digits = Digits.for_updates(record.updates.changes)
+        self.digits = Digits.for_updates(record.updates.changes, not self.settings.algorithm.sweeps)
         self.value, self.factor = self.digits.value, self.digits.factor
 
     def term(self, x: float, times: float = 1) -> str:

@@ -20,6 +20,7 @@ from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene, inspected_state
+from tdtui.render.theory.contraction import draw_contraction
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.theory.convergence import Contraction, Split, fate, ode_path, prospect, unsuited
 from tdtui.timeline.run import RunView
@@ -251,8 +252,14 @@ def _key(palette: Palette, learners: int) -> Line:
     ]
 
 
+def _contracts(scene: Scene) -> bool:
+    return any("contraction" in settings.algorithm.views for settings in scene.setup.learners)
+
+
 def draw_convergence(canvas: Canvas, area: Rect, scene: Scene, odes: Odes | None) -> Heading:
     area, key = area.inset(1), []
+    if _contracts(scene):
+        return draw_contraction(canvas, area, scene)
     truths = [truth for truth in scene.truths if truth is not None]
     if odes is None or len(truths) < len(scene.views):
         canvas.placeholder(area, "Solving…")
@@ -266,6 +273,8 @@ def draw_convergence(canvas: Canvas, area: Rect, scene: Scene, odes: Odes | None
 
 
 def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes:
+    if _contracts(scene):
+        return []
     question = timeline.version, (until := max(1024, 1 << timeline.step.bit_length()))
 
     def prepare(index: int) -> Callable[[], Floats]:

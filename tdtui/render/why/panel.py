@@ -69,7 +69,7 @@ def _update_cells(ruler: Canvas, scene: Scene, update: np.void, flip: Flip | Non
         cells.append([(fitted(float(update["trace"]), 4, decimals=2).rjust(4), palette.text)])
     cells.append([(value(update["old"]).rjust(_NUMBER), palette.text), (" →", palette.dim)])
     cells.append([(value(update["new"]).rjust(_NUMBER), palette.state.strong)])
-    if algorithm.control:
+    if algorithm.finds_policy:
         now = "" if flip is None else f"◆{_now_best(ruler, world, flip)}"
         cells.append([(now, palette.good.strong)])
     if update["step"] > scene.view.step:
@@ -90,8 +90,10 @@ def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: Why) -> None:
     ]
     headings = ["step", "target", "δ", *(["e"] if algorithm.traced else []), "old  ", "new"]
     if algorithm.control:
-        headings = [headings[0], "A", *headings[1:], "flip "]
-    numbers = range(len(headings) - 1 if algorithm.control else len(headings))
+        headings.insert(1, "A")
+    numbers = range(len(headings))
+    if algorithm.finds_policy:
+        headings.append("flip ")
     lines = table_lines(canvas, headings, rows, right=numbers)
     width = min(max(map(canvas.measure, lines)) + 1, area.width)
     _draw_rows(
@@ -145,7 +147,7 @@ def draw_why(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
         canvas.placeholder(area, f"{name} has had no update yet, so it has its initial value.")
     made = history.count_at(step)
     about = f"  {count(made, 'update')}"
-    if scene.settings.algorithm.control:
+    if scene.settings.algorithm.finds_policy:
         about += f", {count(history.flips_among(made), 'flip')}"
     if history.scanned < step:
         about += f" up to step {history.scanned:,}…"

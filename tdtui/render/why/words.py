@@ -32,6 +32,8 @@ def courses_of(
 
 def _rewards(link: Link) -> str:
     rewards = link.target.rewards
+    if link.target.branches:
+        return f"mean R {exact(rewards[0])}"
     return f"R {exact(rewards[0])}" if len(rewards) == 1 else count(len(rewards), "reward")
 
 
@@ -74,6 +76,8 @@ def ending_text(world: World, settings: Settings, chain: Chain) -> str:
     if last.read is None:
         if next_return := _next_return(last):
             return f"It ends at {_rewards(last)} and {next_return}, the return that came after."
+        if last.target.branches:
+            return f"It ends at rewards alone, whose mean is {value(last.target.value)}."
         if len(last.target.rewards) == 1:
             return (
                 f"It ends at a reward: {exact(last.target.rewards[0])}, with no estimate after it."

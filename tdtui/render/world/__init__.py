@@ -10,7 +10,7 @@ from tdtui.render.world.chain import draw_chain
 from tdtui.render.world.grid import draw_grid
 from tdtui.render.world.landmarks import errand_line
 from tdtui.render.world.looks import Looks
-from tdtui.render.world.marks import PLANNED, STALE, Marks
+from tdtui.render.world.marks import PLANNED, STALE, SWITCHED, Marks
 from tdtui.render.world.views import Field
 from tdtui.worlds.taxi import TaxiLayout
 from tdtui.worlds.world import World
@@ -49,6 +49,8 @@ def _key(palette: Palette, picture: Picture, with_truth: bool) -> Line:
         key.append((f" {marks.tail_name}  ", palette.dim))
     if marks.planned:
         key += [(PLANNED, palette.planned), (" planned  ", palette.dim)]
+    if marks.switched:
+        key += [(SWITCHED, palette.planned), (" new action  ", palette.dim)]
     if marks.stale:
         key += [(STALE, palette.signed[0].strong), (" stale model  ", palette.dim)]
     if shown.untried is not None and shown.untried.any() and palette.coloured:

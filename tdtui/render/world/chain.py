@@ -148,7 +148,7 @@ class _Chain:
             )
             if state == marks.origin:
                 fill = palette.origin
-            elif state == marks.agent:
+            elif state == marks.agent or state in marks.successors:
                 fill = palette.agent
             canvas.fill(cell, fill)
             sign = "●" if state == marks.agent else "○" if state == marks.previous else ""
@@ -220,7 +220,7 @@ def draw_chain(
     spare = area.height - 2
     # From the most needed row to the least.
     tail = (2 if spare >= 10 else 1) if with_tail and spare > 0 else 0
-    changes = 1 if shown.learned and marks.agent >= 0 and spare > tail else 0
+    changes = 1 if shown.learned and max(marks.agent, marks.origin) >= 0 and spare > tail else 0
     spare -= tail + changes
     listed = 1 if truth is not None and row.margin > 4 and spare not in (0, 2, 3) else 0
     bars = spare - listed if spare - listed >= 2 else 0

@@ -5,7 +5,7 @@ from tdtui.render.names import beside_numbers
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink, Palette
 from tdtui.render.scales import Scale
-from tdtui.render.world.marks import FAINT, PLANNED, STALE, Marks, Pair, tail_ink
+from tdtui.render.world.marks import FAINT, PLANNED, STALE, SWITCHED, Marks, Pair, tail_ink
 from tdtui.render.world.views import Field
 from tdtui.worlds.world import World
 
@@ -45,7 +45,7 @@ class Looks:
     def ink(self, state: int) -> Ink:
         if state == self.origin:
             return self.palette.origin
-        if state == self.agent:
+        if state == self.agent or state in self.marks.successors:
             return self.palette.agent
         strength = self.marks.tail.get(state, 0)
         if strength >= FAINT and self.world.layout.kinds[state] not in self.special:
@@ -119,6 +119,10 @@ class Looks:
             return "●", self.palette.agent
         if state == self.previous:
             return "○", ink.strong
+        if state in self.marks.switched:
+            return SWITCHED, self.palette.planned
+        if state in self.marks.successors:
+            return "•", ink.strong
         if state in self.marks.stale:
             return STALE, self.palette.signed[0].strong
         if state in self.marks.planned_states:

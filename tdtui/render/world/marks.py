@@ -16,7 +16,7 @@ from tdtui.worlds.world import World
 NOWHERE = -1
 FAINT = 0.03
 """A weaker tail gets a dot, and leaves the cell its colour."""
-PLANNED, STALE = "◇", "!"
+PLANNED, STALE, SWITCHED = "◇", "!", "◆"
 _OWED_FADE = 0.8
 """By each step of age. Updates that are owed have no trace, but are drawn like one."""
 _LEAST_TRACE = 0.001
@@ -48,6 +48,10 @@ class Marks:
     """The entries that the step's planned updates were for."""
     stale: frozenset[int] = frozenset()
     """The states of which the model holds something that is no longer true."""
+    successors: frozenset[int] = frozenset()
+    """Of an expected backup: the states that it read, which all wear the colour of S′."""
+    switched: frozenset[int] = frozenset()
+    """The states whose policy has just been improved."""
 
     @cached_property
     def planned_states(self) -> set[int]:
@@ -69,6 +73,8 @@ class Marks:
         """Unless the numbers on show are the `learned` ones, only the move is marked."""
         record, at = view.record, NOWHERE if cursor is None else cursor
         algorithm = view.settings.algorithm
+        if algorithm.sweeps:
+            return cls._of_backup(record, at, learned)
         tail_name = "trace" if algorithm.traced else "owed" if algorithm.waits else ""
         stale = frozenset(view.beliefs.stale.nonzero()[0].tolist() if view.beliefs else ())
         if not learned:
@@ -89,9 +95,32 @@ class Marks:
             stale=stale,
         )
 
+    @classmethod
+    def _of_backup(cls, record: StepRecord | None, cursor: int, learned: bool) -> Marks:
+        """There is no agent."""
+        if record is None or (update := record.shown_update) is None:
+            return cls(cursor=cursor)
+        world, state = record.world, update.entry.state
+        # The value that is read at an ending is that of `end`, but the cell to light is the goal.
+        actions = [branch.action for branch in update.target.branches]
+        arrivals = world.outcomes.next_state[state, actions][world.possible[state, actions]]
+        switched = (record.policy_after != record.policy_before).any(axis=1)
+        return cls(
+            cursor=cursor,
+            updated=(state, 0),
+            changes=_changes(record) if learned else {},
+            successors=frozenset(arrivals.tolist()),
+            switched=frozenset(
+                np.flatnonzero(switched & record.settings.algorithm.improves).tolist()
+            ),
+        )
+
     @property
     def previous(self) -> int:
-        return NOWHERE if self.taken is None else self.taken.state
+        """The state that was left, or backed up."""
+        if self.taken is None:
+            return self.updated[0] if self.updated and self.successors else NOWHERE
+        return self.taken.state
 
     @property
     def origin(self) -> int:

@@ -119,7 +119,7 @@ class Table(NamedTuple):
             rows = -(-world.end // -(-world.end // rows))  # The columns are of a length.
         layout = ListLayout.of(world.layout.kinds, rows)
         # In print there is nothing to follow.
-        focus = marks.focus(world) if max(marks.agent, marks.cursor) >= 0 else 0
+        focus = marks.focus(world) if max(marks.agent, marks.origin, marks.cursor) >= 0 else 0
         columns = window(layout.columns, abreast, focus // rows)
         left = area.x + max(area.width - len(columns) * (widths.total + _GAP) + _GAP + 1, 0) // 2
         table = cls(layout, widths, columns, left, area.y + 1)

@@ -40,6 +40,7 @@ class Tiles(Looks):
         self.previous = self._on_show(marks.previous)
         self._marked = {self.agent, self.origin, self.previous, marks.cursor}
         self._marked |= {*marks.tail, *marks.changes, *marks.planned_states, *marks.stale}
+        self._marked |= marks.successors | marks.switched
         self._alike: dict[tuple[int, bytes], Span] = {}
         # From left to right as they point, so that ties read "←↑→".
         self._reading_order = sorted(
@@ -94,7 +95,8 @@ class Tiles(Looks):
         if kind == "wall":
             ink, brick = self._wall()
             return brick * width, ink
-        if state in self.marks.stale or state in self.marks.planned_states:
+        marks = self.marks
+        if any(state in each for each in (marks.stale, marks.planned_states, marks.switched)):
             sign, ink = self.marker(state, ink)
             return sign.center(width), ink
         text = START if kind == "start" else LETTERS.get(kind, "")
@@ -181,7 +183,7 @@ class Tiles(Looks):
             if action and x - tile.x >= 3:
                 action += " "  # So that the arrow and a minus sign do not run together.
             canvas.put(x - len(action), middle, action + number, ink)
-            if state not in (self.origin, self.previous, self.agent):
+            if self.marks.successors or state not in (self.origin, self.previous, self.agent):
                 if not arrows and not self.palette.coloured and self.shown.coloured[state]:
                     arrows = self.scale.shade(self.levels[state]) * 3
                 canvas.centre(inside, middle + 1, arrows, ink)

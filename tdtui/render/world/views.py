@@ -115,7 +115,10 @@ def _learned(view: RunView, truth: Reference | None, title: str, lead: str) -> F
     coloured = updated if world.has_actions else world.active
     ramp: Ramp = "muted" if lead == "arrows" else "values"
     shown = Field(title, view.values, coloured, ramp, lead=lead, holding=holding, learned=True)
-    if not view.settings.algorithm.control:
+    algorithm = view.settings.algorithm
+    if algorithm.sweeps and algorithm.finds_policy:
+        return replace(shown, arrows=(view.policy > 0) & (visited | algorithm.improves)[:, None])
+    if not algorithm.control:
         evaluated = truth.question.preferred() if truth and lead == "arrows" else None
         return replace(shown, arrows=evaluated, truth=line)
     best = greedy(view.table, world.allowed) & visited[:, None]
@@ -141,14 +144,19 @@ def _q(view: RunView, truth: Reference | None) -> Field:
 
 
 def _policy(view: RunView, truth: Reference | None) -> Field:
-    if not view.settings.algorithm.control:
+    algorithm = view.settings.algorithm
+    if not algorithm.finds_policy or (algorithm.improves and not view.now.improvements):
         return _learned(view, truth, "The policy that is evaluated", "arrows")
     # Taxi's map shows one errand, which its usual start need not belong to.
     start = (
         Marks.of(view, None, False).focus(view.world) if view.world.layout.shape == "taxi" else None
     )
-    path = greedy_path(view.world, view.table, _visited(view), start)
-    shown = _learned(view, truth, "Greedy policy", "arrows")
+    choices, title = view.table, "Greedy policy"
+    if algorithm.sweeps:
+        choices = view.policy
+        title = "The policy that is evaluated" if algorithm.improves else "Best at the last backup"
+    path = greedy_path(view.world, choices, _visited(view), start)
+    shown = _learned(view, truth, title, "arrows")
     return replace(shown, note=path_note(view.world, path), path=path.states, untried=None)
 
 
@@ -185,22 +193,24 @@ def _queue(view: RunView, _: Reference | None) -> Field:
 
 
 def _delta(view: RunView, _: Reference | None) -> Field:
-    return Field("Last δ", view.last_delta, ~np.isnan(view.last_delta), ramp="signed")
+    title = "Last change" if view.settings.algorithm.sweeps else "Last δ"
+    return Field(title, view.last_delta, ~np.isnan(view.last_delta), ramp="signed")
 
 
 def _visits(view: RunView, _: Reference | None) -> Field:
     visits = view.visits.sum(axis=1).astype(float)
-    return Field("Visits", visits, visits > 0, holding=np.zeros(1), decimals=0)
+    title = "Backups" if view.settings.algorithm.sweeps else "Visits"
+    return Field(title, visits, visits > 0, holding=np.zeros(1), decimals=0)
 
 
 def truth_field(truth: Reference, title: str = "") -> Field:
     world, values, best = truth.question.world, truth.shown, truth.question.policy == "best"
-    finite = np.isfinite(values)
+    finite, of_actions = np.isfinite(values), best and not truth.question.of_states
     return Field(
-        title or f"True value: {'max ' if best else ''}{truth.question.label}",
+        title or f"True value: {'max ' if of_actions else ''}{truth.question.label}",
         values,
         finite,
-        q=truth.q if best else None,
+        q=truth.q if of_actions else None,
         arrows=best_actions(world, truth.q) & finite[:, None] if best else None,
         note="" if finite[world.active].all() else f"– is {NO_FINITE_VALUE}",
     )
@@ -243,7 +253,7 @@ def views_for(setup: Setup) -> list[str]:
 GRID_VIEWS = {
     "value": GridView("value", "V(s), or the best Q of each state", _value),
     "policy": GridView("policy", "The greedy actions and their path", _policy,
-                       lambda settings: settings.algorithm.control or settings.policy != "random"),
+                       lambda settings: settings.algorithm.finds_policy or settings.policy != "random"),
     "q": GridView("q", "Q for every action", _q, lambda settings: settings.algorithm.control, "q"),
     "traces": GridView("traces", "Eligibility traces, as last used", _traces,
                        lambda settings: settings.algorithm.traced),

@@ -222,6 +222,8 @@ def toggle_comparison(session: Session) -> None:
         if setup.learners[0].algorithm.control
         else "Both see the very same transitions"
     )
+    if any(each.algorithm.sweeps for each in stepper.setup.learners):
+        shared = "Each makes one update a step"
     session.say(
         f"{shared}. o chooses whose algorithm and settings to change; c ends the comparison."
     )

@@ -2,6 +2,7 @@
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.learner import Move
+from tdtui.learning.settings import check_samples
 from tdtui.ui.dialogs import Choice, Picker
 from tdtui.ui.session import Session
 from tdtui.worlds.ways import ways_from
@@ -32,12 +33,19 @@ def _controls(world: World, state: int) -> str:
     return ", ".join(numbered)
 
 
+def _check_has_agent(session: Session) -> None:
+    check_samples(session.stepper.setup.learners[0], "it has no agent to drive")
+
+
 def _state(session: Session) -> int:
+    _check_has_agent(session)
     return session.stepper.timeline.runs[0].state
 
 
 def toggle(session: Session) -> None:
     stepper = session.stepper
+    if stepper.mode != "drive":
+        _check_has_agent(session)
     stepper.player.stop()
     stepper.mode = "" if stepper.mode == "drive" else "drive"
     stepper.display.focus, stepper.display.cursor = "", None

@@ -34,10 +34,12 @@ def _settings_at(original: Script, step: int) -> Settings:
 
 
 def _keys(original: Script, step: int) -> list[str]:
-    keys = shown_settings(original.setup_at(step).world, _settings_at(original, step))
+    settings = _settings_at(original, step)
+    keys = shown_settings(original.setup_at(step).world, settings)
     # A what-if is kept as the text of a value, and a table has none.
-    unused = "init" if isinstance(_settings_at(original, step).init, Initial) else ""
-    return [*(key for key in keys if key != unused), "algo", MOVE]
+    unused = "init" if isinstance(settings.init, Initial) else ""
+    moves = [] if settings.algorithm.sweeps else [MOVE]
+    return [*(key for key in keys if key != unused), "algo", *moves]
 
 
 @lru_cache(maxsize=1)
@@ -73,9 +75,10 @@ def toggle(session: Session) -> None:
         return
     if stepper.sitting.branch.what_if is None:
         stepper.player.stop()
-        key = stepper.setting_keys[display.row] if display.focus == "settings" else "alpha"
+        usual = "alpha" if stepper.settings.applies("alpha") else "gamma"
+        key = stepper.setting_keys[display.row] if display.focus == "settings" else usual
         if key not in _keys(stepper.timeline.script.alone(display.learner), stepper.timeline.step):
-            key = "alpha"
+            key = usual
         stepper.suppose(WhatIf(key, stepper.settings.text(key)))
     display.focus = FOCUS
 

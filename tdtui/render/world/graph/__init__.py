@@ -130,7 +130,8 @@ class _Edges:
         return edge[:2] == (taken.state, taken.next_state) and taken.action in edge.actions
 
     def light(self, edge: Edge, policy: Ink) -> Ink | None:
-        if self.is_taken(edge):
+        is_read = edge.state == self.marks.origin and edge.to in self.marks.successors
+        if self.is_taken(edge) or is_read:
             return self.palette.next_state
         # A value passes against the arrows, from the state that follows to the one before.
         if (edge.to, edge.state) in pairwise(self.marks.chain):

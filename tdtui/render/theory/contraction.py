@@ -1,0 +1,114 @@
+"""The convergence view of dynamic programming: each sweep shrinks the error by γ, or more."""
+
+import numpy as np
+
+from tdtui.base.arrays import Floats
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.charts.plots import Plot, Trace, curve_trace, episodes_a_point
+from tdtui.render.numbers import exact, value
+from tdtui.render.palette import Palette
+from tdtui.render.scales import round_up
+from tdtui.render.scene import Scene
+from tdtui.render.world.views import NO_FINITE_VALUE
+from tdtui.theory.contraction import Shrinking
+from tdtui.timeline.run import RunView
+
+_PLOT_ROWS = 4
+_DECADES = 1e-8
+"""A plot goes down to this share of its top. Below that there is little but rounding."""
+
+
+def _error_line(palette: Palette, view: RunView, errors: Shrinking, truth: str) -> Line:
+    dim, text = palette.dim, palette.text
+    line = [(f"‖V − {truth}‖∞ ", dim), (value(errors.worst[-1]), text.strong)]
+    if errors.bound is not None:
+        factors = f"{exact(view.settings.gamma)}^{view.episodes}·{value(errors.worst[0])}"
+        bound = f"{factors} = {value(errors.bound[-1])}", text
+        return [*line, (" ≤ ", dim), bound, (", as a sweep multiplies it by γ at most", dim)]
+    if view.settings.algorithm.improves:
+        return [*line, ("; sweeps head for the present policy's values, and not for v*", dim)]
+    if view.settings.algorithm.sweeps and view.settings.gamma == 1:
+        return [
+            *line,
+            (", from ", dim),
+            (value(errors.worst[0]), text),
+            ("; at γ 1 no shrinking is guaranteed", dim),
+        ]
+    return [*line, (", from ", dim), (value(errors.worst[0]), text)]
+
+
+def _change_line(palette: Palette, view: RunView) -> Line:
+    dim, text, changes = palette.dim, palette.text, view.latest[-2:, 1].tolist()
+    if not changes:
+        return [("Δ is the largest change in a sweep. e ends the first.", dim)]
+    line = [(f"Sweep {view.episodes:,}: largest change Δ ", dim), (value(changes[-1]), text.strong)]
+    if len(changes) == 2 and min(changes) > _DECADES * view.world.reward_scale:
+        line += [(" = ", dim), (f"{changes[1] / changes[0]:.4g}·{value(changes[0])}", text)]
+        line.append((", that of the sweep before", dim))
+    return line
+
+
+def _log_plot(canvas: Canvas, area: Rect, last: float, values: Floats) -> tuple[Plot, float]:
+    """Also gives its floor, which a value of 0 is drawn on."""
+    top = float(values.max(initial=0)) or 1.0
+    floor = min(max(float(values[values > 0].min(initial=top)), top * _DECADES), top / 10)
+    return Plot(canvas, area, (0, round_up(max(last, 5))), (floor, top), log_y=True), floor
+
+
+def _draw_errors(canvas: Canvas, area: Rect, scene: Scene, errors: list[Shrinking]) -> None:
+    """Beside a learner that samples, it goes by step, since an episode is no sweep."""
+    palette, by_step = canvas.palette, not all(s.algorithm.sweeps for s in scene.setup.learners)
+    xs = [each.steps / (1 if by_step else scene.world.active.sum()) for each in errors]
+    heading = f"Worst error by {'step' if by_step else 'sweep'}"
+    canvas.centre(area, area.y, heading, palette.text.strong)
+    worst = np.concatenate([each.worst for each in errors])
+    plot, floor = _log_plot(canvas, area.below(1), xs[0][-1], worst)
+    for index, (x, each) in enumerate(zip(xs, errors, strict=True)):
+        if each.bound is not None:
+            plot.draw(Trace(x, np.maximum(each.bound, floor), palette.text, ".", dotted=True))
+        plot.draw(curve_trace(palette, index, x, np.maximum(each.worst, floor)))
+
+
+def _draw_changes(canvas: Canvas, area: Rect, scene: Scene) -> None:
+    palette = canvas.palette
+    curves = {
+        index: view.curve.means(episodes_a_point(view.episodes, 4 * area.width))[:, :2].T
+        for index, view in enumerate(scene.views)
+        if view.settings.algorithm.sweeps and view.episodes
+    }
+    canvas.centre(area, area.y, "Largest change Δ by sweep", palette.text.strong)
+    if curves:
+        last = max(scene.views[index].episodes for index in curves)
+        every = np.concatenate([changes for _, changes in curves.values()])
+        plot, floor = _log_plot(canvas, area.below(1), last, every)
+        for index, (x, changes) in curves.items():
+            plot.draw(curve_trace(palette, index, x, np.maximum(changes, floor)))
+
+
+def draw_contraction(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
+    palette, truths = canvas.palette, [truth for truth in scene.truths if truth is not None]
+    title = [("Contraction", palette.text.strong)]
+    if len(truths) < len(scene.views):
+        canvas.placeholder(area, "Solving…")
+        return Heading(title)
+    if not all(np.isfinite(truth.v[scene.world.scored]).all() for truth in truths):
+        canvas.placeholder(area, f"There is {NO_FINITE_VALUE}.")
+        return Heading(title)
+    errors, lines = [], []
+    for index, (view, truth) in enumerate(zip(scene.views, truths, strict=True)):
+        errors.append(
+            Shrinking.of(view, truth.v, changed=any(at <= view.step for at in scene.changes))
+        )
+        whose = [("━ ", palette.curve(index))] if scene.compared else []
+        name = "v*" if view.settings.algorithm.finds_policy else "v_π"
+        lines.append([*whose, *_error_line(palette, view, errors[-1], name)])
+        if view.settings.algorithm.sweeps:
+            lines.append([*whose, *_change_line(palette, view)])
+    rest = area.below(canvas.lines(area, lines))
+    if rest.height < _PLOT_ROWS:
+        return Heading(title)
+    left, right = rest.columns(2, gap=1)
+    _draw_errors(canvas, left, scene, errors)
+    _draw_changes(canvas, right, scene)
+    bounded = any(each.bound is not None for each in errors)
+    return Heading(title, [("···", palette.text), (" the bound", palette.dim)] if bounded else [])
