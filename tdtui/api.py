@@ -146,12 +146,19 @@ def solve(world: World | str | Path, **settings: object) -> dict[str, Any]:
 
 
 def sweep(
-    world: World | str | Path, runs: int = 100, episodes: int = 100, **settings: object
+    world: World | str | Path,
+    runs: int = 100,
+    episodes: int = 100,
+    *,
+    count_steps: bool = False,
+    **settings: object,
 ) -> list[dict[str, Any]]:
     """The rows of `tdtui sweep --json`, each with its mean `curve` by episode. Lists are swept."""
     made = load_world(world)
     sizes = whole(runs, "runs", 1, MAX_EPISODES), whole(episodes, "episodes", 1, MAX_EPISODES)
-    planned = Sweep(made, expand(made, _given(made, settings)), *sizes)
+    planned = Sweep(
+        made, expand(made, _given(made, settings)), *sizes, "steps" if count_steps else "score"
+    )
     rows = run_sweep(planned)
     return [
         fields | {"curve": row.curve}

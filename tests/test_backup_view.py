@@ -19,7 +19,7 @@ SMALL = 80, 24
 def test_every_term_of_the_sum_is_in_sight_at_80_by_24():
     screen = press(session_of("grid4x3", algo="value-iteration"), "space*14", SMALL)
     assert "V(r0c2) ← max(0.09, 0.72, 0.09, 0) = 0.72 ▲" in screen
-    assert "→ 0.8·(0+0.9·1) + 0.1·(0+0.9·0) + 0.1·(0+0.9·0) = 0.72" in screen
+    assert "→ 0.8·(0+0.9·1)+0.1·(0+0.9·0)+0.1·(0+0.9·0) = 0.72" in screen
     assert len(re.findall(r"\n  [↑→↓←] 0.8·", screen)) == 4
     screen = press(session_of("corners", algo="policy-evaluation"), "space*2", SMALL)
     assert "V(r0c2) ← 0.25·(−1 + (−1) + (−1) + (−2)) = −1.25 ▼" in screen

@@ -131,6 +131,7 @@ def solve(**options: Any) -> None:
     metavar="N",
     help="Episodes in each run.",
 )
+@click.option("--count-steps", is_flag=True, help="Measure each episode's steps, not its return.")
 @click.option("--curves", is_flag=True, help="Chart by episode, even if a setting has many values.")
 @out_option
 @json_option
@@ -139,7 +140,7 @@ def solve(**options: Any) -> None:
 def sweep(**options: Any) -> None:
     """Average many runs of many settings.
 
-    --algo, --alpha, --gamma, --n, --lambda and --epsilon take comma-separated lists.
+    --algo, --alpha, --gamma, --n, --lambda, --epsilon and --planning take comma-separated lists.
     """
     experiments.sweep(**options)
 
@@ -151,7 +152,7 @@ def _figure_names(_: click.Context, __: click.Parameter, typed: str) -> list[str
 @tdtui.command()
 @click.argument("name", required=False, shell_complete=_figure_names)
 @click.option(
-    "--runs", type=_COUNT, metavar="N", help="Runs to average, in place of the lecture's."
+    "--runs", type=_COUNT, metavar="N", help="Runs to average, in place of the figure's own."
 )
 @settings_options
 @out_option
@@ -300,12 +301,12 @@ def resume(**options: Any) -> None:
 
 
 @tdtui.command()
-@click.argument("path", metavar="[FILE|FOLDER]", type=FILE, required=False)
+@click.argument("path", metavar="[neighbours|FILE|FOLDER]", type=FILE, required=False)
 @click.option("--scene", type=int, default=1, metavar="N", help="Start at this scene.")
 @record_option
 @journal_option
 @force_option
 @look_options
 def tour(**options: Any) -> None:
-    """The lecture, scene by scene; or a tour of your own."""
+    """The lecture, scene by scene; TD's neighbours; or a tour of your own."""
     screens.tour(**options)

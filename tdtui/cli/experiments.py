@@ -29,6 +29,7 @@ def sweep(
     asked: Asked,
     runs: int,
     episodes: int,
+    count_steps: bool,
     curves: bool,
     out: Path | None,
     as_json: bool,
@@ -36,7 +37,8 @@ def sweep(
     look: Look,
 ) -> None:
     world = asked.world()
-    planned = Sweep(world, expand(world, asked.settings_for(world)), runs, episodes)
+    settings = expand(world, asked.settings_for(world))
+    planned = Sweep(world, settings, runs, episodes, "steps" if count_steps else "score")
     check_distinct(out, asked.file)
     check_out(out, force)
     announce(world, *planned.settings)
@@ -61,7 +63,7 @@ def _list_figures(as_json: bool) -> None:
             to_json(
                 {
                     "figures": [
-                        {"name": n, "lecture": f.lecture, "title": f.title}
+                        {"name": n, "lecture": f.lecture or None, "title": f.title}
                         for n, f in FIGURES.items()
                     ]
                 }
@@ -69,9 +71,8 @@ def _list_figures(as_json: bool) -> None:
         )
         return
     for name, listed in FIGURES.items():
-        print(
-            f"{name:<13}figure {listed.lecture:<12}{listed.title.replace('λ', 'lambda').replace('α', 'alpha')}"
-        )
+        source = f"figure {listed.lecture}" if listed.lecture else ""
+        print(f"{name:<19}{source:<19}{listed.title.replace('λ', 'lambda').replace('α', 'alpha')}")
 
 
 def figure(

@@ -100,6 +100,8 @@ def _error_span(sweep: Sweep, values: Floats) -> tuple[float, float]:
 def _y_range(sweep: Sweep, curves: list[Curve]) -> tuple[float, float]:
     """Without the extremes, but wide enough for any curve that would have no line left."""
     values = np.concatenate([curve.y for curve in curves])
+    if sweep.measure == "steps":
+        return span_of(values)
     low, high = returns_span(values) if sweep.control else _error_span(sweep, values)
     reach = _FAR * max(abs(low), abs(high))
     held = [np.array([low, high])]

@@ -1,18 +1,19 @@
-"""The lecture's figures, as named sweeps. They are computed afresh every time."""
+"""The standard figures, as named sweeps. They are computed afresh every time."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from tdtui.base.checks import InputError
 from tdtui.base.spans import span_of
+from tdtui.exact.best import return_is_constant
 from tdtui.lab.charts import Chart, Curve, by_episode, by_setting, caption_of, sweep_chart
 from tdtui.lab.results import Row
-from tdtui.lab.sweep import PACE_STEPS, Sweep, expand
+from tdtui.lab.sweep import PACE_STEPS, Measure, Sweep, expand
 from tdtui.learning.initial import start_values
 from tdtui.learning.reference import reference
+from tdtui.learning.schedules import rate
 from tdtui.learning.settings import Given, Settings, defaults
 from tdtui.worlds.catalog import load_world
 from tdtui.worlds.world import World
@@ -29,9 +30,14 @@ class Figure:
     episodes: tuple[int, ...]
     draw: Callable[[str, Finished], Chart]
     runs: int = 100
-    measure: Literal["score", "pace", "values"] = "score"
+    measure: Measure = "score"
     keeps_paths: bool = False
     lecture: str = ""
+    """Its number there, if it has one."""
+    tab: str = ""
+    """In place of a name that is too long."""
+    check: Callable[[World, Given], None] = lambda world, given: None
+    """Refuses changes under which its curves would not mean what it says."""
 
     def sweeps(
         self, world: World | None = None, runs: int | None = None, given: Given | None = None
@@ -40,6 +46,7 @@ class Figure:
         if "algo" in (given or {}):
             raise InputError("a figure's algorithms are fixed; for others, use tdtui sweep")
         world = world or load_world(self.world)
+        self.check(world, given or {})
         base = defaults(world)
         settings: list[Settings] = []
         for group in self.groups:
@@ -97,9 +104,37 @@ def _pace(title: str, finished: Finished) -> Chart:
     )
 
 
-def own_sweep(world: str, given: Given, episodes: int, runs: int) -> Figure:
-    """A user's sweep, in the form of a figure."""
-    return Figure("", world, (given,), (episodes,), lambda _, done: sweep_chart(*done[0]), runs)
+def _going_left(title: str, finished: Finished) -> Chart:
+    """On `bias` an episode has one step, or two if it goes left."""
+    sweep, rows = finished[0]
+    chart = by_episode(sweep, [replace(r, mean=r.mean - 1, curve=r.curve - 1) for r in rows], title)
+    curves, x = chart.curves, chart.curves[0].x
+    if len(epsilons := {settings.epsilon for settings in sweep.settings}) == 1:
+        [epsilon] = epsilons
+        # Half of the exploring draws go left.
+        exploring = np.array([rate(epsilon, episode) / 2 for episode in x.tolist()])
+        curves = [*curves, Curve("best, ε/2", x, exploring, np.nan * x)]
+    return replace(chart, y_label="share of runs that go left", curves=curves, y_range=(0, 1))
+
+
+def _check_is_bias(world: World, given: Given) -> None:
+    if world.spec != load_world("bias").spec or "max-steps" in given:
+        raise InputError(
+            "this figure counts the runs that go left on bias, and needs that world as it is"
+        )
+
+
+def _steps_taken(title: str, finished: Finished) -> Chart:
+    """No planning helps in the first episode, so that alone may leave the chart."""
+    chart = by_episode(*finished[0], title)
+    return replace(chart, y_range=(0, span_of(np.concatenate([c.y[1:] for c in chart.curves]))[1]))
+
+
+def own_sweep(world: World, given: Given, episodes: int, runs: int) -> Figure:
+    """A user's sweep, in the form of a figure. Like a run's curve, it has steps where returns never differ."""
+    figure = Figure("", "", (given,), (episodes,), lambda _, done: sweep_chart(*done[0]), runs)
+    by_steps = return_is_constant(world) and expand(world, given)[0].algorithm.control
+    return replace(figure, measure="steps") if by_steps else figure
 
 
 _ALPHAS = [0.01, 0.025, 0.05, *(tenths / 10 for tenths in range(1, 11))]
@@ -132,5 +167,14 @@ FIGURES = {
     "cliff": Figure(
         "SARSA against Q-learning", "cliff",
         ({"algo": ["sarsa", "q-learning"]},), (500,), _curves, keeps_paths=True, lecture="7.8",
+    ),
+    "maximization-bias": Figure(
+        "Q-learning against Double Q", "bias",
+        ({"algo": ["q-learning", "double-q"]},), (300,), _going_left,
+        runs=1000, measure="steps", tab="bias", check=_check_is_bias,
+    ),
+    "dyna": Figure(
+        "Dyna-Q, by the number of planned updates", "maze",
+        ({"algo": "dyna-q", "alpha": 0.1, "planning": [0, 5, 50]},), (50,), _steps_taken, measure="steps",
     ),
 }  # fmt: skip

@@ -32,7 +32,9 @@ class Request:
     episodes: int = 0
 
     def plan(self) -> tuple[Figure, list[Sweep]]:
-        figure = FIGURES.get(self.figure) or own_sweep("", self.lists, self.episodes, self.runs)
+        figure = FIGURES.get(self.figure) or own_sweep(
+            self.world, self.lists, self.episodes, self.runs
+        )
         return figure, figure.sweeps(self.world, self.runs, self.given)
 
 

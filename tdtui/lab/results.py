@@ -28,6 +28,7 @@ class Row:
     """The greedy path after the last episode, and in how many runs, if the sweep keeps them."""
     status: str
     trouble: str
+    lower_is_better: bool
 
 
 class Results:
@@ -76,6 +77,7 @@ class Results:
                 stderr[row, :-1],
                 self._paths[row],
                 *verdicts[row],
+                lower_is_better=self.sweep.measure == "steps" or not self.sweep.control,
             )
             for row, settings in enumerate(self.sweep.settings)
         ]
@@ -100,5 +102,5 @@ def best_row(rows: list[Row]) -> Row | None:
     all_equal = len(sound) > 1 and len({row.mean for row in sound}) == 1
     if all_equal or other_problems(rows):
         return None
-    sign = -1 if rows[0].settings.algorithm.control else 1
+    sign = 1 if rows[0].lower_is_better else -1
     return min(sound, key=lambda row: sign * row.mean, default=None)

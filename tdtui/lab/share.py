@@ -150,7 +150,9 @@ class _Player:
         """Of the runs just played: the fate and the scores of each run and learner."""
         sweep, match = self.sweep, self.match
         scores = match.ended[: runs * match.learners, :, 1 if sweep.control else 2]
-        if sweep.measure == "values":
+        if sweep.measure == "steps":
+            scores = np.diff(match.ended[: runs * match.learners, :, 0], prepend=0)
+        elif sweep.measure == "values":
             scores = match.agents[0].tables[0, sweep.world.scored, 0]
         elif sweep.measure == "pace":
             ends, steps = (

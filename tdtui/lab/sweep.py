@@ -29,6 +29,9 @@ PACE_STEPS = 100
 SHARE_SCORES = 250_000
 """Settings × runs × episodes: what one share holds in memory."""
 SHARE_SETTINGS, SHARE_RUNS = 128, 500
+Measure = Literal["score", "steps", "pace", "values"]
+"""What is averaged: each episode's RMS error or return; its length; the episodes ended after each
+`PACE_STEPS` steps, `episodes` times over; or every state's value at the end."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,7 @@ class Sweep:
     settings: tuple[Settings, ...]
     runs: int
     episodes: int
-    measure: Literal["score", "pace", "values"] = "score"
-    """What is averaged: each episode's RMS error or return; the episodes ended after each
-    `PACE_STEPS` steps, `episodes` times over; or every state's value at the end."""
+    measure: Measure = "score"
     keeps_paths: bool = False
 
     def __post_init__(self) -> None:
@@ -57,6 +58,8 @@ class Sweep:
                 "prediction is measured by RMS error and control by return, so they cannot share "
                 "a sweep; run one sweep for each"
             )
+        if self.measure == "steps" and not self.control:
+            raise InputError("steps measure a control method; a fixed policy's never change")
         size = self.size
         if (total := count * self.runs * self.episodes) > MAX_EPISODES:
             raise InputError(
@@ -78,6 +81,8 @@ class Sweep:
 
     @property
     def score_name(self) -> str:
+        if self.measure == "steps":
+            return "steps"
         return "return" if self.control else "RMS error"
 
     @property
@@ -96,7 +101,7 @@ class Sweep:
     @property
     def reads_learners(self) -> bool:
         """Tables, paths and paces are read from a learner once it has finished, so it plays alone."""
-        return self.measure != "score" or self.keeps_paths
+        return self.measure in ("pace", "values") or self.keeps_paths
 
     def _groups(self) -> list[tuple[int, ...]]:
         families: dict[Settings, list[int]] = {}

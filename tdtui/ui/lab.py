@@ -83,7 +83,9 @@ class Lab:
         """Start the user's own sweep from the run on the screen, the first time."""
         if OWN not in self.requests:
             self.seed = settings.seed
-            lists = settings.given() | {"alpha": "0.05,0.1,0.2,0.4,0.6,0.8,1"}
+            lists = settings.given()
+            if settings.applies("alpha"):
+                lists["alpha"] = "0.05,0.1,0.2,0.4,0.6,0.8,1"
             if isinstance(settings.init, Initial):
                 del lists["init"]  # A sweep is typed, and a table cannot be.
             self.requests[OWN] = Request(OWN, world, 20, {}, lists, 50)

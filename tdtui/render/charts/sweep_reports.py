@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tdtui.exact.best import return_is_constant
 from tdtui.lab.charts import Chart
 from tdtui.lab.results import Row, best_row
 from tdtui.lab.sweep import Sweep
@@ -51,6 +52,8 @@ def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) ->
             lines.append([(text, palette.text), (row.trouble, palette.bad)])
     if reason := why_no_best(rows):
         lines.append([(reason, palette.dim)])
+    if sweep.score_name == "return" and return_is_constant(sweep.world):
+        lines.append([("Returns say little here; --count-steps measures the steps.", palette.dim)])
     return text_block(max(width, *map(ruler.measure, lines)), palette, lines)
 
 

@@ -41,7 +41,7 @@ def _outcomes(writer: Writer, target: Target, branch: Estimate, plus: str) -> Li
         ]
         if len(chances) == 1:
             return onward
-        opening = (" + " if line else "") + ("" if is_shared else chance) + "("
+        opening = (plus if line else "") + ("" if is_shared else chance) + "("
         line += [(opening, palette.text), *onward, (")", palette.text)]
     return [(f"{chances[0]}(", palette.text), *line, (")", palette.text)] if is_shared else line
 

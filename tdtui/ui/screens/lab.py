@@ -5,6 +5,7 @@ from functools import partial
 from textual import events
 from textual.app import ComposeResult
 
+from tdtui.lab.figures import FIGURES
 from tdtui.render.charts.lab import draw_figure, draw_lab_line, draw_reading
 from tdtui.ui.actions.lab import choose_point, show_figure
 from tdtui.ui.screens.base import SessionScreen
@@ -27,7 +28,9 @@ class LabScreen(SessionScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         lab = session.lab
-        labels = {name: name for name in lab.names}
+        labels = {name: name for name in lab.names} | {
+            n: f.tab for n, f in FIGURES.items() if f.tab
+        }
         self._tabs = TabRule(labels, show_figure, session.palette.ascii)
         self._figure, self._reading = _Figure("figure"), Panel("reading")
 
@@ -40,6 +43,6 @@ class LabScreen(SessionScreen):
         session, palette = self.session, self.session.palette
         scene = session.lab.scene()
         self.top_line.show(palette, partial(draw_lab_line, scene=scene, flags=session.flags))
-        self._tabs.show(palette, session.lab.name)
+        self._tabs.show(palette, session.lab.name, room=width)
         self._figure.show(palette, partial(draw_figure, scene=scene))
         self._reading.show(palette, partial(draw_reading, scene=scene))
