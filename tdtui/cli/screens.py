@@ -28,7 +28,7 @@ lazy from tdtui.render.layout import MIN_SIZE
 lazy from tdtui.render.palette import make_palette
 lazy from tdtui.render.scene import Banner
 lazy from tdtui.tables.init import with_initial
-lazy from tdtui.tour.scenes import LECTURE, load_tour
+lazy from tdtui.tour.scenes import load_tour, tour_named
 lazy from tdtui.ui import screen_state
 lazy from tdtui.ui.actions import quizzing
 lazy from tdtui.ui.actions.choosing import introduce
@@ -209,7 +209,7 @@ def tour(
     force: bool,
     look: Look,
 ) -> None:
-    scenes = load_tour(path or LECTURE)
+    scenes = load_tour(tour_named(path))
     at = whole(scene, "--scene", 1, len(scenes)) - 1
     _open(
         lambda: new_sitting(

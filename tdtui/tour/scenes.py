@@ -18,6 +18,7 @@ from tdtui.worlds.options import WorldOptions, open_world
 lazy from tdtui.tables.init import with_initial
 
 LECTURE = Path(__file__).with_name("lecture")
+NEIGHBOURS = Path(__file__).with_name("neighbours")
 MAX_TOUR_BYTES = 1_000_000
 MAX_SCENES = 200
 MAX_TEXT = 450
@@ -103,6 +104,14 @@ def lecture_titles() -> list[str]:
     """Quicker than loading the scenes, whose worlds would have to be built."""
     files = sorted(LECTURE.glob("*.toml"))
     return [parse_toml(file.read_text("utf-8"))["title"] for file in files]
+
+
+def tour_named(path: Path | None) -> Path:
+    """A file or a folder comes before a built-in tour of the same name."""
+    if path is None:
+        return LECTURE
+    names = {"lecture": LECTURE, "neighbours": NEIGHBOURS, "neighbors": NEIGHBOURS}
+    return path if os.path.lexists(path) else names.get(str(path).lower(), path)
 
 
 def load_tour(path: Path = LECTURE) -> list[TourScene]:

@@ -136,6 +136,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("algorithm", "a", "Choose the algorithm", choosing.choose_algorithm, "algorithm"),
         _command("world", "w", "Choose the world, or open a map", choosing.choose_world, "world"),
         _command("tour", "t", "Start or leave the guided tour", touring.toggle, "tour"),
+        _command("neighbours", "T", "The second tour: TD's neighbours", touring.toggle_neighbours),
         _command("compare", "c", "Compare with a second learner, or stop", choosing.toggle_comparison, "compare"),
         _command("other", "o", "Switch to the other learner's settings", choosing.other_learner),
         _command("reset", "x", "Reset: a fresh run with these settings", choosing.reset),
@@ -213,7 +214,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("lab-world", "w", "Change the world", lab.choose_world, "world"),
         _command("lab-runs", "n", "Change the number of runs", lab.ask_runs, "runs"),
         _command("own-sweep", "e", "Write a sweep of your own", lab.ask_sweep, "own sweep"),
-        _command("lab-reset", "x", "Back to the lecture's settings", lambda s: s.lab.reset(), "reset"),
+        _command("lab-reset", "x", "Back to the figure's own settings", lambda s: s.lab.reset(), "reset"),
     ],
     ("all", "Everywhere"): [
         _command("record", "r", "Start or stop recording a cast", capturing.toggle_recording, "record"),

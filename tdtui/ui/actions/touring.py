@@ -6,7 +6,7 @@ from tdtui.base.checks import InputError
 from tdtui.render.scene import Display
 from tdtui.timeline.branches import Branch
 from tdtui.timeline.script import Script
-from tdtui.tour.scenes import TourScene, load_tour
+from tdtui.tour.scenes import NEIGHBOURS, TourScene, load_tour
 from tdtui.tour.stored import Place, store_tour, stored_scene
 from tdtui.ui.session import Session
 from tdtui.ui.stepper import Stepper
@@ -98,3 +98,12 @@ def toggle(session: Session) -> None:
     else:
         stepper.switch(own)
         session.say("You have left the tour, and are back in your own run.")
+
+
+def toggle_neighbours(session: Session) -> None:
+    stepper = session.stepper
+    tour = store_tour(stepper.sitting, load_tour(NEIGHBOURS))
+    if stepper.tour is not None and stepper.tour.tour == tour:
+        toggle(session)
+    else:
+        _show(session, tour, 0)
