@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import files, learners, questions, screen, students, sweeps, views
+from benchmarks.plain_neighbours import PLAIN_NEIGHBOURS
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("groups", nargs="*", help="default: all")
@@ -21,6 +22,8 @@ parser.add_argument("--release-1", type=Path, help="its tdtui program, for the g
 options = parser.parse_args()
 GROUPS = {
     "learners": learners.against_plain_python,
+    "neighbours": partial(learners.against_plain_python, PLAIN_NEIGHBOURS),
+    "figures": sweeps.figures,
     "first-use": learners.first_use,
     "screen": screen.basics,
     "views": views.figures,

@@ -8,6 +8,7 @@ from benchmarks.files import write_map
 from benchmarks.measure import EAGER, Figure, key_latency, key_time, timed
 from benchmarks.screen import opened
 from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.learning.settings import Settings
 from tdtui.render.palette import make_palette
 from tdtui.timeline.opening import new_sitting
 from tdtui.timeline.script import Script
@@ -30,7 +31,8 @@ def _at_rest(session, action):
 
 
 def _session_at(step, world, algo):
-    sitting = new_sitting(Script({0: setup_of(world, algo=algo, max_steps=1000)}))
+    cut_off = {} if ALGORITHMS[algo].sweeps else {"max_steps": 1000}
+    sitting = new_sitting(Script({0: setup_of(world, algo=algo, **cut_off)}))
     session = Session(sitting, make_palette("256"))
     _at_rest(session, lambda _: session.stepper.player.to_step(step))
     return session
@@ -42,12 +44,14 @@ def _key(name, key=""):
 
 def _times(world, algo):
     """Each search finds nothing, and so goes through all of the million."""
-    session, times = _session_at(MILLION, world, algo), {}
+    # A planned update counts as a step.
+    updates = 1 + Settings(algo).planned if algo == "dyna-q" else 1
+    session, times = _session_at(MILLION // updates, world, algo), {}
     for _ in range(2):  # The first round fills the cache of compiled code.
         session.stepper.display.cursor = int(session.stepper.world.start.argmax())
         times["why"] = _at_rest(session, _key("why"))
         _at_rest(session, _key("why"))
-    for condition in ("reward>1e9", "|delta|>1e99", "error<0"):
+    for condition in ("reward>1e9", "|delta|>1e99", "error<0")[ALGORITHMS[algo].sweeps :]:
         session.stepper.display.until = condition
         _at_rest(session, lambda _: None)
         taken = _at_rest(session, lambda session: searching.find(session, backwards=True))
@@ -55,7 +59,7 @@ def _times(world, algo):
     session.stepper.display.until = ""
     _at_rest(session, _key("what-if"))
     times["what if"] = _at_rest(session, _key("slide", "left"))
-    session = _session_at(50_000, world, algo)
+    session = _session_at(50_000 // updates, world, algo)
     _at_rest(session, _key("what-if"))
     slides = [_at_rest(session, _key("slide", key)) for key in ("left", "right") * 8]
     return times, statistics.median(slides) * 1000

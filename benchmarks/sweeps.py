@@ -39,13 +39,21 @@ def against_release_1(program):
     for name, command in EXPERIMENTS.items():
         ours, theirs, beside = both(f"{command} --runs 1000", 1)
         yield Figure(f"{name}, 1,000 runs", theirs / ours, "×", at_least=1, beside=beside)
-    figures = {f"`figure {name}`": f"figure {name} --seed 1" for name in FIGURES}
+    figures = {
+        f"`figure {name}`": f"figure {name} --seed 1" for name in FIGURES if FIGURES[name].lecture
+    }
     for name, command in ({f"{n}, 100 runs": c for n, c in EXPERIMENTS.items()} | figures).items():
         ours, theirs, beside = both(command)
         yield Figure(name, ours - theirs, " s more", at_most=0.35, beside=beside)
     for options in ("sarsa-lambda --lambda 0.5,0.8,0.95", "n-step-sarsa --n 2,8,32"):
         ours, theirs, beside = both(f"{WINDY} {options}", 1)
         yield Figure(f"Windy, `{options}`", theirs / ours, "×", at_least=4, beside=beside)
+
+
+def figures():
+    """Those that release 1 lacks."""
+    for name in (name for name, figure in FIGURES.items() if not figure.lecture):
+        yield Figure(f"`figure {name}`", timed(f"figure {name} --seed 1", 5)[0], " s", at_most=1)
 
 
 def untuned():

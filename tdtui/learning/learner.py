@@ -221,12 +221,13 @@ class Learner:
         `samples` is filled in as `act` says.
         """
         at, count = self.at, min(count, longest_stretch(self.settings))
+        updates = 1 + self.settings.planned
         if move is not None and move.state is not None and not self.settings.algorithm.sweeps:
             at.state = move.state
         words, moves = self.stream.words(at.step + 1, count), self._moves(count, move)
         if self.log.watch is not None and self.log.watch.stops:
             steps_ahead = min(steps_ahead, at.step)  # The match may be the very next step.
-        if count == LONGEST_STRETCH and steps_ahead > count:
+        if words.size and count == LONGEST_STRETCH // updates and steps_ahead > count:
             self.stream.draw_ahead(at.step + 1 + count, count)
         if self.settings.algorithm.waits:
             self._make_room(count + 1)
@@ -246,7 +247,7 @@ class Learner:
             moves,
             taken,
             samples,
-            steps_ahead=max(steps_ahead, count) * (1 + self.settings.planned),
+            steps_ahead=max(steps_ahead, count) * updates,
         )
         stretch = Stretch(self.world, taken[:count], ended[: at.episodes - before])
         if self.agent.now.t - learned < count:
