@@ -12,7 +12,7 @@ DOCS = Path(__file__).parent
 
 def algorithms():
     rows = [
-        f"| `{a.name}` | {a.target} | {', '.join(a.own_settings)} | {a.about}. "
+        f"| `{a.name}` | {a.target.replace('|', r'\|')} | {', '.join(a.own_settings)} | {a.about}. "
         f"| [{a.rule.__name__}](../{a.rule.__module__.replace('.', '/')}.py) |"
         for a in ALGORITHMS.values()
     ]

@@ -66,6 +66,11 @@ GALLERY = [
      "Branches"),
     ("graph", "The student MDP, from a table of transitions, as a graph", (100, 30),
      "--world student.csv --epsilon 0.3", "f*2 space*3", "episode 20[12] "),
+    ("backup", "One backup of value iteration", (100, 30), "--world grid4x3 --algo value-iteration",
+     "e*3 space*6", "step 39 "),
+    ("planning", "Dyna-Q after a wall was built on its way", (100, 34), "--world maze --algo dyna-q",
+     "e*8 i down*2 right*2 # i 7 space*2", "stale model"),
+    ("double", "Both tables of Double Q", (100, 30), "--world bias --algo double-q", "g 39 enter", "step 39 "),
     ("quiz", "The quiz names a missing γ", (80, 24), "--gamma 0.9", "Q - 1 . 5 enter", "Yours fits"),
     ("lab", "The lab", (120, 40), "", "l down*2 right*6", "100 of 100 runs"),
 ]  # fmt: skip
