@@ -296,3 +296,10 @@ def test_in_play_a_narrow_header_gives_up_the_seed_before_the_algorithm():
     session.stepper.player.playing = True
     assert "Expected SARSA" in header()
     assert "seed" not in header()
+
+
+@pytest.mark.parametrize("page", ["stepper", "lab"])
+def test_no_key_of_a_page_has_two_meanings(page):
+    groups = (group for (context, _), group in GROUPS.items() if context in (page, "all"))
+    keys = [key for group in groups for command in group for key in command.keys]
+    assert [key for key in keys if keys.count(key) > 1] == []

@@ -66,14 +66,14 @@ def test_every_scene_is_whole_at_80_by_24_and_its_advice_works():
     }
     session = session_of()
     for number, (name, scene) in enumerate(SCENES.items(), 1):
-        screen = " ".join(press(session, ">" if number > 1 else "T", SMALL).split())
+        screen = " ".join(press(session, ">" if number > 1 else "O", SMALL).split())
         assert all(
             text in screen for text in (scene.title, scene.text, scene.advice, f"{number} of 8")
         )
         keys, pattern = advised.get(name, ("space", f"step {session.stepper.timeline.step + 1} "))
         assert re.search(pattern, press(session, keys, SMALL)), name
         press(session, "escape", SMALL)
-    assert "cliff · Q-learning" in press(session, "T", SMALL)
+    assert "cliff · Q-learning" in press(session, "O", SMALL)
 
 
 def test_a_folder_comes_before_the_built_in_tour_of_its_name():

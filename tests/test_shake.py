@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -73,8 +74,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr("tdtui.timeline.questions.luck.endless_after", lambda world: 300)
     # A click may land on the footer's quit.
     monkeypatch.setitem(COMMANDS, "quit", COMMANDS["help"])
-    lecture = scenes.load_tour()
-    monkeypatch.setattr("tdtui.ui.actions.touring.load_tour", lambda: lecture)
+    monkeypatch.setattr("tdtui.ui.actions.touring.load_tour", cache(scenes.load_tour))
 
 
 def use_the_mouse(screen, rng):

@@ -141,7 +141,7 @@ def test_lists_and_pages_take_the_wheel_and_the_page_keys():
     assert "One transition forward" in press(session, "home", SMALL)
     assert "One transition forward" in press(session, "escape :", SMALL)
     assert "One transition forward" not in wheel(session, 30, 10, 2)
-    assert "MC control" in press(session, "escape a pagedown enter", SMALL)
+    assert "Double Q" in press(session, "escape a pagedown enter", SMALL)
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("algorithm", "a", "Choose the algorithm", choosing.choose_algorithm, "algorithm"),
         _command("world", "w", "Choose the world, or open a map", choosing.choose_world, "world"),
         _command("tour", "t", "Start or leave the guided tour", touring.toggle, "tour"),
-        _command("neighbours", "T", "The second tour: TD's neighbours", touring.toggle_neighbours),
+        _command("neighbours", "O", "The other tour: TD's neighbours", touring.toggle_neighbours),
         _command("compare", "c", "Compare with a second learner, or stop", choosing.toggle_comparison, "compare"),
         _command("other", "o", "Switch to the other learner's settings", choosing.other_learner),
         _command("reset", "x", "Reset: a fresh run with these settings", choosing.reset),
