@@ -66,3 +66,15 @@ def test_why_marks_the_planned_updates_and_follows_them_to_the_reward():
     assert result["updates"][-1]["planned"]
     assert not result["updates"][0]["planned"]
     assert result["chain_ends_at"] == "reward"
+
+
+def test_a_flip_belongs_to_the_update_that_made_it():
+    options = "--world maze --algo dyna-q --planning 50 --steps 1100 --seed 1"
+    q, flips = dict.fromkeys(("up", "right", "down", "left"), 0), 0
+    for update in cli_json(f"why r3c8 {options}")["updates"]:
+        before = [action for action in q if q[action] == max(q.values())]
+        q[update["action"]] = update["new"]
+        if update["flip"]:
+            assert before != update["flip"] == [a for a in q if q[a] == max(q.values())]
+            flips += 1
+    assert flips

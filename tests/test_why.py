@@ -35,6 +35,18 @@ def check_why(run):
         flips = {}
         for step in run.flips(state):
             last = max(n for n, update in enumerate(expected) if update.step <= step)
+            # Of a step's several updates, it is the last that changed the greedy actions.
+            row = {
+                action: run.steps[step - 1].table[state, action] for action in run.actions[state]
+            }
+            for n, update in enumerate(expected):
+                if update.step == step and not (
+                    run.settings.summed or run.settings.algorithm.traced
+                ):
+                    before = {action for action in row if row[action] == max(row.values())}
+                    row[update.action] = update.new
+                    if before != {action for action in row if row[action] == max(row.values())}:
+                        last = n
             flips[last] = run.greedy(step, state)
         assert {n: each["flip"] for n, each in enumerate(updates) if each["flip"]} == flips
 

@@ -64,6 +64,9 @@ def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> bytes:
     if listing.settings.algorithm.tables:
         for update, table in zip(updates, rows["table"].tolist(), strict=True):
             update["table"] = listing.settings.algorithm.table_names[table]
+    if listing.settings.algorithm.dutch:
+        for update, delta_V in zip(updates, rows["delta_V"].tolist(), strict=True):
+            update["delta_v"] = delta_V
     if listing.settings.algorithm.plans:
         for update, planned in zip(updates, rows["planned"].tolist(), strict=True):
             update["planned"] = bool(planned)
@@ -120,10 +123,12 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
     algorithm, names = listing.settings.algorithm, [*map(spell, listing.world.actions)]
     steps, widest = max(len(str(listing.history.scanned)), 4), max(6, *map(len, names))
     numbers = ["target", "delta", *(["trace"] if algorithm.traced else []), "old", "new"]
+    if algorithm.dutch:
+        numbers.insert(2, "delta_V")
     template = f"%{steps}s" + (f"  %-{widest}s" if algorithm.control else "%.0s")
     field, kind, kinds = _kinds(algorithm, spell)
     template += "%s" + " %12s" * len(numbers) + "%s\n"
-    headings = (spell("δ") if name == "delta" else name for name in numbers)
+    headings = (spell({"delta": "δ", "delta_V": "ΔV"}.get(name, name)) for name in numbers)
     yield template % (
         "step",
         "action",

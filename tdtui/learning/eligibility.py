@@ -76,7 +76,7 @@ def update_along_traces(agent: Agent, S: int, A: int, target: float, delta_V: fl
             new = old + changed[entry] if agent.summed else changed[entry]
             own = s == S and a == A
             if watched:
-                note_watched(agent.log, 0, a, own, (target, delta, old, new, alpha, trace))
+                note_watched(agent.log, 0, a, own, False, (target, delta, old, new, alpha, trace))
             if writing:
                 note_change(
                     agent.log, (0, s, a), own, old, alpha, trace, target, delta, change, new

@@ -132,14 +132,14 @@ def note_move(log: Log | None, distance: float) -> None:
 
 
 def note_watched(
-    log: Log | None, table: int, A: int, own: bool,
+    log: Log | None, table: int, A: int, own: bool, flips: bool,
     numbers: tuple[float, float, float, float, float, float],
 ) -> None:  # fmt: skip
     """The numbers are those of `UPDATE`, in order."""
     if log is not None:
-        see_update(
-            log.watch, (log.tally.t, log.tally.nth), table, A, (own, log.tally.planned), numbers
-        )
+        tally = log.tally
+        kind = own, tally.planned, flips
+        see_update(log.watch, (tally.t, tally.nth), table, A, kind, numbers, tally.delta_V)
 
 
 def note_sweep(log: Log | None, settled: bool, stable: bool) -> None:

@@ -22,6 +22,7 @@ from tdtui.learning.log import (
 )
 from tdtui.learning.policy import best_action, highest
 from tdtui.learning.schedules import by_episode, rate
+from tdtui.learning.watch import arrows_of
 
 
 def Q(agent: Agent, S: int, A: int, table: int = 0) -> float:
@@ -108,6 +109,8 @@ def move(agent: Agent, S: int, A: int, target: float, alpha: float, table: int) 
     old = agent.tables[table, S, A]
     delta = target - old
     note_target(agent.log, agent.tables, S, alpha, target, delta)
+    watched = is_watched(agent.log, S * agent.tables.shape[2] + A)
+    arrows = arrows_of(agent.tables[0], S) if watched else 0
     if agent.summed:
         agent.held[table, S, A] += alpha * delta
         new = old + agent.held[table, S, A]
@@ -116,8 +119,9 @@ def move(agent: Agent, S: int, A: int, target: float, alpha: float, table: int) 
         if table:
             _take_mean(agent, S, A)
     note_move(agent.log, abs(alpha * delta))
-    if is_watched(agent.log, S * agent.tables.shape[2] + A):
-        note_watched(agent.log, table, A, True, (target, delta, old, new, alpha, 1.0))
+    if watched:
+        flips = arrows != arrows_of(agent.tables[0], S)
+        note_watched(agent.log, table, A, True, flips, (target, delta, old, new, alpha, 1.0))
     if is_writing(agent.log):
         note_change(
             agent.log, (table, S, A), True, old, alpha, 1.0, target, delta, alpha * delta, new

@@ -21,11 +21,13 @@ MATCH = np.dtype([("step", "i8"), ("arrows", "i8")])
 """For a flip, `arrows` has a bit for each action that is now greedy."""
 UPDATE = np.dtype(
     [(name, "i8") for name in ("step", "t", "nth")]
-    + [(name, "f8") for name in ("target", "delta", "old", "new", "alpha", "trace")]
-    + [(name, "u1") for name in ("table", "action", "own", "planned")],
+    + [(name, "f8") for name in ("target", "delta", "old", "new", "alpha", "trace", "delta_V")]
+    + [(name, "u1") for name in ("table", "action", "own", "planned", "flips")],
     align=True,
 )
-"""`step` is the one that it was made in. The other fields are those of `CHANGE` in the log."""
+"""`step` is the one that it was made in, and one that `flips` has changed the greedy actions by itself.
+
+The other fields are those of `CHANGE` in the log."""
 
 
 class Seen(ctypes.Structure):
@@ -130,16 +132,16 @@ def watches(watch: Watch | None, entry: int) -> bool:
 
 
 def see_update(
-    watch: Watch | None, key: tuple[int, int], table: int, action: int, kind: tuple[bool, bool],
-    numbers: tuple[float, float, float, float, float, float],
+    watch: Watch | None, key: tuple[int, int], table: int, action: int, kind: tuple[bool, bool, bool],
+    numbers: tuple[float, float, float, float, float, float], delta_V: float,
 ) -> None:  # fmt: skip
     if watch is not None:
         if watch.seen.updates < len(watch.updates):
             row = watch.updates[watch.seen.updates]
             row["t"], row["nth"] = key
             row["step"], row["table"] = watch.seen.step + 1, table
-            row["action"] = action
-            row["own"], row["planned"] = kind
+            row["action"], row["delta_V"] = action, delta_V
+            row["own"], row["planned"], row["flips"] = kind
             row["target"], row["delta"], row["old"], row["new"], row["alpha"], row["trace"] = (
                 numbers
             )

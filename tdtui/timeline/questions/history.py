@@ -90,11 +90,18 @@ class History:
             yield
 
     def _add_flips(self, found: Found) -> None:
-        """Each belongs to the last update before it. With summed changes, that may be steps earlier."""
+        """Each belongs to the last update of its step that flips, or else to the last before it.
+
+        With summed changes, that may be steps earlier.
+        """
         if not len(found.matches):
             return
-        rows = self.count + found.updates["step"].searchsorted(found.matches["step"], "right") - 1
-        self._flipped.extend(rows.tolist())
+        steps, flipping = found.matches["step"], np.flatnonzero(found.updates["flips"])
+        rows = found.updates["step"].searchsorted(steps, "right") - 1
+        if len(flipping):
+            latest = flipping[np.maximum(flipping.searchsorted(rows, "right") - 1, 0)]
+            rows = np.where(found.updates["step"][latest] == steps, latest, rows)
+        self._flipped.extend((self.count + rows).tolist())
         self._arrows.extend(found.matches["arrows"].tolist())
 
     def _sample(self, updates: Array) -> None:
@@ -146,9 +153,11 @@ class History:
         return {self._flipped[at]: _actions(self._arrows[at]) for at in places}
 
     def best_entry(self, action: int | None) -> Entry:
-        """Of those that have been updated, with this action or any, the one that is highest now."""
-        entries = [entry for entry in self.samples if action in (None, entry.action)]
-        return max(entries, key=lambda entry: self.samples[entry][-1, 1])
+        """With this action, or else the one that is highest now. Of two tables, the later updated."""
+        if action is None:
+            action = max(self.samples, key=lambda entry: self.samples[entry][-1, 1]).action
+        entries = [entry for entry in self.samples if entry.action == action]
+        return max(entries, key=lambda entry: self.samples[entry][-1, 0])
 
     def next_flip(self, row: int, by: int) -> int | None:
         at = bisect_right(self._flipped, row) if by > 0 else bisect_left(self._flipped, row) - 1
