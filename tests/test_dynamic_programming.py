@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdtui import api
@@ -88,7 +88,6 @@ def test_each_agrees_with_plain_loops(algo, table, gamma, summed, sweeps):
     ]
     Path("m.csv").write_text("\n".join(["state,action,next_state,probability,reward", *rows]))
     world = api.load_world("m.csv")
-    assume((world.reachable | world.leads_to_end).all())
     options = {"algo": algo, "gamma": gamma, "summed": summed, "init": 0.5, "theta": 0.0777}
     found = api.Learner(world, **options).run(episodes=sweeps)["values"]
     assert found == pytest.approx(
@@ -192,3 +191,11 @@ def test_the_api_steps_through_the_states():
     assert [(each.state, each.next_state, each.deltas) for each in steps] == [
         ("r0c1", None, (-1,)), ("r0c2", None, (-1.25,)),
     ]  # fmt: skip
+
+
+def test_a_sweep_makes_one_run_for_all_and_ranks_only_what_is_alike():
+    options = "sweep --world grid4x3 --episodes 20 --algo"
+    rows = cli_json(f"{options} value-iteration,policy-iteration --runs 1000000")["rows"]
+    assert [(row["stderr"], row["best"]) for row in rows] == [(0, True), (0, False)]
+    assert "only some of them head for v*" in cli(f"{options} value-iteration,policy-evaluation")
+    assert "a sweep is not an episode" in cli(f"{options} td0,policy-evaluation --runs 2")

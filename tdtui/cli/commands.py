@@ -140,7 +140,7 @@ def solve(**options: Any) -> None:
 def sweep(**options: Any) -> None:
     """Average many runs of many settings.
 
-    --algo, --alpha, --gamma, --n, --lambda, --epsilon and --planning take comma-separated lists.
+    --algo, --alpha, --gamma, --n, --lambda, --epsilon, --planning and --theta take comma-separated lists.
     """
     experiments.sweep(**options)
 

@@ -3,7 +3,7 @@
 import json
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -155,21 +155,29 @@ def run_csv(view: RunView) -> str:
     return safe_csv(rows())
 
 
-def _row_fields(row: Row, best: Row | None) -> Document:
-    fields = {key: row.settings.plain(key) for key in SWEPT}
+def _columns(keys: Iterable[str], rows: list[Row]) -> list[str]:
+    """The settings of TD's neighbours are left out where no row has them."""
+    rare = "planning", "theta"
+    return [
+        key for key in keys if key not in rare or any(row.settings.applies(key) for row in rows)
+    ]
+
+
+def _row_fields(row: Row, keys: list[str], best: Row | None) -> Document:
+    fields = {key: row.settings.plain(key) for key in keys}
     outcome = {"mean": row.mean, "stderr": row.stderr, "status": row.status, "best": row is best}
     return fields | outcome | {"diverged": row.status == "diverged", "note": row.trouble}
 
 
 def sweep_document(sweep: Sweep, rows: list[Row]) -> Document:
-    best = best_row(rows)
+    best, keys = best_row(rows), _columns(SWEPT, rows)
     return {
         "world": sweep.world.name,
         "runs": sweep.runs,
         "episodes": sweep.episodes,
         "seed": sweep.settings[0].seed,
         "measure": sweep.score_name,
-        "rows": [_row_fields(row, best) for row in rows],
+        "rows": [_row_fields(row, keys, best) for row in rows],
     }
 
 
@@ -219,16 +227,16 @@ def figure_document(chart: Chart) -> Document:
 
 
 def figure_csv(chart: Chart) -> str:
-    document = figure_document(chart)
+    document, keys = figure_document(chart), _columns(SETTINGS, chart.rows)
 
     def rows() -> Iterator[tuple[object, ...]]:
-        yield "label", "x", "y", "stderr", *SETTINGS, "world", "runs"
+        yield "label", "x", "y", "stderr", *keys, "world", "runs"
         for series, curve in zip(document["series"], chart.curves, strict=True):
             for point, numbers in enumerate(
                 zip(curve.x.tolist(), curve.y.tolist(), curve.stderr.tolist(), strict=True)
             ):
                 row = curve.row_at(point)
-                settings = (row and row.settings.plain(key) for key in SETTINGS)
+                settings = (row and row.settings.plain(key) for key in keys)
                 yield series["label"], *numbers, *settings, chart.world.name, document["runs"]
 
     return safe_csv(rows())

@@ -63,7 +63,8 @@ def check_cost(sweep: Sweep) -> float:
             if settings.algorithm.traced
             else 1 + settings.planned
         )
-        longest, total = max(longest, steps), total + steps * weight * sweep.runs
+        runs = 1 if settings.algorithm.sweeps else sweep.runs
+        longest, total = max(longest, steps), total + steps * weight * runs
     if total > MAX_STEPS or longest > MAX_STEPS_IN_A_RUN:
         raise InputError(
             f"too large: {sweep.size} is about {total:,.0f} steps of work, and {longest:,.0f} in "

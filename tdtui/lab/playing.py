@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tdtui.base.arrays import Array, Floats
-from tdtui.learning.agent import Agent
+from tdtui.learning.agent import Agent, Mdp
 from tdtui.learning.eligibility import clear_traces
 from tdtui.learning.loop import (
     NO_ACTION,
@@ -46,8 +46,8 @@ class Match(NamedTuple):
     taken: Array | None
     """Room for a run's transitions, in prediction. There all learners make the same ones."""
     sampled: Dynamics | None
-    """The task's world, unless the learners sweep. Then they have a `first_policy`, and only then."""
-    first_policy: Floats | None
+    """The task's world, unless the learner sweeps. Then it is `swept`, and has only one run."""
+    swept: Mdp | None
 
 
 def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
@@ -62,29 +62,25 @@ def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
     now.t = now.owed = now.oldest = now.unpaid = 0
     at.episodes = at.began = at.cut_offs = 0
     at.action, at.earned, at.peak = NO_ACTION, 0.0, 0.0
-    _go_to_start(agent, at, match.sampled, match.first_policy, words)
+    _go_to_start(at, match.sampled, match.swept, words)
 
 
-def _go_to_start(
-    agent: Agent, at: Position, sampled: Dynamics | None, first_policy: Floats | None, words: Array
-) -> None:
+def _go_to_start(at: Position, sampled: Dynamics | None, swept: Mdp | None, words: Array) -> None:
     if sampled is not None:
         start_episode(sampled, at, words)
-    if first_policy is not None:
-        at.state = agent.mdp.first
-        for pair in range(first_policy.size):
-            agent.policy.flat[pair] = first_policy.flat[pair]
+    if swept is not None:
+        at.state = swept.first
 
 
 def _go_on(
     rule: Callable[..., None], agent: Agent, match: Match, sampled: Dynamics | None,
-    first_policy: Floats | None, words: Array, turn: int,
+    swept: Mdp | None, words: Array, turn: int,
 ) -> None:  # fmt: skip
     """A rule fits only one of the two loops. Numba leaves out a branch whose argument is None."""
     ended = match.ended[turn, match.at.episodes :]
     if sampled is not None:
         act(rule, agent, match.task, match.at, words, ended, None, match.taken, None)
-    if first_policy is not None:
+    if swept is not None:
         sweep(rule, agent, match.task, match.at, words, ended, None, None, None)
 
 
@@ -135,7 +131,7 @@ def play(rule: Rule, match: Match, openings: Array, words: Array, turn: int, mos
         if known:
             _relive(rule, agent, match, match.taken, known, turn)
         else:
-            _go_on(rule, agent, match, match.sampled, match.first_policy, words, turn)
+            _go_on(rule, agent, match, match.sampled, match.swept, words, turn)
         steps += at.step
         if match.cut_off_is_endless and at.cut_offs > 0:
             match.fates[turn] = ENDLESS

@@ -11,7 +11,7 @@ from tdtui.lab.sweep import Sweep
 from tdtui.lab.tally import Tally
 from tdtui.learning.making import endless_after
 from tdtui.learning.paths import Path
-from tdtui.learning.settings import Settings
+from tdtui.learning.settings import SETTINGS, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,24 +83,26 @@ class Results:
         ]
 
 
-def other_problems(rows: list[Row]) -> list[str]:
-    """The settings that differ and change what is to be learned, so that no row beats another."""
-    keys = ["gamma"]
-    if not rows[0].settings.algorithm.control:
+def why_incomparable(rows: list[Row]) -> str:
+    """Why no row can beat another, if none can."""
+    algorithms, keys = [row.settings.algorithm for row in rows], ["gamma"]
+    if len({algorithm.finds_policy for algorithm in algorithms}) > 1:
+        return "only some of them head for v*"
+    if len({algorithm.sweeps for algorithm in algorithms}) > 1:
+        return "a sweep is not an episode"
+    if not algorithms[0].control:
         # In prediction ε is part of the policy whose values are asked for.
         keys.append("epsilon")
     differing = [key for key in keys if len({row.settings.plain(key) for row in rows}) > 1]
-    # v* and a fixed policy's values are different answers.
-    if len({row.settings.algorithm.finds_policy for row in rows}) > 1:
-        differing.append("algo")
-    return differing
+    symbols = " and ".join(SETTINGS[key].symbol for key in differing)
+    return symbols and f"each {symbols} is another problem"
 
 
 def best_row(rows: list[Row]) -> Row | None:
     """None across different problems, and where all did equally well."""
     sound = [row for row in rows if not row.trouble]
     all_equal = len(sound) > 1 and len({row.mean for row in sound}) == 1
-    if all_equal or other_problems(rows):
+    if all_equal or why_incomparable(rows):
         return None
     sign = 1 if rows[0].lower_is_better else -1
     return min(sound, key=lambda row: sign * row.mean, default=None)

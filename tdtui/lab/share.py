@@ -71,7 +71,7 @@ def _match(sweep: Sweep, rows: tuple[int, ...], runs: int) -> Match:
         lengths=np.zeros(runs * len(rows), dtype=np.intp),
         taken=np.empty(LONGEST_BLOCK, TAKEN) if relives else None,
         sampled=None if sweeps else task.world,
-        first_policy=agent.policy.copy() if sweeps else None,
+        swept=agent.mdp if sweeps else None,
     )
 
 
@@ -192,22 +192,20 @@ def run_share(
             player = _Player(sweep, tuple(rows[left].tolist()), len(share.runs), steps, report)
         runs = share.runs[done : done + player.runs_at_once]
         player.play(runs)
-        played = len(runs)
-        if sweep.settings[rows[0]].algorithm.sweeps:
-            # It samples nothing, so one run stands for all.
-            runs, played = share.runs, 1
-            report((len(runs) - played) * len(playing) * sweep.episodes)
         places = slice(done, done := done + len(runs))
-        fates[places, playing], scores[places, playing, :-1] = player.results(played)
+        fates[places, playing], scores[places, playing, :-1] = player.results(len(runs))
         endless.update(rows[(fates[places] == ENDLESS).any(axis=0)].tolist())
         if sweep.keeps_paths and not endless.intersection(share.rows):
             paths.append((share.rows[0], player.path()))
     scores[fates != SOUND] = 0
     scores[:, :, -1] = scores[:, :, :-1].mean(axis=2)
+    tally = Tally.of(scores)
+    tally.runs *= share.copies
+    report((share.copies - 1) * len(rows) * sweep.episodes)
     return ShareResult(
         rows,
-        Tally.of(scores),
+        tally,
         paths,
-        (fates == DIVERGED).sum(axis=0),
+        (fates == DIVERGED).sum(axis=0) * share.copies,
         (fates == ENDLESS).sum(axis=0),
     )

@@ -19,7 +19,7 @@ from tdtui.learning.settings import (
 )
 from tdtui.worlds.world import World
 
-SWEPT = ("algo", "alpha", "gamma", "n", "lambda", "epsilon", "planning")
+SWEPT = ("algo", "alpha", "gamma", "n", "lambda", "epsilon", "planning", "theta")
 MAX_SETTINGS = 10_000
 MAX_CURVE_POINTS = 5_000_000
 """Settings × episodes."""
@@ -40,6 +40,8 @@ class Share:
 
     rows: tuple[int, ...]
     runs: range
+    copies: int = 1
+    """The runs that each stands for. In dynamic programming all are the same."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +57,11 @@ class Sweep:
         count = len(self.settings)
         if len({settings.algorithm.control for settings in self.settings}) > 1:
             raise InputError(
-                "prediction is measured by RMS error and control by return, so they cannot share "
-                "a sweep; run one sweep for each"
+                "a learner of V is measured by RMS error and a learner of Q by return, so they "
+                "cannot share a sweep; run one sweep for each"
             )
         if self.measure == "steps" and not self.control:
-            raise InputError("steps measure a control method; a fixed policy's never change")
+            raise InputError("steps measure a control method, and these learn V; leave that out")
         size = self.size
         if (total := count * self.runs * self.episodes) > MAX_EPISODES:
             raise InputError(
@@ -131,7 +133,10 @@ class Sweep:
         )
         for first in range(0, self.runs, runs):
             for rows in groups:
-                yield Share(rows, range(first, min(first + runs, self.runs)))
+                if not self.settings[rows[0]].algorithm.sweeps:
+                    yield Share(rows, range(first, min(first + runs, self.runs)))
+                elif first == 0:
+                    yield Share(rows, range(1), copies=self.runs)
 
 
 def split_list(value: object) -> list[object]:

@@ -7,10 +7,9 @@ import numpy as np
 
 from tdtui.base.spans import span_of
 from tdtui.lab.charts import Chart, Curve, label_of
-from tdtui.lab.results import Row, best_row, other_problems
+from tdtui.lab.results import Row, best_row, why_incomparable
 from tdtui.lab.sweep import SWEPT
 from tdtui.learning.paths import Path
-from tdtui.learning.settings import SETTINGS
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint, ramp_ink
 from tdtui.render.charts.labels import EndLabel, label_ends, label_exits, last_point, marked_name
@@ -226,9 +225,8 @@ def draw_chart(
 
 def why_no_best(rows: list[Row]) -> str:
     """Empty if there is a best, or nothing to choose between."""
-    if keys := other_problems(rows):
-        symbols = " and ".join(SETTINGS[key].symbol for key in keys)
-        return f"No best: each {symbols} is another problem."
+    if reason := why_incomparable(rows):
+        return f"No best: {reason}."
     if sum(not row.trouble for row in rows) > 1 and best_row(rows) is None:
         return "No best: the means are equal."
     return ""

@@ -106,7 +106,7 @@ def ask_sweep(session: Session) -> Prompt:
 
     about = (
         f"A sweep on {own.world.name}, such as: algo=td0,mc alpha=0.05,0.1,0.2 episodes=50. "
-        "algo, alpha, gamma, n, lambda, epsilon and planning take lists. ctrl+u clears the line."
+        "algo, alpha, gamma, n, lambda, epsilon, planning and theta take lists. ctrl+u clears the line."
     )
     listed = " ".join(
         f"{key}={value}" for key, value in own.lists.items() if key == "algo" or "," in str(value)
