@@ -1,6 +1,7 @@
 """What a user sees of dynamic programming: the terms of a backup, its successors, the contraction."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ from tdtui.render.step import step_remarks
 from tdtui.render.step.writer import Writer
 from tdtui.render.world.marks import Marks
 from tests.app import screen_of
-from tests.helpers import cli_json, press, session_of, timeline_of
+from tests.helpers import cli_json, press, session_of, setup_of, timeline_of
 from tests.test_dynamic_programming import SWEEPERS
 from tests.test_step_panel import NUMBER, PLAIN, evaluated, text_of
 
@@ -57,6 +58,7 @@ def test_policy_iteration_says_when_it_improves_and_when_it_is_stable():
     screen = press(session, "/ 'settled enter")
     assert "V has settled. π turns greedy, which changes 9 states." in screen
     assert "◆ new action" in screen
+    assert len(re.findall(r"◆ +[↑→↓←]", screen)) == 9
     assert "π is greedy already, so it is stable." in press(session, "/ 'stable enter")
 
 
@@ -101,3 +103,24 @@ def test_no_bound_is_claimed_at_gamma_1_or_after_a_change():
 )
 def test_what_has_no_meaning_is_refused_with_the_reason(keys, reason):
     assert reason in press(session_of(algo="value-iteration"), keys)
+
+
+def test_an_error_that_is_only_rounding_is_not_held_to_the_bound():
+    session = session_of(algo="policy-evaluation", gamma=0.999)
+    assert "‖V − v_π‖∞ 0, to rounding" in press(session, "2 g 'e␣50000 enter", SMALL)
+
+
+def test_states_that_are_walled_in_count_unless_gamma_is_1():
+    Path("m.txt").write_text("S.#.\n.G#.\n")
+    assert "settled, but for walled-in states" in press(
+        session_of("m.txt", algo="value-iteration"), "e*6"
+    )
+    screen = press(session_of("m.txt", algo="value-iteration", gamma=0.9), "e*6 2")
+    assert "‖V − v*‖∞ 5.314 ≤ 0.9^6·10.000 = 5.314" in screen
+    assert "is not yet below θ" in screen
+
+
+def test_a_setting_that_only_the_second_learner_has_stays_shared():
+    setup = setup_of("corners", algo="value-iteration").versus({"algo": "td0", "policy": "optimal"})
+    first, second = setup.changed(0, {"gamma": 0.5}).changed(0, {"algo": "mc"}).learners
+    assert (first.policy, second.policy, second.gamma) == ("optimal", "optimal", 0.5)

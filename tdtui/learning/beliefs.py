@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tdtui.base.arrays import Array, Bools, Floats, Ints
+from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.learning.agent import UNSEEN, Agent
 from tdtui.learning.settings import Settings
 from tdtui.worlds.world import World
@@ -40,8 +40,9 @@ class Beliefs:
 
     @classmethod
     def of(cls, agent: Agent, world: World) -> Beliefs:
-        arrays: list[Array] = [agent.model.reward, agent.model.onward, agent.queue.priority]
-        return cls(world, *(each.reshape(world.allowed.shape).copy() for each in arrays))
+        shape, model, priority = world.allowed.shape, agent.model, agent.queue.priority
+        reward, onward = model.reward.reshape(shape).copy(), model.onward.reshape(shape).copy()
+        return cls(world, reward, onward, np.resize(priority, shape))  # Zeros, if it has no queue.
 
     @cached_property
     def known(self) -> Bools:

@@ -120,6 +120,7 @@ def new_agent(
     entries = entries_of(settings, allowed)
     shape = (len(settings.algorithm.table_names), *entries.shape)
     states, pairs = (len(entries), entries.size) if settings.algorithm.plans else (0, 0)
+    queued = pairs if settings.algorithm.queues else 0
     agent = Agent(
         **_from_settings(settings),
         now=Now(),
@@ -134,7 +135,7 @@ def new_agent(
         returns=np.empty(0),
         first_visit=np.zeros(entries.shape, dtype=np.int64),
         model=_new_model(states, pairs),
-        queue=Queue(np.zeros(pairs), *np.zeros((2, pairs), dtype=np.intp)),
+        queue=Queue(np.zeros(queued), *np.zeros((2, queued), dtype=np.intp)),
         mdp=_NO_MDP,
         policy=np.zeros((0, 0)),
         log=log,
@@ -155,7 +156,12 @@ def dynamics_of(world: World) -> Dynamics:
     )
 
 
-def _mdp_of(world: World) -> Mdp:
+def walled_in(world: World, gamma: float) -> Bools:
+    """The states that Δ leaves out. At γ 1 they may never settle, and must not hold up the others."""
+    return world.active & ~(world.reachable | world.leads_to_end) & (gamma == 1)
+
+
+def _mdp_of(world: World, gamma: float) -> Mdp:
     dynamics, order = dynamics_of(world), np.append(np.flatnonzero(world.active), world.end)
     following = order[order[:-1].searchsorted(np.arange(len(world.states)), "right")]
     return Mdp(
@@ -165,8 +171,7 @@ def _mdp_of(world: World) -> Mdp:
         np.ascontiguousarray(world.allowed),
         int(order[0]),
         following,
-        # At γ 1 a cell that is walled in never settles, and must not hold up the others.
-        counted=world.reachable | world.leads_to_end,
+        counted=~walled_in(world, gamma),
         q=np.zeros(len(world.actions)),
     )
 
@@ -183,7 +188,7 @@ def with_mdp(agent: Agent, world: World, settings: Settings) -> Agent:
     if settings.algorithm.finds_policy and agent.policy.size:
         still_allowed = ((agent.policy == 0) | world.allowed).all(axis=1, keepdims=True)
         policy = np.where(still_allowed, agent.policy, policy)
-    return agent._replace(mdp=_mdp_of(world), policy=np.ascontiguousarray(policy))
+    return agent._replace(mdp=_mdp_of(world, settings.gamma), policy=np.ascontiguousarray(policy))
 
 
 def preferences_for(world: World, preferred: Bools) -> Floats:

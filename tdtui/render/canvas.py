@@ -105,6 +105,10 @@ class Canvas:
             return len(_spelled_cells(text, self.palette.ascii))
         return sum(self.measure(part) for part, _ in text)
 
+    def first_that_fits(self, width: int, lines: Sequence[Line]) -> Line:
+        """Or else the last."""
+        return next((line for line in lines if self.measure(line) <= width), lines[-1])
+
     def shortened(self, name: str, room: int) -> str:
         return shortened(name, room, self.palette.ascii)
 

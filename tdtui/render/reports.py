@@ -8,6 +8,7 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.exact.best import best_possible
 from tdtui.exact.reference import Reference
+from tdtui.learning.making import walled_in
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import summary
 from tdtui.render.canvas import Canvas, text_block
@@ -49,7 +50,12 @@ def _world_block(width: int, palette: Palette, world: World, shown: Field) -> Ca
 def _sweep_facts(view: RunView) -> Iterator[str]:
     change, theta = view.latest[-1, 1], view.settings.theta
     below = "below" if change < theta else "not yet below"
-    yield f"The last sweep's largest change, {value(change)}, is {below} θ."
+    aside = (
+        " It leaves out walled-in states."
+        if walled_in(view.world, view.settings.gamma).any()
+        else ""
+    )
+    yield f"The last sweep's largest change, {value(change)}, is {below} θ.{aside}"
     if view.settings.algorithm.improves:
         stable = "is stable" if view.now.stable else "is not stable yet"
         yield f"The policy {stable}, after {count(view.now.improvements, 'improvement')}."

@@ -76,6 +76,9 @@ class Setup:
             if given is None
             else resolve(self.world, given, first, stored)
         )
+        # What only the rival has a use for is shared too, in case the first changes its algorithm.
+        unused = (key for key in self.shared_keys if not first.applies(key))
+        first = replace(first, **{SETTINGS[key].field: rival.value(key) for key in unused})
         setup = Setup(self.world, (first, rival))
         for key in setup.shared_keys:
             if setup.differs_in(key):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tdtui.base.names import count
+from tdtui.learning.making import walled_in
 from tdtui.learning.records import StepRecord, Update
 from tdtui.learning.targets import Estimate, Target
 from tdtui.render.canvas import Line
@@ -18,7 +19,7 @@ def backup_line(record: StepRecord, palette: Palette) -> Line:
     """In place of a transition."""
     world, algorithm = record.world, record.settings.algorithm
     if not len(record.updates):
-        return [("No backup yet", palette.text)]
+        return [("The next backup is not made yet", palette.text)]
     writer, update = Writer(record, palette), record.updates[0]
     how = "max over a of" if algorithm.off_policy else "Σ π(a|S) ·" if world.has_actions else ""
     formula = f"  V(S) ← {how} Σ p·[r + γ·V(s′)]".replace("←  ", "← ")
@@ -96,6 +97,8 @@ def _verdict(record: StepRecord) -> tuple[str, bool]:
         doubt = " With no way to an end, V may never settle at γ 1." if trapped else ""
         return f"The sweep's largest change, {change}, is not yet below θ.{doubt}", False
     settled = f"{change} < θ {exact(settings.theta)}: V has settled."
+    if walled_in(world, settings.gamma).any():
+        settled = f"{change} < θ: V has settled, but for walled-in states."
     if not settings.algorithm.improves:
         return settled, True
     if now.stable:

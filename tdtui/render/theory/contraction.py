@@ -18,41 +18,48 @@ _DECADES = 1e-8
 """A plot goes down to this share of its top. Below that there is little but rounding."""
 
 
-def _error_line(palette: Palette, view: RunView, errors: Shrinking, truth: str) -> Line:
-    dim, text = palette.dim, palette.text
-    line = [(f"‖V − {truth}‖∞ ", dim), (value(errors.worst[-1]), text.strong)]
+def _error_lines(palette: Palette, view: RunView, errors: Shrinking) -> list[Line]:
+    """The same thing in ever fewer words, like the next."""
+    dim, text, algorithm = palette.dim, palette.text, view.settings.algorithm
+    name = f"‖V − {'v*' if algorithm.finds_policy else 'v_π'}‖∞ ", dim
+    line, first = [name, (value(errors.worst[-1]), text.strong)], value(errors.worst[0])
+    if errors.worst[-1] <= errors.rounding:
+        return [[name, ("0", text.strong), (", to rounding", dim)]]
     if errors.bound is not None:
-        factors = f"{exact(view.settings.gamma)}^{view.episodes}·{value(errors.worst[0])}"
-        bound = f"{factors} = {value(errors.bound[-1])}", text
-        return [*line, (" ≤ ", dim), bound, (", as a sweep multiplies it by γ at most", dim)]
-    if view.settings.algorithm.improves:
-        return [*line, ("; sweeps head for the present policy's values, and not for v*", dim)]
-    if view.settings.algorithm.sweeps and view.settings.gamma == 1:
+        factors = f"{exact(view.settings.gamma)}^{view.episodes}·{first}"
+        line += [(" ≤ ", dim), (f"{factors} = {value(errors.bound[-1])}", text)]
+        return [[*line, (", as a sweep multiplies it by γ at most", dim)], line]
+    if algorithm.improves:
         return [
-            *line,
-            (", from ", dim),
-            (value(errors.worst[0]), text),
-            ("; at γ 1 no shrinking is guaranteed", dim),
+            [*line, ("; sweeps head for the present policy's values, and not for v*", dim)],
+            line,
         ]
-    return [*line, (", from ", dim), (value(errors.worst[0]), text)]
+    line += [(", from ", dim), (first, text)]
+    if algorithm.sweeps and view.settings.gamma == 1:
+        return [[*line, ("; at γ 1 no shrinking is guaranteed", dim)], line]
+    return [line]
 
 
-def _change_line(palette: Palette, view: RunView) -> Line:
+def _change_lines(palette: Palette, view: RunView, rounding: float) -> list[Line]:
     dim, text, changes = palette.dim, palette.text, view.latest[-2:, 1].tolist()
     if not changes:
-        return [("Δ is the largest change in a sweep. e ends the first.", dim)]
+        return [[("Δ is the largest change in a sweep. e ends the first.", dim)]]
     line = [(f"Sweep {view.episodes:,}: largest change Δ ", dim), (value(changes[-1]), text.strong)]
-    if len(changes) == 2 and min(changes) > _DECADES * view.world.reward_scale:
-        line += [(" = ", dim), (f"{changes[1] / changes[0]:.4g}·{value(changes[0])}", text)]
-        line.append((", that of the sweep before", dim))
-    return line
+    if len(changes) < 2 or min(changes) <= rounding:
+        return [line]
+    line += [(" = ", dim), (f"{changes[1] / changes[0]:.4g}·{value(changes[0])}", text)]
+    return [[*line, (", that of the sweep before", dim)], line]
 
 
-def _log_plot(canvas: Canvas, area: Rect, last: float, values: Floats) -> tuple[Plot, float]:
-    """Also gives its floor, which a value of 0 is drawn on."""
+def _log_plot(canvas: Canvas, area: Rect, last: float, values: Floats) -> Plot:
     top = float(values.max(initial=0)) or 1.0
-    floor = min(max(float(values[values > 0].min(initial=top)), top * _DECADES), top / 10)
-    return Plot(canvas, area, (0, round_up(max(last, 5))), (floor, top), log_y=True), floor
+    low = min(max(float(values[values > 0].min(initial=top)), top * _DECADES), top / 10)
+    return Plot(canvas, area, (0, round_up(max(last, 5))), (low, top), log_y=True, plotted=values)
+
+
+def _drawable(plot: Plot, values: Floats) -> Floats:
+    """A value of 0 has no place on this axis, so its line leaves through the foot."""
+    return np.maximum(values, plot.y_range[0] / 100)
 
 
 def _draw_errors(canvas: Canvas, area: Rect, scene: Scene, errors: list[Shrinking]) -> None:
@@ -62,11 +69,11 @@ def _draw_errors(canvas: Canvas, area: Rect, scene: Scene, errors: list[Shrinkin
     heading = f"Worst error by {'step' if by_step else 'sweep'}"
     canvas.centre(area, area.y, heading, palette.text.strong)
     worst = np.concatenate([each.worst for each in errors])
-    plot, floor = _log_plot(canvas, area.below(1), xs[0][-1], worst)
+    plot = _log_plot(canvas, area.below(1), xs[0][-1], worst)
     for index, (x, each) in enumerate(zip(xs, errors, strict=True)):
         if each.bound is not None:
-            plot.draw(Trace(x, np.maximum(each.bound, floor), palette.text, ".", dotted=True))
-        plot.draw(curve_trace(palette, index, x, np.maximum(each.worst, floor)))
+            plot.draw(Trace(x, _drawable(plot, each.bound), palette.text, ".", dotted=True))
+        plot.draw(curve_trace(palette, index, x, _drawable(plot, each.worst)))
 
 
 def _draw_changes(canvas: Canvas, area: Rect, scene: Scene) -> None:
@@ -80,9 +87,9 @@ def _draw_changes(canvas: Canvas, area: Rect, scene: Scene) -> None:
     if curves:
         last = max(scene.views[index].episodes for index in curves)
         every = np.concatenate([changes for _, changes in curves.values()])
-        plot, floor = _log_plot(canvas, area.below(1), last, every)
+        plot = _log_plot(canvas, area.below(1), last, every)
         for index, (x, changes) in curves.items():
-            plot.draw(curve_trace(palette, index, x, np.maximum(changes, floor)))
+            plot.draw(curve_trace(palette, index, x, _drawable(plot, changes)))
 
 
 def draw_contraction(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
@@ -99,11 +106,13 @@ def draw_contraction(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
         errors.append(
             Shrinking.of(view, truth.v, changed=any(at <= view.step for at in scene.changes))
         )
-        whose = [("━ ", palette.curve(index))] if scene.compared else []
-        name = "v*" if view.settings.algorithm.finds_policy else "v_π"
-        lines.append([*whose, *_error_line(palette, view, errors[-1], name)])
+        wordings = [_error_lines(palette, view, errors[-1])]
         if view.settings.algorithm.sweeps:
-            lines.append([*whose, *_change_line(palette, view)])
+            wordings.append(_change_lines(palette, view, errors[-1].rounding))
+        whose = [(f"{scene.names[index]}  ", palette.curve(index))] if scene.compared else []
+        lines += [
+            canvas.first_that_fits(area.width, [whose + line for line in each]) for each in wordings
+        ]
     rest = area.below(canvas.lines(area, lines))
     if rest.height < _PLOT_ROWS:
         return Heading(title)

@@ -35,10 +35,6 @@ Odes = list[Floats | None]
 """For each learner, rows of a step and the ODE's values then; None until they are ready."""
 
 
-def _first_that_fits(canvas: Canvas, width: int, *lines: Line) -> Line:
-    return next((line for line in lines if canvas.measure(line) <= width), lines[-1])
-
-
 def _alike(*numbers: float, plus: bool = False) -> list[str]:
     """With the same decimals, so that a sum or a product of them can be checked."""
     size = max(map(abs, numbers))
@@ -228,7 +224,7 @@ def _draw_all(
         _split_lines(palette, view),
         _contraction_lines(palette, norms, view.settings.gamma),
     ]
-    lines = [_first_that_fits(canvas, area.width, *each) for each in wordings]
+    lines = [canvas.first_that_fits(area.width, each) for each in wordings]
     # Where the plots only just fit, they need the row more than the residual does.
     if not _PLOT_ROWS <= area.height - len(lines) <= _PLOT_ROWS + 2:
         name = "Bellman residual ‖T_πV − V‖∞ ", palette.dim

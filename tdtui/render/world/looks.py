@@ -117,10 +117,10 @@ class Looks:
     def marker(self, state: int, ink: Ink) -> Span:
         if state == self.agent:
             return "●", self.palette.agent
-        if state == self.previous:
-            return "○", ink.strong
         if state in self.marks.switched:
             return SWITCHED, self.palette.planned
+        if state == self.previous:
+            return "○", ink.strong
         if state in self.marks.successors:
             return "•", ink.strong
         if state in self.marks.stale:

@@ -150,7 +150,9 @@ class Tiles(Looks):
             text = self.arrows(state, room).center(tile.width - 2)
         elif tile.width >= _ARROWS_BESIDE:
             after = action if state == self.agent else ""
-            best = "" if action else self.arrows(state, 1).strip("*")
+            # The e of a lone `exit` would read as an exponent.
+            has_choice = self.world.allowed[state].sum() > 1
+            best = self.arrows(state, 1).strip("*") if has_choice and not action else ""
             text = number.rjust(room) + (after or change or best)
             marker = marker if after else action or marker
         else:
@@ -158,7 +160,8 @@ class Tiles(Looks):
             if state != self.agent:
                 marker = action or (change if change and marker in ("", "•") else marker)
         self.canvas.put(tile.x + 1, tile.y, text, ink, tile.right)
-        self.canvas.put(tile.x, tile.y, marker or tag, marker_ink)
+        doubles_the_sign = tag == "−" and text.startswith(tag)
+        self.canvas.put(tile.x, tile.y, marker or ("" if doubles_the_sign else tag), marker_ink)
 
     def _draw_tall(self, state: int, tile: Rect, ink: Ink) -> None:
         canvas, middle = self.canvas, value_row(tile)

@@ -157,7 +157,10 @@ def _policy(view: RunView, truth: Reference | None) -> Field:
         title = "The policy that is evaluated" if algorithm.improves else "Best at the last backup"
     path = greedy_path(view.world, choices, _visited(view), start)
     shown = _learned(view, truth, title, "arrows")
-    return replace(shown, note=path_note(view.world, path), path=path.states, untried=None)
+    is_early = algorithm.sweeps and path.ending == "unexplored"
+    return replace(
+        shown, note="" if is_early else path_note(view.world, path), path=path.states, untried=None
+    )
 
 
 def path_note(world: World, path: Path) -> str:
