@@ -168,7 +168,7 @@ def test_open_shows_the_step_with_both_numbers():
     [
         ("none.py", "cannot read none.py"),
         ("a.py --python nowhere", "cannot run 'nowhere'"),
-        ("a.py --algo mc", "mc cannot be checked; choose from td0"),
+        ("a.py --algo mc", "mc cannot be checked: that needs each step"),
         ("a.ipynb", "not a Jupyter notebook"),
         ("a.csv", "add a column `new`"),
         ("a.csv --table Q", "only a .py or .ipynb file is run"),

@@ -1,5 +1,7 @@
 """Every algorithm beyond the lecture's, in each feature that it has a meaning for."""
 
+import re
+
 import pytest
 
 from tdtui.api import Learner, sweep
@@ -99,9 +101,12 @@ def test_a_sweeps_runs_start_afresh_and_the_first_is_the_screens(algo):
 @pytest.mark.parametrize("algo", SAMPLERS)
 def test_explaining_a_log_gives_the_run_that_wrote_it(algo):
     ran = cli_json(
-        f"run --world lake --algo {algo} --alpha 1/n^0.7 --init 1 --steps 333 --log l.csv"
+        f"run --world lake --algo {algo} --alpha 1/n^0.7 --init 1 --seed 2 --steps 333 --log l.csv"
     )
-    assert learned(cli_json("explain l.csv")) == learned(ran)
+    worked = learned(cli_json("explain l.csv"))
+    # For V it knows only the states that the log came to.
+    assert len(worked) >= 10
+    assert worked == {state: learned(ran)[state] for state in worked}
     for form in ("markdown", "csv"):
         assert ALGORITHMS[algo].title in cli(f"explain l.csv --format {form}")
     assert cli("explain l.csv --format latex").isascii()
@@ -137,12 +142,23 @@ def test_until_stops_at_the_first_step_with_a_small_error(algo):
 
 @each_of_them
 def test_it_is_compared_supposed_stepped_by_line_and_resumed(algo):
+    def alone(**given):
+        timeline = timeline_of("grid4x3", **given)
+        timeline.seek(120)
+        return state_of(timeline)
+
     session = session_of("grid4x3", algo=algo, journal="run.jsonl")
-    assert "▶" in press(session, "g '120 enter 6 )*9 ( S", SMALL)
-    assert " vs " in press(session, "c y left", SMALL)
-    assert "What if" in press(session, "escape c W left", SMALL)
+    screen = press(session, "g '120 enter 6", SMALL)
+    update = session.stepper.timeline.runs[0].record.shown_update
+    shown = re.search(r"target (\S+)", screen)[1].replace("−", "-")
+    assert float(shown) == pytest.approx(update.target.value, abs=6e-4)
+    assert "▶" in press(session, ")*9 ( S g '120 enter", SMALL)
+    press(session, "c y left escape", SMALL)
+    rival = session.stepper.setup.learners[1].algo
+    assert state_of(session.stepper.timeline) == alone(algo=algo) + alone(algo=rival)
+    press(session, "c W enter 'gamma=0.5 enter", SMALL)
     before = state_of(session.stepper.timeline)
-    assert before[0] != before[1]
+    assert before == alone(algo=algo) + alone(algo=algo, gamma=0.5)
     session.close()
     resumed = resume_of("run.jsonl")
     settle(resumed)

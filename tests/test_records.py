@@ -166,7 +166,7 @@ def test_sarsas_update_names_the_entry_that_it_read():
     assert each[:4] == ((0, 36, 0), 2, 0.5, 1)
     assert [term[:3] for term in each.target.terms] == [
         (1, -1, ()),
-        (0.5, 2, (((0, 24, 1), 2, 1),)),
+        (0.5, 2, (Read(Entry(0, 24, 1), 2, 1),)),
     ]
 
 

@@ -47,6 +47,7 @@ def test_the_worked_episode():
     text = cli(WORKED)
     assert "V(C) ← 0.4489 + 0.5·(0.0011 + (-0.0261))·1.2592 - 0.5·(-0.0261)\n" in text
     assert "V(B) ← 0.46375 + 0.5·(0.0011 + (-0.0261))·0.72 = 0.45475\n" in text
+    assert "its last α over its new one" in cli(f"{WORKED} --alpha 1/n")
     assert r"$\Delta$V" in cli(f"{WORKED} --format latex")
 
 

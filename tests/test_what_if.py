@@ -72,7 +72,7 @@ def test_the_copy_is_the_log_of_the_other_alpha_and_the_original_is_untouched(al
         ("walk", "enter 'gamma=0.5 enter", {"gamma": 0.5}),
         ("walk", "enter 'seed=2 enter right", {"seed": 3}),
         ("cliff", "up up right", {"algo": "expected-sarsa"}),
-        ("cliff", "up up left left", {"algo": "mc-control"}),
+        ("cliff", "up up left left", {"algo": "double-q"}),
         ("cliff", "enter 'max-steps=20 enter", {"max_steps": 20}),
     ],
 )

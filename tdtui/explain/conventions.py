@@ -57,6 +57,8 @@ def conventions(problem: Problem, batch: bool) -> list[str]:
             )
         if settings.alpha.power:
             notes.append(COUNTING)
+        if settings.alpha.power and algorithm.dutch:
+            notes.append("The current trace is first multiplied by its last α over its new one.")
         if settings.alpha.has_floor:
             notes.append("α stays the same within an episode, and decays after each.")
     notes += algorithm.conventions

@@ -7,7 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tdtui.base.checks import InputError, located, number, one_of, quoted, whole
+from tdtui.base.checks import (
+    LARGEST_NUMBER,
+    InputError,
+    as_number,
+    located,
+    number,
+    one_of,
+    quoted,
+    whole,
+)
 from tdtui.learning.algorithm import OWN_SETTINGS, Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.initial import BY_NAME, Initial
@@ -145,8 +154,8 @@ def _max_steps(value: object) -> int | None:
 
 
 def _theta(value: object) -> float:
-    if (theta := number(value, "theta")) <= 0:
-        raise InputError(f"theta must be above 0, not {quoted(value)}")
+    if (theta := as_number(str(value))) is None or not 0 < theta <= LARGEST_NUMBER:
+        raise InputError(f"theta must be a number above 0, such as 0.001; not {quoted(value)}")
     return theta
 
 

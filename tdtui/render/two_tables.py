@@ -44,11 +44,12 @@ def _lit(palette: Palette, scene: Scene) -> dict[Entry, Ink]:
 
 
 def _block(canvas: Canvas, area: Rect, scene: Scene, state: int) -> list[Line]:
-    """Of too many actions, it keeps those that the step used, and then the best."""
+    """Of too many actions, it keeps those that the step used, and then the best that were tried."""
     palette, world, tables = canvas.palette, scene.world, scene.view.tables
     lit, actions = _lit(palette, scene), np.flatnonzero(world.allowed[state]).tolist()
     used = {entry.action for entry in lit if entry.state == state}
-    ranked = sorted(actions, key=lambda action: (action not in used, -tables[0, state, action]))
+    tried, q = scene.view.visits[state] > 0, tables[0, state]
+    ranked = sorted(actions, key=lambda action: (action not in used, not tried[action], -q[action]))
     names = scene.settings.algorithm.table_names
     numbers = [*range(1, len(names)), 0][: max(area.height - 1, len(names) - 1)]
 

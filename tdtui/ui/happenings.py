@@ -8,7 +8,7 @@ from tdtui.timeline.script import Script
 from tdtui.timeline.timeline import Timeline
 
 _DIVERGED = (
-    "Diverged: a value has passed a million times the scale of the rewards. "
+    "Diverged{}: a value has passed a million times the scale of the rewards. "
     "Go back with b or E, and try a smaller α or λ."
 )
 
@@ -39,7 +39,9 @@ class Happenings:
         if timeline.mismatch is not None and timeline.mismatch != old_mismatch:
             return Notice(str(mismatch_error(timeline.mismatch)), bad=True)
         if self._diverged and not was_diverged:
-            return Notice(_DIVERGED, bad=True)
+            titles = {run.settings.algorithm.title for run in timeline.runs}
+            which = {run.settings.algorithm.title for run in timeline.runs if run.learner.diverged}
+            return Notice(_DIVERGED.format("" if which == titles else f", {which.pop()}"), bad=True)
         script, step = timeline.script, timeline.step
         passed = range(origin + 1 if playing else step, step + 1 if step != origin else step)
         for at in sorted(

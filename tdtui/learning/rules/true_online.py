@@ -28,8 +28,8 @@ register(Algorithm(
     true_online, control=False, family="Refinements of TD", own_settings=("lambda",), dutch=True,
     target="R + γ·V(S′)",
     pseudocode=(
-        Line("shift", "ΔV ← V(S) − V_old; V_old ← V(S′)", ("delta_V =", "now.S_old, ")),
-        Line("target", "δ ← R + γ·V(S′) − V(S)", ("target =",)),
+        Line("shift", "ΔV ← V(S) − V_old; at first, 0", ("delta_V =",)),
+        Line("target", "V_old ← V(S′); δ ← R + γ·V(S′) − V(S)", ("now.S_old, ", "target =")),
         Line("trace", "e ← γ·λ·e; e(S) ← (1−α)·e(S) + 1", ("decay_traces(", "raise_dutch_trace(")),
         Line("update", "V += α·(δ+ΔV)·e; V(S) −= α·ΔV", ("update_along_traces(",)),
     ),

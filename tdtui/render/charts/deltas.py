@@ -86,6 +86,8 @@ def draw_deltas(
     waits = view.settings.algorithm.waits
     heading: Line = [("Error G − estimate" if waits else "TD error δ", palette.delta.strong)]
     short: Line = [("Error" if waits else "δ", palette.delta.strong)]
+    if view.settings.planned:
+        heading = [("δ, real and planned", palette.delta.strong)]
     if view.settings.algorithm.sweeps:
         heading = short = [("Change", palette.delta.strong)]
     if name:

@@ -197,11 +197,13 @@ def _traced(writer: Writer, owner: int) -> Iterator[Remark]:
         yield remark(
             ESSENTIAL,
             ("The same ", palette.dim),
-            ("δ", palette.delta),
+            ("δ + ΔV" if algorithm.dutch else "δ", palette.delta),
             (f" goes back along the trace e to {others}", palette.dim),
         )
     if algorithm.dutch:
         meaning = "e(S) ← (1−α)·γλ·e(S) + 1. ΔV is V(S)'s move since the last target read it."
+        if writer.settings.alpha.power:
+            meaning += " First e(S) is multiplied by its last α over its new one."
         yield remark(USEFUL, (meaning, palette.dim))
     for place in places:
         if place != owner:
