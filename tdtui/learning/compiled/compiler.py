@@ -44,7 +44,7 @@ from tdtui.learning.compiled.machine import ENTRY, FAILED, target_machine
 # Python's check for division by zero would make the loops five times slower. There is no fastmath,
 # so the bits are the interpreter's. Without numba's runtime, the code needs no numba to run.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
-_INLINED = {"forceinline": True, "no_cfunc_wrapper": True, **_OPTIONS}
+_HELPER = {"no_cfunc_wrapper": True, **_OPTIONS}
 _SLOT = ir.IntType(64)
 _PLAIN = {int: types.int64, bool: types.boolean, float: types.float64, type(None): types.none}
 _registered: set[object] = set()
@@ -137,7 +137,7 @@ def _listed(_: Any, row: Any, index: Any) -> Any:
     return _type_of(row.layout.parts[0])(row, types.int64), generate
 
 
-@overload(operator.getitem, jit_options=_INLINED, strict=False)
+@overload(operator.getitem, jit_options=_HELPER, strict=False)
 def _item(row: Any, index: Any) -> Any:
     return (lambda row, index: _listed(row, index)) if isinstance(row, Row) else None
 
@@ -196,7 +196,7 @@ def build(job: Job, unchecked: bool = False) -> bytes:
     fresh = replace(job, rule=_copied(job.rule))
     for function in functions_used(job.function, fresh.rule):
         if function not in _registered:
-            register_jitable(boundscheck=not unchecked, **_INLINED)(function)
+            register_jitable(boundscheck=not unchecked, **_HELPER)(function)
             _registered.add(function)
     entry = _entry(fresh)
     module, machine = llvm.parse_assembly(entry.inspect_llvm()), target_machine()
@@ -208,6 +208,8 @@ def build(job: Job, unchecked: bool = False) -> bytes:
     # The inner loops are a few turns long, and only lose by being unrolled or vectorised.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+    # Helpers are inlined here, once. Numba's `forceinline` would do it again at each level of calls.
+    tuning.inlining_threshold = 1000
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     called = [function.name for function in module.functions if function.is_declaration]
