@@ -146,7 +146,7 @@ def algorithms():
 
 def lab():
     with opened() as terminal:
-        terminal.press("l tab*4")
+        terminal.press(f"l tab*{len(FIGURES) - 2}")
         for name, figure in FIGURES.items():
             timed(f"figure {name}", 1)
             terminal.press("tab")

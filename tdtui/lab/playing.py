@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tdtui.base.arrays import Array, Floats
-from tdtui.learning.agent import Agent, Mdp
+from tdtui.learning.agent import Agent, LearnedModel, Mdp
 from tdtui.learning.eligibility import clear_traces
 from tdtui.learning.loop import (
     NO_ACTION,
@@ -45,15 +45,10 @@ class Match(NamedTuple):
     """The steps that each turn took."""
     taken: Array | None
     """Room for a run's transitions, in prediction. There all learners make the same ones."""
-    sampled: Dynamics | None
-    """The task's world, unless the learner sweeps. Then it is `swept`, and has only one run."""
-    swept: Mdp | None
 
 
-def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
+def _start_afresh(agent: Agent, match: Match) -> None:
     clear_traces(agent)
-    forget_model(agent)
-    clear_queue(agent)
     for entry in range(match.initial.size):
         agent.tables.flat[entry] = match.initial.flat[entry]
         agent.counts.flat[entry] = 0
@@ -62,26 +57,6 @@ def _start_afresh(agent: Agent, match: Match, words: Array) -> None:
     now.t = now.owed = now.oldest = now.unpaid = 0
     at.episodes = at.began = at.cut_offs = 0
     at.action, at.earned, at.peak = NO_ACTION, 0.0, 0.0
-    _go_to_start(at, match.sampled, match.swept, words)
-
-
-def _go_to_start(at: Position, sampled: Dynamics | None, swept: Mdp | None, words: Array) -> None:
-    if sampled is not None:
-        start_episode(sampled, at, words)
-    if swept is not None:
-        at.state = swept.first
-
-
-def _go_on(
-    rule: Callable[..., None], agent: Agent, match: Match, sampled: Dynamics | None,
-    swept: Mdp | None, words: Array, turn: int,
-) -> None:  # fmt: skip
-    """A rule fits only one of the two loops. Numba leaves out a branch whose argument is None."""
-    ended = match.ended[turn, match.at.episodes :]
-    if sampled is not None:
-        act(rule, agent, match.task, match.at, words, ended, None, match.taken, None)
-    if swept is not None:
-        sweep(rule, agent, match.task, match.at, words, ended, None, None, None)
 
 
 def _relive(
@@ -112,11 +87,17 @@ def _relive(
                 return
 
 
-def play(rule: Rule, match: Match, openings: Array, words: Array, turn: int, most: int) -> int:
+def play(
+    rule: Callable[..., None], match: Match, world: Dynamics | None, mdp: Mdp | None,
+    model: LearnedModel | None, openings: Array, words: Array, turn: int, most: int,
+) -> int:  # fmt: skip
     """Go on with `turn` for about `most` steps, and give the first turn that has not finished.
 
     Each learner has a turn at each run that `openings` has the first words of. A turn that needs
     more comes back unfinished, and goes on with `words`.
+
+    The learners sample a `world`, or else sweep an `mdp` in a single run, and may have a `model`.
+    Numba compiles no branch for an argument that is None, and a rule fits only one of the loops.
     """
     at, from_the_start = match.at, match.at.step == 0
     steps = known = 0
@@ -124,14 +105,24 @@ def play(rule: Rule, match: Match, openings: Array, words: Array, turn: int, mos
         run, learner = divmod(turn, match.learners)
         agent = match.agents[learner]
         if at.step == 0:
-            _start_afresh(agent, match, openings[run][0])
+            _start_afresh(agent, match)
+            if model is not None:
+                forget_model(agent)
+                clear_queue(agent)
+            if world is not None:
+                start_episode(world, at, openings[run][0])
+            if mdp is not None:
+                at.state = mdp.first
             words = openings[run][1:]
         if learner == 0:
             known = 0
+        ended = match.ended[turn, at.episodes :]
         if known:
             _relive(rule, agent, match, match.taken, known, turn)
-        else:
-            _go_on(rule, agent, match, match.sampled, match.swept, words, turn)
+        elif world is not None:
+            act(rule, agent, match.task, at, words, ended, None, match.taken, None)
+        if mdp is not None:
+            sweep(rule, agent, match.task, at, words, ended, None, None, None)
         steps += at.step
         if match.cut_off_is_endless and at.cut_offs > 0:
             match.fates[turn] = ENDLESS

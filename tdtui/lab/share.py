@@ -70,8 +70,6 @@ def _match(sweep: Sweep, rows: tuple[int, ...], runs: int) -> Match:
         fates=np.zeros(runs * len(rows), dtype=np.intp),
         lengths=np.zeros(runs * len(rows), dtype=np.intp),
         taken=np.empty(LONGEST_BLOCK, TAKEN) if relives else None,
-        sampled=None if sweeps else task.world,
-        swept=agent.mdp if sweeps else None,
     )
 
 
@@ -88,7 +86,12 @@ class _Player:
         self.sweep, self.match = sweep, _match(sweep, rows, self._most_runs)
         self._settings = settings = sweep.settings[rows[0]]
         self._steps_ahead, self._report = steps, report
-        self._play = kernel_of(play, settings)
+        self._play, agent = kernel_of(play, settings), self.match.agents[0]
+        self._parts = (
+            None if settings.algorithm.sweeps else self.match.task.world,
+            agent.mdp if settings.algorithm.sweeps else None,
+            agent.model if settings.algorithm.plans else None,
+        )
         self._play.meanwhile = partial(report, 0)
         heaviest = max(work_a_step(sweep.world, sweep.settings[row]) for row in rows)
         self._longest = max(int(LONGEST_BLOCK / heaviest), SHORTEST_BLOCK)
@@ -135,7 +138,7 @@ class _Player:
             most = STEPS_A_CALL if self._play.is_compiled else SHORTEST_BLOCK
             most //= 1 + self._settings.planned
             turn = self._play(
-                self.match, openings, words, turn, most, steps_ahead=self._steps_ahead
+                self.match, *self._parts, openings, words, turn, most, steps_ahead=self._steps_ahead
             )
             episodes = turn * self.sweep.episodes
             if at.step and self.sweep.measure != "pace":
