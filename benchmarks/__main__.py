@@ -27,6 +27,7 @@ GROUPS = {
     "first-use": learners.first_use,
     "screen": screen.basics,
     "views": views.figures,
+    "neighbour-keys": views.neighbours,
     "flat-out": screen.algorithms,
     "lab": screen.lab,
     "far-in": screen.far_in,

@@ -150,7 +150,7 @@ def lab():
         for name, figure in FIGURES.items():
             timed(f"figure {name}", 1)
             terminal.press("tab")
-            done = f"{figure.runs} of {figure.runs} runs"
+            done = f"{figure.runs:,} of {figure.runs:,} runs"
             terminal.expect(rf"(?s){done}.*{re.escape(figure.title)}")
             terminal.press("g")
             seconds = []

@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.files import write_map
 from benchmarks.measure import Figure, key_latency, key_time, p95
 from benchmarks.screen import opened
 from tdtui.render.world.views import GRID_VIEWS
@@ -24,6 +25,24 @@ SETTINGS = [
     ("Q(λ)", "--algo q-lambda", "e*30"),
     ("a tail on windy", "--world windy --algo sarsa-lambda", "e*20"),
     ("Taxi", "--world gym:Taxi", "e"),
+]
+NEEDED = {"traces": "q-lambda", "model": "dyna-q", "queue": "prioritized-sweeping"}
+"""The algorithm for a grid view that Q-learning lacks."""
+NEIGHBOURS = [
+    ("policy evaluation", "--algo policy-evaluation", "e*3"),
+    ("value iteration on `lake8`", "--world lake8 --algo value-iteration", "e*9"),
+    ("the contraction", "--world teleport --algo value-iteration", "e*9 2"),
+    ("Dyna-Q", "--world maze --algo dyna-q", "e*3"),
+    ("Dyna-Q, planning 50", "--world maze --algo dyna-q --planning 50", "e*3"),
+    ("the model and the queue", "--world maze --algo prioritized-sweeping", "e 7"),
+    ("Double Q", "--world bias --algo double-q", "e*9"),
+    ("true online TD(λ)", "--world walk19 --algo true-online-td-lambda", "e*3"),
+    ("value iteration, 200×200", "--world map200.txt --algo value-iteration", "e"),
+    (
+        "prioritized sweeping, 200×200",
+        "--world map200.txt --algo prioritized-sweeping",
+        "g 99999 enter",
+    ),
 ]
 DIALOGS = {
     "g": "go to", "a": "algorithms", "w": "worlds", ":": "the palette", "?": "help",
@@ -57,17 +76,27 @@ def pause_inside_tmux():
             subprocess.run([*tmux, "kill-server"], capture_output=True)
 
 
+def _steps_in(settings, wait=0.7):
+    for what, args, keys in settings:
+        with opened(*args.split()) as terminal:
+            terminal.press(keys)
+            terminal.drain(wait)
+            yield _steps(what, terminal)
+
+
+def neighbours():
+    write_map("map200.txt", 200)
+    yield from _steps_in(NEIGHBOURS[:-2], 3)
+    yield from _steps_in(NEIGHBOURS[-2:], 20)  # The map is solved first.
+
+
 def figures():
     for name in GRID_VIEWS:
-        with opened(*(("--algo", "q-lambda") if name == "traces" else ())) as terminal:
+        with opened("--algo", NEEDED.get(name, "q-learning")) as terminal:
             terminal.press(f"e*30 v {name} enter")
             terminal.drain(0.7)
             yield _steps(f"the `{name}` view", terminal)
-    for what, args, keys in SETTINGS:
-        with opened(*args.split()) as terminal:
-            terminal.press(keys)
-            terminal.drain(0.7)
-            yield _steps(what, terminal)
+    yield from _steps_in(SETTINGS)
     with opened() as terminal:
         terminal.press("f")
         terminal.drain(0.7)
