@@ -162,7 +162,10 @@ def test_after_an_edit_the_sweeps_go_on_to_the_new_values():
     world = timeline.setup.world
     for state, kind in ((3, "floor"), (5, "floor"), (1, "wall")):
         world = editing.place(world, state, kind)
+    assert timeline.runs[0].view().now.stable
     timeline.change(Setup(world, timeline.setup.learners))
+    timeline.seek(1025)
+    assert not timeline.runs[0].view().now.stable
     timeline.seek(9000)
     expected = [*api.solve(world)["v_star"].values()]
     assert timeline.runs[0].table[np.flatnonzero(world.active), 0] == pytest.approx(expected)

@@ -37,6 +37,8 @@ def back_up(agent: Agent, S: int, target: float) -> None:
         now.largest_change = max(now.largest_change, abs(target - agent.tables[0, S, 0]))
     move(agent, S, 0, target, 1.0, 0)
     now.settled = now.over and now.largest_change < agent.theta
+    if now.over and not now.settled:
+        now.stable = False  # As after an edit of the map.
     if now.over and agent.summed:
         apply_held(agent)
 

@@ -18,26 +18,25 @@ lazy from tdtui.theory.convergence import Split, unsuited
 def backup_line(record: StepRecord, palette: Palette) -> Line:
     """In place of a transition."""
     world, algorithm = record.world, record.settings.algorithm
-    if not len(record.updates):
+    if (update := record.shown_update) is None:
         return [("The next backup is not made yet", palette.text)]
-    writer, update = Writer(record, palette), record.updates[0]
-    how = "max over a of" if algorithm.off_policy else "Σ π(a|S) ·" if world.has_actions else ""
-    formula = f"  V(S) ← {how} Σ p·[r + γ·V(s′)]".replace("←  ", "← ")
-    name = f"○ {state_name(world, update.entry.state)}", palette.state.strong
-    return [name, (f" was {writer.value(update.old)}", palette.text), (formula, palette.dim)]
+    how = "max over a of " if algorithm.off_policy else "Σ π(a|S) · " if world.has_actions else ""
+    return [
+        (f"○ {state_name(world, update.entry.state)}", palette.state.strong),
+        (f" was {Writer(record, palette).value(update.old)}", palette.text),
+        (f"  V(S) ← {how}Σ p·[r + γ·V(s′)]", palette.dim),
+    ]
 
 
-def _outcomes(writer: Writer, target: Target, branch: Estimate, plus: str) -> Line:
+def _outcomes(writer: Writer, branch: Estimate, chances: list[str], plus: str) -> Line:
     """Σ p·(r + γ·V). A chance that all share is written once, and a chance of 1 not at all."""
     palette, end = writer.palette, writer.record.world.end
-    size = max(sum(abs(r.reward) + abs(r.value) for r in each.reads) for each in target.branches)
-    chances = [f"{writer.factor(read.share, size)}·" for read in branch.reads]
     is_shared = len(set(chances)) == 1
     line: Line = []
     for chance, read in zip(chances, branch.reads, strict=True):
         onward = [
             (writer.reward(read.reward), palette.reward),
-            (f"{plus}{target.gamma:.12g}·", palette.text),
+            (f"{plus}{writer.settings.gamma:.12g}·", palette.text),
             ("0" if read.entry.state == end else writer.term(read.value), palette.next_state),
         ]
         if len(chances) == 1:
@@ -47,14 +46,16 @@ def _outcomes(writer: Writer, target: Target, branch: Estimate, plus: str) -> Li
     return [(f"{chances[0]}(", palette.text), *line, (")", palette.text)] if is_shared else line
 
 
-def _branch(writer: Writer, target: Target, branch: Estimate, width: int) -> Remark:
+def _branch(writer: Writer, target: Target, branch: Estimate, width: int, size: float) -> Remark:
+    """`size` bounds what its chances are multiplied by."""
     world, palette, ruler = writer.record.world, writer.palette, writer.ruler
     is_best = target.takes_max and branch.value == target.value
     ink = palette.accent if is_best else palette.text
     label = ruler.padded(action_label(world, branch.action), width) + " " if width else ""
     result = (" = ", palette.text), (writer.value(branch.value), ink)
     places = ", ".join(state_name(world, read.entry.state) for read in branch.reads)
-    in_full, tight = (_outcomes(writer, target, branch, plus) for plus in (" + ", "+"))
+    chances = [f"{writer.factor(read.share, size)}·" for read in branch.reads]
+    in_full, tight = (_outcomes(writer, branch, chances, plus) for plus in (" + ", "+"))
     return Remark(
         ESSENTIAL,
         [[(label, ink), *in_full, *result, (f"  s′ {places}", palette.dim)]],
@@ -108,7 +109,8 @@ def _verdict(record: StepRecord) -> tuple[str, bool]:
 
 def expected_remarks(writer: Writer) -> Iterator[Remark]:
     """The result and the verdict come first, since a short panel keeps the first lines."""
-    record, palette, update = writer.record, writer.palette, writer.record.updates[0]
+    record, palette, update = writer.record, writer.palette, writer.record.shown_update
+    assert update is not None
     yield _result(writer, update)
     if record.now.over:
         verdict, is_news = _verdict(record)
@@ -117,7 +119,8 @@ def expected_remarks(writer: Writer) -> Iterator[Remark]:
         )
     target = update.target
     width = max(writer.ruler.measure(action_label(record.world, b.action)) for b in target.branches)
-    yield from (_branch(writer, target, branch, width) for branch in target.branches)
+    size = max(sum(abs(r.reward) + abs(r.value) for r in each.reads) for each in target.branches)
+    yield from (_branch(writer, target, branch, width, size) for branch in target.branches)
 
 
 def sampling_remarks(record: StepRecord, palette: Palette) -> list[Remark]:
