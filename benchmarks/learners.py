@@ -3,6 +3,7 @@
 import os
 import time
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 from benchmarks.files import write_map
@@ -40,7 +41,8 @@ def ratio(algorithm, world, repeats):
     ours = timed(f"run --world {world} --algo {algorithm.name} --steps {steps} --seed 1", repeats)[
         0
     ]
-    return plain_seconds(algorithm, load_world(world)) / ours, ours
+    plain = median(plain_seconds(algorithm, load_world(world)) for _ in range(repeats))
+    return plain / ours, ours
 
 
 def against_plain_python(names=LECTURE):
