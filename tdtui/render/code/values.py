@@ -8,7 +8,8 @@ from tdtui.learning.pseudocode import Does
 from tdtui.learning.records import Transition, Update
 from tdtui.render.canvas import Line
 from tdtui.render.names import action_name, state_name
-from tdtui.render.numbers import NEGLIGIBLE, value
+from tdtui.render.numbers import value
+from tdtui.render.step.planned import planned_moves
 from tdtui.render.step.writer import Writer
 from tdtui.worlds.ways import way_taken
 
@@ -108,8 +109,7 @@ def _of_the_planning(writer: Writer, does: Does) -> Line:
         return [(f"{count(record.now.seen, 'pair')} seen", palette.dim)]
     if does == "pick":
         return [(count(len(planned), "pair"), palette.text)]
-    moved = np.count_nonzero(np.abs(planned["change"]) > NEGLIGIBLE)
-    return [(f"{moved:,} moved", palette.state.strong)]
+    return [(f"{planned_moves(record):,} moved", palette.state.strong)]
 
 
 def value_of(writer: Writer, does: Does) -> Line:

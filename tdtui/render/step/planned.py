@@ -35,9 +35,14 @@ def _revised(writer: Writer) -> Iterator[Remark]:
         yield remark(rank, (f"The model had {had}, and {so}.", writer.palette.bad))
 
 
+def planned_moves(record: StepRecord) -> int:
+    """How many of its planned updates moved a value."""
+    return int(np.count_nonzero(np.abs(record.updates.planned["change"]) > NEGLIGIBLE))
+
+
 def _summary(writer: Writer, stale: int) -> Line:
     record, palette, rows = writer.record, writer.palette, writer.record.updates.planned
-    moved = int(np.count_nonzero(np.abs(rows["change"]) > NEGLIGIBLE))
+    moved = planned_moves(record)
     line = [(PLANNED, palette.planned), (f" {count(len(rows), 'planned update')}", palette.text)]
     if len(rows):
         line.append((f", {moved or 'none'} moved a value", palette.dim))

@@ -3,17 +3,18 @@
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.exact.reference import Reference
+from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.plots import Plot, Trace, curve_trace, episodes_a_point
 from tdtui.render.numbers import exact, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene
-from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.theory.contraction import Shrinking
 from tdtui.timeline.run import RunView
 
-_PLOT_ROWS = 4
+PLOT_ROWS = 4
+"""The fewest that hold a heading, two rows of a plot and its axis."""
 _DECADES = 1e-8
 """A plot goes down to this share of its top. Below that there is little but rounding."""
 
@@ -92,15 +93,9 @@ def _draw_changes(canvas: Canvas, area: Rect, scene: Scene) -> None:
             plot.draw(curve_trace(palette, index, x, _drawable(plot, changes)))
 
 
-def draw_contraction(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
-    palette, truths = canvas.palette, [truth for truth in scene.truths if truth is not None]
-    title = [("Contraction", palette.text.strong)]
-    if len(truths) < len(scene.views):
-        canvas.placeholder(area, "Solving…")
-        return Heading(title)
-    if not all(np.isfinite(truth.v[scene.world.scored]).all() for truth in truths):
-        canvas.placeholder(area, f"There is {NO_FINITE_VALUE}.")
-        return Heading(title)
+def draw_contraction(canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference]) -> Line:
+    """Gives the key to its plots."""
+    palette = canvas.palette
     errors, lines = [], []
     for index, (view, truth) in enumerate(zip(scene.views, truths, strict=True)):
         errors.append(
@@ -114,10 +109,10 @@ def draw_contraction(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
             canvas.first_that_fits(area.width, [whose + line for line in each]) for each in wordings
         ]
     rest = area.below(canvas.lines(area, lines))
-    if rest.height < _PLOT_ROWS:
-        return Heading(title)
+    if rest.height < PLOT_ROWS:
+        return []
     left, right = rest.columns(2, gap=1)
     _draw_errors(canvas, left, scene, errors)
     _draw_changes(canvas, right, scene)
     bounded = any(each.bound is not None for each in errors)
-    return Heading(title, [("···", palette.text), (" the bound", palette.dim)] if bounded else [])
+    return [("···", palette.text), (" the bound", palette.dim)] if bounded else []

@@ -20,15 +20,13 @@ from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene, inspected_state
-from tdtui.render.theory.contraction import draw_contraction
+from tdtui.render.theory.contraction import PLOT_ROWS, draw_contraction
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.theory.convergence import Contraction, Split, fate, ode_path, prospect, unsuited
 from tdtui.timeline.run import RunView
 from tdtui.timeline.timeline import Timeline
 
 _UNDISCOUNTED = "; at γ 1 no shrinking is guaranteed"
-_PLOT_ROWS = 4
-"""The fewest that hold a heading, two rows of a plot and its axis."""
 
 
 Odes = list[Floats | None]
@@ -192,7 +190,7 @@ def _draw_plots(
     canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], paths: list[_Path]
 ) -> None:
     # In two rows, the noise's zero would lie beside the label of its lower limit.
-    parts = area.columns(3 if area.width >= 70 and area.height > _PLOT_ROWS else 2, gap=1)
+    parts = area.columns(3 if area.width >= 70 and area.height > PLOT_ROWS else 2, gap=1)
     room = (parts[1].width - len("V() against V()")) // 2
     across, up = (
         canvas.shortened(scene.world.states[s], max(room, 6)) for s in _phase_states(scene)
@@ -226,11 +224,11 @@ def _draw_all(
     ]
     lines = [canvas.first_that_fits(area.width, each) for each in wordings]
     # Where the plots only just fit, they need the row more than the residual does.
-    if not _PLOT_ROWS <= area.height - len(lines) <= _PLOT_ROWS + 2:
+    if not PLOT_ROWS <= area.height - len(lines) <= PLOT_ROWS + 2:
         name = "Bellman residual ‖T_πV − V‖∞ ", palette.dim
         lines.append([name, (value(norms.residual), palette.text)])
     used = canvas.lines(area, lines)
-    if area.height - used < _PLOT_ROWS:
+    if area.height - used < PLOT_ROWS:
         return False
     gap = 1 if area.height >= 15 else 0
     _draw_plots(canvas, area.below(used + gap), scene, [each.v for each in truths], paths)
@@ -253,19 +251,20 @@ def _contracts(scene: Scene) -> bool:
 
 
 def draw_convergence(canvas: Canvas, area: Rect, scene: Scene, odes: Odes | None) -> Heading:
-    area, key = area.inset(1), []
-    if _contracts(scene):
-        return draw_contraction(canvas, area, scene)
+    area, key, contracts = area.inset(1), [], _contracts(scene)
     truths = [truth for truth in scene.truths if truth is not None]
     if odes is None or len(truths) < len(scene.views):
         canvas.placeholder(area, "Solving…")
     elif not all(np.isfinite(truth.v[scene.world.scored]).all() for truth in truths):
         canvas.placeholder(area, f"There is {NO_FINITE_VALUE}.")
+    elif contracts:
+        key = draw_contraction(canvas, area, scene, truths)
     elif _draw_all(canvas, area, scene, truths, _paths(scene, odes)):
         key = _key(canvas.palette, len(scene.views))
         if area.width < 66:
             key = [*key[:-3], (" ODE  × v_π", canvas.palette.dim)]
-    return Heading([("Convergence", canvas.palette.text.strong)], key)
+    title = "Contraction" if contracts else "Convergence"
+    return Heading([(title, canvas.palette.text.strong)], key)
 
 
 def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes:
