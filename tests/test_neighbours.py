@@ -1,6 +1,7 @@
 """Every algorithm beyond the lecture's, in each feature that it has a meaning for."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -177,3 +178,11 @@ def test_in_ascii_every_symbol_has_its_spelling(algo):
 def test_checks_refuse_it_with_the_reason(algo):
     cli("run --steps 9 --log l.csv")
     assert "its own update of one table" in cli(f"check l.csv --algo {algo}", status=2)
+
+
+def test_a_picture_of_dynamic_programming_counts_sweeps():
+    cli("run --world cliff --algo value-iteration --episodes 10 --out cliff.svg")
+    picture = Path("cliff.svg").read_text("utf-8")
+    assert ">sweep<" in picture
+    assert "10 sweeps" in picture
+    assert "episode" not in picture

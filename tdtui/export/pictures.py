@@ -247,8 +247,8 @@ def _draw_values(figure: Figure, axes: Any, view: RunView) -> None:
 
 
 def _draw_curve(axes: Any, view: RunView) -> None:
-    measure, in_blocks = measure_of(view), view.settings.in_blocks(view.world)
-    axes.set(xlabel="block of 100 steps" if in_blocks else "episode", ylabel=measure.name)
+    measure, unit = measure_of(view), view.settings.unit(view.world)
+    axes.set(xlabel="block of 100 steps" if unit == "block" else unit, ylabel=measure.name)
     if not view.episodes:
         return
     best = None if measure == ERROR else best_possible(view.world, view.settings.max_steps)
@@ -273,9 +273,10 @@ def run_picture(view: RunView, kind: str) -> bytes:
         _draw_values(figure, values, view)
         _draw_curve(curve, view)
 
+    units = "sweeps" if view.settings.algorithm.sweeps else "episodes"
     return _picture(
         (7.5, 6),
-        f"{view.episodes:,} episodes  {view.step:,} steps  {summary(view.settings)}",
+        f"{view.episodes:,} {units}  {view.step:,} steps  {summary(view.settings)}",
         kind,
         draw,
     )
