@@ -78,6 +78,19 @@ class Solution:
     def transitions(self, worked: Worked) -> Iterator[tuple[int, int]]:
         return zip(worked.origin.tolist(), worked.arrival.tolist(), strict=True)
 
+    def places(self, worked: Worked) -> list[tuple[str, str, str, str]]:
+        """The episode, step, transition and entry of each update."""
+        episodes = self.problem.episodes.episode[worked.row].tolist()
+        labels, paths, entries = (
+            self.step_labels(worked),
+            self.transitions(worked),
+            self.entries(worked),
+        )
+        return [
+            (str(episode), step, self.transition(*path), self.entry(*entry))
+            for episode, step, path, entry in zip(episodes, labels, paths, entries, strict=True)
+        ]
+
     def _named(self, worked: Worked) -> Columns:
         episodes, algorithm = self.problem.episodes, self.problem.settings.algorithm
         states, actions = episodes.states, episodes.actions

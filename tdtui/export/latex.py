@@ -1,53 +1,85 @@
 """LaTeX in which text stays text."""
 
+import re
+import unicodedata
+from functools import cache
+
 from tdtui.base.checks import printable
 
-_LATEX = str.maketrans(
+_SIGNS = (
     {c: f"\\{c}" for c in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-    }
-    | {
-        "α": r"$\alpha$",
-        "Δ": r"$\Delta$",
-        "γ": r"$\gamma$",
-        "δ": r"$\delta$",
-        "θ": r"$\theta$",
-        "λ": r"$\lambda$",
-        "ε": r"$\varepsilon$",
-    }
-    | {"′": "$'$", "·": r"$\cdot$", "→": r"$\to$", "←": r"$\gets$", "−": "$-$", "ⁿ": "$^n$"}
-    | {"₁": "$_1$", "₂": "$_2$", "ᵢ": "$_i$", "ⱼ": "$_j$", "◇": r"$\diamond$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "′": "$'$", "−": "$-$", "ⱼ": "$_j$"}
 )
+_MATH = {
+    "·": "cdot", "→": "to", "←": "gets", "↑": "uparrow", "↓": "downarrow", "↗": "nearrow",
+    "↘": "searrow", "↙": "swarrow", "↖": "nwarrow", "◇": "diamond", "∞": "infty", "≤": "le",
+    "≥": "ge", "≈": "approx", "×": "times", "±": "pm", "⊥": "bot", "∅": "emptyset",
+    "ε": "varepsilon", "ς": "varsigma",
+}  # fmt: skip
+_LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
+"""TeX has no commands for these Greek letters."""
+_GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
+_LETTER = r"\tdtuiletter"
+MACROS = r"""\providecommand{\tdtuiletter}[2]{\ifdefined\Umathcode\iffontchar\font"#2 #1\else{[}U+#2{]}\fi
+\else\ifcsname u8:\detokenize{#1}\endcsname{\fontencoding{T1}\selectfont#1}\else{[}U+#2{]}\fi\fi}
+"""
+"""TeX stops at a letter that it lacks, or leaves it out. This prints the letter's number."""
+
+
+def _in_math(character: str) -> str | None:
+    if character in _MATH:
+        return f"\\{_MATH[character]}"
+    if character in _LIKE_LATIN:
+        return rf"\mathrm{{{_LIKE_LATIN[character]}}}"
+    if "Α" <= character <= "ω" and (greek := _GREEK.fullmatch(unicodedata.name(character, ""))):
+        name = greek[2].replace("LAMDA", "LAMBDA")
+        return f"\\{name.lower() if greek[1] == 'SMALL' else name.title()}"
+    raised = {"<sub>": "_", "<super>": "^"}.get(unicodedata.decomposition(character).split(" ")[0])
+    plain = unicodedata.normalize("NFKC", character).replace("−", "-")
+    return f"{raised}{{{plain}}}" if raised and plain.isascii() else None
+
+
+@cache
+def _spelled(character: str) -> str:
+    if character in _SIGNS or character.isascii():
+        return _SIGNS.get(character, character)
+    if (math := _in_math(character)) is not None:
+        return f"${math}$"
+    return f"{_LETTER}{{{character}}}{{{ord(character):04X}}}"
 
 
 def in_latex(text: str) -> str:
-    return printable(text).translate(_LATEX)
+    """It needs `MACROS`."""
+    return "".join(map(_spelled, printable(text)))
+
+
+@cache
+def _ems(character: str) -> float:
+    if character > "ɏ" and _spelled(character).startswith(_LETTER):
+        return 5.5  # It may come out as its number.
+    if character in "(),.:;!' iljtf":
+        return 0.4
+    return (
+        1.05 if character in "MWmw%@&" or character > "ɏ" else 0.8 if character.isupper() else 0.54
+    )
+
+
+def room_for(text: str) -> float:
+    """Its width in ems, or a little more."""
+    return sum(map(_ems, printable(text)))
 
 
 _PREAMBLE = r"""\documentclass[a4paper,11pt]{article}
 \usepackage{iftex}
-\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}
-%s\else\usepackage{fontspec}\fi
+\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\else\usepackage{fontspec}\fi
 \usepackage[margin=2.2cm]{geometry}
 \usepackage{graphicx}
 \setlength{\parindent}{0pt}\setlength{\parskip}{1ex}\pagestyle{empty}\raggedright
 \newcommand{\fitted}[1]{\sbox0{#1}\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}
-\begin{document}
 """
-_IF_UNKNOWN = (
-    r"\ifcsname u8:\detokenize{%s}\endcsname\else\DeclareUnicodeCharacter{%04X}{{[}U+%04X{]}}\fi"
-)
 
 
 def latex_document(body: str) -> str:
-    """pdfLaTeX would stop at a letter that it does not know, so there it prints the letter's number."""
-    letters = sorted(letter for letter in {*body} if not letter.isascii())
-    guards = "".join(_IF_UNKNOWN % (letter, ord(letter), ord(letter)) + "\n" for letter in letters)
-    return f"{_PREAMBLE % guards}{body}\n\\end{{document}}\n"
+    return f"{_PREAMBLE}{MACROS}\\begin{{document}}\n{body}\n\\end{{document}}\n"

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from itertools import chain
 
 from tdtui.base.arrays import Floats
 from tdtui.base.spreadsheets import as_text, plain_csv
@@ -11,8 +10,8 @@ from tdtui.explain.solution import Solution, number
 from tdtui.explain.sums import formulas, sums_of
 from tdtui.explain.working import Worked
 from tdtui.export.documents import Document, by_name, field_of, to_json
-from tdtui.export.latex import in_latex
 from tdtui.export.markdown import in_markdown, markdown_table
+from tdtui.export.worked_latex import as_latex
 from tdtui.export.worked_text import as_plain_text
 from tdtui.render.glyphs import in_ascii, spelled
 
@@ -20,18 +19,6 @@ __all__ = ["Solution", "written"]
 
 Rows = list[tuple[str, ...]]
 Escape = Callable[[str], str]
-
-
-def _places(solution: Solution, worked: Worked, escape: Escape) -> Rows:
-    """The episode, step, transition and entry of each update."""
-    episodes = solution.problem.episodes.episode[worked.row].tolist()
-    return [
-        (str(episode), escape(step), escape(solution.transition(*path)), escape(solution.entry(*entry)))
-        for episode, step, path, entry in zip(
-            episodes, solution.step_labels(worked), solution.transitions(worked),
-            solution.entries(worked), strict=True,
-        )
-    ]  # fmt: skip
 
 
 def _final_rows(solution: Solution, escape: Escape) -> Rows:
@@ -48,9 +35,9 @@ def _as_markdown(solution: Solution, ascii: bool) -> Iterator[str]:
         sums = sums_of(solution.problem, worked)
         targets = zip(sums.targets, sums.deltas, strict=True)
         return [
-            (*place, *(next(targets) if opens else ("", "")), update)
+            (*map(escape, place), *(next(targets) if opens else ("", "")), update)
             for place, opens, update in zip(
-                _places(solution, worked, escape), worked.opens.tolist(), sums.updates, strict=True
+                solution.places(worked), worked.opens.tolist(), sums.updates, strict=True
             )
         ]
 
@@ -65,48 +52,6 @@ def _as_markdown(solution: Solution, ascii: bool) -> Iterator[str]:
             yield part.replace("·", r"\*") if ascii else part
     final = _final_rows(solution, escape)
     yield from markdown_table(final[0], [final[1:]])
-    yield "".join(f"\n{escape(note)}\n" for note in solution.closing_notes())
-
-
-def _latex_table(heads: tuple[str, ...], parts: Iterable[Rows]) -> Iterator[str]:
-    yield f"\n\\begin{{longtable}}{{{'l' * len(heads)}}}\n{' & '.join(heads)} \\\\ \\hline \\endhead\n"
-    for rows in parts:
-        yield "".join(f"{' & '.join(row)} \\\\\n" for row in rows)
-    yield "\\end{longtable}\n"
-
-
-def _as_latex(solution: Solution) -> Iterator[str]:
-    escape, algorithm = cache(in_latex), solution.problem.settings.algorithm
-    arrow = escape(" → ")
-    fields = {"bootstrap": "onward", "target": "target", "δ": "delta", "α": "alpha", "e": "trace"}
-    if not algorithm.bootstraps_from:
-        del fields["bootstrap"]
-    if not algorithm.traced:
-        del fields["e"]
-    if algorithm.dutch:
-        fields["ΔV"] = "delta_V"
-
-    def rows(worked: Worked) -> Rows:
-        numbers = [getattr(worked, field) for field in fields.values()]
-        columns = (
-            map(number, column.tolist())
-            for column in (worked.reward, *numbers, worked.old, worked.new)
-        )
-        return [
-            (episode, step, path, reward, entry, *others, old + arrow + new)
-            for (episode, step, path, entry), reward, *others, old, new in zip(
-                _places(solution, worked, escape), *columns, strict=True
-            )
-        ]
-
-    yield f"% Needs \\usepackage{{longtable}}.\n\\paragraph{{{escape(solution.heading)}}}\n"
-    yield " ".join(map(escape, solution.notes)) + "\n"
-    parts = solution.updates()
-    if (first := next(parts, None)) is not None:
-        heads = tuple(map(escape, ("ep", "t", "step", "R", "entry", *fields, "old → new")))
-        yield from _latex_table(heads, map(rows, chain([first], parts)))
-    final = _final_rows(solution, escape)
-    yield from _latex_table(final[0], [final[1:]])
     yield "".join(f"\n{escape(note)}\n" for note in solution.closing_notes())
 
 
@@ -166,5 +111,5 @@ def written(solution: Solution, table_format: str, ascii: bool = False) -> Itera
     elif table_format == "markdown":
         parts = _as_markdown(solution, ascii)
     else:
-        parts = {"latex": _as_latex, "csv": _as_csv, "json": _as_json}[table_format](solution)
+        parts = {"latex": as_latex, "csv": _as_csv, "json": _as_json}[table_format](solution)
     return map(in_ascii, parts) if ascii else parts
