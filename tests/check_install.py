@@ -28,16 +28,16 @@ def check(program, folder):
             assert terminal.wait() == 0
     for args in [
         ["figure", "td-vs-mc"],
+        ["figure", "walk-values", "--out", "a.png"],
         ["--version"],
         *(["solve", "--world", name] for name in built_in()),
     ]:
         subprocess.run([program, *args], check=True, stdout=subprocess.DEVNULL)
-    for args, extra in [
-        ("figure walk-values --out a.png", "plot"),
-        ("solve --world gym:Taxi", "gym"),
-    ]:
-        refused = subprocess.run([program, *args.split()], capture_output=True, text=True)
-        assert (refused.returncode, f".[{extra}]" in refused.stderr) == (2, True), refused.stderr
+    taxi = [program, "solve", "--world", "gym:Taxi"]
+    refused = subprocess.run(taxi, capture_output=True, text=True)
+    assert refused.returncode == 2, refused.stderr
+    subprocess.run(refused.stderr.partition("run ")[2], shell=True, check=True, capture_output=True)
+    subprocess.run(taxi, check=True, capture_output=True)
     compiled = [path.name for path in Path(folder, "tdtui").glob("*.o")]
     assert any(name.startswith("play-n_step") for name in compiled), compiled
     print("The installed program opens the screen, the tour, the lab and a figure.")

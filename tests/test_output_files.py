@@ -46,11 +46,8 @@ def test_the_file_is_written_though_nobody_reads_what_is_printed(command):
     assert written == Path("out.csv").read_bytes()
 
 
-@pytest.mark.parametrize("command", [*WRITERS, "replay run.jsonl --record out.csv"])
+@pytest.mark.parametrize("command", WRITERS)
 def test_a_full_disk_keeps_the_old_file(command):
-    session = session_of(journal="run.jsonl")
-    press(session, "space*3")
-    session.close()
     Path("out.csv").write_text("mine")
     ended = process(
         command + " --force",
@@ -60,7 +57,7 @@ def test_a_full_disk_keeps_the_old_file(command):
     )
     assert (ended.returncode, ended.stdout) == (2, "")
     assert ended.stderr == "Error: cannot write out.csv: File too large\n"
-    assert (Path("out.csv").read_text(), files_here()) == ("mine", ["out.csv", "run.jsonl"])
+    assert (Path("out.csv").read_text(), files_here()) == ("mine", ["out.csv"])
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])

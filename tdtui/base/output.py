@@ -3,12 +3,12 @@
 import io
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from tdtui.base.checks import InputError
+from tdtui.base.checks import InputError, one_of
 from tdtui.base.files import file_errors
 from tdtui.base.locks import LiveFile, is_live
 
@@ -106,3 +106,9 @@ def unused(path: Path) -> Path:
     """`path`, or the first of `name-2.ext`, `name-3.ext` … that does not exist."""
     numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
     return next(candidate for candidate in numbered if not candidate.exists())
+
+
+def check_extension(path: Path | None, what: str, kinds: Collection[str]) -> None:
+    """For a file that has only one format. A name with no extension promises no other."""
+    if path is not None and path.suffix:
+        one_of(path.suffix, f"kind of file for {what}:", kinds)

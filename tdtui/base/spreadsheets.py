@@ -3,16 +3,19 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable
 
 from tdtui.base.checks import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_PLAIN_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
 
 
 def as_text(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    return "'" * text.lstrip().startswith(_FORMULA_STARTS) + printable(text)
+    runs = text.lstrip().startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(text)
+    return f"'{printable(text)}" if runs else printable(text)
 
 
 def from_text(cell: str) -> str:

@@ -5,11 +5,11 @@ import re
 import sys
 from pathlib import Path
 
-from tdtui.base.checks import InputError
+from tdtui.base.checks import InputError, one_of
 from tdtui.base.files import read_text, unwrapped
 from tdtui.base.output import check_output, write_all
 from tdtui.base.sheets import split_names
-from tdtui.cli.options import Asked, Look, announce, speaks_unicode, tell
+from tdtui.cli.options import Asked, Look, announce, keep_names, speaks_unicode, tell
 from tdtui.cli.printing import check_distinct, check_save, output_file, save_table
 from tdtui.explain.problem import MAX_INPUT_BYTES, Told, pose
 from tdtui.explain.reading_notes import next_action_report
@@ -19,7 +19,7 @@ from tdtui.learning.settings import check_averages
 lazy from tdtui.cli.screens import open_episodes
 lazy from tdtui.export.value_tables import ValueTable
 
-_FORMATS = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
+_FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json"}
 
 
 def _read(source: str) -> tuple[str, Path | None]:
@@ -29,6 +29,16 @@ def _read(source: str) -> tuple[str, Path | None]:
     if os.path.exists(source) or re.fullmatch(r"[^\s,;→>]+|[^,;\n]+\.(txt|csv)", source):  # noqa: PTH110
         return read_text(Path(source), MAX_INPUT_BYTES), Path(source)
     return unwrapped(source.replace("\r\n", "\n").removeprefix("\ufeff")), None
+
+
+def _format_of(out: Path | None, chosen: str | None) -> str:
+    """A .txt file may hold any format, and so may one with no extension, such as /dev/stdout."""
+    if out is None or not out.suffix:
+        return chosen or "text"
+    implied = _FORMATS[one_of(out.suffix, "kind of file for --out:", _FORMATS)]
+    if chosen and implied not in ("text", chosen):
+        raise InputError(f"{out} is named for {implied}, not {chosen}; leave out one or the other")
+    return chosen or implied
 
 
 def explain(
@@ -42,10 +52,9 @@ def explain(
         )
     if as_json and table_format not in (None, "json"):
         raise InputError(f"choose either --json or --format {table_format}")
+    table_format = _format_of(out, "json" if as_json else table_format)
     world = None if asked.source is None else announce(asked.world())
     if out is not None:
-        if out.suffix.lower() in (".pdf", ".png", ".svg"):
-            raise InputError(f"explain writes text; name the file .txt or {', '.join(_FORMATS)}")
         check_output(out, force)
     check_save(save, force)
     text, path = _read(source)
@@ -65,11 +74,7 @@ def explain(
     if in_stepper:
         open_episodes(problem, look)
         return
-    table_format = (
-        "json"
-        if as_json
-        else table_format or _FORMATS.get(out.suffix.lower() if out else "", "text")
-    )
+    keep_names(*problem.episodes.states, *problem.episodes.actions)
     ascii = look.ascii or not (out or speaks_unicode(sys.stdout))
     if save is not None:
         # The listing is written as it is worked out, and its reader may not wait for the end.

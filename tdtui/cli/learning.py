@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tdtui.base.checks import InputError, located
-from tdtui.base.output import write_all
+from tdtui.base.output import check_extension, write_all
 from tdtui.cli.options import Asked, Look, announce, tell
 from tdtui.cli.printing import (
     check_distinct,
@@ -111,6 +111,7 @@ def run(
     if episodes:
         running.check_ends()
     check_distinct(log, out, save, asked.file)
+    check_extension(log, "--log", (".csv", ".log", ".txt"))
     check_save(save, force)
     check_out(out, force)
     announce(world, running.settings)

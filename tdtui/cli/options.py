@@ -1,6 +1,7 @@
 """Options that several commands share, and the way that all of them report errors."""
 
 import errno
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -112,7 +113,15 @@ class Asked:
         return open_world(default if self.source is None else self.source, self.world_options)
 
 
+def keep_names(*names: str) -> None:
+    """A pipe or a file that lacks letters for these names gets UTF-8, and not their escapes."""
+    stream = sys.stdout
+    if isinstance(stream, io.TextIOWrapper) and not (stream.isatty() or "".join(names).isascii()):
+        stream.reconfigure(encoding="utf-8", errors=stream.errors)
+
+
 def announce(world: World, *learners: Settings) -> World:
+    keep_names(world.name, *world.states, *world.actions)
     if world.read_as:
         tell(f"Read {world.name} as {world.read_as}: {world.rules}.")
     if world.warning:

@@ -5,9 +5,8 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 lazy import numpy as np
@@ -17,6 +16,7 @@ lazy from rich.progress import Progress
 from tdtui.base.checks import InputError, located, one_of
 from tdtui.base.output import check_output, whole_file, write_all
 from tdtui.cli.options import Look, tell
+from tdtui.export import PICTURES
 lazy from tdtui.export.value_tables import ValueTable, kind_of, table_file
 lazy from tdtui.render.canvas import Canvas
 lazy from tdtui.render.output import printed
@@ -70,15 +70,14 @@ def check_distinct(*paths: Path | None) -> None:
         )
 
 
-def check_out(path: Path | None, force: bool) -> None:
+def check_out(path: Path | None, force: bool, kinds: Sequence[str] = (".csv", *PICTURES)) -> None:
     if path is not None:
         if path.suffix.lower() in (".npy", ".json", ".md"):
-            raise InputError(f"--out writes no {path.suffix}; run --save writes the table as one")
-        kind = one_of(path.suffix, "kind of file for --out:", (".csv", ".png", ".svg", ".pdf"))
-        if kind != ".csv" and find_spec("matplotlib") is None:
             raise InputError(
-                f'{kind} needs matplotlib; in the tdtui folder, run pip install ".[plot]"'
+                f"--out writes {', '.join(kinds)}, and no {path.suffix}; "
+                "--save, in run and solve, writes the table as one"
             )
+        one_of(path.suffix, "kind of file for --out:", kinds)
         check_output(path, force)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tdtui.base.checks import InputError, located, quoted, whole
-from tdtui.base.output import check_output, create
+from tdtui.base.output import check_extension, check_output, create
 from tdtui.cli.options import Asked, Look, tell
 from tdtui.cli.printing import check_distinct, output_file, progress, show
 from tdtui.learning.settings import parse_pairs, resolve
@@ -64,6 +64,8 @@ def _open(
     check_distinct(record, journal)
     for path in filter(None, (record, journal)):
         check_output(path, force)
+    check_extension(record, "--record", (".cast",))
+    check_extension(journal, "--journal", (".jsonl", ".json", ".journal", ".log", ".txt"))
     check_terminal()
     # Starting up makes many objects and no garbage. The first frame turns collecting on again.
     gc.disable()

@@ -4,6 +4,7 @@ import json
 import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -139,10 +140,12 @@ def solve_document(solved: Solutions) -> Document:
 def run_csv(view: RunView) -> str:
     document = run_document(view)
 
-    def rows() -> Iterator[tuple[object, ...]]:
-        yield "series", "episode", "state", "action", "value"
+    def settings() -> Iterator[tuple[object, ...]]:
+        """Only numbers go under `value`, so that the whole column reads as numbers."""
         for key, setting in {"world": view.world.name, **document["settings"]}.items():
-            yield key, "", "", "", setting
+            yield key, "", "", "", setting if type(setting) in (int, float) else "", setting
+
+    def results() -> Iterator[tuple[object, ...]]:
         for state, value in document.get("values", {}).items():
             yield "value", "", state, "", value
         for table in map(field_of, view.settings.algorithm.table_names):
@@ -152,7 +155,8 @@ def run_csv(view: RunView) -> str:
             values = document[series].tolist() if series in document else []
             yield from ((series[:-1], n, "", "", value) for n, value in enumerate(values, 1))
 
-    return safe_csv(rows())
+    heads = "series", "episode", "state", "action", "value", "setting"
+    return safe_csv(chain([heads], settings(), ((*row, "") for row in results())))
 
 
 def _columns(keys: Iterable[str], rows: list[Row]) -> list[str]:

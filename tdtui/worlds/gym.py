@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tdtui.base.checks import InputError, as_number, quoted
+from tdtui.base.installing import install_command
 from tdtui.worlds import taxi
 from tdtui.worlds.grid import SYMBOL_OF
 from tdtui.worlds.world import Spec
@@ -55,9 +56,8 @@ def _make(name: str, arguments: dict[str, Any]) -> Any:
     try:
         import gymnasium
     except ImportError:
-        raise InputError(
-            'gym: worlds need Gymnasium; in the tdtui folder, run pip install ".[gym]"'
-        ) from None
+        advice = install_command("gymnasium")
+        raise InputError(f"gym: worlds need Gymnasium; to add it, run {advice}") from None
     # Gymnasium would import whatever module is named before a colon.
     if ":" in name or "," in name:
         raise InputError(

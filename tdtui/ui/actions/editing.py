@@ -1,6 +1,9 @@
 """The map editor. An edit keeps what was learned, and goes on the timeline like any change."""
 
+from pathlib import Path
+
 from tdtui.base.checks import InputError, number
+from tdtui.base.output import check_extension
 from tdtui.timeline.script import Setup
 from tdtui.ui.actions import branching
 from tdtui.ui.actions.capturing import ask_file
@@ -75,11 +78,15 @@ def undo(session: Session) -> None:
 
 
 def ask_save(session: Session) -> Prompt:
+    def content(path: Path) -> bytes:
+        check_extension(path, "a map", (".toml", ".txt"))
+        return editing.map_text(session.stepper.world).encode()
+
     return ask_file(
         session,
         "Save the map",
         "The name of a new TOML map file.",
         "my-map.toml",
-        lambda _: editing.map_text(session.stepper.world).encode(),
+        content,
         lambda path: f"Saved. Open it with: tdtui --world {path}",
     )
