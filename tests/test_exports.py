@@ -13,7 +13,7 @@ import pytest
 
 from tdtui.base import installing
 from tdtui.explain.solution import number
-from tdtui.export import pictures
+from tdtui.export.pictures import charts as pictures
 from tdtui.render.charts import sweep as terminal_chart
 from tests.helpers import cli, cli_json
 from tests.terminal import TDTUI

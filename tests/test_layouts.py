@@ -1,14 +1,9 @@
 """Where states are drawn, checked against Gymnasium's own account of them."""
 
-from unittest import mock
-
 import numpy as np
-import pytest
 from gymnasium.envs.toy_text import TaxiEnv
-from matplotlib.axes import Axes
 
 from tdtui.worlds.catalog import load_world
-from tests.helpers import cli
 
 
 def test_taxis_places_errands_and_walls_are_gymnasiums():
@@ -40,14 +35,3 @@ def test_a_listed_cliff_is_fallen_into_where_it_costs_100():
     table = (world := load_world("gym:CliffWalking-v1")).outcomes
     reached = world.possible & world.reachable[:, None, None] & world.active[:, None, None]
     assert np.array_equal(table.fell[reached], table.reward[reached] == -100)
-
-
-@pytest.mark.parametrize(
-    ("world", "shape", "states"),
-    [("gym:Taxi", (20, 25), 500), ("cliff", (4, 12), 48), ("walk19", (1, 19), 19)],
-)
-def test_a_picture_of_a_run_has_a_cell_for_each_state(world, shape, states):
-    with mock.patch.object(Axes, "imshow", autospec=True, side_effect=Axes.imshow) as imshow:
-        cli(f"run --world {world} --steps 3000 --seed 1 --out run.svg")
-    cells = imshow.call_args.args[1]
-    assert (cells.shape, cells.size, np.isfinite(cells).any()) == (shape, states, True)

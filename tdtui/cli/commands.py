@@ -76,6 +76,13 @@ def tdtui(**options: Any) -> None:
     "state=r2c3, 'flip r2c3', 'reward<-50', '|delta|>10' or 'error<0.05'.",
 )
 @click.option("--log", type=FILE, metavar="F.csv", help="Write a row for each transition.")
+@click.option(
+    "--view",
+    "grid",
+    metavar="NAME",
+    help="value, policy, q, traces, model, queue, delta, visits, truth or error. "
+    "A picture then has the world alone.",
+)
 @save_option
 @out_option
 @json_option
@@ -109,6 +116,8 @@ def why(**options: Any) -> None:
 
 @tdtui.command()
 @settings_options
+@click.option("--view", "grid", metavar="value|policy|q", help="What the picture shows.")
+@click.option("--out", type=FILE, metavar="FILE", help="Draw the world as .pdf, .svg or .png.")
 @save_option
 @json_option
 @force_option

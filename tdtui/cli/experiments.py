@@ -6,12 +6,12 @@ from tdtui.base.checks import InputError, one_of
 from tdtui.cli.options import Asked, Look, announce
 from tdtui.cli.printing import check_distinct, check_out, progress, show, write_out
 from tdtui.export.documents import figure_csv, figure_document, sweep_csv, sweep_document, to_json
-from tdtui.lab.charts import Chart, by_episode, sweep_chart
+from tdtui.lab.charts import by_episode, sweep_chart
 from tdtui.lab.figures import FIGURES
 from tdtui.lab.results import Row
 from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import Sweep, expand
-lazy from tdtui.export.pictures import chart_picture
+lazy from tdtui.export.pictures.charts import chart_picture
 lazy from tdtui.render.charts.sweep_reports import figure_report, sweep_report
 
 
@@ -19,10 +19,6 @@ def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[Row]]]:
     total = sum(len(each.settings) * each.runs * each.episodes for each in sweeps)
     with progress("Sweeping", total) as advance:
         return [(each, run_sweep(each, advance)) for each in sweeps]
-
-
-def _picture(chart: Chart, kind: str) -> bytes:
-    return chart_picture(chart, kind)
 
 
 def sweep(
@@ -48,7 +44,7 @@ def sweep(
         out,
         force,
         lambda: sweep_csv(planned, rows),
-        lambda kind: _picture(draw(planned, rows), kind),
+        lambda kind: chart_picture(draw(planned, rows), kind),
     )
     if as_json:
         print(to_json(sweep_document(planned, rows)))
@@ -96,7 +92,7 @@ def figure(
     check_out(out, force)
     announce(world, *sweeps[0].settings)
     chart = chosen.chart(_finish(sweeps))
-    write_out(out, force, lambda: figure_csv(chart), lambda kind: _picture(chart, kind))
+    write_out(out, force, lambda: figure_csv(chart), lambda kind: chart_picture(chart, kind))
     if as_json:
         print(to_json(figure_document(chart)))
     else:

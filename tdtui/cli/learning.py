@@ -2,10 +2,12 @@
 
 import sys
 import textwrap
+from collections import deque
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
-from tdtui.base.checks import InputError, located
+from tdtui.base.checks import InputError, located, one_of
 from tdtui.base.output import check_extension, write_all
 from tdtui.cli.options import Asked, Look, announce, tell
 from tdtui.cli.printing import (
@@ -16,10 +18,12 @@ from tdtui.cli.printing import (
     progress,
     save_table,
     show,
+    write_file,
     write_out,
 )
 from tdtui.explain.endless import lesson, ways_on
 from tdtui.explain.log_writer import HEADER, log_text
+from tdtui.export import PICTURES
 from tdtui.export.documents import Document, run_csv, run_document, solve_document, to_json
 from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference, solutions
@@ -28,14 +32,35 @@ from tdtui.timeline.questions.conditions import Condition, parse_condition, why_
 from tdtui.timeline.questions.search import LOOK_AHEAD
 from tdtui.timeline.questions.watches import has_met, stop_at
 from tdtui.timeline.run import EndlessEpisode, Run, RunView
-lazy from tdtui.export.pictures import run_picture
+lazy from tdtui.export.pictures.runs import run_picture
+lazy from tdtui.export.pictures.worlds import world_picture
 lazy from tdtui.export.value_tables import ValueTable
 lazy from tdtui.render.glyphs import spelled
-lazy from tdtui.render.reports import run_report, solve_report
+lazy from tdtui.render.reports import described, picture_of, run_report, solve_report
+lazy from tdtui.render.world.views import GRID_VIEWS, SOLVED_VIEWS, solved_field, view_named
+lazy from tdtui.timeline.script import Setup
 
 
-def _picture(view: RunView, kind: str) -> bytes:
-    return run_picture(view, kind)
+def _picture(view: RunView, grid: str | None, kind: str) -> bytes:
+    """With a `grid` view, of the world alone."""
+    shown = GRID_VIEWS[grid or "value"].field(view, reference(view.world, view.settings))
+    picture = picture_of(view.world, shown)
+    return (
+        world_picture([picture], kind, described(view))
+        if grid
+        else run_picture(view, picture, kind)
+    )
+
+
+def _view_of(running: Run, grid: str | None) -> RunView:
+    """Traces are shown as the last step used them, and only a single step leaves that record."""
+    view = running.view()
+    if grid != "traces" or not view.step:
+        return view
+    again = Run(Learner(view.world, view.settings))
+    deque(again.to_step(view.step - 1), maxlen=0)
+    again.step_once(most_noted=1)
+    return replace(view, record=again.record)
 
 
 def check_length(episodes: int | None, steps: int | None) -> None:
@@ -57,12 +82,12 @@ def _learn(running: Run, episodes: int | None, steps: int, log: Path | None, for
                 break
 
 
-def _print_run(view: RunView, as_json: bool, look: Look, more: Document) -> None:
+def _print_run(view: RunView, grid: str | None, as_json: bool, look: Look, more: Document) -> None:
     if as_json:
         print(to_json(run_document(view) | more))
         return
     truth = reference(view.world, view.settings)
-    show(look, lambda width, palette: run_report(width, palette, view, truth))
+    show(look, lambda width, palette: run_report(width, palette, view, truth, grid or "value"))
 
 
 def _tell_why(what: str, why: str, view: RunView, unwritten: list[Path], look: Look) -> None:
@@ -92,13 +117,15 @@ def _outcome(condition: Condition, met: bool, view: RunView) -> str:
 
 def run(
     asked: Asked, episodes: int | None, steps: int | None, until: str | None, log: Path | None,
-    out: Path | None, save: Path | None, as_json: bool, force: bool, look: Look,
+    grid: str | None, out: Path | None, save: Path | None, as_json: bool, force: bool, look: Look,
 ) -> None:  # fmt: skip
     world = asked.world()
     listed = as_json or (out is not None and out.suffix.lower() == ".csv")
     running = Run(Learner(world, resolve(world, asked.settings_for(world))), keeps_episodes=listed)
     if log is not None:
         check_samples(running.settings, "it has none for --log; tdtui why lists its backups")
+    if grid is not None:
+        grid = view_named(grid, Setup(world, (running.settings,)))
     condition, more = None, Document()
     if until is not None:
         with located("--until"):
@@ -118,23 +145,32 @@ def run(
     try:
         _learn(running, episodes, steps or 0, log, force)
     except EndlessEpisode as error:
-        view = running.view()
+        view = _view_of(running, grid)
         why = lesson(view)
-        _print_run(view, as_json, look, more | {"stopped": f"{error.what.capitalize()}. {why}"})
+        _print_run(
+            view, grid, as_json, look, more | {"stopped": f"{error.what.capitalize()}. {why}"}
+        )
         _tell_why(error.what, why, view, [path for path in (log, out, save) if path], look)
         sys.exit(2)
-    view, met = running.view(), has_met(running.learner)
+    view, met = _view_of(running, grid), has_met(running.learner)
     save_table(save, force, ValueTable.of(world, view.learned))
-    write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, kind))
-    _print_run(view, as_json, look, more | {"met": met} if condition else more)
+    write_out(out, force, lambda: run_csv(view), lambda kind: _picture(view, grid, kind))
+    _print_run(view, grid, as_json, look, more | {"met": met} if condition else more)
     if condition and not as_json:
         print(spelled(_outcome(condition, met, view), look.palette(sys.stdout).ascii))
 
 
-def solve_world(asked: Asked, save: Path | None, as_json: bool, force: bool, look: Look) -> None:
+def solve_world(
+    asked: Asked, grid: str | None, out: Path | None, save: Path | None, as_json: bool, force: bool,
+    look: Look,
+) -> None:  # fmt: skip
     world = asked.world()
-    check_distinct(save, asked.file)
+    check_distinct(out, save, asked.file)
+    check_out(out, force, PICTURES)
     check_save(save, force)
+    if grid is not None and out is None:
+        raise InputError("--view chooses what a picture shows; name one with --out, such as v.pdf")
+    grid = one_of(grid or "value", "view", SOLVED_VIEWS)
     solved = solutions(world, asked.settings_for(world))
     announce(world)
     if unused := [key for key in asked.given if key not in ("gamma", "epsilon", "policy")]:
@@ -142,6 +178,11 @@ def solve_world(asked: Asked, save: Path | None, as_json: bool, force: bool, loo
             f"Exact values depend on gamma, epsilon and the policy, and not on {', '.join(unused)}."
         )
     best = solved.optimal if "policy" not in asked.given else None
+    if out is not None:
+        truth = best or solved.policy
+        picture = picture_of(world, solved_field(truth, grid))
+        about = f"{picture.shown.title} on {world.name}: γ {truth.question.gamma:g}"
+        write_file(out, force, world_picture([picture], out.suffix.lower()[1:], about))
     save_table(save, force, ValueTable.of(world, solved.policy.v if best is None else best.q))
     if as_json:
         print(to_json(solve_document(solved)))

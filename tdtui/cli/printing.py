@@ -99,15 +99,19 @@ def output_file(path: Path, force: bool) -> Iterator[io.FileIO]:
             signal.signal(ending, signal.SIG_DFL)
 
 
+def write_file(path: Path, force: bool, data: bytes) -> None:
+    with output_file(path, force) as file:
+        write_all(file, data)
+    tell(f"Wrote {path}")
+
+
 def write_out(
     path: Path | None, force: bool, table: Callable[[], str], picture: Callable[[str], bytes]
 ) -> None:
     """Call this before printing: a reader such as `head` may end the program in mid-print."""
     if path is not None:
         kind = path.suffix.lower()[1:]
-        with output_file(path, force) as file:
-            write_all(file, table().encode() if kind == "csv" else picture(kind))
-        tell(f"Wrote {path}")
+        write_file(path, force, table().encode() if kind == "csv" else picture(kind))
 
 
 def check_save(path: Path | None, force: bool) -> None:

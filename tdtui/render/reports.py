@@ -20,6 +20,7 @@ from tdtui.render.world import Picture, draw_world
 from tdtui.render.world.board import ruler_rows
 from tdtui.render.world.grid import grid_height
 from tdtui.render.world.looks import Looks
+from tdtui.render.world.marks import Marks
 from tdtui.render.world.views import GRID_VIEWS, NO_FINITE_VALUE, Field, scales_of, truth_field
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
@@ -31,17 +32,31 @@ _MOST_STATES = 500
 """Of a table, or a few more, to fill its last column. Its caption says if there are others."""
 
 
+def picture_of(world: World, shown: Field) -> Picture:
+    """Taxi's map shows one errand, which must be that of any path on it."""
+    on_errand = shown.path and world.layout.shape == "taxi"
+    marks = Marks(cursor=shown.path[0]) if on_errand else Marks()
+    return Picture(world, shown, scales_of(world, [shown])[0], marks)
+
+
+def described(view: RunView) -> str:
+    """All that it takes to make the run again."""
+    unit = "sweep" if view.settings.algorithm.sweeps else "episode"
+    done = f"{count(view.episodes, unit)}  {count(view.step, 'step')}"
+    return f"{view.settings.algorithm.title} on {view.world.name}: {done}  {summary(view.settings)}"
+
+
 def _world_block(width: int, palette: Palette, world: World, shown: Field) -> Canvas:
-    picture = Picture(world, shown, scales_of(world, [shown])[0])
+    picture = picture_of(world, shown)
     if world.layout.shape == "chain":
         height = _CHAIN_ROWS
     elif world.layout.is_mapless:
-        height = graph_height(world, width, _GRAPH_ROWS) or table_height(
+        height = graph_height(world, width, _GRAPH_ROWS, shown.lead) or table_height(
             Looks(palette, world, shown, picture.scale, picture.marks), width, _MOST_STATES
         )
     else:
         rows = world.layout.rows * (2 if shown.arrows is not None else 1) + ruler_rows(world)
-        height = grid_height(world, width, rows)
+        height = grid_height(world, width, 2 * rows if shown.lead == "q" else rows, shown.lead)
     canvas = Canvas(width, height + 2, palette)
     draw_world(canvas, canvas.area.below(1), picture)
     return canvas
@@ -81,7 +96,7 @@ def _facts(view: RunView, truth: Reference | None) -> Iterator[str]:
 
 
 def run_report(
-    width: int, palette: Palette, view: RunView, truth: Reference | None
+    width: int, palette: Palette, view: RunView, truth: Reference | None, grid: str = "value"
 ) -> Iterator[Canvas]:
     world, settings, control = view.world, view.settings, view.settings.algorithm.control
     unit = "sweep" if settings.algorithm.sweeps else "episode"
@@ -91,7 +106,7 @@ def run_report(
         (done, palette.text),
     ]
     yield text_block(width, palette, [heading, [(summary(settings), palette.dim)]])
-    yield _world_block(width, palette, world, GRID_VIEWS["value"].field(view, truth))
+    yield _world_block(width, palette, world, GRID_VIEWS[grid].field(view, truth))
     canvas = Canvas(width, 12, palette)
     best = best_possible(world, settings.max_steps) if control else None
     draw_captioned(canvas, partial(draw_curves, views=[view], best=best))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, any_along
+from tdtui.base.checks import InputError, one_of
 from tdtui.base.names import count
 from tdtui.exact.optimal import best_actions
 from tdtui.exact.policies import greedy
@@ -219,6 +220,35 @@ def truth_field(truth: Reference, title: str = "") -> Field:
     )
 
 
+SOLVED_VIEWS = "value", "policy", "q"
+
+
+def solved_field(truth: Reference, view: str) -> Field:
+    """One of the `SOLVED_VIEWS` of exact values."""
+    world, is_best = truth.question.world, truth.question.policy == "best"
+    shown = truth_field(truth, "Optimal values, v*" if is_best else truth.question.label)
+    if view == "value":
+        return replace(shown, values=truth.v)
+    if not world.has_actions:
+        raise InputError(f"{world.name} has no actions, and so no view but value")
+    if view == "q":
+        title = "Optimal action values, q*" if is_best else shown.title.replace("v", "q", 1)
+        return replace(shown, title=title, q=truth.q, lead="q", tried=np.isfinite(truth.q))
+    shown = replace(shown, ramp="muted", lead="arrows")
+    if not is_best:
+        return replace(
+            shown, title="The policy that is evaluated", arrows=truth.question.preferred()
+        )
+    path = greedy_path(world, truth.q, shown.coloured)
+    return replace(shown, title="Optimal policy", note=path_note(world, path), path=path.states)
+
+
+def map_field(world: World) -> Field:
+    """No numbers: the world as it is."""
+    nothing = np.full(len(world.states), np.nan)
+    return Field(world.name, nothing, np.zeros(len(nothing), bool), note=world.rules)
+
+
 def _solving(view: RunView) -> Field:
     return Field(
         "True value", view.values * np.nan, np.zeros(len(view.values), bool), note="solving…"
@@ -251,6 +281,13 @@ class GridView(NamedTuple):
 
 def views_for(setup: Setup) -> list[str]:
     return [name for name, view in GRID_VIEWS.items() if any(map(view.applies, setup.learners))]
+
+
+def view_named(name: object, setup: Setup) -> str:
+    name = one_of("delta" if name == "δ" else name, "view", GRID_VIEWS)
+    if name not in (suited := views_for(setup)):
+        raise InputError(f"{setup.titles} has no {name} view; choose from {', '.join(suited)}")
+    return name
 
 
 GRID_VIEWS = {
