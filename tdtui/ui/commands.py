@@ -142,6 +142,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("reset", "x", "Reset: a fresh run with these settings", choosing.reset),
         _command("load-table", "I", "Start from a V or Q table in a file", partial(choosing.ask_setting, key="init")),
         _command("save-table", "ctrl+s", "Save the learned table as a file", capturing.ask_save_table),
+        _command("picture", "G", "Save the world as a picture: PDF, SVG or PNG", capturing.ask_world_picture),
         _command("drive", "d", "Drive the agent with the arrow keys", driving.toggle, "drive"),
         _command("edit", "i", "Edit the map", editing.toggle, "edit"),
         _command("lab", "l", "Open the lab: figures and sweeps", lab.open_lab, "lab"),
@@ -214,6 +215,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("lab-world", "w", "Change the world", lab.choose_world, "world"),
         _command("lab-runs", "n", "Change the number of runs", lab.ask_runs, "runs"),
         _command("own-sweep", "e", "Write a sweep of your own", lab.ask_sweep, "own sweep"),
+        _command("lab-picture", "G", "Save the figure as a picture", capturing.ask_figure_picture),
         _command("lab-reset", "x", "Back to the figure's own settings", lambda s: s.lab.reset(), "reset"),
     ],
     ("all", "Everywhere"): [

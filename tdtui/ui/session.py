@@ -4,11 +4,14 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 from typing import Any, Literal
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from tdtui.base.checks import InputError
+from tdtui.base.output import write_new
 from tdtui.learning.compiled.program import COMPILING
 from tdtui.render.palette import Palette, make_palette
 from tdtui.timeline.sitting import Sitting
@@ -44,6 +47,7 @@ class Session:
         """Of the quiz: right answers, and questions."""
         self.due: Dialog | None = None
         """What a journey has to ask, now that it has arrived."""
+        self._saver: ThreadPoolExecutor | None = None
         self._pressed: list[str] = []
         self._happenings = Happenings(sitting.timeline)
 
@@ -188,6 +192,30 @@ class Session:
             self.notice = Notice(f"{said} {news.text}".strip(), news.bad)
         return self.notice
 
+    def save_slowly(self, path: Path, content: Callable[[], bytes]) -> None:
+        """In another thread, so that no key waits. Quitting does."""
+
+        def save() -> None:
+            try:
+                write_new(path, content())
+            except Exception as error:  # The thread would keep it to itself.
+                self.farewells.append(failure := f"{path} was not saved: {error}")
+                self.warn(failure)
+            else:
+                self.farewells.append(f"Saved {path}")
+                self.say(f"Saved {path}")
+            if (wake := self.stepper.background.wake) is not None:
+                wake()
+
+        self.say(f"Saving {path}…")
+        self._saver = self._saver or ThreadPoolExecutor(1)
+        self._saver.submit(save)
+
+    def finish_saving(self) -> None:
+        if (saver := self._saver) is not None:
+            self._saver = None
+            saver.shutdown()
+
     def start_recording(self, cast: Cast) -> None:
         self.cast, self.cast_failed = cast, False
 
@@ -202,6 +230,7 @@ class Session:
     def close(self) -> None:
         self.note()
         self.stop_recording()
+        self.finish_saving()
         self.farewells += self.stepper.sitting.keeper.close()
         if self.drawing_fault is not None:
             self.farewells.append(f"A panel could not be drawn: {self.drawing_fault!r}")

@@ -1,4 +1,4 @@
-"""Recordings, screenshots and saved tables."""
+"""Recordings, screenshots, pictures and saved tables."""
 
 import os
 import time
@@ -6,14 +6,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tdtui.base.checks import InputError
-from tdtui.base.output import create, unused, write_new
+from tdtui.base.checks import InputError, one_of
+from tdtui.base.output import check_output, create, unused, write_new
+from tdtui.export import PICTURES
 from tdtui.render.canvas import Canvas
 from tdtui.render.output import svg
+from tdtui.render.stepper import pictures_of
 from tdtui.ui.cast import Cast
 from tdtui.ui.dialogs import Prompt
 from tdtui.ui.session import Session
+lazy from tdtui.export.pictures.charts import chart_picture
+lazy from tdtui.export.pictures.worlds import world_picture
 lazy from tdtui.export.value_tables import ValueTable, table_file
+lazy from tdtui.render.reports import described
+
+
+def typed_path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser can raise)
 
 
 def _new_file(suffix: str) -> Path:
@@ -35,22 +44,61 @@ def screenshot(session: Session, screen: Canvas) -> None:
     session.say(f"Saved a screenshot as {path}")
 
 
+def _ask_new_file(title: str, about: str, usual: str, save: Callable[[Path], None]) -> Prompt:
+    suggestion = unused(Path(usual))
+
+    def accept(text: str) -> None:
+        path = typed_path(text) if text else suggestion
+        if os.path.lexists(path):
+            raise InputError(f"{path} already exists; choose another name")
+        save(path)
+
+    about += " tab completes a folder."
+    return Prompt(title, accept=accept, about=about, hint=str(suggestion), completes_paths=True)
+
+
 def ask_file(
     session: Session, title: str, about: str, usual: str,
     content: Callable[[Path], bytes], message: Callable[[Path], str],
 ) -> Prompt:  # fmt: skip
-    suggestion = unused(Path(usual))
-
-    def save(text: str) -> None:
-        path = Path(os.path.expanduser(text)) if text else suggestion  # noqa: PTH111
-        if os.path.lexists(path):
-            raise InputError(f"{path} already exists; choose another name")
+    def save(path: Path) -> None:
         write_new(path, content(path))
         session.farewells.append(f"Saved {path}")
         session.say(message(path))
 
-    about += " tab completes a folder."
-    return Prompt(title, accept=save, about=about, hint=str(suggestion), completes_paths=True)
+    return _ask_new_file(title, about, usual, save)
+
+
+def _ask_picture(session: Session, title: str, usual: str, draw: Callable[[str], bytes]) -> Prompt:
+    def save(path: Path) -> None:
+        kind = one_of(path.suffix, "kind of file for a picture:", PICTURES)[1:]
+        check_output(path, force=False)
+        session.save_slowly(path, partial(draw, kind))
+
+    about = "The name of a new .pdf, .svg or .png file."
+    return _ask_new_file(title, about, f"{usual}.pdf", save)
+
+
+def ask_world_picture(session: Session) -> Prompt:
+    session.stepper.player.stop()
+    scene = session.stepper.scene()
+    pictures, about = pictures_of(scene), "; ".join(map(described, scene.views))
+    if None in scene.truths and scene.display.grid in ("truth", "error"):
+        raise InputError("the true values are still being solved; try again in a moment")
+    title = f"A picture of the world at step {scene.view.step:,}"
+    return _ask_picture(
+        session, title, scene.display.grid, lambda kind: world_picture(pictures, kind, about)
+    )
+
+
+def ask_figure_picture(session: Session) -> Prompt:
+    lab = session.lab
+    if (chart := lab.progress.chart) is None or lab.progress.runs < lab.request.runs:
+        raise InputError("this figure is not complete yet; the top line counts its runs")
+    usual = lab.name.replace(" ", "-")
+    return _ask_picture(
+        session, "A picture of this figure", usual, lambda kind: chart_picture(chart, kind)
+    )
 
 
 def ask_save_table(session: Session) -> Prompt:

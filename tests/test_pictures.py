@@ -1,0 +1,138 @@
+"""The world alone, as a picture. An SVG's text shows what was drawn, and where."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tdtui.render.numbers import fitted
+from tdtui.render.world.views import GRID_VIEWS
+from tests.helpers import ROOT, cli, cli_json, press, session_of
+
+STUDENT = ROOT / "tests/data/student.csv"
+
+
+def texts(path):
+    """With the place of each."""
+    found = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
+    return [(each.text, float(each.get("x", 0)), float(each.get("y", 0))) for each in found]
+
+
+def words(path):
+    return [text for text, _, _ in texts(path)]
+
+
+def in_cell(path, row, column):
+    """From top to bottom, and then from left to right."""
+    places = {text: (x, y) for text, x, y in texts(path)}
+    x, y, size = (
+        places[f"c{column}"][0],
+        places[f"r{row}"][1] - 2,
+        places["c1"][0] - places["c0"][0],
+    )
+    inside = [each for each in texts(path) if max(abs(each[1] - x), abs(each[2] - y)) < size / 2]
+    return [text for text, _, _ in sorted(inside, key=lambda each: (round(each[2]), each[1]))]
+
+
+def test_each_number_and_arrow_is_in_its_own_cell():
+    cli("solve --world cliff --out v.svg")
+    assert in_cell("v.svg", 2, 3) == ["−9.000", "→"]
+    assert in_cell("v.svg", 3, 0) == ["S", "−13.00", "↑"]
+    assert in_cell("v.svg", 3, 11) == ["goal"]
+    assert "cliff −100" in words("v.svg")
+    q = cli_json("run --episodes 50 --seed 1 --view q --out q.svg")["q"]["r2c3"]
+    assert in_cell("q.svg", 2, 3) == [fitted(q[way], 5) for way in ("up", "left", "right", "down")]
+
+
+def test_a_view_has_the_world_alone_and_its_settings_as_metadata():
+    cli("run --world windy --episodes 300 --seed 1 --view policy --out alone.svg")
+    cli("run --world windy --episodes 300 --seed 1 --out run.svg")
+    assert ("episode" in words("alone.svg"), "episode" in words("run.svg")) == (False, True)
+    assert any("path: 15 steps" in text for text in words("alone.svg"))
+    assert re.search(
+        "<title>SARSA on windy: 300 episodes.*seed 1<", Path("alone.svg").read_text("utf-8")
+    )
+
+
+@pytest.mark.parametrize("view", GRID_VIEWS)
+def test_every_view_is_drawn_and_printed(view):
+    algo = "q-lambda" if view == "traces" else "prioritized-sweeping"
+    printed = cli(f"run --world maze --algo {algo} --steps 900 --seed 1 --view {view} --out x.svg")
+    title = next(text for text in words("x.svg") if re.match("[A-Z]|max", text) and len(text) > 5)
+    assert title.partition(";")[0] in printed
+
+
+def test_traces_are_those_of_the_last_step():
+    cli(
+        "run --world walk19 --algo td-lambda --lambda 0.5 --steps 2 --seed 1 --view traces --out e.svg"
+    )
+    assert {"1.000", "0.500"} <= {*words("e.svg")}
+
+
+@pytest.mark.parametrize("view", ["value", "policy", "q"])
+@pytest.mark.parametrize("world", ["windy-king", "grid4x3", "bias", "gym:Taxi", STUDENT])
+def test_every_kind_of_world_is_solved_into_a_picture(world, view):
+    cli("solve", "--world", world, "--view", view, "--out", "x.svg")
+    assert any(text.startswith("Optimal") for text in words("x.svg"))
+
+
+def test_a_large_map_stays_a_small_file():
+    Path("large.txt").write_text("\n".join(["S" + "." * 119, *["." * 120] * 118, "." * 119 + "G"]))
+    cli("run --world large.txt --steps 9000 --view q --out x.pdf")
+    assert Path("x.pdf").stat().st_size < 1_000_000
+
+
+def test_files_are_fit_for_a_paper_and_the_same_each_time():
+    for name in ("a.pdf", "b.pdf", "a.PNG"):
+        cli(f"solve --world windy --view policy --out {name}")
+    assert Path("a.pdf").read_bytes() == Path("b.pdf").read_bytes()
+    assert b"/Type3" not in Path("a.pdf").read_bytes()
+    with Image.open("a.PNG") as image:
+        assert round(image.info["dpi"][0]) == 300
+        assert 3 < image.width / 300 < 7.5
+        assert (np.array(image.convert("RGB"))[0, 0] == 255).all()
+    if shutil.which("pdftotext"):
+        assert "path: 15 steps" in subprocess.check_output(["pdftotext", "a.pdf", "-"], text=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("solve --out a.jpg", "choose from .png, .svg, .pdf"),
+        ("solve --view q", "name one with --out"),
+        ("solve --view visits --out a.pdf", "choose from value, policy, q"),
+        ("solve --world walk --view q --out a.pdf", "walk has no actions"),
+        ("run --steps 1 --view traces", "Q-learning has no traces view; choose from value"),
+    ],
+)
+def test_refusals(command, message):
+    assert message in cli(command, status=2)
+    assert not list(Path().glob("a.*"))
+
+
+def test_a_key_saves_both_learners_as_they_stood():
+    session = session_of()
+    press(session, "c f V G 'both.jpg")
+    assert "choose from .png, .svg, .pdf" in press(session, "enter")
+    press(session, "backspace*3 'svg enter f")
+    session.close()
+    assert session.farewells == ["Saved both.svg"]
+    titles = [text.partition(";")[0] for text in words("both.svg") if "Greedy" in text]
+    assert titles == ["Q-learning: Greedy policy", "SARSA: Greedy policy"]
+    assert "Q-learning on cliff: 100 episodes" in Path("both.svg").read_text("utf-8")
+
+
+def test_the_key_saves_the_labs_figure_and_says_when_it_cannot(monkeypatch):
+    session = session_of()
+    press(session, "l shift+tab*2 G enter")
+    session.finish_saving()
+    assert Path("walk-values.pdf").read_bytes().startswith(b"%PDF")
+    monkeypatch.setattr("tdtui.ui.session.write_new", lambda *_: 1 / 0)
+    press(session, "G enter")
+    session.finish_saving()
+    assert "walk-values-2.pdf was not saved" in press(session, "")
