@@ -68,6 +68,11 @@ class Move(NamedTuple):
     cut_off: bool = False
 
 
+def move_by(world: World, way: int) -> Move:
+    """A way is an action or, where there are none to choose, an outcome."""
+    return Move(way) if world.has_actions else Move(0, way)
+
+
 class Stretch(NamedTuple):
     """What one call of `Learner.advance` did."""
 

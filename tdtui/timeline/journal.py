@@ -6,6 +6,7 @@ from typing import Any
 from tdtui.learning.initial import Initial
 from tdtui.learning.learner import Move
 from tdtui.timeline.branches import Branch, Entry, Tree
+from tdtui.timeline.journal_lines import move_fields, table_fields
 from tdtui.timeline.keeper import Keeper
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.upgrade import actions_text
@@ -41,8 +42,7 @@ class Journal:
     def _table_number(self, table: Initial) -> int:
         if table not in self._initials:
             self._initials.append(table)
-            fields = {key: getattr(table, key) for key in ("name", "states", "actions", "rest")}
-            self.add("table", table=len(self._initials), **fields, values=table.values.tolist())
+            self.add("table", table=len(self._initials), **table_fields(table))
         return self._initials.index(table) + 1
 
     def _learners(self, setup: Setup) -> list[dict[str, object]]:
@@ -65,15 +65,23 @@ class Journal:
                 fields["title"] = branch.title
         self.add(branch.origin, branch=branch.number, step=branch.parted_at, **fields)
         if branch.origin == "start":
-            for step, move in script.moves.items():
-                self.moved(step, move)
+            self._given_in_advance(script)
+
+    def _given_in_advance(self, script: Script) -> None:
+        """By a scene or an exercise."""
+        for step in sorted({*script.setups, *script.moves}):
+            if step and step in script.setups:
+                self.changed(step, script.setups[step])
+            if step in script.moves:
+                self.moved(step, script.moves[step])
+        for step, move in script.detours.items():
+            self.add("detour", step=step, **move_fields(move))
 
     def changed(self, step: int, setup: Setup) -> None:
         self.add("setup", step=step, **self.setup_fields(setup))
 
     def moved(self, step: int, move: Move) -> None:
-        given = {k: v for k, v in move._asdict().items() if v is not None and v is not False}
-        self.add("move", step=step, **given)
+        self.add("move", step=step, **move_fields(move))
 
     def recovered(self, script: Script) -> None:
         rows = [

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from tdtui.base.checks import LARGEST_NUMBER, InputError, number, one_of, typed, whole
 from tdtui.learning.initial import Initial
 from tdtui.learning.learner import Move
+from tdtui.learning.loop import FREE
 from tdtui.learning.settings import Settings
 from tdtui.timeline.branches import Branch, Entry, Tree
 from tdtui.timeline.script import MAX_NOTE, MAX_STEPS, Script, Setup
@@ -43,6 +45,24 @@ def initial_of(entry: Entry) -> Initial:
         raise InputError("a table's values must be finite numbers")
     name, rest = typed(entry["name"], "a name", str), number(entry["rest"], "init")
     return Initial(name, states, actions, values.tobytes(), rest)
+
+
+def table_fields(table: Initial) -> dict[str, Any]:
+    """What `initial_of` reads."""
+    names = {"name": table.name, "states": [*table.states], "actions": [*table.actions]}
+    return names | {"rest": table.rest, "values": table.values.tolist()}
+
+
+def move_of(entry: Entry, world: World) -> Move:
+    states, actions, outcomes = world.outcomes.reward.shape
+    ranges = {"outcome": (0, outcomes), "state": (0, states - 1), "next_action": (FREE, actions)}
+    given = {k: whole(entry[k], k, low, end - 1) for k, (low, end) in ranges.items() if k in entry}
+    action = whole(entry["action"], "action", FREE, actions - 1)
+    return Move(action, cut_off=bool(entry.get("cut_off")), **given)
+
+
+def move_fields(move: Move) -> dict[str, Any]:
+    return {k: v for k, v in move._asdict().items() if v is not None and v is not False}
 
 
 def current(tree: Tree) -> Branch:
@@ -138,13 +158,15 @@ def _move(tree: Tree, entry: Entry) -> None:
     script, step = current(tree).script, step_of(entry)
     if step < next(reversed(script.setups)) or step < next(reversed(script.moves), 0):
         raise InputError(f"step {step} is out of order")
-    states, actions, outcomes = script.setup_at(step).world.outcomes.reward.shape
-    sizes = {"outcome": outcomes, "state": states - 1, "next_action": actions}
-    given = {k: whole(entry[k], k, 0, size - 1) for k, size in sizes.items() if k in entry}
-    action = whole(entry["action"], "action", 0, actions - 1)
-    script.moves[step] = Move(action, cut_off=bool(entry.get("cut_off")), **given)
+    script.moves[step] = move_of(entry, script.setup_at(step).world)
     script.reach(step + 1)
     tree.current.can_slide = False
+
+
+def _detour(tree: Tree, entry: Entry) -> None:
+    script, step = current(tree).script, step_of(entry)
+    script.detours[step] = move_of(entry, script.setup_at(step).world)
+    script.reach(step + 1)
 
 
 def _mark(tree: Tree, entry: Entry) -> None:
@@ -186,6 +208,7 @@ READERS: dict[str, LineReader] = {
     "at": _at, "world": _world, "edit": _edit, "start": _start, "fork": _fork, "compare": _compare,
     "switch": _switch, "setup": _setup, "move": _move, "mark": _mark, "screen": _screen,
     "tour": _tour, "actions": _actions, "what-if": _what_if, "slide": _slide, "table": _table,
+    "detour": _detour,
 }  # fmt: skip
 
 

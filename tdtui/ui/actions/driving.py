@@ -1,7 +1,7 @@
 """The arrow keys move the agent, and the learner learns from those moves."""
 
 from tdtui.base.checks import InputError, one_of
-from tdtui.learning.learner import Move
+from tdtui.learning.learner import move_by
 from tdtui.learning.settings import check_samples
 from tdtui.ui.dialogs import Choice, Picker
 from tdtui.ui.session import Session
@@ -67,7 +67,7 @@ def _way(world: World, state: int, key: str) -> int:
 
 def _go(session: Session, way: int) -> None:
     stepper, world = session.stepper, session.stepper.world
-    branch, move = stepper.sitting.branch, Move(way) if world.has_actions else Move(0, way)
+    branch, move = stepper.sitting.branch, move_by(world, way)
     stepper.alter(lambda: stepper.sitting.drive(move))
     # Only here do the keys change their meaning from state to state.
     if "transitions" in world.spec and stepper.sitting.branch is branch:
