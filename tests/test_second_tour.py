@@ -11,7 +11,7 @@ from tdtui.learning.reference import reference
 from tdtui.timeline.journeys import to_episode_end
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Timeline
-from tdtui.tour.scenes import NEIGHBOURS, load_tour, tour_named
+from tdtui.tour.files import NEIGHBOURS, load_tour, tour_named
 from tests.helpers import cli, cli_json, press, session_of
 
 SMALL = 80, 24

@@ -28,7 +28,7 @@ lazy from tdtui.render.layout import MIN_SIZE
 lazy from tdtui.render.palette import make_palette
 lazy from tdtui.render.scene import Banner
 lazy from tdtui.tables.init import with_initial
-lazy from tdtui.tour.scenes import load_tour, tour_named
+lazy from tdtui.tour.files import load_tour, tour_named
 lazy from tdtui.ui import screen_state
 lazy from tdtui.ui.actions import quizzing
 lazy from tdtui.ui.actions.choosing import introduce
@@ -214,11 +214,9 @@ def tour(
     scenes = load_tour(tour_named(path))
     at = whole(scene, "--scene", 1, len(scenes)) - 1
     _open(
-        lambda: new_sitting(
-            Script({0: scenes[at].setup}), journal, force, title_of(scenes[at], at)
-        ),
+        lambda: new_sitting(scenes[at].script.copy(), journal, force, title_of(scenes[at], at)),
         look,
-        lambda session: begin(session.stepper, scenes, at),
+        lambda session: begin(session, scenes, at),
         record,
         journal,
         force,

@@ -18,6 +18,8 @@ from tdtui.learning.settings import Given, Settings, defaults
 from tdtui.worlds.catalog import load_world
 from tdtui.worlds.world import World
 
+OWN = "your sweep"
+"""In place of a figure's name."""
 Finished = list[tuple[Sweep, list[Row]]]
 
 

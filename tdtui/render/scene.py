@@ -54,6 +54,8 @@ class Banner(NamedTuple):
     aside: str
     text: str
     advice: str
+    zoom: str = ""
+    """A panel that may fill the screen without hiding it."""
 
 
 class Scene(NamedTuple):

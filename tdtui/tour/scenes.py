@@ -1,43 +1,33 @@
-"""Reading a tour: a folder of scene files, or one file with one scene or several."""
+"""A scene: a few sentences, above a run or a figure as it is to be shown."""
 
-import os
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from tdtui.base.checks import InputError, located, one_of, table_of, typed, whole
-from tdtui.base.files import parse_toml, read_text
-from tdtui.learning.settings import Given, resolve
+from tdtui.base.checks import InputError, located, one_of, typed, whole
+from tdtui.learning.lines_run import LAST_LINE
 from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.scene import ZOOMS, Display
 from tdtui.render.world.views import views_for
+from tdtui.timeline.branches import Entry
 from tdtui.timeline.questions.conditions import parse_condition
-from tdtui.timeline.script import MAX_STEPS, Setup
-from tdtui.worlds.catalog import built_in
-from tdtui.worlds.options import WorldOptions, open_world
-lazy from tdtui.tables.init import with_initial
+from tdtui.timeline.script import MAX_STEPS, Script, Setup
+from tdtui.worlds.world import World
+lazy from tdtui.lab.figures import FIGURES, OWN
+lazy from tdtui.lab.live import Request
 
-LECTURE = Path(__file__).with_name("lecture")
-NEIGHBOURS = Path(__file__).with_name("neighbours")
-MAX_TOUR_BYTES = 1_000_000
-MAX_SCENES = 200
-MAX_TEXT = 450
-"""Characters of text and advice: what fits above a run at 80×24."""
-_KEYS = (
-    "title",
-    "text",
-    "try",
-    "world",
-    *WorldOptions._fields,
-    "settings",
-    "versus",
-    "view",
-    "lens",
-    "cursor",
-    "until",
-    "steps",
-    "episodes",
-)
+MAX_TITLE, MAX_TEXT = 80, 450
+"""Characters. So much text and advice fits above a run at 80×24."""
+WORDS = "title", "text", "try"
+RUN_KEYS = (
+    "view", "lens", "cursor", "until", "zoom", "learner", "held", "source", "line", "steps", "episodes",
+)  # fmt: skip
+FIGURE_KEYS = "figure", "sweep", "runs", "point"
+
+
+class Figure(NamedTuple):
+    request: Request
+    point: tuple[int, int]
+    """The chosen curve, and the point on it."""
 
 
 @dataclass(frozen=True)
@@ -45,93 +35,127 @@ class TourScene:
     title: str
     text: str
     advice: str
-    setup: Setup
-    view: str
-    lens: str
-    cursor: int | None
-    steps: int
-    episodes: int
-    until: str
-    """The condition that `n` looks for."""
+    script: Script
+    """Like `display`, it is copied for each branch that shows the scene."""
+    display: Display
+    steps: int = 0
+    episodes: int = 0
+    """It opens after so many steps, or episodes."""
+    figure: Figure | None = None
+
+    @property
+    def setup(self) -> Setup:
+        return self.script.setups[0]
 
 
-def scene_on(setup: Setup, table: Mapping[str, Any]) -> TourScene:
-    """Reads all of a scene but its world and settings."""
-    title, text, advice = (" ".join(typed(table.get(k, ""), k, str).split()) for k in _KEYS[:3])
+def words_in(table: Entry) -> tuple[str, str, str]:
+    title, text, advice = (" ".join(typed(table.get(k, ""), k, str).split()) for k in WORDS)
     if not title or not text:
         raise InputError("a scene needs a title and a text")
     if len(text + advice) > MAX_TEXT:
         raise InputError(
             f"text and try have {len(text + advice)} characters; {MAX_TEXT} fit on the screen"
         )
-    cursor, states = table.get("cursor"), setup.world.states
-    if "steps" in table and "episodes" in table:
-        raise InputError("a scene starts after some steps or after some episodes, not both")
+    return title, text, advice
+
+
+def _display_in(table: Entry, setup: Setup, steps: int) -> Display:
+    def state(key: str) -> int | None:
+        states, name = setup.world.states[:-1], table.get(key)
+        return (
+            None
+            if name is None
+            else states.index(name if name in states else one_of(name, key, states))
+        )
+
+    learner = whole(table.get("learner", 1), "learner", 1, len(setup.learners)) - 1
     until = typed(table.get("until", ""), "until", str)
     with located("until"):
-        until = until and parse_condition(until, setup.world, setup.learners[0]).text
-    return TourScene(
-        title,
-        text,
-        advice,
-        setup,
-        one_of(table.get("view", "value"), "view", views_for(setup)),
-        one_of(table.get("lens", "charts"), "lens", LOWER_PANELS),
-        None if cursor is None else states.index(one_of(cursor, "cursor", states[:-1])),
-        whole(table.get("steps", 0), "steps", 0, MAX_STEPS),
-        whole(table.get("episodes", 0), "episodes", 0, MAX_STEPS),
-        until,
+        until = until and parse_condition(until, setup.world, setup.learners[learner]).text
+    lens = one_of(table.get("lens", "charts"), "lens", LOWER_PANELS)
+    return Display(
+        grid=one_of(table.get("view", "value"), "view", views_for(setup)),
+        lens=lens,
+        cursor=state("cursor"),
+        held=state("held"),
+        focus="why" if lens == "why" else "",
+        learner=learner,
+        zoom=one_of(table["zoom"], "zoom", ZOOMS[1:]) if "zoom" in table else "",
+        until=until,
+        line=whole(table["line"], "line", 0, LAST_LINE) if "line" in table else None,
+        line_step=steps if "line" in table else 0,
+        source=typed(table.get("source", False), "source", bool),
     )
 
 
-def _scene(entry: object, folder: Path) -> TourScene:
-    table = table_of(entry, "the scene", _KEYS)
-    source = typed(table.get("world", "cliff"), "world", str)
-    named = source.lower() in built_in() or not os.path.lexists(folder / source)
-    options = {key: str(table[key]) for key in WorldOptions._fields if key in table}
-    world = open_world(source if named else folder / source, WorldOptions(**options))
-
-    def settings(key: str) -> Given:
-        return with_initial(world, typed(table.get(key, {}), key, dict), folder)
-
-    setup = Setup(world, (resolve(world, settings("settings"), stored=True),))
-    if "versus" in table:
-        setup = setup.versus(settings("versus"), stored=True)
-    return scene_on(setup, table)
-
-
-def lecture_titles() -> list[str]:
-    """Quicker than loading the scenes, whose worlds would have to be built."""
-    files = sorted(LECTURE.glob("*.toml"))
-    return [parse_toml(file.read_text("utf-8"))["title"] for file in files]
+def _display_fields(display: Display, world: World) -> dict[str, Any]:
+    fields: dict[str, Any] = {"view": display.grid, "lens": display.lens}
+    cursor = display.subject if display.lens == "why" else None
+    for key, state in (
+        ("cursor", display.cursor if cursor is None else cursor),
+        ("held", display.held),
+    ):
+        if state is not None:
+            fields[key] = world.states[state]
+    unusual = {"until": display.until, "zoom": display.zoom, "source": display.source}
+    fields |= {key: value for key, value in unusual.items() if value}
+    if display.learner:
+        fields["learner"] = display.learner + 1
+    if display.line is not None:
+        fields["line"] = display.line
+    return fields
 
 
-def tour_named(path: Path | None) -> Path:
-    """A file or a folder comes before a built-in tour of the same name."""
-    if path is None:
-        return LECTURE
-    names = {"lecture": LECTURE, "neighbours": NEIGHBOURS, "neighbors": NEIGHBOURS}
-    return path if os.path.lexists(path) else names.get(str(path).lower(), path)
+def has_figure(table: Entry) -> bool:
+    return "figure" in table or "sweep" in table
 
 
-def load_tour(path: Path = LECTURE) -> list[TourScene]:
-    """A folder's scenes are its TOML files in order of name, apart from the maps among them."""
-    scenes: list[TourScene] = []
-    for file in sorted(path.glob("*.toml")) if path.is_dir() else [path]:
-        text = read_text(file, MAX_TOUR_BYTES)
-        with located(str(file)):
-            data = parse_toml(text)
-            if file != path and not data.keys().isdisjoint(("grid", "chain", "transitions")):
-                continue
-            entries = (
-                typed(table_of(data, "the tour", ("scene",))["scene"], "scene", list)
-                if "scene" in data
-                else [data]
-            )
-            whole(len(scenes) + len(entries), "the number of scenes", 1, MAX_SCENES)
-            for number, entry in enumerate(entries, 1):
-                with located(f"scene {number}"):
-                    scenes.append(_scene(entry, file.parent))
-    if not scenes:
-        raise InputError(f"{path} holds no scene files (*.toml)")
-    return scenes
+def figure_in(table: Entry, world: World) -> Figure:
+    given = {"seed": 1} | typed(table.get("settings", {}), "settings", dict)
+    if "sweep" in table:
+        name, runs, lists = OWN, 20, typed(table["sweep"], "sweep", dict)
+        episodes = whole(table.get("episodes", 50), "episodes", 1, MAX_STEPS)
+        if "seed" in lists and "seed" not in table.get("settings", {}):
+            del given["seed"]
+    else:
+        name, lists, episodes = one_of(table["figure"], "figure", FIGURES), {}, 0
+        runs = FIGURES[name].runs
+    runs = whole(table.get("runs", runs), "runs", 1, 10**9)
+    if len(point := typed(table.get("point", [1, 1]), "point", list)) != 2:
+        raise InputError("point is a curve and a place along it, such as [2, 5]")
+    curve, place = (whole(part, "point", 1, 10**9) - 1 for part in point)
+    return Figure(Request(name, world, runs, given, lists, episodes), (curve, place))
+
+
+def _figure_fields(figure: Figure) -> dict[str, Any]:
+    request = figure.request
+    lists = {key: "off" if value is None else value for key, value in request.lists.items()}
+    own = {"sweep": lists, "episodes": request.episodes}
+    return (own if request.figure == OWN else {"figure": request.figure}) | {
+        "runs": request.runs,
+        "point": [part + 1 for part in figure.point],
+        "settings": dict(request.given),
+    }
+
+
+def scene_on(script: Script, table: Entry) -> TourScene:
+    """Reads all of a scene but its script."""
+    words, setup = words_in(table), script.setups[0]
+    if has_figure(table):
+        return TourScene(*words, script, Display(), figure=figure_in(table, setup.world))
+    if "steps" in table and "episodes" in table:
+        raise InputError("a scene starts after some steps or after some episodes, not both")
+    if isinstance(table.get("episodes"), str) and "," in table["episodes"]:
+        raise InputError("episodes is a number; an episode that is written out goes under given")
+    steps, episodes = (whole(table.get(key, 0), key, 0, MAX_STEPS) for key in ("steps", "episodes"))
+    return TourScene(*words, script, _display_in(table, setup, steps), steps, episodes)
+
+
+def scene_fields(scene: TourScene) -> dict[str, Any]:
+    """What `scene_on` reads back."""
+    words = zip(WORDS, (scene.title, scene.text, scene.advice), strict=True)
+    fields: dict[str, Any] = {key: text for key, text in words if text}
+    if scene.figure is not None:
+        return fields | _figure_fields(scene.figure)
+    opens = {"episodes": scene.episodes} if scene.episodes else {"steps": scene.steps}
+    return fields | opens | _display_fields(scene.display, scene.setup.world)

@@ -6,8 +6,10 @@ from tdtui.base.checks import InputError, whole
 from tdtui.timeline.branches import Entry, Tree
 from tdtui.timeline.journal_lines import setup_of
 from tdtui.timeline.journal_reader import DAMAGE
+from tdtui.timeline.script import Setup
 from tdtui.timeline.sitting import Sitting
-from tdtui.tour.scenes import TourScene, scene_on
+from tdtui.tour.scenes import TourScene, scene_fields, scene_on
+from tdtui.tour.scripts import script_fields, script_of
 
 
 class Place(NamedTuple):
@@ -23,6 +25,10 @@ class Place(NamedTuple):
         """As a branch's view gives it."""
         return [self.tour, self.at]
 
+    @property
+    def heading(self) -> str:
+        return f"{self.at + 1}. {self.scene.title}"
+
 
 def store_tour(sitting: Sitting, scenes: list[TourScene]) -> int:
     """Gives its place among the sitting's tours, where it may be already."""
@@ -35,20 +41,19 @@ def store_tour(sitting: Sitting, scenes: list[TourScene]) -> int:
 
 
 def _entry(sitting: Sitting, scene: TourScene) -> Entry:
-    entry = {"title": scene.title, "text": scene.text, "try": scene.advice}
-    entry |= {"view": scene.view, "lens": scene.lens, "until": scene.until}
-    if scene.cursor is not None:
-        entry["cursor"] = scene.setup.world.states[scene.cursor]
-    opens = {"episodes": scene.episodes} if scene.episodes else {"steps": scene.steps}
-    return entry | opens | sitting.journal.setup_fields(scene.setup)
+    run = script_fields(scene.script, lambda setup, _: sitting.journal.setup_fields(setup))
+    return scene_fields(scene) | run
 
 
 def stored_scene(tree: Tree, tour: object, at: object) -> Place:
+    def setup_in(table: Entry, _: Setup | None = None) -> Setup:
+        return setup_of(tree, tree.worlds[table["world"]], table["learners"])
+
     tour = whole(tour, "the tour", 0, len(tree.tours) - 1)
     at = whole(at, "the scene", 0, len(tree.tours[tour]) - 1)
     try:
         entry = tree.tours[tour][at]
-        scene = scene_on(setup_of(tree, tree.worlds[entry["world"]], entry["learners"]), entry)
+        scene = scene_on(script_of(setup_in(entry), entry, setup_in), entry)
     except DAMAGE:
         raise InputError(f"scene {at + 1} is damaged in the journal") from None
     return Place(tour, at, len(tree.tours[tour]), scene)

@@ -345,13 +345,12 @@ class TdtuiApp(TerminalApp):
             moving = self.session.delay() is not None
             self.send(output, with_receipt=moving)
             self._pacer.sent(time.monotonic(), len(output.encode()), with_receipt=moving)
-        if (cast := self.session.cast) is not None:
-            try:
-                cast.frame(self.mirror.canvas)
-            except InputError as error:
-                self.session.stop_recording(str(error))
-                self.session.warn(f"The recording has stopped: {error}. The run goes on.")
-                self._outdate(urgent=True)
+        try:
+            self.session.record(self.mirror.canvas)
+        except InputError as error:
+            self.session.stop_recording(str(error))
+            self.session.warn(f"The recording has stopped: {error}. The run goes on.")
+            self._outdate(urgent=True)
 
     async def bring_up_to_date(self, draw: bool = True) -> None:
         """For an app that is not live: take the keys that are due, and draw."""

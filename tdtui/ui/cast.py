@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from tdtui.base.checks import InputError
+from tdtui.base.checks import InputError, printable
 from tdtui.base.output import write_all
 from tdtui.render.canvas import Canvas
 from tdtui.render.output import repaint
@@ -61,7 +61,7 @@ class Cast:
 
     def mark(self, note: str) -> None:
         """Put a marker after the next frame."""
-        self._markers.append(note)
+        self._markers.append(printable(note))
 
     def close(self) -> None:
         if not self._file.seekable():

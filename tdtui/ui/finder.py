@@ -9,7 +9,7 @@ from tdtui.base.checks import InputError, quoted
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import SETTINGS, key_and_value
 from tdtui.render.world.views import GRID_VIEWS
-from tdtui.tour.scenes import lecture_titles
+from tdtui.tour.files import lecture_titles
 from tdtui.ui import commands
 from tdtui.ui.actions import choosing, looking, moving, touring
 from tdtui.ui.dialogs import Choice, Picker

@@ -6,7 +6,7 @@ from typing import Any
 
 from tdtui.base.checks import one_of, typed, whole
 from tdtui.lab.charts import Chart, Curve
-from tdtui.lab.figures import FIGURES
+from tdtui.lab.figures import FIGURES, OWN
 from tdtui.lab.live import Live, Progress, Request, sharpen
 from tdtui.lab.sweep import split_list
 from tdtui.learning.initial import Initial
@@ -15,8 +15,6 @@ from tdtui.render.charts.lab import LabScene
 from tdtui.timeline.branches import Tree
 from tdtui.worlds.catalog import load_world
 from tdtui.worlds.world import World
-
-OWN = "your sweep"
 
 
 class Lab:
@@ -53,6 +51,12 @@ class Lab:
             return None
         curve = chart.curves[self.at[0] % len(chart.curves)]
         return curve, min(self.at[1], len(curve.x) - 1)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """`at`, within the chart."""
+        chart, chosen = self.progress.chart, self.chosen
+        return (self.at[0] % len(chart.curves), chosen[1]) if chart and chosen else (0, 0)
 
     @property
     def gamma(self) -> float:

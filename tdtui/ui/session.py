@@ -13,6 +13,7 @@ import numpy as np
 from tdtui.base.checks import InputError
 from tdtui.base.output import write_new
 from tdtui.learning.compiled.program import COMPILING
+from tdtui.render.canvas import Canvas
 from tdtui.render.palette import Palette, make_palette
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import SLICE
@@ -47,6 +48,9 @@ class Session:
         """Of the quiz: right answers, and questions."""
         self.due: Dialog | None = None
         """What a journey has to ask, now that it has arrived."""
+        self.lesson = Path("lesson.toml")
+        """The tour that a scene was last added to."""
+        self._recorded_scene: list[int] | None = None
         self._saver: ThreadPoolExecutor | None = None
         self._pressed: list[str] = []
         self._happenings = Happenings(sitting.timeline)
@@ -64,7 +68,7 @@ class Session:
     def contexts(self) -> list[str]:
         """Whose keys are in force, the most particular first."""
         if self.page == "lab":
-            return ["lab", "all"]
+            return ["lab", "tour", "all"] if self.stepper.tour else ["lab", "all"]
         mode, focus = self.stepper.mode, self.stepper.display.focus
         if mode == "drive" and focus:
             mode = ""  # A panel that has the focus needs the arrow keys more than the agent does.
@@ -217,7 +221,16 @@ class Session:
             saver.shutdown()
 
     def start_recording(self, cast: Cast) -> None:
-        self.cast, self.cast_failed = cast, False
+        self.cast, self.cast_failed, self._recorded_scene = cast, False, None
+
+    def record(self, screen: Canvas) -> None:
+        """A frame for the cast, if there is one. Each scene that is entered gets a marker."""
+        if self.cast is not None:
+            place = self.stepper.tour
+            if place is not None and place.name != self._recorded_scene:
+                self.cast.mark(place.heading)
+            self._recorded_scene = place and place.name
+            self.cast.frame(screen)
 
     def stop_recording(self, failure: str = "") -> None:
         if (cast := self.cast) is not None:

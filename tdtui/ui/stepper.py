@@ -251,12 +251,12 @@ class Stepper:
         self._pinned = self.sitting.branch, banner
         self.player.catch_up(step)
 
-    def _banner(self) -> Banner | None:
+    def banner(self) -> Banner | None:
         if (place := self.tour) is None:
             branch, banner = self._pinned or (None, None)
             return banner if branch is self.sitting.branch else None
-        scene = place.scene
-        return Banner(scene.title, f"{place.at + 1} of {place.length}", scene.text, scene.advice)
+        scene, aside = place.scene, f"{place.at + 1} of {place.length}"
+        return Banner(scene.title, aside, scene.text, scene.advice, scene.display.zoom)
 
     def scene(self) -> Scene:
         """While a slider's copy is being learned, the picture stays, so that it moves and does not blink."""
@@ -289,7 +289,7 @@ class Stepper:
             timeline.script.marks,
             list(timeline.script.setups)[1:],
             timeline.episode_ends(_MOST_TICKS),
-            self._banner(),
+            self.banner(),
             (self.sitting.branch.number, len(self.sitting.tree.branches)),
             self.background.answered,
             self.inquiry.matches.answer,

@@ -1,6 +1,7 @@
 """A tour scene's few sentences."""
 
 from tdtui.render.canvas import Canvas, Heading, Line
+from tdtui.render.palette import Palette
 from tdtui.render.scene import Banner
 
 
@@ -10,6 +11,11 @@ def banner_lines(ruler: Canvas, banner: Banner) -> list[Line]:
     if banner.advice:
         lines += ruler.wrap([("Try: ", palette.accent), (banner.advice, palette.good)], width)
     return lines
+
+
+def banner_rows(palette: Palette, banner: Banner, width: int, height: int) -> int:
+    """With its title. It never takes more than half of the screen."""
+    return min(1 + len(banner_lines(Canvas(width, 0, palette), banner)), height // 2)
 
 
 def draw_banner(canvas: Canvas, banner: Banner) -> Heading:

@@ -1,13 +1,15 @@
 """Walking through a tour. Each scene is an ordinary branch, with a few sentences above it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from tdtui.base.checks import InputError
-from tdtui.render.scene import Display
+from tdtui.base.checks import InputError, quoted
 from tdtui.timeline.branches import Branch
-from tdtui.timeline.script import Script
-from tdtui.tour.scenes import NEIGHBOURS, TourScene, load_tour
+from tdtui.tour.files import NEIGHBOURS, load_tour
+from tdtui.tour.scenes import TourScene
 from tdtui.tour.stored import Place, store_tour, stored_scene
+from tdtui.ui.actions.lab import leave_lab, open_lab
+from tdtui.ui.dialogs import Choice, Picker
 from tdtui.ui.session import Session
 from tdtui.ui.stepper import Stepper
 
@@ -16,24 +18,35 @@ def title_of(scene: TourScene, at: int) -> str:
     return f"scene {at + 1}: {scene.title}"
 
 
-def begin(stepper: Stepper, scenes: list[TourScene], at: int) -> None:
+def begin(session: Session, scenes: list[TourScene], at: int) -> None:
     """In a sitting whose first branch was made for this scene."""
-    sitting = stepper.sitting
-    _open(stepper, stored_scene(sitting.tree, store_tour(sitting, scenes), at))
+    sitting = session.stepper.sitting
+    _open(session, stored_scene(sitting.tree, store_tour(sitting, scenes), at))
 
 
-def _open(stepper: Stepper, place: Place) -> None:
-    scene = place.scene
-    stepper.tour, stepper.mode = place, ""
-    stepper.display = display = Display(scene.view, scene.lens, scene.cursor, until=scene.until)
-    if scene.lens == "why":
-        display.focus = scene.lens
+def turn_to_its_page(session: Session) -> None:
+    """The lab for a scene with a figure, and the stepper for anything else."""
+    if (place := session.stepper.tour) is not None and place.scene.figure is not None:
+        open_lab(session, place.scene.figure)
+    elif session.page == "lab":
+        leave_lab(session)
+
+
+def _open(session: Session, place: Place) -> None:
+    stepper, scene = session.stepper, place.scene
+    stepper.tour, stepper.mode, stepper.display = place, "", replace(scene.display)
     stepper.player.catch_up(scene.steps, scene.episodes, opening=True)
+    turn_to_its_page(session)
 
 
-def _start(stepper: Stepper, place: Place, title: str) -> None:
-    stepper.start(Script({0: place.scene.setup}), title)
-    _open(stepper, place)
+def _start(session: Session, place: Place, title: str) -> None:
+    session.stepper.start(place.scene.script.copy(), title)
+    _open(session, place)
+
+
+def _switch(session: Session, branch: Branch) -> None:
+    session.stepper.switch(branch)
+    turn_to_its_page(session)
 
 
 def _last_used(stepper: Stepper, fits: Callable[[Branch], bool]) -> Branch | None:
@@ -54,9 +67,9 @@ def _show(session: Session, tour: int, at: int) -> None:
         return branch.view.get("scene") == place.name and same_world
 
     if (seen := _last_used(stepper, shows_it)) is None:
-        _start(stepper, place, title_of(place.scene, at))
+        _start(session, place, title_of(place.scene, at))
     else:
-        stepper.switch(seen)
+        _switch(session, seen)
 
 
 def turn(session: Session, by: int) -> None:
@@ -79,9 +92,28 @@ def go_to_scene(session: Session, at: int) -> None:
         _show(session, stepper.tour.tour, at)
 
 
+def choose_scene(session: Session) -> Picker:
+    place = session.stepper.tour
+    assert place is not None
+    titles = {str(number): title for number, title in enumerate(titles_of(session, place.tour), 1)}
+
+    def go(number: str) -> None:
+        if number not in titles:
+            raise InputError(f"no scene matches {quoted(number)}")
+        go_to_scene(session, int(number) - 1)
+
+    return Picker(
+        "Scenes",
+        accept=go,
+        choices=[Choice(number, number, title) for number, title in titles.items()],
+        current=str(place.at + 1),
+        hint="type a number, or words of a title",
+    )
+
+
 def restart(session: Session) -> None:
     if (place := session.stepper.tour) is not None:
-        _start(session.stepper, place, f"scene {place.at + 1}, afresh")
+        _start(session, place, f"scene {place.at + 1}, afresh")
         session.say("The scene as it first opened. u goes back to what you had made of it.")
 
 
@@ -91,12 +123,13 @@ def toggle(session: Session) -> None:
         if (scene := _last_used(stepper, _is_a_scene)) is None:
             _show(session, store_tour(stepper.sitting, load_tour()), 0)
         else:
-            stepper.switch(scene)
+            _switch(session, scene)
     elif (own := _last_used(stepper, lambda branch: not _is_a_scene(branch))) is None:
         stepper.tour = None
+        turn_to_its_page(session)
         session.say("You have left the tour; this run is yours to go on with.")
     else:
-        stepper.switch(own)
+        _switch(session, own)
         session.say("You have left the tour, and are back in your own run.")
 
 

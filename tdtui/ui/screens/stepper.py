@@ -6,8 +6,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from tdtui.render import stepper as paint
-from tdtui.render.canvas import Canvas
-from tdtui.render.chrome.banner import banner_lines, draw_banner
+from tdtui.render.chrome.banner import banner_rows, draw_banner
 from tdtui.render.chrome.settings import draw_settings, settings_line
 from tdtui.render.chrome.sidebar import draw_choice, draw_key, key_lines
 from tdtui.render.chrome.timeline import draw_timeline
@@ -185,9 +184,8 @@ class StepperScreen(SessionScreen):
             self._show(self._what_if, bar, (scene.supposed, focused))
         side = 0 if display.zoom else sidebar_width(*self.app.size)
         banner = 0
-        if scene.banner and not display.zoom:
-            lines = banner_lines(Canvas(width - side, 0, session.palette), scene.banner)
-            banner = min(1 + len(lines), height // 2)
+        if scene.banner and display.zoom in ("", scene.banner.zoom):
+            banner = banner_rows(session.palette, scene.banner, width - side, height)
         rows = share_rows(scene, width - side, height - 3 - banner, bool(side))
         parts = paint.lower_painters(scene, width - side, bool(side), stepper.lower_numbers)
         arranged = self.app.size, rows, side, banner, len(parts), len(scene.views), display.zoom
