@@ -23,6 +23,7 @@ from tdtui.ui.actions import (
     quizzing,
     searching,
     supposing,
+    teaching,
     touring,
 )
 from tdtui.ui.dialogs import Page
@@ -113,6 +114,7 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
     ("tour", "The tour"): [
         _command("next-scene", "> .", "The next scene", lambda s: touring.turn(s, 1), "next"),
         _command("previous-scene", "< ,", "The previous scene", lambda s: touring.turn(s, -1), "previous"),
+        _command("scenes", "J", "List the scenes, and jump to one", touring.choose_scene, "scenes"),
         _command("restart-scene", "X", "Start this scene afresh", touring.restart),
     ],
     ("stepper", "Moving"): [
@@ -216,11 +218,13 @@ GROUPS: dict[tuple[str, str], list[Command]] = {
         _command("lab-runs", "n", "Change the number of runs", lab.ask_runs, "runs"),
         _command("own-sweep", "e", "Write a sweep of your own", lab.ask_sweep, "own sweep"),
         _command("lab-picture", "G", "Save the figure as a picture", capturing.ask_figure_picture),
+        _command("lab-tour", "t", "Start or leave the guided tour", touring.toggle),
         _command("lab-reset", "x", "Back to the figure's own settings", lambda s: s.lab.reset(), "reset"),
     ],
     ("all", "Everywhere"): [
         _command("record", "r", "Start or stop recording a cast", capturing.toggle_recording, "record"),
         _command("screenshot", "s", "Save a screenshot", _by_the_app("capture")),
+        _command("add-scene", "M", "Add this moment to a tour of your own", teaching.ask_scene),
         _command("theme", "T", "Switch between dark and light", looking.switch_theme),
         _command("palette", ": ctrl+p", "Find a command, setting, world, scene or cell", _by_the_app("find"), "find"),
         _command("repaint", "ctrl+l", "Draw the whole screen again", _by_the_app("repaint")),

@@ -19,7 +19,8 @@ from tdtui.ui.themes import content_of
 from tdtui.ui.widgets.box import Box
 from tdtui.ui.widgets.messages import Act
 
-_MOST_PASTED = 400
+_MOST_PASTED = 1000
+"""More than any field accepts, so that a text which was cut is refused."""
 
 
 class _Paths(Suggester):
@@ -36,7 +37,7 @@ class Field(Input):
     ]
 
     def on_paste(self, event: events.Paste) -> None:
-        event.text = event.text.strip()[:_MOST_PASTED]
+        event.text = " ".join(event.text.strip()[:_MOST_PASTED].splitlines())
 
 
 class QuestionBox[Q: Question](Box[Q]):
