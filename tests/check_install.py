@@ -15,7 +15,7 @@ def check(program, folder):
     os.environ.update(XDG_STATE_HOME=folder, XDG_CACHE_HOME=folder)
     for args, keys, shown in [
         ([], "space", "step 1 "),
-        (["tour"], ">", "2 of 17"),
+        (["tour"], ">", "2 of 23"),
         ([], "l", "Best mean"),
     ]:
         with Terminal(

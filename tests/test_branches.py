@@ -184,7 +184,7 @@ def test_an_edit_that_changes_the_actions_can_be_undone():
 def test_the_tour_is_left_for_the_run_last_in_use_and_entered_at_the_scene_last_seen():
     session = session_of()
     assert "step 7 " in press(session, "space*3 x space*7 t > t u t")
-    assert "2 of 17" in press(session, "t")
+    assert "2 of 23" in press(session, "t")
 
 
 def test_another_world_does_not_take_a_scenes_place():

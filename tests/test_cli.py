@@ -56,7 +56,7 @@ from tests.helpers import LECTURE, cli, cli_json
         ("frob", ["'frob'", "explain"]),
         ("resume", ["no journal"]),
         ("replay missing.jsonl", ["missing.jsonl", "No such file"]),
-        ("tour --scene 99", ["from 1 to 17"]),
+        ("tour --scene 99", ["from 1 to 23"]),
     ],
 )
 def test_bad_input_exits_2_with_the_cause_and_the_choices(command, words):

@@ -14,7 +14,7 @@ from tdtui.api import InputError, Learner, load_world, mdp, parse_map, solve
 from tdtui.explain.problem import Told, pose
 from tdtui.export.worked_tables import Solution, written
 from tdtui.timeline.upgrade import actions_text
-from tdtui.tour.scenes import LECTURE, load_tour
+from tdtui.tour.files import LECTURE, load_tour
 from tdtui.worlds.catalog import built_in
 from tests.helpers import ROOT, press, resume_of
 from tests.test_any_world import FOREST_P, FOREST_R, MACHINE

@@ -9,7 +9,7 @@ import pytest
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import replayed
 from tdtui.timeline.timeline import Timeline
-from tdtui.tour.scenes import load_tour
+from tdtui.tour.files import load_tour
 from tests.helpers import ROOT, cli_json, press, relearned, resume_of, state_of
 
 FROZEN = ROOT / "tests/data/release-1"

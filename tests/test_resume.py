@@ -242,7 +242,7 @@ def test_a_tour_that_was_only_read_is_resumed():
     with Terminal("tour", "--scene", 3) as terminal:
         terminal.ready().press("q")
         assert terminal.wait() == 0
-    assert "3 of 17" in press(resume_of(), "")
+    assert "3 of 23" in press(resume_of(), "")
 
 
 def test_a_resume_that_cannot_open_its_screen_takes_nothing_over():

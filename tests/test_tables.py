@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tdtui.api import InputError, Learner, mdp, parse_map, solve, sweep
 from tdtui.tables.sheets import read_sheet
-from tdtui.tour.scenes import load_tour
+from tdtui.tour.files import load_tour
 from tests.helpers import cli, cli_json, press, resume_of, session_of, settle, state_of
 from tests.test_any_world import Trap
 

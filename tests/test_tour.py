@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tdtui.api import InputError
+from tdtui.lab.live import sharpen
 from tdtui.learning.paths import greedy_path
 from tdtui.learning.reference import error_of, reference
 from tdtui.theory.convergence import ode_path
@@ -18,10 +19,10 @@ from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.conditions import parse_condition
 from tdtui.timeline.questions.history import History
 from tdtui.timeline.questions.search import next_match
-from tdtui.timeline.script import Script, Setup
+from tdtui.timeline.script import Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.timeline.what_if import WhatIf, beside
-from tdtui.tour.scenes import LECTURE, load_tour
+from tdtui.tour.files import LECTURE, load_tour
 from tdtui.ui.actions.touring import begin
 from tests.helpers import finished, press, session_of
 
@@ -106,7 +107,24 @@ def what_if(timeline, view):
     return mean_error(both.views()[1], 100) < mean_error(view, 100)
 
 
+def figure_values(before, one, _, hundred, truth):
+    return np.count_nonzero(one.y != before.y) == 1 and np.abs(hundred.y - truth.y).max() < 0.2
+
+
+def figure_lambda(*curves):
+    traces, forward = np.split(np.array([curve.y for curve in curves]), 2)
+    return np.abs(traces - forward)[:, 0].max() < 0.01 and np.isnan(traces[-2:, -1]).all()
+
+
 CLAIMS = {
+    "figure-values": figure_values,
+    "figure-errors": lambda *curves: (
+        max(c.y.mean() for c in curves[:3]) < min(c.y.mean() for c in curves[3:])
+    ),
+    "figure-n-steps": lambda *curves: 0 < np.argmin([np.nanmin(c.y) for c in curves]) < 5,
+    "figure-lambda": figure_lambda,
+    "figure-windy": lambda curve: (np.diff(curve.y[::20], 2) > 0).all(),
+    "figure-cliff": lambda sarsa, q: q.y[100:].mean() < sarsa.y[100:].mean(),
     "which-line": lambda _, sarsa, q: (
         sarsa.record.transition.next_action is not None and q.record.transition.next_action is None
     ),
@@ -136,7 +154,12 @@ CLAIMS = {
 def holds(name, seed):
     scene = SCENES[name]
     learners = tuple(replace(settings, seed=seed) for settings in scene.setup.learners)
-    timeline = Timeline(Script({0: Setup(scene.setup.world, learners)}), keeps_episodes=True)
+    if scene.figure:
+        *_, done = sharpen(replace(scene.figure.request, given={"seed": seed}))
+        return bool(CLAIMS[name](*done.chart.curves))
+    timeline = Timeline(
+        scene.script.retold([Setup(scene.setup.world, learners)]), keeps_episodes=True
+    )
     list(
         to_episode_end(timeline, scene.episodes) if scene.episodes else timeline.travel(scene.steps)
     )
@@ -146,7 +169,10 @@ def holds(name, seed):
 @pytest.mark.parametrize("name", SCENES)
 def test_the_claim_holds(name):
     assert holds(name, SCENES[name].setup.learners[0].seed)
-    assert sum(holds(name, seed) for seed in range(100, 120)) >= 18
+    if SCENES[name].figure and SCENES[name].figure.request.runs > 1:
+        assert holds(name, 100)  # It is a mean of many runs already.
+    else:
+        assert sum(holds(name, seed) for seed in range(100, 120)) >= 18
 
 
 def test_the_tour_shows_every_scene_whole_at_80_by_24_and_stays_interactive():
@@ -156,13 +182,13 @@ def test_the_tour_shows_every_scene_whole_at_80_by_24_and_stays_interactive():
             press(session, ">" if number > 1 else "t", (80, 24)).replace("│", "").split()
         )
         assert all(
-            text in screen for text in (scene.title, scene.text, scene.advice, f"{number} of 17")
+            text in screen for text in (scene.title, scene.text, scene.advice, f"{number} of 23")
         )
         step = session.stepper.timeline.step
-        assert f"step {step + 1} " in press(session, "space", (80, 24))
+        assert scene.figure or f"step {step + 1} " in press(session, "space", (80, 24))
     assert "last scene" in press(session, ">")
-    assert "16 of 17" in press(session, "<")
-    assert "of 17" not in press(session, "t")
+    assert "22 of 23" in press(session, "<")
+    assert "of 23" not in press(session, "t")
 
 
 def numbers(pattern, screen):
@@ -205,6 +231,13 @@ ON_SCREEN = [
     ("cliff", "", has("path: 13 steps")),
     ("cliff", "", below(rf"Q-learning {N} +SARSA {N}")),
     ("exploring", "", above(r"path: (\d+) steps(?s:.*)path: (\d+) steps")),
+    ("bootstrapping", "E space", has("○ C → ● B")),
+    ("figure-values", "", has(r"● 100 episodes, state C")),
+    ("figure-errors", "", has(r"Best mean: td0")),
+    ("figure-n-steps", "", has(r"● n 4, α 0.4.*Best mean: α 0.4, n 4")),
+    ("figure-lambda", "", has(r"\d+ diverged")),
+    ("figure-windy", "enter", has(r"windy · SARSA")),
+    ("figure-cliff", "down", has(r"● q-learning.*Best mean: sarsa")),
     ("which-line", ")*3", has(r"▶ +A′ ← ε-greedy choice in S′")),
     ("why", "left*20", has(r"Q\(r1c8,up\).*It ends at a reward: 1")),
     ("until", "n", has(r"reward −100  chose down \(explored\).*fall ×\d+")),
@@ -224,7 +257,7 @@ def test_wide_characters_and_emoji_are_all_shown():
     text = "时序差分学习从每一步中学习，而不必等到一幕结束。" * 4 + "⚠️ 注意"
     Path("wide.toml").write_text(f'title = "第一"\ntext = "{text}"', "utf-8")
     session = session_of()
-    begin(session.stepper, load_tour(Path("wide.toml")), 0)
+    begin(session, load_tour(Path("wide.toml")), 0)
     assert text.replace(" ", "") in re.sub(r"\s", "", press(session, "", (80, 24)))
 
 
@@ -236,7 +269,7 @@ def test_a_lecturers_own_tour():
         '[[scene]]\r\ntitle = "Two"\r\ntext = "b"\r\nview = "Q"\r\n'.encode()
     )
     one, two = load_tour(Path("week7"))
-    assert (one.title, one.setup.world.name, one.setup.learners[0].init, two.view) == (
+    assert (one.title, one.setup.world.name, one.setup.learners[0].init, two.display.grid) == (
         "[b]One",
         "room",
         -2,

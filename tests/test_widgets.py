@@ -155,7 +155,7 @@ def test_lists_and_pages_take_the_wheel_and_the_page_keys():
         ("xpsrs", "cliff · Expected SARSA"),
         ("windy", "windy · SARSA"),
         ("visits", "Visits"),
-        ("safe␣one", "11 of 17"),
+        ("safe␣one", "11 of 23"),
         ("r2c3", "r2c3  "),
         ("step␣40", "step 40 "),
         ("bookmark␣this", "Bookmark step 0"),
