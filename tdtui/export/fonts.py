@@ -4,12 +4,23 @@ from functools import cache
 from pathlib import Path
 
 import matplotlib
+lazy from fontTools.ttLib import TTFont
 lazy from matplotlib import font_manager
 
 
 def monospace(bold: bool) -> Path:
     name = "DejaVuSansMono-Bold.ttf" if bold else "DejaVuSansMono.ttf"
     return Path(matplotlib.get_data_path(), "fonts", "ttf", name)
+
+
+@cache
+def _monospace_characters() -> frozenset[str]:
+    regular, bold = (TTFont(monospace(bold), lazy=True).getBestCmap() for bold in (False, True))
+    return frozenset(map(chr, regular.keys() & bold.keys()))
+
+
+def in_monospace(character: str) -> bool:
+    return character in _monospace_characters()
 
 
 @cache

@@ -151,6 +151,14 @@ class Canvas:
             self.characters[y + row][x : x + width] = other.characters[row][:width]
             self.inks[y + row][x : x + width] = other.inks[row][:width]
 
+    def part(self, area: Rect) -> Canvas:
+        canvas = Canvas(area.width, area.height, self.palette)
+        rows, columns = slice(area.y, area.bottom), slice(area.x, area.right)
+        canvas.characters = [row[columns] for row in self.characters[rows]]
+        canvas.inks = [row[columns] for row in self.inks[rows]]
+        canvas.has_wide_characters = self.has_wide_characters
+        return canvas
+
     def write(self, x: int, y: int, line: Iterable[Span], right: int | None = None) -> int:
         start, end = x, min(self.width, self.width if right is None else right)
         for text, ink in line:
@@ -208,7 +216,7 @@ class Canvas:
         """What stands in a panel that has nothing to show yet."""
         self.lines_in_the_middle(area, self.wrap([(text, self.palette.dim)], area.width - 2))
 
-    def _whole_characters(self, y: int) -> list[str]:
+    def whole_characters(self, y: int) -> list[str]:
         """A row in which wide characters that were half drawn over have become spaces."""
         row = self.characters[y]
         if not self.has_wide_characters or (row[0] and cell_len("".join(row)) == self.width):
@@ -222,7 +230,7 @@ class Canvas:
         ]
 
     def spans(self, y: int, start: int = 0, stop: int | None = None) -> Iterator[Span]:
-        row = self._whole_characters(y)
+        row = self.whole_characters(y)
         for ink, run in groupby(self.inks[y][start:stop]):
             length = len(list(run))
             yield "".join(row[start : start + length]), ink
@@ -267,7 +275,7 @@ class Canvas:
             yield y, start, last + 1
 
     def text(self) -> str:
-        return "\n".join("".join(self._whole_characters(y)).rstrip() for y in range(self.height))
+        return "\n".join("".join(self.whole_characters(y)).rstrip() for y in range(self.height))
 
 
 def text_block(width: int, palette: Palette, lines: list[Line]) -> Canvas:

@@ -5,6 +5,7 @@ from functools import cache
 
 from rich.cells import cell_len
 from rich.color import Color
+from rich.color_triplet import ColorTriplet
 
 from tdtui.render.canvas import Canvas, Span
 from tdtui.render.palette import XTERM, Ink
@@ -60,18 +61,22 @@ def printed(canvas: Canvas, styled: bool) -> str:
     return ("\n".join(rows) if styled else canvas.text()).replace("−", "-")
 
 
+def colours_of(ink: Ink) -> tuple[ColorTriplet, ColorTriplet]:
+    """Of the text and of the paper, as xterm shows them."""
+    fg = Color.parse(ink.fg or "default").get_truecolor(XTERM)
+    bg = Color.parse(ink.bg or "default").get_truecolor(XTERM, foreground=False)
+    return (bg, fg) if ink.reverse else (fg, bg)
+
+
 def svg(canvas: Canvas) -> str:
     """Self-contained, unlike Rich's export, which links a web font."""
     from html import escape
-
-    def hex_of(colour: str, foreground: bool) -> str:
-        return Color.parse(colour or "default").get_truecolor(XTERM, foreground).hex
 
     backs, texts = [], []
     for row in range(canvas.height):
         x, y = 0, row * _CELL_HEIGHT
         for text, ink in canvas.spans(row):
-            fg, bg = (hex_of(ink.fg, True), hex_of(ink.bg, False))[:: -1 if ink.reverse else 1]
+            fg, bg = (colour.hex for colour in colours_of(ink))
             width = cell_len(text) * _CELL_WIDTH
             backs.append(
                 f'<rect x="{x}" y="{y}" width="{width}" height="{_CELL_HEIGHT}" fill="{bg}"/>'

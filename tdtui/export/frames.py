@@ -1,0 +1,104 @@
+"""A frame of the screen, and how its cells look outside a terminal."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+from tdtui.render.canvas import Canvas
+from tdtui.render.output import colours_of
+from tdtui.render.palette import Ink
+
+WIDTH, HEIGHT, FONT_SIZE, BASELINE = 10, 20, 16.6, 15
+"""Of a cell, in pixels."""
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+Colour = tuple[int, int, int]
+
+_SHADES = {"░": 0.25, "▒": 0.5, "▓": 0.75}
+_BLOCKS: dict[str, Box] = (
+    {"▀": (0, 0, WIDTH, HEIGHT / 2), "▔": (0, 0, WIDTH, HEIGHT / 8)}
+    | {block: (0, HEIGHT * (1 - n / 8), WIDTH, HEIGHT) for n, block in enumerate("▁▂▃▄▅▆▇█", 1)}
+    | {block: (0, 0, WIDTH * n / 8, HEIGHT) for n, block in enumerate("▏▎▍▌▋▊▉", 1)}
+)
+_DOTS = (0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)
+"""Braille's, by bit: the column and the row."""
+_ARMS = {"HORIZONTAL": ("LEFT", "RIGHT"), "VERTICAL": ("UP", "DOWN")}
+
+
+class Frame(NamedTuple):
+    canvas: Canvas
+    step: int | None
+    """None for a figure."""
+    seconds: float
+    chapter: str = ""
+    """The scene or the bookmark that this frame shows."""
+    follows_on: bool = True
+    """Whether the frame before it is of the same branch."""
+
+
+class Cell(NamedTuple):
+    text: str
+    ink: Colour
+    paper: Colour
+    bold: bool
+
+
+def blend(paper: Colour, ink: Colour, share: float) -> Colour:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(paper, ink, strict=True))
+    return red, green, blue
+
+
+@cache
+def cell_of(text: str, ink: Ink) -> Cell:
+    """A shade becomes a flat colour, since its dots would shimmer once they are scaled."""
+    fg: Colour
+    bg: Colour
+    fg, bg = colours_of(ink)
+    if text in _SHADES:
+        text, bg = " ", blend(bg, fg, _SHADES[text])
+    return Cell(text, bg, bg, False) if text == " " else Cell(text, fg, bg, ink.bold)
+
+
+def _lines(name: str) -> list[Box]:
+    """From Unicode's name for a piece of line, such as DOWN LIGHT AND HORIZONTAL HEAVY."""
+    boxes: list[Box] = []
+    for part in name.split(" AND "):
+        half = 1.5 if "HEAVY" in (part if re.search("LIGHT|HEAVY", part) else name) else 0.5
+        left, top, right, bottom = 4.5 - half, 9.5 - half, 4.5 + half, 9.5 + half
+        arms: dict[str, Box] = {
+            "LEFT": (0, top, right, bottom), "RIGHT": (left, top, WIDTH, bottom),
+            "UP": (left, 0, right, bottom), "DOWN": (left, top, right, HEIGHT),
+        }  # fmt: skip
+        if "DASH HORIZONTAL" in part:
+            boxes += [(x, top, x + 3, bottom) for x in range(1, WIDTH, 5)]
+        elif "DASH VERTICAL" in part:
+            boxes += [(left, y, right, y + 3) for y in range(1, HEIGHT, 5)]
+        else:
+            boxes += [
+                arms[arm]
+                for word in part.split()
+                for arm in _ARMS.get(word, (word,))
+                if arm in arms
+            ]
+    return boxes
+
+
+@cache
+def boxes_of(text: str) -> list[Box]:
+    """Terminals draw blocks, lines and braille themselves, since a font would leave seams."""
+    if text in _BLOCKS:
+        return [_BLOCKS[text]]
+    if len(text) == 1 and "⠀" < text <= "⣿":
+        dots = (dot for bit, dot in enumerate(_DOTS) if ord(text) >> bit & 1)
+        return [(1 + 5 * x, 1 + 5 * y, 4 + 5 * x, 4 + 5 * y) for x, y in dots]
+    name = unicodedata.name(text, "") if len(text) == 1 else ""
+    is_line = name.startswith("BOX DRAWINGS") and not re.search("DOUBLE(?! DASH)|DIAGONAL", name)
+    return _lines(name) if is_line else []
+
+
+def cells_in(canvas: Canvas, row: int) -> list[tuple[Cell, int]]:
+    """Each with the columns that it takes."""
+    texts = canvas.whole_characters(row)
+    pairs = zip(texts, canvas.inks[row], [*texts[1:], " "], strict=True)
+    return [(cell_of(text, ink), 1 if following else 2) for text, ink, following in pairs if text]
