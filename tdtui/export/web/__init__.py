@@ -1,0 +1,1 @@
+"""A lecture as one web page, which holds frames and knows no rule."""
