@@ -29,6 +29,7 @@ def check(program, folder):
     for args in [
         ["figure", "td-vs-mc"],
         ["figure", "walk-values", "--out", "a.png"],
+        *(["tour", "--scene", "2", "--out", name] for name in ("a.gif", "a.html")),
         ["--version"],
         *(["solve", "--world", name] for name in built_in()),
     ]:

@@ -42,6 +42,14 @@ def session_of(world="cliff", journal=None, palette=None, **given):
     return Session(sitting, palette or make_palette("256"))
 
 
+def recorded(keys, world="cliff", journal="run.jsonl", **given):
+    """Leaves the journal of a sitting."""
+    session = session_of(world, journal, **given)
+    press(session, keys)
+    session.close()
+    return session
+
+
 def replay_of(path="run.jsonl", branch=None):
     return Session(replayed(read_journal(Path(path)), branch), make_palette("256"))
 

@@ -8,6 +8,7 @@ import pytest
 
 from tdtui.timeline import sitting, store
 from tdtui.timeline.journal_reader import read_journal
+from tests import helpers
 from tests.helpers import (
     ROOT,
     cli,
@@ -29,10 +30,7 @@ FORMAT_1_VALUE = -23.084412525382707
 
 
 def recorded(keys=STORY, **options):
-    session = session_of(journal="run.jsonl", **options)
-    press(session, keys)
-    session.close()
-    return session
+    return helpers.recorded(keys, **options)
 
 
 def reopened(path="run.jsonl"):

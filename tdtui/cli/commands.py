@@ -19,12 +19,14 @@ from tdtui.cli.options import (
     record_option,
     save_option,
     settings_options,
+    shot_options,
 )
 lazy from tdtui.cli import checking, experiments, explaining, learning, quizzing, screens
 lazy from tdtui.cli.why import why as print_history
 lazy from tdtui.lab.figures import FIGURES
 
 _COUNT = click.IntRange(1, 10**12)
+_STEP = click.IntRange(0, 10**12)
 _episodes_option = click.option(
     "--episodes", type=_COUNT, metavar="N", help="Stop once this many episodes have ended."
 )
@@ -66,9 +68,7 @@ def tdtui(**options: Any) -> None:
 @tdtui.command()
 @settings_options
 @_episodes_option
-@click.option(
-    "--steps", type=click.IntRange(0, 10**12), metavar="N", help="Stop after this many transitions."
-)
+@click.option("--steps", type=_STEP, metavar="N", help="Stop after this many transitions.")
 @click.option(
     "--until",
     metavar="CONDITION",
@@ -285,17 +285,20 @@ def mark(**options: Any) -> None:
 @click.argument("path", metavar="JOURNAL", type=FILE)
 @click.option("--branch", type=int, metavar="N", help="This branch, not the one last in use.")
 @click.option("--branches", "listing", is_flag=True, help="List the branches, with no screen.")
+@shot_options
+@click.option("--from", "first", type=_STEP, metavar="N", help="Its first step.")
+@click.option("--to", "last", type=_STEP, metavar="N", help="Its last step.")
+@click.option("--every", type=_COUNT, metavar="N", help="Show every Nth step.")
 @click.option(
-    "--record", type=FILE, metavar="F.cast", help="Make a cast of the journal, with no screen."
+    "--panel", metavar="NAME", help="Only world, step or lower, or one such as pseudocode."
 )
-@click.option(
-    "--size", default="100x30", show_default=True, metavar="COLUMNSxROWS", help="Of that cast."
-)
+@click.option("--view", metavar="NAME", help="The grid view, such as policy or q.")
+@click.option("--record", type=FILE, metavar="FILE", help="The same as --out.")
 @json_option
 @force_option
 @look_options
 def replay(**options: Any) -> None:
-    """Open a journal at its start. The file is never changed."""
+    """Open a journal at its start, or make a clip or a page of it. The file is never changed."""
     screens.replay(**options)
 
 
@@ -311,7 +314,13 @@ def resume(**options: Any) -> None:
 
 @tdtui.command()
 @click.argument("path", metavar="[neighbours|FILE|FOLDER]", type=FILE, required=False)
-@click.option("--scene", type=int, default=1, metavar="N", help="Start at this scene.")
+@click.option(
+    "--scene", type=int, metavar="N", help="Start at this scene; with --out, only this one."
+)
+@shot_options
+@click.option(
+    "--steps", type=_STEP, metavar="N", help="With --out: steps in each scene. Default: 10."
+)
 @record_option
 @journal_option
 @force_option

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from click.shell_completion import CompletionItem
@@ -211,6 +211,56 @@ def look_options(command: Command) -> Command:
             help="Light suits a projector.",
         ),
         click.option("--ascii", is_flag=True, help="Write nothing but ASCII."),
+    )
+
+
+class Shot(NamedTuple):
+    """What a clip, a page or a cast is to show. Each is None if it was not given."""
+
+    size: str | None = None
+    speed: str | None = None
+    scale: int | None = None
+    title: str | None = None
+    first: int | None = None
+    last: int | None = None
+    every: int | None = None
+    panel: str | None = None
+    view: str | None = None
+
+    def check_has_a_file(self, out: Path | None) -> None:
+        for field, value in self._asdict().items():
+            if out is None and value is not None:
+                option = {"first": "from", "last": "to"}.get(field, field)
+                raise InputError(
+                    f"--{option} is for a file; name a .gif, .html or .cast with --out"
+                )
+
+
+def shot_options(command: Command) -> Command:
+    """The command may have options for the other fields of a `Shot`."""
+
+    @wraps(command)
+    def gathered(**options: Any) -> None:
+        command(shot=Shot._make(options.pop(field, None) for field in Shot._fields), **options)
+
+    return _with(
+        gathered,
+        click.option(
+            "--out", type=FILE, metavar="FILE", help="Make a .gif, .html or .cast, with no screen."
+        ),
+        click.option("--size", metavar="COLUMNSxROWS", help="Of its screen. Default: 100x30."),
+        click.option(
+            "--speed",
+            type=click.Choice(["1", "2", "5", "10", "20", "50"]),
+            help="Frames a second. Default: 5.",
+        ),
+        click.option(
+            "--scale",
+            type=click.IntRange(1, 3),
+            metavar="N",
+            help="Of a GIF: 2 doubles its pixels.",
+        ),
+        click.option("--title", metavar="TEXT", help="Of a page. Default: the file's name."),
     )
 
 

@@ -39,20 +39,22 @@ def show(look: Look, report: Callable[[int, Palette], Iterable[Canvas]]) -> None
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Gives a function to tell how much more is done. A bar appears only if the work is long."""
     done, due = 0, time.monotonic() + _PROGRESS_AFTER
-    bar = None
+    # While Textual runs, sys.stderr is a stand-in of its own.
+    bar, stream = None, sys.stderr
 
     def advance(amount: int) -> None:
         nonlocal done, due, bar
         done += amount
-        if time.monotonic() >= due and sys.stderr.isatty():
+        if time.monotonic() >= due and stream.isatty():
             due = time.monotonic() + _PROGRESS_EVERY
             if bar is None:
                 bar = stack.enter_context(
                     Progress(
-                        console=Console(stderr=True),
+                        console=Console(file=stream),
                         transient=True,
                         auto_refresh=False,
                         redirect_stdout=False,
+                        redirect_stderr=False,
                     )
                 )
                 bar.add_task(label, total=total)

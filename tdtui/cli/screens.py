@@ -2,30 +2,28 @@
 
 import gc
 import os
-import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from tdtui.base.checks import InputError, located, quoted, whole
+from tdtui.base.checks import InputError, located, whole
 from tdtui.base.output import check_extension, check_output, create
-from tdtui.cli.options import Asked, Look, tell
-from tdtui.cli.printing import check_distinct, output_file, progress, show
+from tdtui.cli.options import Asked, Look, Shot, tell
+from tdtui.cli.printing import check_distinct, progress, show
 from tdtui.learning.settings import parse_pairs, resolve
 from tdtui.timeline import store
 from tdtui.timeline.branches import Tree
-from tdtui.timeline.journal_reader import mismatch_error, read_journal
+from tdtui.timeline.journal_reader import journal_in, mismatch_error, read_journal
 from tdtui.timeline.opening import new_sitting, replayed, resumed
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import Timeline
+lazy from tdtui.cli.exporting import export_journal, export_tour
 lazy from tdtui.explain.opening import as_script
 lazy from tdtui.explain.problem import Problem
 lazy from tdtui.export.documents import branches_document, run_document, to_json
 lazy from tdtui.quiz.parts import check_can_be_asked
 lazy from tdtui.render.branch_list import branch_report
-lazy from tdtui.render.layout import MIN_SIZE
-lazy from tdtui.render.palette import make_palette
 lazy from tdtui.render.scene import Banner
 lazy from tdtui.tables.init import with_initial
 lazy from tdtui.tour.files import load_tour, tour_named
@@ -34,7 +32,6 @@ lazy from tdtui.ui.actions import quizzing
 lazy from tdtui.ui.actions.choosing import introduce
 lazy from tdtui.ui.actions.touring import begin, title_of
 lazy from tdtui.ui.cast import Cast
-lazy from tdtui.ui.casting import make_cast
 lazy from tdtui.ui.launch import run_app
 lazy from tdtui.ui.session import Session
 
@@ -151,32 +148,26 @@ def _print_branches(tree: Tree, as_json: bool, look: Look) -> None:
         )
 
 
-def _record(replay: Sitting, record: Path, size: str, force: bool, look: Look) -> None:
-    if (match := re.fullmatch(r"(\d+)[x×](\d+)", size)) is None:
-        raise InputError(f"--size is columns x rows, such as 100x30, not {quoted(size)}")
-    extent = whole(match[1], "columns", MIN_SIZE[0], 500), whole(match[2], "rows", MIN_SIZE[1], 200)
-    palette = make_palette(
-        look.color.replace("auto", "256"), look.theme.replace("auto", "dark"), look.ascii
-    )
-    with output_file(record, force) as file:
-        make_cast(replay, file, palette, extent)
-    tell(f"Wrote {record}")
-
-
 def replay(
-    path: Path, branch: int | None, listing: bool, record: Path | None, size: str, as_json: bool,
-    force: bool, look: Look,
+    path: Path, branch: int | None, listing: bool, out: Path | None, record: Path | None, shot: Shot,
+    as_json: bool, force: bool, look: Look,
 ) -> None:  # fmt: skip
-    if listing and (branch is not None or record is not None):
-        raise InputError("--branches lists them all; leave out --branch and --record")
-    check_distinct(path, record)
+    if out is not None and record is not None:
+        raise InputError("--record is the same as --out here; give one of them")
+    out = out or record
+    if listing and (branch is not None or out is not None):
+        raise InputError("--branches lists them all; leave out --branch and --out")
+    shot.check_has_a_file(out)
+    check_distinct(path, out)
     saved = read_journal(path)
-    on_screen = not (listing or as_json or record)
+    on_screen = not (listing or as_json or out)
     if saved.torn and not on_screen:
         tell(_TORN)
     if listing:
         _print_branches(saved.tree, as_json, look)
         return
+    if out is not None:
+        export_journal(journal_in(path, saved.text), branch, out, shot, force, look)
     sitting = replayed(saved, branch)
     if on_screen:
         notes = [_TORN] if saved.torn else []
@@ -186,8 +177,6 @@ def replay(
         if len(saved.tree.branches) > 1:
             notes.append(f"U lists its {len(saved.tree.branches)} branches.")
         _open(lambda: sitting, look, lambda session: session.say(" ".join(notes)))
-    if record is not None:
-        _record(sitting, record, size, force, look)
     if as_json:
         _print_tables(sitting)
 
@@ -204,15 +193,20 @@ def resume(path: Path | None, record: Path | None, force: bool, look: Look) -> N
 
 
 def tour(
-    path: Path | None,
-    scene: int,
-    record: Path | None,
-    journal: Path | None,
-    force: bool,
-    look: Look,
-) -> None:
+    path: Path | None, scene: int | None, out: Path | None, shot: Shot, steps: int | None,
+    record: Path | None, journal: Path | None, force: bool, look: Look,
+) -> None:  # fmt: skip
+    shot.check_has_a_file(out)
+    if out is None and steps is not None:
+        raise InputError("--steps is for a file; name a .gif, .html or .cast with --out")
+    if out is not None and (record or journal):
+        raise InputError("--out opens no screen; leave out --record and --journal")
+    check_distinct(path, out, record, journal)
     scenes = load_tour(tour_named(path))
-    at = whole(scene, "--scene", 1, len(scenes)) - 1
+    at = 0 if scene is None else whole(scene, "--scene", 1, len(scenes)) - 1
+    if out is not None:
+        export_tour(scenes, None if scene is None else at, steps, out, shot, force, look)
+        return
     _open(
         lambda: new_sitting(scenes[at].script.copy(), journal, force, title_of(scenes[at], at)),
         look,

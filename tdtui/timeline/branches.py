@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from tdtui.base.checks import InputError
+from tdtui.base.checks import InputError, whole
 from tdtui.learning.initial import Initial
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.what_if import WhatIf, beside
@@ -80,6 +80,12 @@ class Tree:
     @property
     def current(self) -> Branch:
         return self.by_use[-1]
+
+    def numbered(self, number: int | None) -> Branch:
+        """As `--branch` names one; without it, the current one."""
+        if number is None:
+            return self.current
+        return self.branches[whole(number, "--branch", 1, len(self.branches)) - 1]
 
     def grow(self, script: Script, origin: Origin, step: int = 0, title: str = "") -> Branch:
         """Go on to a new branch, from `step` of the current one."""

@@ -88,10 +88,13 @@ def _read(path: Path, text: bytes) -> SavedSitting:
     return SavedSitting(path, text, tree, version, torn=bool(torn_line))
 
 
-def read_journal(path: Path) -> SavedSitting:
-    text = read_bytes(path, MAX_JOURNAL_BYTES)
+def journal_in(path: Path, text: bytes) -> SavedSitting:
     with located(str(path)):
         return _read(path, text)
+
+
+def read_journal(path: Path) -> SavedSitting:
+    return journal_in(path, read_bytes(path, MAX_JOURNAL_BYTES))
 
 
 def mismatch_error(step: int) -> InputError:

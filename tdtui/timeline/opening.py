@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tdtui.base.checks import InputError, whole
+from tdtui.base.checks import InputError
 from tdtui.timeline import store
 from tdtui.timeline.branches import Tree
 from tdtui.timeline.journal import Journal
@@ -13,14 +13,20 @@ from tdtui.timeline.script import Script
 from tdtui.timeline.sitting import Sitting
 
 
+def unsaved_sitting(script: Script, title: str = "") -> Sitting:
+    """Its journal is only in memory."""
+    tree, keeper = Tree(), Keeper(JournalFile())
+    Journal(keeper, tree).grown(tree.grow(script, "start", title=title))
+    return Sitting(tree, keeper)
+
+
 def new_sitting(
     script: Script, named: Path | None = None, force: bool = False, title: str = ""
 ) -> Sitting:
-    tree, keeper = Tree(), Keeper(JournalFile())
-    Journal(keeper, tree).grown(tree.grow(script, "start", title=title))
-    keeper.open_file(named, force)
-    keeper.write()  # So that a failure to open it is news by the first frame.
-    return Sitting(tree, keeper)
+    sitting = unsaved_sitting(script, title)
+    sitting.keeper.open_file(named, force)
+    sitting.keeper.write()  # So that a failure to open it is news by the first frame.
+    return sitting
 
 
 def _without_file(saved: SavedSitting) -> JournalFile:
@@ -31,7 +37,7 @@ def replayed(saved: SavedSitting, branch: int | None = None) -> Sitting:
     """At step 0 of the branch last in use, or of another. The file is never written."""
     tree, keeper = saved.tree, Keeper(_without_file(saved), replaying=True)
     if branch is not None:
-        tree.switch(tree.branches[whole(branch, "--branch", 1, len(tree.branches)) - 1])
+        tree.switch(tree.numbered(branch))
         Journal(keeper, tree).add("switch", branch=branch)
     return Sitting(tree, keeper)
 

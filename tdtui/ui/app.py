@@ -357,7 +357,12 @@ class TdtuiApp(TerminalApp):
         await self.come_to_rest()
         await self._pass_on()
         await self.come_to_rest()
-        self._stale = draw
+        if draw:
+            await self.draw()
+
+    async def draw(self) -> None:
+        """For an app that is not live."""
+        self._stale = True
         while self._stale and self.fault is None and not self.session.finished:
             await self._follow_session()
             self._paint()

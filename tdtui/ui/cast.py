@@ -63,8 +63,11 @@ class Cast:
         """Put a marker after the next frame."""
         self._markers.append(printable(note))
 
-    def close(self) -> None:
+    def finish(self) -> None:
         if not self._file.seekable():
-            with suppress(InputError):
-                write_all(self._file, self._ending)
+            write_all(self._file, self._ending)
+
+    def close(self) -> None:
+        with suppress(InputError):
+            self.finish()
         self._file.close()

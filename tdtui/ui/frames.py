@@ -1,70 +1,135 @@
-"""Making a cast from a journal after the fact: the real app runs, with no terminal."""
+"""The frames of a journal, after the fact: the real app runs, with no terminal."""
 
-import io
+import asyncio
 import math
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from tdtui.base.checks import printable
+from tdtui.base.checks import InputError
+from tdtui.export.frames import Frame
+from tdtui.render.canvas import Canvas, Rect
+from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.palette import Palette
+from tdtui.render.world.views import view_named
 from tdtui.timeline.journal_reader import mismatch_error
 from tdtui.timeline.sitting import Sitting
+from tdtui.tour.excerpts import Excerpt
+from tdtui.ui.actions.touring import turn_to_its_page
 from tdtui.ui.app import TdtuiApp
-from tdtui.ui.cast import Cast
-from tdtui.ui.screen_state import restore_speed
+from tdtui.ui.player import SPEEDS
 from tdtui.ui.session import Session
 
-MAX_FRAMES = 300
-STEP_SECONDS, NOTE_SECONDS = 0.2, 2.5
+PAUSE = 2.5
+"""Seconds, at a note and at the end."""
+READING_SPEED = 25
+"""Characters a second, for a scene's words."""
+_WIDGETS = {"world": "#grid", "step": "#step", "lower": "#lower"}
+PANELS = [*_WIDGETS, *LOWER_PANELS]
 
 
-def _steps_shown(replay: Sitting) -> list[int]:
-    """Every step of a short run; of a long one, the first few and then ever larger strides."""
-    end, script = replay.replay_end or 0, replay.branch.script
-    steps = range(end + 1) if end <= MAX_FRAMES else np.geomspace(1, end, MAX_FRAMES).astype(int)
-    noted = (at for at in (*script.marks, *script.setups) if at <= end)
-    return sorted({0, end, *map(int, steps), *noted})
+class Framing(NamedTuple):
+    size: tuple[int, int]
+    palette: Palette
+    speed: int
+    """Frames a second."""
+    playing: bool
+    """Whether the screen says so."""
+    panel: str | None = None
+    view: str | None = None
 
 
-def make_cast(replay: Sitting, file: io.FileIO, palette: Palette, size: tuple[int, int]) -> None:
-    session, marks, steps = (
-        Session(replay, palette),
-        replay.branch.script.marks,
-        _steps_shown(replay),
-    )
-    stepper, app, now = session.stepper, TdtuiApp(session, live=False), 0.0
-    cast, faults = Cast(file, lambda: now), []
-    restore_speed(session)
+def _enter(session: Session, excerpt: Excerpt, framing: Framing) -> None:
+    stepper = session.stepper
+    branch = stepper.sitting.tree.branches[excerpt.branch - 1]
+    # Past where a branch was left, a replay would become a sitting with a journal of its own.
+    branch.position = max(branch.position, excerpt.steps[-1])
+    if branch is not stepper.sitting.branch:
+        stepper.switch(branch)
+    stepper.player.drop()
+    if not (framing.panel or excerpt.steps[-1]):
+        turn_to_its_page(session)
+    else:
+        session.page = "stepper"
+    display = stepper.display
+    if framing.view is not None:
+        display.grid = view_named(framing.view, branch.setup)
+    if framing.panel in LOWER_PANELS:
+        display.lens = framing.panel
+        if objection := LOWER_PANELS[display.lens].objection(branch.setup, display.learner):
+            raise InputError(f"--panel {framing.panel}: {objection.reason}")
+    if framing.panel is not None:
+        display.zoom = framing.panel if framing.panel in _WIDGETS else "lower"
 
-    async def record(step: int) -> None:
-        session.notice = None
-        stepper.timeline.seek(step)
-        if stepper.timeline.mismatch is not None:
-            raise mismatch_error(stepper.timeline.mismatch)
-        session.work(0)
-        if step < steps[-1]:
-            stepper.inquiry.luck.drop()  # As in play, it is worked out only where the run stops.
-        stepper.inquiry.work(math.inf)
-        if step in marks:
-            cast.mark(printable(marks[step]))
-            if session.notice is None:
-                session.say(f"◆ {marks[step]}")
-        stepper.player.playing = step < steps[-1]
-        await app.bring_up_to_date()
+
+def _go_to(session: Session, step: int, stops: bool) -> None:
+    stepper, session.notice = session.stepper, None
+    stepper.timeline.seek(step)
+    if stepper.timeline.mismatch is not None:
+        raise mismatch_error(stepper.timeline.mismatch)
+    session.work(0)
+    if not stops:
+        stepper.inquiry.luck.drop()  # As in play, it is worked out only where the run stops.
+    stepper.inquiry.work(math.inf)
+    if (note := stepper.timeline.script.marks.get(step)) is not None and session.notice is None:
+        session.say(f"◆ {note or 'Bookmark'}")
+
+
+async def _frames(app: TdtuiApp, excerpt: Excerpt, framing: Framing) -> AsyncIterator[Frame]:
+    session, stepper = app.session, app.session.stepper
+    _enter(session, excerpt, framing)
+    for step in excerpt.steps:
+        chapter, is_last = excerpt.chapters.get(step, ""), step == excerpt.steps[-1]
+        _go_to(session, step, stops=is_last or bool(chapter))
+        seconds = PAUSE if is_last or session.notice else 1 / framing.speed
+        if chapter and step not in stepper.timeline.script.marks:
+            banner = stepper.banner()
+            seconds = PAUSE + (len(banner.text) / READING_SPEED if banner else 0)
+        if framing.panel:
+            session.notice = None  # It would cover a part of the panel.
+        stepper.player.playing = framing.playing and not is_last
+        await app.draw()
         stepper.player.playing = False
-        cast.frame(app.mirror.canvas)
+        canvas = app.mirror.canvas
+        if framing.panel:
+            canvas = canvas.part(Rect(*app.screen.query_one(_WIDGETS[stepper.display.zoom]).region))
+        shown_step = step if session.page == "stepper" else None
+        yield Frame(canvas, shown_step, round(seconds, 2), chapter, step != excerpt.steps[0])
 
-    async def play(_: Any) -> None:
-        nonlocal now
-        try:
-            for step in steps:
-                await record(step)
-                now += NOTE_SECONDS if session.notice else STEP_SECONDS
-        except Exception as error:  # Textual would print it, and carry on.
-            faults.append(error)
-        app.exit()
 
-    app.run(headless=True, size=size, auto_pilot=play)
-    for fault in filter(None, (*faults, app.fault)):
-        raise fault
+def _rows_in_use(canvas: Canvas) -> int:
+    paper = canvas.palette.text.bg
+    used = (
+        y + 1
+        for y in range(canvas.height)
+        if not canvas.is_blank(0, y, canvas.width) or any(ink.bg != paper for ink in canvas.inks[y])
+    )
+    return max(used, default=1)
+
+
+def _trimmed(frames: list[Frame]) -> list[Frame]:
+    """Without the rows at the foot of a panel that stay empty."""
+    area = frames[0].canvas.area._replace(height=max(_rows_in_use(f.canvas) for f in frames))
+    return [frame._replace(canvas=frame.canvas.part(area)) for frame in frames]
+
+
+def frames_of(
+    replay: Sitting, excerpts: Sequence[Excerpt], framing: Framing,
+    advance: Callable[[int], None] = lambda _: None,
+) -> list[Frame]:  # fmt: skip
+    session = Session(replay, framing.palette)
+    session.stepper.player.speed = SPEEDS.index(framing.speed)
+    app, frames = TdtuiApp(session, live=False), list[Frame]()
+
+    async def play() -> None:
+        """Unlike `run`, this lets Ctrl+C and errors through."""
+        async with app.run_test(size=framing.size):
+            await app.bring_up_to_date(draw=False)
+            for excerpt in excerpts:
+                async for frame in _frames(app, excerpt, framing):
+                    if app.fault is not None:
+                        raise app.fault
+                    frames.append(frame)
+                    advance(1)
+
+    asyncio.run(play())
+    return _trimmed(frames) if framing.panel else frames

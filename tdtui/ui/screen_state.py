@@ -10,15 +10,10 @@ from tdtui.ui.session import Session
 from tdtui.ui.views import field
 
 
-def restore_speed(session: Session) -> None:
-    player = session.stepper.player
-    player.speed = field(session.stepper.sitting.tree.screen, "rate", SPEEDS.index, player.speed)
-
-
 def restore(session: Session, with_theme: bool) -> None:
     """A damaged part costs only itself."""
-    tree = session.stepper.sitting.tree
-    restore_speed(session)
+    tree, player = session.stepper.sitting.tree, session.stepper.player
+    player.speed = field(tree.screen, "rate", SPEEDS.index, player.speed)
     if with_theme and tree.screen.get("theme") in THEMES:
         session.use_theme(tree.screen["theme"])
     if "requests" in tree.screen:

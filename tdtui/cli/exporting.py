@@ -1,0 +1,156 @@
+"""`replay --out` and `tour --out`: a clip, a page or a cast, with no screen."""
+
+import io
+import multiprocessing
+import re
+import signal
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from tdtui.base.checks import InputError, one_of, quoted, whole
+from tdtui.base.names import count
+from tdtui.base.output import check_output, write_all
+from tdtui.cli.options import Look, Shot, tell
+from tdtui.cli.printing import output_file, progress
+from tdtui.export.frames import Frame
+from tdtui.render.layout import MIN_SIZE
+from tdtui.render.palette import THEMES, make_palette
+from tdtui.timeline.journal_reader import SavedSitting, journal_in
+from tdtui.timeline.opening import replayed, unsaved_sitting
+from tdtui.timeline.script import MAX_STEPS
+from tdtui.tour.excerpts import Excerpt, Span, chosen_span, excerpts_of, lecture_spans, opening_step
+from tdtui.tour.scenes import TourScene
+from tdtui.tour.stored import store_tour
+from tdtui.ui.cast import Cast
+from tdtui.ui.frames import PANELS, Framing, frames_of
+from tdtui.ui.views import view_of
+lazy from tdtui.export.clip import gif_parts, undrawn_letters
+lazy from tdtui.export.web.packing import Packed, packed
+lazy from tdtui.export.web.page import page_html
+
+KINDS = ".gif", ".html", ".cast"
+_PHONE = 60, 36
+_SCENE_STEPS = 10
+
+
+def _kind_of(path: Path) -> str:
+    """A name with no extension, such as /dev/stdout, gets a cast."""
+    suffix = {"": ".cast", ".htm": ".html"}.get(path.suffix.lower(), path.suffix)
+    return one_of(suffix, "kind of file:", KINDS)
+
+
+def _framing(kind: str, shot: Shot, look: Look, saved: SavedSitting) -> Framing:
+    size = shot.size or "100x30"
+    if (match := re.fullmatch(r"(\d+)[xX×](\d+)", size)) is None:
+        raise InputError(f"--size is columns x rows, such as 100x30, not {quoted(size)}")
+    extent = whole(match[1], "columns", MIN_SIZE[0], 500), whole(match[2], "rows", MIN_SIZE[1], 200)
+    if shot.scale is not None and kind != ".gif":
+        raise InputError("--scale is for a .gif; the others take the size of their window")
+    last_used = saved.tree.screen.get("theme")
+    theme = look.theme.replace("auto", last_used if last_used in THEMES else "dark")
+    depth = look.color.replace("auto", "256" if kind == ".cast" else "truecolor")
+    panel = shot.panel and one_of(shot.panel, "panel", PANELS)
+    palette = make_palette(depth, theme, look.ascii)
+    return Framing(extent, palette, int(shot.speed or 5), kind != ".html", panel, shot.view)
+
+
+def _drawn(saved: SavedSitting, excerpts: Sequence[Excerpt], framing: Framing) -> list[Frame]:
+    with progress("Drawing frames", sum(len(each.steps) for each in excerpts)) as advance:
+        return frames_of(replayed(saved), excerpts, framing, advance)
+
+
+def _write_cast(file: io.FileIO, frames: list[Frame]) -> None:
+    now = 0.0
+    cast = Cast(file, lambda: now)
+    for frame in frames:
+        if frame.chapter:
+            cast.mark(frame.chapter)
+        cast.frame(frame.canvas)
+        now += frame.seconds
+    cast.finish()
+
+
+def _write_clip(file: io.FileIO, frames: list[Frame], scale: int) -> None:
+    with progress("Writing the clip", len(frames)) as advance:
+        for part in gif_parts(frames, scale):
+            write_all(file, part)
+            advance(1)
+    if letters := undrawn_letters(frames):
+        tell(f"No font on this machine has {quoted(letters)}, so the clip has boxes there.")
+
+
+def _for_a_phone(path: Path, text: bytes, excerpts: list[Excerpt], framing: Framing) -> Packed:
+    return packed(
+        frames_of(replayed(journal_in(path, text)), excerpts, framing._replace(size=_PHONE))
+    )
+
+
+def _page(title: str, saved: SavedSitting, excerpts: list[Excerpt], framing: Framing) -> str:
+    """The same frames are drawn narrower for a phone, at the same time, in a second process."""
+    if framing.size[0] == _PHONE[0]:
+        frames = _drawn(saved, excerpts, framing)
+        return page_html(title, frames, [packed(frames)])
+    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), *ignore_ctrl_c) as helper:
+        narrow = helper.submit(_for_a_phone, saved.path, saved.text, excerpts, framing)
+        try:
+            frames = _drawn(saved, excerpts, framing)
+            return page_html(title, frames, [packed(frames), narrow.result()])
+        except BaseException:
+            helper.kill_workers()
+            raise
+
+
+def _export(
+    saved: SavedSitting, spans: list[Span], out: Path, shot: Shot, force: bool, look: Look
+) -> None:
+    kind, excerpts = _kind_of(out), excerpts_of(spans, shot.every)
+    framing = _framing(kind, shot, look, saved)
+    shown, steps = sum(len(e.steps) for e in excerpts), sum(s.last - s.first + 1 for s in spans)
+    with output_file(out, force) as file:
+        if kind == ".html":
+            write_all(file, _page(shot.title or out.stem, saved, excerpts, framing).encode())
+        elif kind == ".gif":
+            _write_clip(file, _drawn(saved, excerpts, framing), shot.scale or 1)
+        else:
+            _write_cast(file, _drawn(saved, excerpts, framing))
+    tell(f"Wrote {out}, with {count(shown, 'frame')}.")
+    if shown < steps and shot.every is None:
+        tell("That is not every step. To choose them, give --from and --to, or --every.")
+
+
+def export_journal(
+    saved: SavedSitting, branch: int | None, out: Path, shot: Shot, force: bool, look: Look
+) -> None:
+    kind, tree = _kind_of(out), saved.tree
+    check_output(out, force)
+    if all(each is None for each in (branch, shot.first, shot.last, shot.panel, shot.view)):
+        spans = lecture_spans(tree, with_bookmarked=kind == ".html")
+    else:
+        spans = [chosen_span(tree.numbered(branch), shot.first, shot.last)]
+    _export(saved, spans, out, shot, force, look)
+
+
+def export_tour(
+    scenes: list[TourScene], only: int | None, steps: int | None, out: Path, shot: Shot, force: bool, look: Look
+) -> None:  # fmt: skip
+    """It is the journal of someone who opened each scene, and took a few steps."""
+    _kind_of(out)
+    check_output(out, force)
+    chosen = range(len(scenes)) if only is None else [only]
+    sitting = unsaved_sitting(scenes[chosen[0]].script.copy(), scenes[chosen[0]].title)
+    tour = store_tour(sitting, scenes)
+    with progress("Opening scenes", len(chosen)) as advance:
+        for at in chosen:
+            scene = scenes[at]
+            if at != chosen[0]:
+                sitting.start(scene.script.copy(), title=scene.title)
+            last = opening_step(scene) + (_SCENE_STEPS if steps is None else steps)
+            if steps is None:
+                last = max(last, scene.script.horizon)
+            last = 0 if scene.figure else min(last, MAX_STEPS)
+            sitting.note_position(last, view_of(scene.display, "") | {"scene": [tour, at]})
+            advance(1)
+    saved = journal_in(out, bytes(sitting.keeper.file.text))
+    _export(saved, lecture_spans(saved.tree, with_bookmarked=False), out, shot, force, look)

@@ -1,0 +1,146 @@
+"""Which steps of a sitting a clip, a cast or a page shows, and what its chapters are."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from tdtui.base.checks import InputError
+from tdtui.timeline.branches import Branch, Tree
+from tdtui.timeline.differences import what_sets_apart
+from tdtui.timeline.journal_reader import DAMAGE
+from tdtui.timeline.journeys import to_episode_end
+from tdtui.timeline.script import MAX_STEPS
+from tdtui.timeline.timeline import Timeline
+from tdtui.tour.scenes import TourScene
+from tdtui.tour.stored import Place, stored_scene
+
+MAX_FRAMES = 5000
+EVERY_STEP_UP_TO = 1000
+_STRIDES, _FEWEST_STRIDES = 300, 30
+"""Frames of a longer run: in all, and for each of its branches."""
+_AFTER_A_CHAPTER = 5
+"""Steps that are shown one by one, even in a long run."""
+_LEAD_IN = 20
+"""A scene that opens within so many steps is shown from its start."""
+
+
+class Span(NamedTuple):
+    branch: Branch
+    first: int
+    last: int
+    chapters: dict[int, str]
+
+
+class Excerpt(NamedTuple):
+    branch: int
+    steps: list[int]
+    chapters: dict[int, str]
+    """By step."""
+
+
+def opening_step(scene: TourScene, most: int = MAX_STEPS) -> int:
+    if not scene.episodes:
+        return min(scene.steps, most)
+    timeline = Timeline(scene.script.copy())
+    for _ in to_episode_end(timeline, scene.episodes):
+        if timeline.step > most:
+            break
+    return min(timeline.step, most)
+
+
+def _scene_of(tree: Tree, branch: Branch) -> Place | None:
+    with suppress(*DAMAGE):
+        return stored_scene(tree, *branch.view["scene"])
+    return None
+
+
+def _bookmarks(branch: Branch, first: int, last: int) -> dict[int, str]:
+    marks = sorted(branch.script.marks.items())
+    return {at: note or f"Bookmark at step {at:,}" for at, note in marks if first <= at <= last}
+
+
+def _last_step(branch: Branch) -> int:
+    """Where it was left, unless that was before a bookmark or back at the start."""
+    return max([branch.position, *branch.script.marks]) or branch.script.horizon
+
+
+def chosen_span(branch: Branch, first: int | None, last: int | None) -> Span:
+    furthest = branch.script.horizon
+    for option, step in (("--from", first), ("--to", last)):
+        if step is not None and step > furthest:
+            raise InputError(
+                f"{option} {step} is past the end: branch {branch.number} has steps 0 to {furthest:,}"
+            )
+    first = first or 0
+    if last is None:
+        last = _last_step(branch) if first < _last_step(branch) else furthest
+    if first > last:
+        raise InputError(f"--from {first} comes after --to {last}")
+    return Span(branch, first, last, _bookmarks(branch, first, last))
+
+
+def _has_own_bookmark(branch: Branch) -> bool:
+    inherited = branch.parent.script.marks if branch.parent and branch.origin != "start" else {}
+    return bool(branch.script.marks.items() - inherited.items())
+
+
+def _span(branch: Branch, place: Place | None, follows_parent: bool) -> Span:
+    """Among others, so it has a chapter of its own."""
+    first = opens = 0
+    title = f"{branch.setup.world.name} · {branch.setup.titles}"
+    if place is not None and branch.title:
+        opens, title = opening_step(place.scene, branch.script.horizon), place.heading
+        first = min([opens if opens > _LEAD_IN else 0, branch.position, *branch.script.marks])
+    elif branch.origin != "start" and follows_parent:
+        first = opens = min(branch.parted_at, _last_step(branch))
+        title = f"{place.heading if place else title} ({what_sets_apart(branch)})"
+    last = max(_last_step(branch), opens)
+    chapters = _bookmarks(branch, first, last)
+    chapters[opens] = f"{title}: {chapters[opens]}" if opens in chapters else title
+    return Span(branch, first, last, chapters)
+
+
+def lecture_spans(tree: Tree, with_bookmarked: bool) -> list[Span]:
+    """The branch last in use, all that was done in a tour, and perhaps branches with a bookmark."""
+    places: dict[Branch, Place | None] = {}
+    for branch in tree.branches:
+        place = _scene_of(tree, branch)
+        in_a_tour = place is not None and (branch.title or branch.script.horizon)
+        is_last = branch is tree.current and (branch.script.horizon or not tree.tours)
+        if is_last or in_a_tour or (with_bookmarked and _has_own_bookmark(branch)):
+            places[branch] = place
+    if len(places) <= 1 and not any(places.values()):
+        return [chosen_span(next(iter(places), tree.current), None, None)]
+    return [_span(branch, place, branch.parent in places) for branch, place in places.items()]
+
+
+def _strides(span: Span, frames: int) -> Iterator[int]:
+    """The first few steps, and then ever longer strides, since most is learned early."""
+    length = span.last - span.first
+    if length <= frames:
+        yield from range(span.first, span.last)
+        return
+    offsets = np.maximum(np.geomspace(1, length, frames).astype(int), np.arange(1, frames + 1))
+    yield from (span.first + offsets).tolist()
+    for at in span.chapters:
+        yield from range(at, min(at + _AFTER_A_CHAPTER + 1, span.last))
+
+
+def excerpts_of(spans: list[Span], every: int | None) -> list[Excerpt]:
+    length = sum(span.last - span.first for span in spans)
+    if every is None and length <= EVERY_STEP_UP_TO:
+        every = 1
+    if every is not None and length // every > MAX_FRAMES:
+        raise InputError(
+            f"that makes {length // every:,} frames, and the limit is {MAX_FRAMES:,}; "
+            "choose fewer steps, or a larger --every"
+        )
+    excerpts, share = [], max(_STRIDES // len(spans), _FEWEST_STRIDES)
+    for span in spans:
+        steps = range(span.first, span.last, every) if every else _strides(span, share)
+        changes = (at for at in span.branch.script.setups if span.first <= at <= span.last)
+        shown = sorted({span.first, span.last, *steps, *span.chapters, *changes})
+        excerpts.append(Excerpt(span.branch.number, shown, span.chapters))
+    return excerpts
