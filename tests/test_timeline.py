@@ -208,7 +208,7 @@ def test_millions_of_episodes_keep_the_curve_small_and_rewind(compiled):
 
 
 def test_play_stops_at_the_last_step_that_a_run_may_have(monkeypatch):
-    monkeypatch.setattr("tdtui.timeline.timeline.MAX_STEPS", 700)
+    monkeypatch.setattr("tdtui.timeline.timeline.Timeline.most_steps", 700)
     session = session_of()
     press(session, "+*12 p")
     while session.stepper.player.playing:

@@ -1,21 +1,19 @@
 """`tdtui explain`."""
 
-import os
-import re
 import sys
 from pathlib import Path
 
 from tdtui.base.checks import InputError, one_of
-from tdtui.base.files import read_text, unwrapped
+from tdtui.base.files import read_text
 from tdtui.base.output import check_output, write_all
 from tdtui.base.sheets import split_names
 from tdtui.cli.options import Asked, Look, announce, keep_names, speaks_unicode, tell
 from tdtui.cli.printing import check_distinct, check_save, output_file, save_table
+from tdtui.explain.posing import check_exercise, text_of
 from tdtui.explain.problem import MAX_INPUT_BYTES, Told, pose
 from tdtui.explain.reading_notes import next_action_report
-from tdtui.explain.solution import Solution, check_actions_are_enough, final_table
+from tdtui.explain.solution import Solution, final_table
 from tdtui.export.worked_tables import written
-from tdtui.learning.settings import check_averages
 lazy from tdtui.cli.screens import open_episodes
 lazy from tdtui.export.value_tables import ValueTable
 
@@ -25,10 +23,7 @@ _FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex", ".csv": "csv", "
 def _read(source: str) -> tuple[str, Path | None]:
     if source == "-":
         return read_text(sys.stdin.buffer, MAX_INPUT_BYTES), None
-    # One item by itself cannot be an episode, so it is taken for the name of a file.
-    if os.path.exists(source) or re.fullmatch(r"[^\s,;→>]+|[^,;\n]+\.(txt|csv)", source):  # noqa: PTH110
-        return read_text(Path(source), MAX_INPUT_BYTES), Path(source)
-    return unwrapped(source.replace("\r\n", "\n").removeprefix("\ufeff")), None
+    return text_of(source)
 
 
 def _format_of(out: Path | None, chosen: str | None) -> str:
@@ -62,13 +57,7 @@ def explain(
     told = Told(split_names(actions), split_names(terminal), order, str(path or ""))
     problem = pose(text, asked.given, world, told, in_stepper)
     del text
-    if not batch:
-        check_averages(asked.given, problem.settings)
-    if impossible := problem.impossible():
-        way = "leave out --world" if world else "do without the log's world by giving --actions"
-        reading = f"It was read as {problem.read_as}"
-        raise InputError(f"{'; '.join(impossible)}. {reading}. Mend that, give --order, or {way}")
-    check_actions_are_enough(problem, batch)
+    check_exercise(problem, asked.given, world is not None, batch)
     if report := next_action_report(problem):
         tell(report)
     if in_stepper:

@@ -1,40 +1,24 @@
 """`tdtui why`."""
 
 import sys
-from collections import deque
 
-from tdtui.base.checks import InputError, quoted
-from tdtui.base.names import count, listed, split_entry
+from tdtui.base.checks import InputError
+from tdtui.base.names import count
 from tdtui.cli.learning import check_length
 from tdtui.cli.options import Asked, Look, announce
 from tdtui.cli.printing import progress, show
-from tdtui.export.histories import Listing, history_json, history_text
+from tdtui.export.histories import Listing, chain_behind, history_json, history_text
 from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference
 from tdtui.learning.settings import Settings, resolve, summary
 from tdtui.timeline.questions.bootstraps import Chain
-from tdtui.timeline.questions.history import History, check_has_a_value
+from tdtui.timeline.questions.history import History, entry_named
 from tdtui.timeline.run import Run
 from tdtui.timeline.script import MAX_STEPS, Script, Setup
 from tdtui.timeline.timeline import Timeline
-from tdtui.worlds.ways import ways_from
 from tdtui.worlds.world import World
 lazy from tdtui.render.glyphs import spelled
 lazy from tdtui.render.why.report import why_report
-
-
-def _entry(text: str, world: World, settings: Settings) -> tuple[int, int | None]:
-    name, action = split_entry(text, world.find_state)
-    state = world.state_named(name)
-    check_has_a_value(world, state)
-    if action is None:
-        return state, None
-    if not settings.algorithm.control:
-        raise InputError(f"{settings.algo} learns V, which has no actions; ask for {name} alone")
-    if (found := world.find_action(action)) is None or not world.allowed[state, found]:
-        choices = listed([*ways_from(world, state)])
-        raise InputError(f"unknown action {quoted(action)}; choose from {choices}")
-    return state, found
 
 
 def _steps_of(episodes: int, world: World, settings: Settings) -> int:
@@ -44,15 +28,6 @@ def _steps_of(episodes: int, world: World, settings: Settings) -> int:
         if run.step > MAX_STEPS:
             raise InputError(f"why is limited to {MAX_STEPS:,} steps, and these episodes take more")
     return run.step
-
-
-def _chain(timeline: Timeline, listing: Listing, links: int) -> Chain:
-    chain = Chain(timeline, 0)
-    if links and (last := deque(listing.parts(), maxlen=1)):
-        deque(chain.add(listing.history.state, last[0][0][-1]), maxlen=0)
-        while len(chain.links) <= links and not chain.ending:
-            deque(chain.follow(), maxlen=0)
-    return chain
 
 
 def _print(listing: Listing, chain: Chain, look: Look) -> None:
@@ -83,7 +58,7 @@ def why(
 ) -> None:  # fmt: skip
     world = asked.world()
     settings = resolve(world, asked.settings_for(world))
-    state, action = _entry(entry, world, settings)
+    state, action = entry_named(entry, world, settings)
     check_length(episodes, steps)
     announce(world, settings)
     steps = _steps_of(episodes, world, settings) if episodes else steps or 0
@@ -95,7 +70,7 @@ def why(
             advance(history.scanned - done)
             done = history.scanned
     listing = Listing(history, world, settings, action)
-    chain = _chain(timeline, listing, follow)
+    chain = chain_behind(timeline, listing, follow)
     if as_json:
         sys.stdout.buffer.writelines(history_json(listing, chain))
     else:

@@ -1,5 +1,6 @@
 """A state's history as text and as JSON, a part at a time, since it may have millions of rows."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -12,10 +13,11 @@ from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.settings import Settings
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import Flip, History
+from tdtui.timeline.timeline import Timeline
 from tdtui.worlds.world import World
 
 _PART = 4096
-_NUMBERS = "target", "delta", "old", "new", "alpha", "trace"
+NUMBERS = "target", "delta", "old", "new", "alpha", "trace"
 
 
 class Listing(NamedTuple):
@@ -42,6 +44,16 @@ class Listing(NamedTuple):
                 yield rows[wanted], {place: flips[int(numbers[place])] for place in places}
 
 
+def chain_behind(timeline: Timeline, listing: Listing, links: int) -> Chain:
+    """From its last update, up to so many links back."""
+    chain = Chain(timeline, 0)
+    if links and (last := deque(listing.parts(), maxlen=1)):
+        deque(chain.add(listing.history.state, last[0][0][-1]), maxlen=0)
+        while len(chain.links) <= links and not chain.ending:
+            deque(chain.follow(), maxlen=0)
+    return chain
+
+
 def _written(column: Array) -> list[str]:
     """Writing a float takes long, and a settled value comes again and again."""
     kinds, kind_of = np.unique(column, return_inverse=True)
@@ -53,7 +65,7 @@ def _json_rows(listing: Listing, rows: Array, flips: dict[int, Flip]) -> bytes:
     """orjson writes floats ten times as fast as `json` does, and those that are not finite as null."""
     actions = listing.world.actions
     names = [listing.action_name(action) for action in range(len(actions))]
-    columns = (rows[name].tolist() for name in ("step", "action", *_NUMBERS, "t"))
+    columns = (rows[name].tolist() for name in ("step", "action", *NUMBERS, "t"))
     updates = [
         {
             "step": step, "action": names[action], "target": target, "delta": delta, "old": old,
@@ -83,7 +95,7 @@ def _chain_fields(listing: Listing, chain: Chain) -> Document:
             "step": int(update["step"]),
             "state": states[link.state],
             "action": listing.action_name(int(update["action"])),
-            **{name: float(update[name]) for name in _NUMBERS},
+            **{name: float(update[name]) for name in NUMBERS},
             "read": read and {
                 "state": states[read.entry.state],
                 "action": listing.action_name(read.entry.action),

@@ -31,6 +31,13 @@ class ValueTable(NamedTuple):
     def of(cls, world: World, values: Floats) -> ValueTable:
         return cls(values, world.states, np.flatnonzero(world.active), world.actions, world.allowed)
 
+    @property
+    def array(self) -> Floats:
+        """Every state has its row, so that a state's number is its index, as in Gymnasium."""
+        array = np.zeros(self.values[:-1].shape)
+        array[self.listed] = self.values[self.listed]
+        return array
+
     def order_in(self, path: Path) -> str:
         """What a person needs to know of an array, since it has no labels."""
         if kind_of(path) != ".npy":
@@ -44,10 +51,7 @@ def kind_of(path: Path) -> str:
 
 
 def _as_array(table: ValueTable) -> bytes:
-    """Every state has its row, so that a state's number is its index, as in Gymnasium."""
-    array, file = np.zeros_like(table.values[:-1]), io.BytesIO()
-    array[table.listed] = table.values[table.listed]
-    np.save(file, array)
+    np.save(file := io.BytesIO(), table.array)
     return file.getvalue()
 
 

@@ -252,15 +252,19 @@ class Run:
             yield self.take(min(count, left), steps_ahead=left)
             count = min(2 * count, LONGEST_STRETCH)
 
+    def patience(self) -> int:
+        """The steps that may be taken before it asks again. It refuses to wait for ever for an end."""
+        if self.settings.cut_off:
+            return LONGEST_STRETCH
+        at, longest = self.learner.at, 5 * endless_after(self.world)
+        if (room := int(at.began + longest - at.step)) <= 0:
+            raise EndlessEpisode(self.episodes + 1, longest)
+        return room
+
     def to_episode(self, episodes: int) -> Iterator[Stretch]:
-        """Refuses to wait for ever."""
-        at, count = self.learner.at, FIRST_STRETCH
-        longest = self.settings.cut_off or 5 * endless_after(self.world)
+        count = FIRST_STRETCH
         while (left := episodes - self.episodes) > 0:
-            if (room := at.began + longest - at.step) <= 0:
-                raise EndlessEpisode(self.episodes + 1, longest)
-            most = count if self.settings.cut_off else min(count, room)
-            yield self.take(most, episodes, steps_ahead=left)
+            yield self.take(min(count, self.patience()), episodes, steps_ahead=left)
             count = min(2 * count, LONGEST_STRETCH)
 
     def view(self) -> RunView:

@@ -37,8 +37,10 @@ def _agree(found: Check, expected: Check) -> bool:
 class Timeline:
     """A change at step n comes after transition n, and checkpoints hold the state before it."""
 
-    keeps_history = True
-    """Of the values, for the screen's charts."""
+    keeps_history = keeps_noise = True
+    """Of the values and of the errors, for the screen's charts."""
+    most_steps, seconds_a_stretch = MAX_STEPS, SLICE
+    most_noted: int | None = MOST_NOTED
 
     def __init__(
         self,
@@ -62,14 +64,14 @@ class Timeline:
             learner = self._learner_kind(
                 setup.world,
                 settings,
-                keeps_noise="convergence" in settings.algorithm.views,
+                keeps_noise=self.keeps_noise and "convergence" in settings.algorithm.views,
             )
             self.runs.append(
                 Run(learner, keeps_history=self.keeps_history, keeps_episodes=self._keeps_episodes)
             )
         self._dictate()
         self.stride = FIRST_STRIDE
-        """The steps that take about a `SLICE`."""
+        """The steps that take about `seconds_a_stretch`."""
         self.checkpoints = Checkpoints()
         self.checkpoints.add(0, self._save())
         self._unchanged: tuple[Checkpoint, Check] | None = None
@@ -148,12 +150,14 @@ class Timeline:
             spacing = 1 if self._checks_all else len(script.checks) // SPOT_CHECKS + 1
             checks = sorted(script.checks)[::-spacing]
             # The very last step is a single one, since no later one could give it a record.
-            self._stops = sorted({*script.setups, *checks, *moves, MAX_STEPS - 1, MAX_STEPS})
+            self._stops = sorted(
+                {*script.setups, *checks, *moves, self.most_steps - 1, self.most_steps}
+            )
         return self._stops[bisect_right(self._stops, self.step)]
 
     def _check_limit(self) -> None:
-        if self.step >= MAX_STEPS:
-            raise InputError(f"a run on the screen is limited to {MAX_STEPS:,} steps")
+        if self.step >= self.most_steps:
+            raise InputError(f"a run on the screen is limited to {self.most_steps:,} steps")
 
     def advance(
         self, count: int, episodes: int | None = None, noted_from: int = 0
@@ -166,10 +170,11 @@ class Timeline:
         start, (first, *others) = self.step, self.runs
         ahead = count if episodes is None else min(count, episodes - first.episodes)
         self._unchanged = None
-        count = min(count, self._next_stop() - start)
+        if count > 1:  # Each driven move renews the stops, and they may be many.
+            count = min(count, self._next_stop() - start)
         if count == 1:
             stretches = [
-                run.step_once(self.script.move_of(index, start), MOST_NOTED, noted_from)
+                run.step_once(self.script.move_of(index, start), self.most_noted, noted_from)
                 for index, run in enumerate(self.runs)
             ]
         else:
@@ -182,8 +187,8 @@ class Timeline:
         return stretches
 
     def _keep_pace(self, steps: int, seconds: float) -> None:
-        fitting = int(steps * SLICE / max(seconds, 1e-6))
-        if seconds > SLICE:
+        fitting = int(steps * self.seconds_a_stretch / max(seconds, 1e-6))
+        if seconds > self.seconds_a_stretch:
             self.stride = max(fitting, self.stride // 16, 8)
         else:
             self.stride = min(max(fitting, self.stride), 4 * self.stride, LONGEST_STRETCH)

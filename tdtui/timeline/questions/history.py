@@ -8,12 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from tdtui.base.arrays import Array, Floats, Ints
-from tdtui.base.checks import InputError
+from tdtui.base.checks import InputError, quoted
+from tdtui.base.names import listed, split_entry
+from tdtui.learning.settings import Settings
 from tdtui.learning.targets import Entry
 from tdtui.learning.watch import UPDATE
 from tdtui.timeline.questions.conditions import about_state
 from tdtui.timeline.questions.scanner import Found, Scanner, Scout
 from tdtui.timeline.timeline import Job, Timeline
+from tdtui.worlds.ways import ways_from
 from tdtui.worlds.world import World
 
 KEPT_UPDATES = 400_000
@@ -30,6 +33,21 @@ def check_has_a_value(world: World, state: int) -> None:
         kind = (*world.layout.kinds, "terminal")[state]
         kind = "terminal state" if kind in ("floor", "terminal") else kind
         raise InputError(f"{world.states[state]} is a {kind}, which has no value to update")
+
+
+def entry_named(text: str, world: World, settings: Settings) -> tuple[int, int | None]:
+    """A state, or `state:action`."""
+    name, action = split_entry(text, world.find_state)
+    state = world.state_named(name)
+    check_has_a_value(world, state)
+    if action is None:
+        return state, None
+    if not settings.algorithm.control:
+        raise InputError(f"{settings.algo} learns V, which has no actions; ask for {name} alone")
+    if (found := world.find_action(action)) is None or not world.allowed[state, found]:
+        choices = listed([*ways_from(world, state)])
+        raise InputError(f"unknown action {quoted(action)}; choose from {choices}")
+    return state, found
 
 
 def _actions(arrows: int) -> Flip:

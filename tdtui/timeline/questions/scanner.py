@@ -27,6 +27,7 @@ class Scout(Timeline):
     keeps_history = False
 
     def __init__(self, timeline: Timeline, learner: int) -> None:
+        self.keeps_noise = timeline.keeps_noise
         super().__init__(timeline.script.alone(learner))
         self.checkpoints, self._learner = timeline.checkpoints, learner
 
