@@ -99,6 +99,10 @@ def from_arrays(spec: Spec, name: str) -> World:
     return replace(build_world({"name": name, **spec}), read_as="arrays P and R")
 
 
+def from_gymnasium(spec: Spec) -> World:
+    return replace(build_world(spec), read_as="a Gymnasium table")
+
+
 @cache
 def _built_in_world(name: str) -> World:
     return build_world({"name": name, **parse_toml(built_in()[name].read_text("utf-8"))})
@@ -120,8 +124,7 @@ def load_world(
     if source in built_in() or (source.lower() in built_in() and not is_file):
         return _built_in_world(source.lower())
     if source.startswith("gym:"):
-        world = build_world(gym_spec(source.removeprefix("gym:")))
-        return replace(world, read_as="a Gymnasium table")
+        return from_gymnasium(gym_spec(source.removeprefix("gym:")))
     if not is_file:
         raise InputError(
             f"unknown world {quoted(source)}, and no such file; "

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from itertools import batched
 from typing import Any
 
@@ -27,6 +28,13 @@ _NOT_IN_THE_TABLE = {
     "max_episode_steps": "use --max-steps",
     "fickle_passenger": "leave it out",
 }
+
+
+_ONLY_WATCHING = (
+    "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics", "RecordVideo", "RenderCollection",
+    "HumanRendering",
+)  # fmt: skip
+"""Wrappers that leave states, actions and rewards as they are."""
 
 
 def _value(text: str) -> object:
@@ -130,20 +138,57 @@ def spec_of_model(model: Mapping[str, Any]) -> Spec:
     return {"name": model["kind"].removesuffix("Env"), "table": table | cells, "defaults": defaults}
 
 
-def gym_spec(source: str) -> Spec:
-    """From `ID` or `ID,key=value,…`."""
-    name, *pairs = re.split(r",\s*(?=\w+\s*=)", source)
-    env = _make(name, _arguments(pairs))
+def _spec_of(env: Any, name: str) -> Spec:
+    """Of an environment with no wrappers."""
     if not isinstance(getattr(env, "P", None), dict):
         raise InputError(
             f"{name} has no transition table (env.P); try CliffWalking-v1, FrozenLake-v1 or Taxi"
         )
     start = getattr(env, "initial_state_distrib", None)
     if start is None:
-        first = env.reset(seed=0)[0]
+        first = copy(env).reset(seed=0)[0]
         start = [state == first for state in range(len(env.P))]
     model = {**vars(env), "kind": type(env).__name__, "P": env.P, "initial_state_distrib": start}
     spec = spec_of_model(model)
-    if "kinds" in (table := spec["table"]):
+    # One that was not made by name has not kept the arguments that its map would need.
+    if "kinds" in (table := spec["table"]) and env.spec is not None:
         table["drawing"] = _drawing(env, table["kinds"], table["columns"])
-    return {**spec, "name": f"gym:{source}"}
+    return spec
+
+
+def gym_spec(source: str) -> Spec:
+    """From `ID` or `ID,key=value,…`."""
+    name, *pairs = re.split(r",\s*(?=\w+\s*=)", source)
+    return {**_spec_of(_make(name, _arguments(pairs)), name), "name": f"gym:{source}"}
+
+
+def _own_time_limit(env: Any) -> int | None:
+    """The one that comes with its name does not count, as it does not for `gym:ID`."""
+    import gymnasium
+
+    limit, spec = env._max_episode_steps, env.unwrapped.spec
+    usual = gymnasium.registry.get(spec.id) if spec else None
+    return None if usual and usual.max_episode_steps == limit else int(limit)
+
+
+def env_spec(env: Any) -> Spec:
+    """From an environment that someone has made. It is only read."""
+    if not hasattr(env, "unwrapped"):
+        raise InputError(f"a world is a name, a file or a Gymnasium environment, not {quoted(env)}")
+    limits = []
+    while env is not env.unwrapped:
+        if (wrapper := type(env).__name__) == "TimeLimit":
+            limits.append(_own_time_limit(env))
+        elif wrapper not in _ONLY_WATCHING:
+            raise InputError(
+                f"the wrapper {wrapper} may change what the transition table says; "
+                "pass env.unwrapped to do without it"
+            )
+        env = env.env
+    if getattr(env, "fickle_passenger", False):
+        raise InputError("fickle_passenger is not in the transition table; leave it out")
+    name = env.spec.id if env.spec else type(env).__name__
+    spec = {**_spec_of(env, name), "name": name}
+    if limit := min(filter(None, limits), default=None):
+        spec["defaults"] = spec["defaults"] | {"max-steps": limit}
+    return spec

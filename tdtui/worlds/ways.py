@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tdtui.base.checks import one_of
+from tdtui.base.checks import InputError, one_of, quoted
+from tdtui.base.names import listed
 from tdtui.worlds.world import World
 
 DIRECTIONS = ("left", "right")
@@ -36,3 +37,17 @@ def way_named(world: World, name: str) -> int:
     if name not in names:
         name = one_of(name.partition(", to ")[0], "move", names)
     return names.index(name)
+
+
+def way_open(world: World, state: int, name: str) -> int:
+    """By name or by number, of those that the state has."""
+    ways = ways_from(world, state)
+    way = world.find_action(name) if world.has_actions else None
+    if way is None:
+        by_name = {each.partition(", to ")[0].lower(): number for each, number in ways.items()}
+        way = by_name.get(name.lower(), int(name) if name.isdecimal() else None)
+    if way is None or way not in ways.values():
+        raise InputError(
+            f"{quoted(name)} is no move from {world.states[state]}; choose from {listed([*ways])}"
+        )
+    return way

@@ -10,7 +10,7 @@ import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.base.checks import InputError, printable, quoted
-from tdtui.base.names import find_action, listed, tidy, without_point
+from tdtui.base.names import count, find_action, listed, tidy, without_point
 from tdtui.worlds.graph import distances
 
 Spec = Mapping[str, Any]
@@ -98,7 +98,7 @@ class Outcomes:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class World:
     """A finite MDP. Its last state is `end`: it follows every episode, and is worth 0."""
 
@@ -117,6 +117,10 @@ class World:
     """The actions that the map's own policy draws from."""
     read_as: str = ""
     """The kind of file that it was read as; empty for a built-in world."""
+
+    def __repr__(self) -> str:
+        actions = count(len(self.actions), "action") if self.has_actions else "no actions"
+        return f"<World {printable(self.name)}: {count(self.end, 'state')}, {actions}>"
 
     @property
     def name(self) -> str:

@@ -1,0 +1,36 @@
+"""What Jupyter shows as a picture."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tdtui.base.checks import one_of
+from tdtui.base.output import write_new
+from tdtui.export import PICTURES
+
+
+class Drawing:
+    """It shows itself in a notebook, and is saved as its file's extension says."""
+
+    def __init__(self, title: str, draw: Callable[[str], bytes]) -> None:
+        self._title, self._draw = title, draw
+
+    def __repr__(self) -> str:
+        return f"<Drawing: {self._title}>"
+
+    def _repr_svg_(self) -> str:
+        return self._draw("svg").decode()
+
+    def save(self, path: str | Path, overwrite: bool = False) -> None:
+        """As .pdf, .svg or .png."""
+        kind = one_of(Path(path).suffix, "kind of file for a picture:", PICTURES)
+        write_new(Path(path), self._draw(kind[1:]), overwrite)
+
+
+class Drawn:
+    """For what has a `draw` that needs no arguments."""
+
+    def draw(self) -> Drawing:
+        raise NotImplementedError
+
+    def _repr_svg_(self) -> str:
+        return self.draw()._repr_svg_()
