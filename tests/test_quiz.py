@@ -9,6 +9,7 @@ from tdtui.quiz.answers import read_answer
 from tdtui.quiz.questions import KINDS, LETTERS, next_question
 from tdtui.render.palette import make_palette
 from tdtui.render.quiz import answer_lines, question_lines
+from tests.app import screen_of
 from tests.helpers import LECTURE, finished, press, session_of, state_of, timeline_of
 from tests.terminal import Terminal
 
@@ -123,3 +124,11 @@ def test_a_mistake_that_changes_the_last_decimal_is_not_right():
             marked.append(question.mark(repr(no_gamma)))
         timeline.seek(question.record.step)
     assert {(each.is_right, each.mistake.name) for each in marked} == {(False, "no-gamma")}
+
+
+def test_an_answer_that_is_typed_before_its_question_shows_keeps_its_sign(monkeypatch):
+    monkeypatch.setattr("tdtui.ui.actions.quizzing._AT_ONCE", 0)
+    monkeypatch.setattr("tdtui.ui.player.TYPED_AHEAD", 100)
+    session = session_of(gamma=0.9)
+    screen_of(session).send("Q", *"-1.5", "enter")
+    assert "Yours fits" in press(session, "", (80, 24))

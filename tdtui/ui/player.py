@@ -65,6 +65,11 @@ class Player:
         return self.on_a_journey and self._clock() - self._set_out < TYPED_AHEAD
 
     @property
+    def about_to_ask(self) -> bool:
+        """Whether a key that comes now is the start of an answer."""
+        return self.just_set_out and self._goal[0] == "question"
+
+    @property
     def speed_name(self) -> str:
         rate = SPEEDS[self.speed]
         return "flat out" if rate is None else f"{rate // 1000}k/s" if rate > 5000 else f"{rate}/s"

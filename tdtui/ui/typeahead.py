@@ -46,7 +46,7 @@ class TypeAhead[Event]:
         return stops and self.held_up_for_long(contexts)
 
     def next_is_due(self, contexts: list[str]) -> bool:
-        if not self._events:
+        if not self._events or self._player.about_to_ask:
             return False
         command = bound(self._name_of(self._events[0]), contexts)
         if command is None or "stepper" not in contexts:

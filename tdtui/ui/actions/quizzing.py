@@ -49,7 +49,7 @@ def _find(session: Session) -> Job:
 
 def begin(session: Session) -> None:
     session.stepper.player.stop()
-    session.stepper.player.go(_find(session))
+    session.stepper.player.go(_find(session), "question")
 
 
 def ask(session: Session) -> object:
