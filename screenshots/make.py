@@ -3,40 +3,26 @@
 python screenshots/make.py
 """
 
+import io
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import chdir
+from itertools import product
 from pathlib import Path
 
-import matplotlib
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
-from tests.terminal import Terminal  # noqa: E402
-
-WIDTH, HEIGHT = 10, 20
-FONTS = Path(matplotlib.get_data_path()) / "fonts/ttf"
-REGULAR, BOLD = (
-    ImageFont.truetype(FONTS / f"DejaVuSansMono{style}.ttf", 16.6) for style in ("", "-Bold")
-)
-# Terminals fill these themselves, from edge to edge; a font leaves seams. Each is left, top, right, bottom.
-BLOCKS = {"▀": (0, 0, 1, 0.5), "▔": (0, 0, 1, 0.125)}
-BLOCKS |= {block: (0, 1 - n / 8, 1, 1) for n, block in enumerate("▁▂▃▄▅▆▇█", 1)}
-BLOCKS |= {block: (0, 0, n / 8, 1) for n, block in enumerate("▏▎▍▌▋▊▉", 1)}
-BRAILLE = {
-    1: (0, 0),
-    2: (0, 1),
-    4: (0, 2),
-    64: (0, 3),
-    8: (1, 0),
-    16: (1, 1),
-    32: (1, 2),
-    128: (1, 3),
-}
+from tdtui.export.clip import gif_parts  # noqa: E402
+from tdtui.export.frames import Frame  # noqa: E402
+from tdtui.render.canvas import Canvas  # noqa: E402
+from tdtui.render.palette import Ink, make_palette  # noqa: E402
+from tests.terminal import TDTUI, Terminal  # noqa: E402
 
 # Name, caption, size, arguments, keys, and what to wait for.
 GALLERY = [
@@ -74,39 +60,22 @@ GALLERY = [
     ("quiz", "The quiz names a missing γ", (80, 24), "--gamma 0.9", "Q - 1 . 5 enter", "Yours fits"),
     ("lab", "The lab", (120, 40), "", "l down*2 right*6", "100 of 100 runs"),
 ]  # fmt: skip
-DEMO = (
-    ["space"] * 4 + ["e*5", "e*10", "e*20"] + ["space"] * 4 + ["b", "b", "f*2", "space*5", "V", "V"]
-)
-
-
-def draw_cell(draw, x, y, cell):
-    ink, paper = (f"#{colour}" if colour != "default" else "gray" for colour in (cell.fg, cell.bg))
-    if cell.reverse:
-        ink, paper = paper, ink
-    draw.rectangle((x, y, x + WIDTH - 1, y + HEIGHT - 1), paper)
-    if cell.data in BLOCKS:
-        left, top, right, bottom = BLOCKS[cell.data]
-        draw.rectangle(
-            (x + left * WIDTH, y + top * HEIGHT, x + right * WIDTH - 1, y + bottom * HEIGHT - 1),
-            ink,
-        )
-    elif "⠀" <= cell.data <= "⣿":
-        for across, down in (dot for bit, dot in BRAILLE.items() if ord(cell.data) & bit):
-            draw.circle((x + 2 + 5 * across, y + 2 + 5 * down), 1.5, ink)
-    else:
-        draw.text((x, y), cell.data, ink, BOLD if cell.bold else REGULAR)
+DEMO_FROM = 1200
+DEMO_NOTES = {0: "Each step moves one Q toward its target", 20: "b takes any step back"}
+"""Bookmarks, by steps into the README's clip. It ends 40 steps in."""
 
 
 def photograph(terminal):
+    """As a frame of a clip is drawn."""
     terminal.drain(0.6)
     assert terminal.text
     screen = terminal.screen
-    image = Image.new("RGB", (screen.columns * WIDTH, screen.lines * HEIGHT))
-    draw = ImageDraw.Draw(image)
-    for row in range(screen.lines):
-        for column in range(screen.columns):
-            draw_cell(draw, column * WIDTH, row * HEIGHT, screen.buffer[row][column])
-    return image.quantize(255, dither=Image.Dither.NONE)
+    canvas = Canvas(screen.columns, screen.lines, make_palette("truecolor"))
+    for row, column in product(range(screen.lines), range(screen.columns)):
+        cell = screen.buffer[row][column]
+        ink, paper = ("" if colour == "default" else f"#{colour}" for colour in (cell.fg, cell.bg))
+        canvas.put(column, row, cell.data, Ink(ink, paper, cell.bold, cell.reverse))
+    return Image.open(io.BytesIO(b"".join(gif_parts([Frame(canvas, None, 1)]))))
 
 
 def opened(size, arguments):
@@ -123,15 +92,17 @@ def main():
             photograph(terminal).save(HERE / f"{name}.png", optimize=True)
         page += ["", f"{caption}:", "", f"![{caption}]({name}.png)"]
     (HERE / "README.md").write_text("\n".join(page) + "\n", "utf-8")
-    with opened((80, 24), "") as terminal:
-        frames = [photograph(terminal)]
-        for key in DEMO:
-            terminal.press(key)
-            frames.append(photograph(terminal))
-    durations = [1500, *[800] * (len(frames) - 2), 4000]
-    frames[0].save(
-        HERE / "demo.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
-    )
+    with opened((80, 24), "--journal demo.jsonl") as terminal:
+        for after, note in DEMO_NOTES.items():
+            terminal.press(f"g {DEMO_FROM + after} enter m")
+            terminal.send(f"{note}\r".encode())
+            terminal.expect(f"(?s)step {DEMO_FROM + after} .*bookmarked")
+        terminal.press(f"g {DEMO_FROM + 40} enter")
+        terminal.expect(f"step {DEMO_FROM + 40} ")
+        terminal.press("q")
+        terminal.wait()
+    options = f"replay demo.jsonl --from {DEMO_FROM} --size 80x24 --speed 2 --force --out"
+    subprocess.run([*TDTUI, *options.split(), HERE / "demo.gif"], check=True)
 
 
 if __name__ == "__main__":
