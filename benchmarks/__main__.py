@@ -7,7 +7,7 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from benchmarks import files, learners, questions, screen, students, sweeps, views
+from benchmarks import exports, files, learners, questions, screen, students, sweeps, views
 from benchmarks.plain_neighbours import PLAIN_NEIGHBOURS
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
@@ -40,6 +40,7 @@ GROUPS = {
     "brought": files.what_people_bring,
     "check": students.checking,
     "sheets": students.worksheets,
+    "exports": exports.figures,
 }
 if options.release_1:
     GROUPS["release-1"] = partial(sweeps.against_release_1, options.release_1.resolve())
