@@ -288,6 +288,12 @@ def test_a_cast_plays_to_the_same_screen():
     assert (after.cursor.x, after.cursor.y) == (0, 39)
 
 
+def test_a_long_worked_table_shows_progress():
+    cli("run --steps 300000 --log long.csv")
+    with Terminal("explain", "long.csv", "--out", "long.tex") as terminal:
+        assert terminal.expect(r"Writing .*\d%")
+
+
 def test_a_cast_after_the_fact():
     with Terminal("--journal", "run.jsonl") as terminal:
         terminal.ready().press("space*2 m look enter g 900 enter")

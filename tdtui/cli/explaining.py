@@ -8,7 +8,7 @@ from tdtui.base.files import read_text
 from tdtui.base.output import check_output, write_all
 from tdtui.base.sheets import split_names
 from tdtui.cli.options import Asked, Look, announce, keep_names, speaks_unicode, tell
-from tdtui.cli.printing import check_distinct, check_save, output_file, save_table
+from tdtui.cli.printing import check_distinct, check_save, output_file, progress, save_table
 from tdtui.explain.posing import check_exercise, text_of
 from tdtui.explain.problem import MAX_INPUT_BYTES, Told, pose
 from tdtui.explain.reading_notes import next_action_report
@@ -72,11 +72,11 @@ def explain(
         values = table if control else table[:, 0]
         names = episodes.states, episodes.listed, episodes.actions, episodes.allowed
         save_table(save, force, ValueTable(values, *names))
-    parts = written(Solution(problem, batch, listing=not final), table_format, ascii)
     if out is None:
-        sys.stdout.writelines(parts)
+        sys.stdout.writelines(written(Solution(problem, batch, not final), table_format, ascii))
         return
-    with output_file(out, force) as file:
-        for part in parts:
+    steps = len(problem.episodes.transitions.state)
+    with output_file(out, force) as file, progress("Writing", steps) as advance:
+        for part in written(Solution(problem, batch, not final, advance), table_format, ascii):
             write_all(file, part.encode())
     tell(f"Wrote {out}")

@@ -1,6 +1,6 @@
 """A worked exercise, ready for any format: its notes, its updates and its final table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +25,15 @@ def number(x: object) -> str:
 class Solution:
     """`updates` or `columns` must be read to its end before `table` is."""
 
-    def __init__(self, problem: Problem, batch: bool = False, listing: bool = True) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        batch: bool = False,
+        listing: bool = True,
+        advance: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        """`advance` is told of the transitions that have been listed."""
+        self._advance = advance
         self.problem, self.control = problem, problem.settings.algorithm.control
         self.heading, self.conventions = heading(problem, batch), conventions(problem, batch)
         self.reading = [*how_it_was_read(problem)]
@@ -45,8 +53,12 @@ class Solution:
         return self._working.diverged
 
     def updates(self) -> Iterator[Worked]:
-        if self.listing:
-            yield from self._working.updates()
+        done = 0
+        for worked in self._working.updates() if self.listing else ():
+            yield worked
+            reached = int(worked.row.max(initial=done))
+            self._advance(reached - done)
+            done = reached
 
     def columns(self) -> Iterator[Columns]:
         return map(self._named, self.updates())
