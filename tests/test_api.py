@@ -1,5 +1,6 @@
 """`tdtui.api` beside the command line and the screen, and in a real notebook."""
 
+import copy
 import json
 import math
 import pickle
@@ -14,6 +15,7 @@ import pytest
 from gymnasium.envs.toy_text import FrozenLakeEnv
 from hypothesis import given
 from hypothesis import strategies as st
+from IPython.lib.pretty import pretty
 from nbclient import NotebookClient
 
 from tdtui import api
@@ -86,6 +88,9 @@ def test_a_chosen_action_is_a_driven_move():
             "wrapper TransformReward",
         ),
         (lambda: api.why("r9c9", steps=10**9), "no state 'r9c9'"),
+        (lambda: api.explain("s,0,1", actions=4), "actions is a list of names"),
+        (lambda: Learner("cliff", init=np.zeros((48, 4))), "as in init_order up"),
+        (lambda: Learner("cliff").change(algo="sarsa"), "can change in mid-run"),
         (lambda: api.explain(5), "must be text"),
         (lambda: api.explain("C,0,E,1", "walk"), "walk cannot go from C to E"),
         (lambda: api.check(np.zeros((16, 4))), "name its world"),
@@ -97,7 +102,7 @@ def test_refusals(mistake, message):
         mistake()
 
 
-@pytest.mark.parametrize("name", ["FrozenLake-v1", "CliffWalking-v1", "Taxi"])
+@pytest.mark.parametrize("name", ["FrozenLake-v1", "CliffWalking-v1", "Taxi-v4"])
 def test_an_environment_is_the_world_of_its_name(name):
     learners = [Learner(world, seed=1) for world in (gymnasium.make(name), f"gym:{name}")]
     for learner in learners:
@@ -229,3 +234,19 @@ def test_the_example_notebook_runs_and_draws(monkeypatch):
         "-50.0 0.0 r2c1\n",
         "reward 1\n",
     ]
+
+
+def test_a_change_holds_from_its_step_and_a_copy_goes_on_alike():
+    learner = Learner("cliff", algo="sarsa-lambda", lambda_=0.5, seed=1)
+    learner.run(steps=300_000)
+    with pytest.raises(AttributeError, match=r"learner.change\(alpha="):
+        learner.alpha = 0.1
+    learner.change(alpha=0.1)
+    learner.step("up")
+    copies = copy.deepcopy(learner), pickle.loads(pickle.dumps(learner))
+    for each in (learner, *copies):
+        assert each.run(steps=50)["settings"]["alpha"] == 0.1
+        assert (each.table == learner.table).all()
+    learner.back(52)
+    assert learner.result()["settings"]["alpha"] == 0.5
+    assert len(pretty(learner.result())) < 120

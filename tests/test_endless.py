@@ -61,6 +61,6 @@ def test_a_learner_that_prefers_a_loop_is_not_said_to_wait():
 
 def test_the_api_raises_and_keeps_what_was_learned():
     learner = Learner("cliff", algo="mc-control", seed=1)
-    with pytest.raises(InputError, match="--max-steps"):
+    with pytest.raises(InputError, match="max_steps"):
         learner.run(episodes=50)
     assert learner.result()["episodes"] == 1

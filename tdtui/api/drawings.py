@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from tdtui.api.keywords import in_python_words
 from tdtui.base.checks import one_of
 from tdtui.base.output import write_new
 from tdtui.export import PICTURES
@@ -20,6 +21,7 @@ class Drawing:
     def _repr_svg_(self) -> str:
         return self._draw("svg").decode()
 
+    @in_python_words
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """As .pdf, .svg or .png."""
         kind = one_of(Path(path).suffix, "kind of file for a picture:", PICTURES)

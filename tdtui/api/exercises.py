@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tdtui.api.worlds import Source, as_options, load_world
-from tdtui.base.checks import InputError, whole
+from tdtui.api.keywords import as_options, in_python_words
+from tdtui.api.worlds import Source, load_world
+from tdtui.base.checks import InputError, quoted, whole
 from tdtui.base.sheets import split_names
 from tdtui.check import MOST_WATCHED, USUALLY_WATCHED
 lazy from tdtui.api.results import Explanation
@@ -23,8 +24,12 @@ lazy from tdtui.explain.reading_notes import next_action_report
 Names = str | Iterable[object] | None
 
 
-def _names(names: Names) -> list[str]:
-    return split_names(names) if names is None or isinstance(names, str) else [*map(str, names)]
+def _names(names: object, what: str) -> list[str]:
+    if names is None or isinstance(names, str):
+        return split_names(names)
+    if not isinstance(names, Iterable):
+        raise InputError(f"{what} is a list of names, such as [0, 1]; not {quoted(names)}")
+    return [*map(str, names)]
 
 
 def _plain(item: object) -> object:
@@ -46,28 +51,34 @@ def _text(episodes: object) -> tuple[str, Path | None]:
     if not isinstance(episodes, Iterable):
         raise InputError("episodes must be text, a file, a list of transitions or a data frame")
     items = [*map(_plain, episodes)]
-    if all(isinstance(item, tuple | dict) for item in items) or not any(
-        isinstance(i, list) for i in items
-    ):
-        is_lines = all(isinstance(item, str) and "," in item for item in items)
-        return "\n".join(map(str, items)) if is_lines else repr(items), None
-    return "\n".join(map(repr, items)), None
+    if all(isinstance(item, str) and "," in item for item in items):
+        return "\n".join(map(str, items)), None
+    if any(isinstance(item, list) for item in items):
+        return "\n".join(map(repr, items)), None  # Each is an episode or a row, as a line would be.
+    return repr(items), None
 
 
+@in_python_words
 def explain(
     episodes: object, world: Source = None, *, actions: Names = None, terminal: Names = None,
-    order: str | None = None, batch: bool = False, final: bool = False, **settings: object,
+    order: Names = None, batch: bool = False, final: bool = False, **settings: object,
 ) -> Explanation:  # fmt: skip
     """The fields of `tdtui explain --json`, for text, a file, a list of transitions or a data frame."""
     (text, path), given = _text(episodes), as_options(settings)
-    told = Told(_names(actions), _names(terminal), order, str(path or ""))
+    told = Told(
+        _names(actions, "actions"),
+        _names(terminal, "terminal"),
+        ",".join(_names(order, "order")) or None,
+        str(path or ""),
+    )
     problem = pose(text, given, None if world is None else load_world(world), told)
     check_exercise(problem, given, world is not None, batch)
     if report := next_action_report(problem):
-        warnings.warn(report, stacklevel=2)
+        warnings.warn(report, stacklevel=3)
     return Explanation.of(problem, batch, final)
 
 
+@in_python_words
 def check(
     source: object, world: Source = None, *, table: str | None = None, python: str | None = None,
     arguments: Sequence[str] = (), steps: int = USUALLY_WATCHED, actions: Names = None,
@@ -80,14 +91,18 @@ def check(
     made, given = None if world is None else load_world(world), as_options(settings)
 
     def tell(text: str) -> None:
-        warnings.warn(text, stacklevel=2)
+        warnings.warn(text, stacklevel=3)
 
     if not isinstance(source, str | PathLike):
         return check_values(source, made, given, tell).verdict
     program = Program(
-        tuple(arguments), python, table, whole(steps, "steps", 1, MOST_WATCHED), sys.executable
+        tuple(map(str, arguments)),
+        python,
+        table,
+        whole(steps, "steps", 1, MOST_WATCHED),
+        sys.executable,
     )
-    return check_file(Path(source), made, given, program, _names(actions), tell).verdict
+    return check_file(Path(source), made, given, program, _names(actions, "actions"), tell).verdict
 
 
 def watch(env: object = None, table: object = None, steps: int = USUALLY_WATCHED) -> Watching:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from tdtui.api.drawings import Drawing, Drawn
-from tdtui.api.worlds import Source, given_for, load_world
+from tdtui.api.keywords import given_for, in_python_words
+from tdtui.api.worlds import Source, load_world
 from tdtui.base.checks import one_of, whole
 from tdtui.base.names import count
 from tdtui.exact.reference import Reference
@@ -29,12 +30,13 @@ class Solved(dict[str, Any], Drawn):
         return Drawing(shown.title, lambda kind: world_picture(pictures, kind, shown.title))
 
 
+@in_python_words
 def solve(world: Source, **settings: object) -> Solved:
     """The fields of `tdtui solve --json`; NaN where there is no finite value."""
     made = load_world(world)
     solved = solutions(made, given_for(made, settings))
     fields = Solved(solve_document(solved))
-    fields._truth = solved.policy if "policy" in settings else solved.optimal or solved.policy
+    fields._truth = solved.wanted(settings)
     return fields
 
 
@@ -53,6 +55,7 @@ class Swept(list[dict[str, Any]], Drawn):
         return Drawing(chart.title, lambda kind: chart_picture(chart, kind))
 
 
+@in_python_words
 def sweep(
     world: Source,
     runs: int = 100,

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tdtui.api.drawings import Drawing, Drawn
-from tdtui.api.worlds import Source, given_for, load_world
+from tdtui.api.keywords import as_options, given_for, in_python_words
+from tdtui.api.worlds import Source, load_world
 from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError, one_of, whole
 from tdtui.base.names import count
@@ -16,7 +17,7 @@ from tdtui.export.documents import run_document
 from tdtui.export.value_tables import KINDS, ValueTable, table_file
 from tdtui.learning.learner import Move, move_by
 from tdtui.learning.reference import reference
-from tdtui.learning.settings import check_samples, resolve
+from tdtui.learning.settings import SETTINGS, check_samples, resolve
 from tdtui.timeline.run import Run
 from tdtui.timeline.script import MAX_STEPS, Script, Setup
 from tdtui.timeline.timeline import Timeline
@@ -45,6 +46,12 @@ class Step:
     """The error of each update that this step brought; none while a method waits."""
 
 
+class Result(dict[str, Any]):
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """A notebook would print every number."""
+        printer.text(f"<Result of {count(self['steps'], 'step')}, with {', '.join(self)}>")
+
+
 class _Timeline(Timeline):
     """Without what only the screen needs, or the screen's limits."""
 
@@ -56,10 +63,26 @@ class _Timeline(Timeline):
 class Learner(Drawn):
     """One learner in one world. It takes the same steps as the screen does with the same seed."""
 
+    @in_python_words
     def __init__(self, world: Source, **settings: object) -> None:
         self.world = load_world(world)
         setup = Setup(self.world, (resolve(self.world, given_for(self.world, settings)),))
         self._timeline = _Timeline(Script({0: setup}), keeps_episodes=True)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if as_options({name: value}).keys() & SETTINGS:
+            raise AttributeError(f"{name} is a setting; write learner.change({name}=…)")
+        super().__setattr__(name, value)
+
+    def __getstate__(self) -> tuple[Script, int]:
+        """A copy learns again, since machine code cannot be copied."""
+        return self._timeline.script.copy(), self.steps
+
+    def __setstate__(self, state: tuple[Script, int]) -> None:
+        script, steps = state
+        self.world = load_world(script.setups[0].world)
+        self._timeline = _Timeline(script, keeps_episodes=True)
+        deque(self._timeline.run_to(steps), maxlen=0)
 
     def __repr__(self) -> str:
         run = self._run
@@ -128,6 +151,15 @@ class Learner(Drawn):
             deltas,
         )
 
+    @in_python_words
+    def change(self, **settings: object) -> None:
+        """From this step on, keeping what was learned."""
+        earlier = self._timeline.setup
+        if not (setup := earlier.changed(0, as_options(settings))).continues(earlier):
+            live = ", ".join(key for key, setting in SETTINGS.items() if setting.live)
+            raise InputError(f"only {live} can change in mid-run; make a new Learner")
+        self._timeline.change(setup)
+
     def back(self, steps: int = 1) -> None:
         """Take steps back, exactly. Going on repeats them, until another action is chosen."""
         if (steps := whole(steps, "steps", 0, _LONGEST)) > self.steps:
@@ -136,7 +168,8 @@ class Learner(Drawn):
             )
         self._timeline.seek(self.steps - steps)
 
-    def run(self, episodes: int | None = None, steps: int | None = None) -> dict[str, Any]:
+    @in_python_words
+    def run(self, episodes: int | None = None, steps: int | None = None) -> Result:
         """Go on for more episodes or steps, and give the `result`."""
         self._go_on(episodes, steps)
         return self.result()
@@ -154,9 +187,9 @@ class Learner(Drawn):
             while run.episodes < goal:
                 timeline.advance(run.patience(), goal)
 
-    def result(self) -> dict[str, Any]:
+    def result(self) -> Result:
         """The fields of `tdtui run --json`, with arrays for the lists."""
-        return run_document(self._run.view())
+        return Result(run_document(self._run.view()))
 
     def why(self, entry: object, follow: int = 0) -> Why:
         """Every update so far of a state, or of `state:action`: the fields of `tdtui why --json`."""
@@ -182,6 +215,7 @@ class Learner(Drawn):
             picture.shown.title, lambda kind: world_picture([picture], kind, described(now))
         )
 
+    @in_python_words
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """The table, as .npy, .csv, .json or .md; or its picture, as .pdf, .svg or .png."""
         if one_of(Path(path).suffix, "kind of file:", (*KINDS, *PICTURES)) in PICTURES:
@@ -190,6 +224,7 @@ class Learner(Drawn):
             write_new(Path(path), table_file(self._value_table(), Path(path)), overwrite)
 
 
+@in_python_words
 def why(
     entry: object, world: Source = "cliff", *, episodes: int | None = None, steps: int | None = None,
     follow: int = 0, **settings: object,

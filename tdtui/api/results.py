@@ -14,6 +14,7 @@ from tdtui.export.histories import NUMBERS, Listing, history_json
 from tdtui.export.worked_tables import written
 from tdtui.timeline.questions.bootstraps import Chain
 
+_WHY_HEADS = "step", "table", "action", "planned", "target", "delta", "trace", "old", "new", "flip"
 _MOST_ROWS, _ROWS_AT_AN_END = 200, 10
 
 
@@ -64,23 +65,10 @@ class Why(dict[str, Any]):
 
     def _repr_html_(self) -> str:
         updates, chain = self["updates"], self["chain"]
-        heads = [
-            head
-            for head in (
-                "step",
-                "table",
-                "action",
-                "planned",
-                "target",
-                "delta",
-                "trace",
-                "old",
-                "new",
-                "flip",
-            )
-            if head == "step"
-            or any(each.get(head) not in (None, 1 if head == "trace" else None) for each in updates)
-        ]
+        used = {key for update in updates for key, value in update.items() if value is not None}
+        if "trace" not in self["settings"]:
+            used.discard("trace")
+        heads = [head for head in _WHY_HEADS if head in used]
         html = _html_table(self._summary, heads, updates)
         if chain:
             heads = ["step", "state", "action", "target", "new"]

@@ -1,6 +1,6 @@
 """Worlds, and the settings that go with one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import lru_cache
 from os import PathLike
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tdtui.api.drawings import Drawing, Drawn
-from tdtui.tables.init import with_initial
+from tdtui.api.keywords import in_python_words
 from tdtui.worlds import catalog, world
 from tdtui.worlds.matrices import matrices_spec
 from tdtui.worlds.options import WorldOptions, open_world
@@ -34,6 +34,7 @@ def _drawn(plain: world.World) -> World:
     return World(*(getattr(plain, field.name) for field in fields(plain)))
 
 
+@in_python_words
 def load_world(
     source: Source, map_format: str | None = None, *, symbols: str | None = None,
     start: object = None, slip: object = None, step_reward: object = None,
@@ -47,6 +48,7 @@ def load_world(
     return made if isinstance(made, World) else _drawn(made)
 
 
+@in_python_words
 def parse_map(
     text: str,
     name: str = "map",
@@ -66,15 +68,3 @@ def mdp(
     R may also be (states,), or shaped like P. With P as (states, states) it is a reward process.
     """
     return load_world(catalog.from_arrays(matrices_spec(P, R, states, actions, start), name))
-
-
-def as_options(settings: Mapping[str, object]) -> dict[str, object]:
-    """Keywords, by the names that they have on the command line."""
-    return {
-        "lambda" if key == "lam" else key.replace("_", "-"): value
-        for key, value in settings.items()
-    }
-
-
-def given_for(made: World, settings: Mapping[str, object]) -> dict[str, object]:
-    return with_initial(made, as_options(settings))

@@ -34,6 +34,10 @@ class Solutions:
     """None on a chain, like `exploring`."""
     exploring: Reference | None
 
+    def wanted(self, given: Given) -> Reference:
+        """For a picture or a file: the optimal values, unless a policy was named."""
+        return self.policy if "policy" in given else self.optimal or self.policy
+
 
 def solutions(world: World, given: Given) -> Solutions:
     """All the exact values of a world. Only γ, ε and the policy matter."""
