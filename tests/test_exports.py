@@ -64,6 +64,13 @@ def test_latex_fits_a4_alone_and_in_a_paper_and_has_every_answer(name):
         assert answers <= {*text.split()}
 
 
+def test_an_update_that_fits_takes_one_line():
+    text = cli(
+        "explain C,0,B,0,C,0,D,0,E,1 --algo td-lambda --lambda 0.5 --init 0.5 --format latex"
+    )
+    assert "\\\\*" not in text
+
+
 @needs_latex
 def test_latex_has_the_names_and_numbers_a_letter_that_it_lacks():
     cli("explain s₁,0,σ,0,Ω²,0,Zoé,0,状,1 --out x.tex")

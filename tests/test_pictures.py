@@ -4,14 +4,18 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from unittest import mock
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.axes import Axes
 from PIL import Image
 
+from tdtui import api
 from tdtui.render.numbers import fitted
 from tdtui.render.world.views import GRID_VIEWS
+from tdtui.worlds.taxi import STOPS
 from tests.helpers import ROOT, cli, cli_json, press, session_of
 
 STUDENT = ROOT / "tests/data/student.csv"
@@ -136,3 +140,29 @@ def test_the_key_saves_the_labs_figure_and_says_when_it_cannot(monkeypatch):
     press(session, "G enter")
     session.finish_saving()
     assert "walk-values-2.pdf was not saved" in press(session, "")
+
+
+def test_a_path_is_drawn_only_where_the_arrows_say_it_goes():
+    cli("solve --world lake --view policy --out lake.svg")
+    assert "Optimal policy" in words("lake.svg")
+    with mock.patch.object(Axes, "plot", autospec=True, side_effect=Axes.plot) as plot:
+        cli("run --world gym:Taxi --episodes 9000 --alpha 1 --seed 1 --view policy --out taxi.svg")
+    steps, stop = re.search(
+        r"path: (\d+) steps; passenger P at (.)", " ".join(words("taxi.svg"))
+    ).groups()
+    [(_, columns, rows)] = [call.args for call in plot.call_args_list if "alpha" in call.kwargs]
+    assert (round(rows[-1]), round(columns[-1]), len(rows) < int(steps)) == (*STOPS[stop], True)
+
+
+def test_the_rows_of_a_long_table_are_the_places_of_the_states():
+    P = np.broadcast_to(np.eye(80), (2, 80, 80)).copy()
+    P[:, 20:] = np.eye(80)[0]
+    world = api.mdp(P, np.outer(np.arange(80) == 50, [1, 0]), start=50)
+    with mock.patch.object(Axes, "pcolormesh", autospec=True, side_effect=Axes.pcolormesh) as mesh:
+        api.solve(world).draw("q").save("q.png")
+    _, _, edges, fills = mesh.call_args_list[0].args
+    assert (edges[50], (fills[50, 0] != fills[51, 0]).any(), (fills[:20] == 1).all()) == (
+        50.5,
+        True,
+        True,
+    )

@@ -177,13 +177,12 @@ def solve_world(
         tell(
             f"Exact values depend on gamma, epsilon and the policy, and not on {', '.join(unused)}."
         )
-    best = solved.optimal if "policy" not in asked.given else None
+    truth = solved.wanted(asked.given)
     if out is not None:
-        truth = best or solved.policy
         picture = picture_of(world, solved_field(truth, grid))
         about = f"{picture.shown.title} on {world.name}: γ {truth.question.gamma:g}"
         write_file(out, force, world_picture([picture], out.suffix.lower()[1:], about))
-    save_table(save, force, ValueTable.of(world, solved.policy.v if best is None else best.q))
+    save_table(save, force, ValueTable.of(world, truth.v if truth is solved.policy else truth.q))
     if as_json:
         print(to_json(solve_document(solved)))
     else:

@@ -59,10 +59,16 @@ def in_latex(text: str) -> str:
 def _ems(character: str) -> float:
     if character > "ɏ" and _spelled(character).startswith(_LETTER):
         return 5.5  # It may come out as its number.
-    if character in "(),.:;!' iljtf":
-        return 0.4
+    if character in "(),.:;!'- iljtfr":
+        return 0.28 if character in ",.il" else 0.39
+    if character in "MWmw%@&" or character > "ω":
+        return 1.03
     return (
-        1.05 if character in "MWmw%@&" or character > "ɏ" else 0.8 if character.isupper() else 0.54
+        0.78
+        if character.isupper() or character in "+=<>#"
+        else 0.5
+        if character.isdigit()
+        else 0.56
     )
 
 

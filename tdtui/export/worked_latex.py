@@ -10,7 +10,7 @@ from tdtui.export.latex import MACROS, in_latex, room_for
 
 Row = Sequence[str]
 
-_LINE, _GAP = 38.5, 0.8
+_LINE, _GAP = 38.5, 0.7
 """In ems of \\footnotesize. The line is the narrowest that the article class has on A4."""
 _NARROWEST_NAME, _WIDEST_NUMBER = 7, 7
 _MOST_ROWS = 5000
@@ -123,7 +123,7 @@ def _final_tables(solution: Solution) -> Iterator[str]:
 
 
 def as_latex(solution: Solution) -> Iterator[str]:
-    yield f"{_OPENING}{MACROS}{{\\raggedright\\paragraph{{{_escaped(solution.heading)}}}\n"
+    yield f"{_OPENING}{MACROS}{{\\raggedright\\paragraph{{{_escaped(solution.heading.replace('  ', ', '))}}}\n"
     yield " ".join(map(_escaped, solution.notes)) + "\\par}\n"
     yield from _updates_tables(solution)
     yield from _final_tables(solution)

@@ -1,7 +1,7 @@
 """A map of cells in a picture. A cell is a unit square, whose middle is at its column and row."""
 
 from functools import cache
-from itertools import groupby, product
+from itertools import groupby, product, takewhile
 from typing import Any
 
 import numpy as np
@@ -156,6 +156,16 @@ class Grid:
             }
             self.axes.quiver(*np.transpose(arrows), headwidth=5, zorder=3, **in_cells)
 
+    def _draw_path(self) -> None:
+        """On Taxi's map, only as far as the errand is the one that the arrows are for."""
+        shown = takewhile({*self.cells.values()}.__contains__, self.shown.path)
+        places = np.array([self.layout.place_of(state) for state in shown], float)
+        if len(places) > 1:
+            last = places[-1] - places[-2]
+            places[-1] -= 0.33 * last / np.abs(last).max(initial=1)  # It stops short of a label.
+            style = {"linewidth": 1 + 6 * self.inches, "alpha": 0.55, "solid_capstyle": "round"}
+            self.axes.plot(places[:, 1], places[:, 0], color=_PATH, **style)
+
     def _draw_numbers(self) -> None:
         for (x, y), state in self.cells.items():
             if self.world.active[state] and (self.shown.coloured[state] or self._best(state)):
@@ -184,7 +194,9 @@ class Grid:
             elif state in tags:
                 halo = [withStroke(linewidth=1.5, foreground="white")] if self.in_wedges else []
                 style = {"ha": "left", "va": "top", "weight": "bold", "path_effects": halo}
-                tag = tags[state].replace(START, "S")
+                tag = tags[state].replace(START, "start" if layout.shape == "chain" else "S")
+                if self.in_wedges and "up-left" in self.world.actions:
+                    x, y = x + 0.39, y + 0.37  # The corner has a number, and the middle has none.
                 self._text(x - 0.45, y - 0.45, tag, "black" if halo else colour, 6.5, **style)
 
     def _draw_rulers(self) -> None:
@@ -216,10 +228,7 @@ class Grid:
                 self._draw_arrows()
         elif self.inches >= _TEXT_FROM:
             self._draw_numbers()
-        if path := [self.layout.place_of(s) for s in self.shown.path if s != self.world.end]:
-            rows, columns = np.transpose(path)
-            style = {"linewidth": 1 + 6 * self.inches, "alpha": 0.55, "solid_capstyle": "round"}
-            self.axes.plot(columns, rows, color=_PATH, **style)
+        self._draw_path()
         if isinstance(self.layout, TaxiLayout):
             for row, column in self.layout.fences:
                 self.axes.plot(

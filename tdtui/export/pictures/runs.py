@@ -22,6 +22,10 @@ def _draw_curve(axes: Any, view: RunView) -> None:
     measure, unit = measure_of(view), view.settings.unit(view.world)
     axes.set(xlabel="block of 100 steps" if unit == "block" else unit, ylabel=measure.name)
     if not view.episodes:
+        axes.set(xticks=[], yticks=[])
+        axes.text(
+            0.5, 0.5, f"No {unit} has ended yet", color=GREY, ha="center", transform=axes.transAxes
+        )
         return
     best = None if measure == ERROR else best_possible(view.world, view.settings.max_steps)
     lineup = line_up([view], CURVE_POINTS, best=best)

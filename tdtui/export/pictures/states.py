@@ -114,7 +114,8 @@ def _draw_by_action(axes: Any, looks: Looks) -> None:
     """A row for each state and a column for each action: Q, or else a dot for the best."""
     world, shown = looks.world, looks.shown
     states = np.flatnonzero(world.active)
-    is_named = len(states) <= _NAMED
+    if not (is_named := len(states) <= _NAMED):
+        states = np.arange(world.end)  # A row's number is all that tells which state it is.
     if shown.lead == "q" and shown.q is not None:
         numbers, known = shown.q, world.allowed if shown.tried is None else shown.tried
     else:
@@ -122,7 +123,7 @@ def _draw_by_action(axes: Any, looks: Looks) -> None:
         numbers, known = shown.values[:, None], shown.arrows
     levels = np.broadcast_to(looks.scale.levels(numbers, looks.palette), known.shape)[states]
     fills = to_rgba_array([ink.bg for ink in looks.ramp])[levels]
-    fills[~known[states]] = 1
+    fills[~(known & world.active[:, None])[states]] = 1
     edges = np.arange(len(world.actions) + 1) - 0.5, np.arange(len(states) + 1) + 0.5
     axes.pcolormesh(
         *edges, fills, rasterized=not is_named, ec="white" if is_named else "none", lw=0.5

@@ -1,5 +1,6 @@
 """A world by itself, in any view."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -49,7 +50,10 @@ def size_of(picture: Picture) -> tuple[float, float]:
 
 def _title(picture: Picture, looks: Looks, remarks: list[str]) -> str:
     world, shown = picture.world, picture.shown
-    notes = [f"{picture.name}: {shown.title}" if picture.name else shown.title, shown.note]
+    title = shown.title.removesuffix(", a wedge for each move")
+    notes = [f"{picture.name}: {title}" if picture.name else title, shown.note]
+    if shown.path and shown.note and not world.deterministic:
+        notes[1] += ", if no move goes astray"
     if isinstance(world.layout, TaxiLayout):
         notes.append(errand_line(looks.palette, world.layout, looks.marks.cursor)[0][0].strip())
     return printable("; ".join(filter(None, [*notes, *remarks])))
@@ -70,7 +74,9 @@ def draw_world(figure: Figure, axes: Any, picture: Picture) -> None:
     looks, scale = _looks(picture), picture.scale
     remarks = _draw_grid(axes, looks) if _is_a_grid(picture) else states.draw_states(axes, looks)
     title = textwrap.fill(_title(picture, looks, remarks), max(int(size_of(picture)[0] * 13), 30))
-    axes.set_title(title, fontsize=9, loc="left")
+    if is_formula := "_π" in title and "$" not in title:
+        title = re.sub(r"([vq])_π", r"$\1_\\pi$", title)
+    axes.set_title(title, fontsize=9, loc="left", parse_math=is_formula)
     if picture.shown.coloured.any():
         ramp = ListedColormap([ink.bg for ink in looks.ramp])
         beyond = [["neither", "max"], ["min", "both"]][scale.clipped[0]][scale.clipped[1]]
@@ -80,6 +86,8 @@ def draw_world(figure: Figure, axes: Any, picture: Picture) -> None:
         bar = figure.colorbar(
             ScalarMappable(Normalize(scale.low, scale.high), ramp), beside, extend=beyond
         )
+        if picture.shown.lead == "arrows":
+            bar.set_label("value", fontsize=7)
         bar.ax.tick_params(labelsize=7, length=2)
         bar.ax.yaxis.get_offset_text().set_fontsize(7)
         bar.ax.spines[:].set_linewidth(0.4)

@@ -240,7 +240,11 @@ def solved_field(truth: Reference, view: str) -> Field:
             shown, title="The policy that is evaluated", arrows=truth.question.preferred()
         )
     path = greedy_path(world, truth.q, shown.coloured)
-    return replace(shown, title="Optimal policy", note=path_note(world, path), path=path.states)
+    shown = replace(shown, title="Optimal policy")
+    # On ice, the best way to the goal may be to walk into a wall and slip.
+    if path.ending != "ends" or (path.ends_in_a_hole(world) and not world.deterministic):
+        return shown
+    return replace(shown, note=path_note(world, path), path=path.states)
 
 
 def map_field(world: World) -> Field:
