@@ -9,6 +9,7 @@ from textual import events
 
 from tdtui.api import InputError
 from tdtui.base.output import create
+from tdtui.lab.live import Progress
 from tdtui.timeline.opening import new_sitting
 from tdtui.tour.files import load_tour
 from tdtui.ui.actions.touring import begin
@@ -40,7 +41,7 @@ def moment(session):
     stepper = session.stepper
     shown = [
         getattr(stepper.display, key)
-        for key in ("grid", "lens", "zoom", "learner", "until", "line")
+        for key in ("grid", "lens", "zoom", "learner", "until", "line", "held", "source")
     ]
     tables = [run.learner.agent.tables.tobytes() for run in stepper.timeline.runs]
     return stepper.timeline.step, stepper.timeline.check(), tables, stepper.names, shown
@@ -148,6 +149,7 @@ def test_a_folder_gets_it_last():
     ("name", "text", "message"),
     [
         ("room.toml", 'grid = "S.G"', "room.toml is no tour"),
+        ("site.toml", 'title = "My course"\ntheme = "dark"', "site.toml is no tour"),
         ("broken.toml", "title = ", "not valid TOML"),
         ("notes.md", "mine", "choose from .toml"),
         ("inline.toml", 'scene = [{ title = "T", text = "t" }]', "cannot be added"),
@@ -206,6 +208,10 @@ def test_moves_and_changes_written_by_hand():
         ("moves = [{ action = 9 }]", "action must be a whole number"),
         ('world = "grid4x3"\nmoves = "exit"', "move 1 is not possible from r2c0; choose from up"),
         ('world = "walk"\ngiven = "C,0,E,1"', "walk cannot go from C to E"),
+        ('world = "grid4x3"\nmoves = [{ action = 0, state = 5 }]', "no such move from r1c1"),
+        ("[[change]]\nstep = 3\nlearners = 5", "unknown key 'learners'"),
+        ('algo = "sarsa"', "algo is a setting; write settings = "),
+        ("line = 1\nepisodes = 2", "give steps"),
         ('episodes = "C,0,D"', "goes under given"),
         (
             "[[change]]\nstep = 5\nsettings.algo = 'sarsa'",
@@ -245,3 +251,27 @@ def test_a_list_jumps_to_any_scene_and_a_recording_marks_each():
         "12",
     ]
     assert "from 1 to 23" in cli("tour --scene 24", status=2)
+
+
+def test_a_line_is_kept_while_the_run_is_on_its_way():
+    Path("lesson.toml").write_text(f'{WORDS}steps = 30000\nlens = "code"\nline = 0')
+    session = session_of()
+    begin(session, load_tour(Path("lesson.toml")), 0)
+    assert "to 30,000" in screen_of(session).text
+    press(session, "")
+    assert (session.stepper.display.lens, session.stepper.display.line) == ("pseudocode", 0)
+
+
+def test_words_that_were_given_up_come_back_and_a_bare_name_gets_its_extension():
+    session = session_of()
+    press(session, "M 'Look enter 'Her enter escape M enter 'e. enter 'week7 enter")
+    assert [(scene.title, scene.text) for scene in load_tour(Path("week7.toml"))] == [
+        ("Look", "Here.")
+    ]
+    assert "needs a title" in press(session, "M enter")
+
+
+def test_a_point_that_was_chosen_before_the_figure_came_is_kept(monkeypatch):
+    monkeypatch.setattr("tdtui.ui.lab.sharpen", lambda _: [Progress()])
+    press(session_of(), f"l down right*2 {ADD}")
+    assert load_tour(Path("lesson.toml"))[0].figure.point == (1, 2)

@@ -13,7 +13,7 @@ from tdtui.lab.figures import FIGURES
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.palette import DEPTHS, THEMES, make_palette
 from tdtui.timeline.journal_reader import read_journal
-from tdtui.tour import scenes
+from tdtui.tour import files
 from tdtui.ui.commands import COMMANDS
 from tdtui.worlds.catalog import built_in
 from tests.app import screen_of
@@ -74,7 +74,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr("tdtui.timeline.questions.luck.endless_after", lambda world: 300)
     # A click may land on the footer's quit.
     monkeypatch.setitem(COMMANDS, "quit", COMMANDS["help"])
-    monkeypatch.setattr("tdtui.ui.actions.touring.load_tour", cache(scenes.load_tour))
+    monkeypatch.setattr("tdtui.ui.actions.touring.load_tour", cache(files.load_tour))
 
 
 def use_the_mouse(screen, rng):

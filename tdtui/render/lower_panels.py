@@ -1,11 +1,12 @@
 """The panels under the step. A row in `LOWER_PANELS` gives one its tab, its key and its place in tours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from tdtui.base.background import Background
+from tdtui.base.checks import one_of
 from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import Settings
@@ -87,6 +88,12 @@ LOWER_PANELS = {
     "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=10,
                        for_both=True),
 }  # fmt: skip
+
+
+def panel_named(name: object, what: str, others: Iterable[str] = ()) -> str:
+    """The word on its tab will do too."""
+    by_label = {panel.label: each for each, panel in LOWER_PANELS.items()}
+    return one_of(by_label.get(str(name).lower(), name), what, [*others, *LOWER_PANELS])
 
 
 def own_panels(setup: Setup) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from tdtui.base.checks import InputError, located, one_of, table_of, typed, whole
 from tdtui.base.files import parse_toml, read_text
+from tdtui.learning.settings import SETTINGS
 from tdtui.timeline.branches import Entry
 from tdtui.timeline.script import Script, Setup
 from tdtui.tour import scripts, setups
@@ -45,15 +46,19 @@ def _behind_figure(table: Entry, folder: Path) -> Setup:
 
 
 def read_scene(entry: object, folder: Path) -> TourScene:
+    if misplaced := typed(entry, "the scene", dict).keys() & SETTINGS:
+        raise InputError(
+            f"{min(misplaced)} is a setting; write settings = {{ {min(misplaced)} = … }}"
+        )
     table = table_of(
         entry, "the scene", (*WORDS, *setups.KEYS, *RUN_KEYS, *scripts.KEYS, *FIGURE_KEYS)
     )
     if has_figure(table):
         return scene_on(Script({0: _behind_figure(table, folder)}), table)
-    for key in table.keys() & FIGURE_KEYS:
-        raise InputError(f"{key} is for a scene with a figure or a sweep")
+    if misplaced := table.keys() & FIGURE_KEYS:
+        raise InputError(f"{min(misplaced)} is for a scene with a figure or a sweep")
     changed = partial(setups.changed_setup, folder=folder)
-    script = scripts.script_of(setups.first_setup(table, folder), table, changed)
+    script = scripts.script_of(setups.first_setup(table, folder), table, changed, setups.KEYS)
     scripts.check_first_moves(script)
     return scene_on(script, table)
 

@@ -35,8 +35,9 @@ def _earlier(file: Path) -> tuple[str, list[Any]]:
     with located(str(file)):
         data = parse_toml(text)
         entries = entries_in(data) if data else []
-    if not all(isinstance(entry, dict) and "title" in entry for entry in entries):
-        raise InputError(f"{file} is no tour; choose another name")
+    for number, entry in enumerate(entries, 1):
+        with located(f"{file} is no tour that opens, and is left alone: scene {number}"):
+            read_scene(entry, file.parent)
     if data and "scene" not in data:
         text = "[[scene]]\n" + _HEADER.sub(r"\1scene.", text)
     return f"{text.rstrip()}\n\n".lstrip(), entries

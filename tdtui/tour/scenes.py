@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tdtui.base.checks import InputError, located, one_of, typed, whole
 from tdtui.learning.lines_run import LAST_LINE
-from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.lower_panels import panel_named
 from tdtui.render.scene import ZOOMS, Display
 from tdtui.render.world.views import views_for
 from tdtui.timeline.branches import Entry
@@ -72,7 +72,7 @@ def _display_in(table: Entry, setup: Setup, steps: int) -> Display:
     until = typed(table.get("until", ""), "until", str)
     with located("until"):
         until = until and parse_condition(until, setup.world, setup.learners[learner]).text
-    lens = one_of(table.get("lens", "charts"), "lens", LOWER_PANELS)
+    lens = panel_named(table.get("lens", "charts"), "lens")
     return Display(
         grid=one_of(table.get("view", "value"), "view", views_for(setup)),
         lens=lens,
@@ -145,6 +145,8 @@ def scene_on(script: Script, table: Entry) -> TourScene:
         return TourScene(*words, script, Display(), figure=figure_in(table, setup.world))
     if "steps" in table and "episodes" in table:
         raise InputError("a scene starts after some steps or after some episodes, not both")
+    if "line" in table and "episodes" in table:
+        raise InputError("a line belongs to one step; give steps in place of episodes")
     if isinstance(table.get("episodes"), str) and "," in table["episodes"]:
         raise InputError("episodes is a number; an episode that is written out goes under given")
     steps, episodes = (whole(table.get(key, 0), key, 0, MAX_STEPS) for key in ("steps", "episodes"))

@@ -5,27 +5,39 @@ Tour files and journals write these alike. Each has its own way to write a world
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
 from tdtui.base.checks import InputError, located, table_of, typed, whole
 from tdtui.learning.learner import Learner, Move, move_by
+from tdtui.learning.loop import FREE
 from tdtui.timeline.branches import Entry
 from tdtui.timeline.journal_lines import move_fields, move_of
 from tdtui.timeline.script import MAX_STEPS, Script, Setup
-from tdtui.tour import setups
 from tdtui.worlds.ways import way_named, way_taken, ways_from
 from tdtui.worlds.world import World
 lazy from tdtui.explain.opening import as_script
 lazy from tdtui.explain.problem import Told, pose
 
 KEYS = "moves", "copy_moves", "given", "change"
-_CHANGE_KEYS = "step", "moves", "copy_moves", *setups.KEYS, "learners"
+_CHANGE_KEYS = "step", "moves", "copy_moves"
+
+
+def _can_be_made(move: Move, state: int, world: World) -> bool:
+    outcomes = (
+        world.possible[state] if move.action == FREE else world.possible[state, [move.action]]
+    )
+    chosen = outcomes if move.outcome is None else outcomes[:, move.outcome]
+    return bool(world.active[state] and chosen.any())
 
 
 def _move(item: object, world: World) -> Move:
     if isinstance(item, dict):
-        return move_of({"action": None, **table_of(item, "a move", Move._fields)}, world)
+        move = move_of({"action": None, **table_of(item, "a move", Move._fields)}, world)
+        if move.state is not None and not _can_be_made(move, move.state, world):
+            raise InputError(f"{world.name} has no such move from {world.states[move.state]}")
+        return move
     name = str(item)
     return move_by(world, world.action_named(name) if world.has_actions else way_named(world, name))
 
@@ -62,32 +74,37 @@ def check_first_moves(script: Script) -> None:
     is_open = world.allowed if world.has_actions else world.possible[:, 0]
     if 0 not in script.moves or is_open[world.active].all():
         return
-    learner, step = Learner(world, settings), 0
-    while (
-        (move := script.moves.get(step))
-        and move.state is None
-        and (not step or step not in script.setups)
-    ):
-        ways = ways_from(world, state := int(learner.at.state))
-        if move == move_by(world, way := move.outcome or move.action) and way not in ways.values():
+    learner = Learner(world, settings)
+    for step in count():
+        if step not in script.moves or (step and step in script.setups):
+            return
+        move = script.moves[step]
+        state = int(learner.at.state) if move.state is None else move.state
+        if not _can_be_made(move, state, world):
+            ways = ", ".join(ways_from(world, state))
             raise InputError(
-                f"move {step + 1} is not possible from {world.states[state]}; choose from {', '.join(ways)}"
+                f"move {step + 1} is not possible from {world.states[state]}; choose from {ways}"
             )
         learner.advance(1, move=move)
-        step += 1
 
 
-def script_of(first: Setup, table: Entry, changed: Callable[[Entry, Setup], Setup]) -> Script:
+def script_of(
+    first: Setup, table: Entry, changed: Callable[[Entry, Setup], Setup], keys: Sequence[str]
+) -> Script:
+    """`changed` reads a change of the world or the settings, which is written with these `keys`."""
     script, last = Script({0: first}), 0
     if "given" in table:
         script.moves = _given_moves(typed(table["given"], "given", str), first)
         script.reach(len(script.moves))
     _add_moves(script, len(script.moves), table)
-    for number, entry in enumerate(typed(table.get("change", []), "change", list), 1):
+    changes = table.get("change", [])
+    for number, entry in enumerate(
+        [changes] if isinstance(changes, dict) else typed(changes, "change", list), 1
+    ):
         with located(f"change {number}"):
-            change = table_of(entry, "the change", _CHANGE_KEYS)
+            change = table_of(entry, "the change", (*_CHANGE_KEYS, *keys))
             step = last = whole(change.get("step"), "step", last + 1, MAX_STEPS)
-            if change.keys() - {"step", "moves", "copy_moves"}:
+            if change.keys() & keys:
                 setup = changed(change, earlier := script.setup_at(step))
                 if not setup.continues(earlier):
                     raise InputError("this cannot change in mid-run; give it a scene of its own")

@@ -53,7 +53,7 @@ def stored_scene(tree: Tree, tour: object, at: object) -> Place:
     at = whole(at, "the scene", 0, len(tree.tours[tour]) - 1)
     try:
         entry = tree.tours[tour][at]
-        scene = scene_on(script_of(setup_in(entry), entry, setup_in), entry)
+        scene = scene_on(script_of(setup_in(entry), entry, setup_in, ("world", "learners")), entry)
     except DAMAGE:
         raise InputError(f"scene {at + 1} is damaged in the journal") from None
     return Place(tour, at, len(tree.tours[tour]), scene)

@@ -56,7 +56,9 @@ class Lab:
     def place(self) -> tuple[int, int]:
         """`at`, within the chart."""
         chart, chosen = self.progress.chart, self.chosen
-        return (self.at[0] % len(chart.curves), chosen[1]) if chart and chosen else (0, 0)
+        if chart is None or chosen is None:
+            return max(self.at[0], 0), self.at[1]
+        return self.at[0] % len(chart.curves), chosen[1]
 
     @property
     def gamma(self) -> float:

@@ -50,6 +50,8 @@ class Session:
         """What a journey has to ask, now that it has arrived."""
         self.lesson = Path("lesson.toml")
         """The tour that a scene was last added to."""
+        self.draft = "", ""
+        """The title and the text of a scene that was given up before it was added."""
         self._recorded_scene: list[int] | None = None
         self._saver: ThreadPoolExecutor | None = None
         self._pressed: list[str] = []

@@ -233,7 +233,8 @@ class Stepper:
     def follow_up(self) -> None:
         """Bring the questions into line with the run and the display."""
         display = self.display
-        if display.line_step != self.player.heading_for or display.lens != "pseudocode":
+        is_elsewhere = display.line_step != self.player.heading_for and not self.player.opening
+        if is_elsewhere or display.lens != "pseudocode":
             display.line = None
         is_there = {
             "what-if": self.sitting.branch.what_if is not None,

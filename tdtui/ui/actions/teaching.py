@@ -35,39 +35,38 @@ def _words(text: str, what: str, most: int) -> str:
 def _ask_file(session: Session, scene: TourScene) -> Prompt:
     def add(text: str) -> None:
         path = typed_path(text) if text else session.lesson
-        number, session.lesson = add_scene(path, scene), path
+        if not (path.suffix or path.is_dir()):
+            path = path.with_name(f"{path.name}.toml")
+        number = add_scene(path, scene)
+        session.lesson, session.draft = path, ("", "")
         if (farewell := f"Saved {path}") not in session.farewells:
             session.farewells.append(farewell)
         session.say(f"Added as scene {number}. Open the tour with: tdtui tour {path}")
 
     about = "The tour's .toml file. A new one is made, and an old one gets the scene at its end."
+    usual = str(session.lesson)
     return Prompt(
-        "New scene, 3 of 3: file",
-        accept=add,
-        about=about,
-        hint=str(session.lesson),
-        completes_paths=True,
+        "New scene, 3 of 3: file", accept=add, about=about, hint=usual, completes_paths=True
     )
 
 
 def _ask_text(session: Session, scene: TourScene) -> Prompt:
-    def go_on(text: str) -> Prompt:
-        text, _, advice = _words(text, "a sentence or two", MAX_TEXT).partition("Try: ")
-        return _ask_file(
-            session, replace(scene, text=_words(text, "a sentence or two", MAX_TEXT), advice=advice)
-        )
+    def go_on(typed: str) -> Prompt:
+        session.draft = scene.title, typed
+        text, _, advice = _words(typed, "a sentence or two", MAX_TEXT).partition("Try: ")
+        text = _words(text, "a sentence or two", MAX_TEXT)
+        return _ask_file(session, replace(scene, text=text, advice=advice))
 
     about = "A few sentences on what to see. What follows “Try: ” is set apart as advice."
-    return Prompt("New scene, 2 of 3: text", accept=go_on, about=about)
+    return Prompt("New scene, 2 of 3: text", accept=go_on, about=about, typed=session.draft[1])
 
 
 def ask_scene(session: Session) -> Prompt:
+    def go_on(typed: str) -> Prompt:
+        session.draft = typed, session.draft[1]
+        return _ask_text(session, replace(scene, title=_words(typed, "a title", MAX_TITLE)))
+
     scene = present_moment(session)
     what = "this figure" if scene.figure else f"this run at step {scene.steps:,}"
-    return Prompt(
-        "New scene, 1 of 3: title",
-        accept=lambda text: _ask_text(
-            session, replace(scene, title=_words(text, "a title", MAX_TITLE))
-        ),
-        about=f"Adds {what}, as it is shown now, to a tour of your own.",
-    )
+    about = f"Adds {what}, as it is shown now, to a tour of your own."
+    return Prompt("New scene, 1 of 3: title", accept=go_on, about=about, typed=session.draft[0])
