@@ -7,17 +7,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
+from tdtui.cli.commands import tdtui
 from tdtui.export.clip import gif_parts
 from tdtui.export.frames import HEIGHT, WIDTH, Frame
 from tdtui.render.canvas import Canvas
 from tdtui.render.output import colours_of
 from tdtui.render.palette import Ink, make_palette
 from tdtui.timeline.journal_reader import read_journal
+from tdtui.timeline.opening import replayed
 from tdtui.tour.excerpts import Span, excerpts_of, lecture_spans
+from tdtui.ui.frames import Framing, frames_of
 from tests.app import screen_of
 from tests.helpers import cli, press, recorded, replay_of, timeline_of
 from tests.terminal import Terminal, all_end, children
@@ -147,7 +151,7 @@ def test_refusals_leave_no_file(options, message):
 def test_a_short_stretch_has_every_step_and_a_long_one_its_ends_and_chapters(first, length, share):
     last, chapter = first + length, first + int(length * share)
     branch = type("Branch", (), {"number": 1, "script": timeline_of().script})
-    [(_, steps, _)] = excerpts_of([Span(branch, first, last, {chapter: "here"})], None)
+    [(_, steps, *_)] = excerpts_of([Span(branch, first, last, {chapter: "here"})], None)
     assert (steps[0], steps[-1], sorted({*steps})) == (first, last, steps)
     assert {chapter, min(chapter + 1, last)} <= {*steps}
     assert len(steps) == length + 1 if length <= 1000 else 300 <= len(steps) < 310
@@ -162,7 +166,10 @@ def test_a_lecture_has_its_scenes_and_a_page_its_other_bookmarks_too():
     assert [(span.branch.number, span.first, span.last) for span in spans] == [
         (1, 0, 3), (3, 40, 42), (4, 0, 5), (5, 1, 2), (6, 0, 0),
     ]  # fmt: skip
-    assert spans[0].chapters == {0: "cliff · Q-learning", 3: "first"}
+    assert {at: each.title for at, each in spans[0].chapters.items()} == {
+        0: "cliff · Q-learning",
+        3: "first",
+    }
     cli("replay run.jsonl --out talk.cast")
     assert [text[:9] for text in markers("talk.cast")] == [
         "1. Monte ",
@@ -184,3 +191,41 @@ def test_a_long_export_shows_progress_and_an_interrupted_one_leaves_nothing(endi
         assert "Traceback" not in terminal.text
     assert helpers and all_end(helpers)
     assert (Path("a.html").read_text(), list(Path().glob(".*"))) == ("mine", [])
+
+
+def frames_in(name):
+    saved = read_journal(Path("run.jsonl"))
+    excerpts = excerpts_of(lecture_spans(saved.tree, with_bookmarked=True), None)
+    frames = frames_of(replayed(saved), excerpts, Framing((100, 30), make_palette("256"), 5, False))
+    return [frame for frame in frames if name in frame.chapter]
+
+
+def test_each_bookmark_is_shown_as_it_was_made():
+    recorded("space*3 m 'one enter space*3 V V ) ) m 'two enter space*2 V V V 1")
+    one, two = (frames_in(name)[0].canvas.text() for name in ("one", "two"))
+    assert ("max Q(s,·)" in one, "TD error δ" in one) == (True, True)
+    assert "a wedge for each move" in two
+    # It stands at a line of the step, before the update.
+    assert ("▶" in two, "Q(S,A) ← Q(S,A) +  α" in two) == (True, False)
+
+
+def test_a_branch_has_its_own_bookmarks_and_the_step_that_sets_it_apart():
+    recorded("space*10 b*2 d up d b*6 m 'early enter u")
+    assert [frame.step for frame in frames_in("early")] == [3]
+    assert lecture_spans(read_journal(Path("run.jsonl")).tree, True)[1][1:3] == (3, 9)
+    told = CliRunner().invoke(tdtui, "replay run.jsonl --out a.cast").stderr
+    assert "Other branches have bookmarks: 2." in told
+
+
+def test_a_figure_stays_when_its_run_was_stepped():
+    recorded("t J '13 enter l space*2")
+    assert [frame.step for frame in frames_in("13. ")] == [None, 0]
+
+
+@pytest.mark.parametrize(("option", "frames"), [("", 13), ("--steps 0", 1), ("--steps 3", 4)])
+def test_a_scene_lasts_ten_steps_or_for_its_moves_and_not_until_a_change(option, frames):
+    Path("t.toml").write_text(
+        f'title = "T"\ntext = "t"\nmoves = "{"up " * 12}"\n[change]\nstep = 500\nsettings.alpha = 1'
+    )
+    cli(f"tour t.toml {option} --out a.gif --size 60x20")
+    assert len(pictures_in("a.gif")) == frames

@@ -123,6 +123,7 @@ def test_a_tour_on_a_phone():
         page.get_by_role("button", name="Back").tap()
         assert "TD(0) values after" in "".join(rows_of(page))
         page.get_by_role("button", name="Walk").tap()
+        assert page.url.endswith("#1")
         assert (step_of(page), "状態 first" in rows_of(page)[2]) == (2, True)
         page.get_by_role("button", name="Back").tap()
         assert (step_of(page), page.locator("[aria-current=true]").inner_text()) == (1, "1. Walk")
@@ -132,6 +133,8 @@ def test_a_tour_on_a_phone():
         assert max(ends) - min(ends) < 1
         page.set_viewport_size({"width": 844, "height": 390})
         expect(page.locator("#screen div")).to_have_count(30)
+        assert page.locator("#screen").bounding_box()["width"] >= 600
+        assert page.evaluate("document.documentElement.scrollWidth") == 844
 
 
 def test_text_stays_text_and_nothing_of_this_machine_gets_in():

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from tdtui.base.checks import InputError, one_of, quoted, whole
-from tdtui.base.names import count
+from tdtui.base.names import count, listed
 from tdtui.base.output import check_output, write_all
 from tdtui.cli.options import Look, Shot, tell
 from tdtui.cli.printing import output_file, progress
@@ -19,11 +19,19 @@ from tdtui.render.palette import THEMES, make_palette
 from tdtui.timeline.journal_reader import SavedSitting, journal_in
 from tdtui.timeline.opening import replayed, unsaved_sitting
 from tdtui.timeline.script import MAX_STEPS
-from tdtui.tour.excerpts import Excerpt, Span, chosen_span, excerpts_of, lecture_spans, opening_step
+from tdtui.tour.excerpts import (
+    Excerpt,
+    Span,
+    chosen_span,
+    excerpts_of,
+    lecture_spans,
+    opening_step,
+    own_bookmarks,
+)
 from tdtui.tour.scenes import TourScene
 from tdtui.tour.stored import store_tour
 from tdtui.ui.cast import Cast
-from tdtui.ui.frames import PANELS, Framing, frames_of
+from tdtui.ui.frames import Framing, frames_of, panel_for
 from tdtui.ui.views import view_of
 lazy from tdtui.export.clip import gif_parts, undrawn_letters
 lazy from tdtui.export.web.packing import Packed, packed
@@ -50,7 +58,7 @@ def _framing(kind: str, shot: Shot, look: Look, saved: SavedSitting) -> Framing:
     last_used = saved.tree.screen.get("theme")
     theme = look.theme.replace("auto", last_used if last_used in THEMES else "dark")
     depth = look.color.replace("auto", "256" if kind == ".cast" else "truecolor")
-    panel = shot.panel and one_of(shot.panel, "panel", PANELS)
+    panel = shot.panel and panel_for(shot.panel)
     palette = make_palette(depth, theme, look.ascii)
     return Framing(extent, palette, int(shot.speed or 5), kind != ".html", panel, shot.view)
 
@@ -130,6 +138,12 @@ def export_journal(
     else:
         spans = [chosen_span(tree.numbered(branch), shot.first, shot.last)]
     _export(saved, spans, out, shot, force, look)
+    shown = {span.branch for span in spans}
+    left_out = [
+        str(each.number) for each in tree.branches if each not in shown and own_bookmarks(each)
+    ]
+    if left_out and branch is None:
+        tell(f"Other branches have bookmarks: {listed(left_out)}. --branch N chooses one.")
 
 
 def export_tour(
@@ -147,10 +161,17 @@ def export_tour(
             if at != chosen[0]:
                 sitting.start(scene.script.copy(), title=scene.title)
             last = opening_step(scene) + (_SCENE_STEPS if steps is None else steps)
-            if steps is None:
-                last = max(last, scene.script.horizon)
+            while steps is None and last in scene.script.moves:
+                last += 1
             last = 0 if scene.figure else min(last, MAX_STEPS)
             sitting.note_position(last, view_of(scene.display, "") | {"scene": [tour, at]})
             advance(1)
     saved = journal_in(out, bytes(sitting.keeper.file.text))
-    _export(saved, lecture_spans(saved.tree, with_bookmarked=False), out, shot, force, look)
+    _export(
+        saved,
+        lecture_spans(saved.tree, with_bookmarked=False),
+        out,
+        shot._replace(every=1),
+        force,
+        look,
+    )

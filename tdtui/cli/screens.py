@@ -10,6 +10,7 @@ from tdtui.base.checks import InputError, located, whole
 from tdtui.base.output import check_extension, check_output, create
 from tdtui.cli.options import Asked, Look, Shot, tell
 from tdtui.cli.printing import check_distinct, progress, show
+from tdtui.export import PICTURES
 from tdtui.learning.settings import parse_pairs, resolve
 from tdtui.timeline import store
 from tdtui.timeline.branches import Tree
@@ -35,6 +36,7 @@ lazy from tdtui.ui.cast import Cast
 lazy from tdtui.ui.launch import run_app
 lazy from tdtui.ui.session import Session
 
+_NO_JOURNALS = ".gif", ".html", ".cast", ".csv", ".md", ".tex", *PICTURES
 _TORN = "The journal's last line was cut short, and is left out."
 
 
@@ -62,7 +64,10 @@ def _open(
     for path in filter(None, (record, journal)):
         check_output(path, force)
     check_extension(record, "--record", (".cast",))
-    check_extension(journal, "--journal", (".jsonl", ".json", ".journal", ".log", ".txt"))
+    if journal is not None and journal.suffix.lower() in _NO_JOURNALS:
+        raise InputError(
+            f"--journal writes no '{journal.suffix}'; name it .jsonl, and see replay --out"
+        )
     check_terminal()
     # Starting up makes many objects and no garbage. The first frame turns collecting on again.
     gc.disable()

@@ -36,6 +36,8 @@ class Branch:
     """Where it stands, or was left."""
     view: Entry = field(default_factory=dict)
     """How the screen shows it. The screen alone gives these fields a meaning."""
+    marked_views: dict[int, Entry] = field(default_factory=dict)
+    """By step: the view in which each bookmark was made."""
     from_release_1: bool = False
     """Whether its actions may still have to be recovered (see `upgrade.py`)."""
     original: Script | None = None
@@ -43,6 +45,10 @@ class Branch:
     supposed: WhatIf | None = None
     can_slide: bool = False
     """Until the branch gets a change or a move of its own, which a fresh copy would lose."""
+
+    def mark(self, step: int, note: str | None) -> None:
+        self.script.mark(step, note)
+        self.marked_views[step] = self.view
 
     def suppose(self, what_if: WhatIf) -> None:
         """Make the copy afresh. The steps that were reached and the bookmarks stay."""
@@ -94,8 +100,8 @@ class Tree:
         branch = Branch(len(self.branches) + 1, script, origin, parent, step, setup, title)
         if parent is not None:
             branch.view, branch.entered = parent.view, parent.entered + 1
-        if origin != "start":
-            branch.position = step
+        if parent is not None and origin != "start":
+            branch.position, branch.marked_views = step, {**parent.marked_views}
         self.branches.append(branch)
         self.by_use.append(branch)
         return branch

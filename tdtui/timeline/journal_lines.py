@@ -171,7 +171,7 @@ def _detour(tree: Tree, entry: Entry) -> None:
 
 def _mark(tree: Tree, entry: Entry) -> None:
     note = None if entry["note"] is None else typed(entry["note"], "a note", str)[:MAX_NOTE]
-    current(tree).script.mark(step_of(entry), note)
+    current(tree).mark(step_of(entry), note)
 
 
 def _at(tree: Tree, entry: Entry) -> None:

@@ -124,7 +124,7 @@ class Sitting:
     def mark(self, note: str | None) -> None:
         """Bookmark this step or, with None, remove its bookmark."""
         note = note and note[:MAX_NOTE]
-        self.timeline.script.mark(self.timeline.step, note)
+        self.branch.mark(self.timeline.step, note)
         self.journal.add("mark", step=self.timeline.step, note=note)
         self.keeper.end_replay()
 

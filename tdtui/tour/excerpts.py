@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
 
 from tdtui.base.checks import InputError
-from tdtui.timeline.branches import Branch, Tree
+from tdtui.timeline.branches import Branch, Entry, Tree
 from tdtui.timeline.differences import what_sets_apart
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.journeys import to_episode_end
@@ -26,18 +27,26 @@ _LEAD_IN = 20
 """A scene that opens within so many steps is shown from its start."""
 
 
+class Chapter(NamedTuple):
+    title: str
+    view: Entry
+    """How the screen shows the branch from here on."""
+
+
 class Span(NamedTuple):
     branch: Branch
     first: int
     last: int
-    chapters: dict[int, str]
+    chapters: dict[int, Chapter]
+    is_figure: bool = False
 
 
 class Excerpt(NamedTuple):
     branch: int
     steps: list[int]
-    chapters: dict[int, str]
+    chapters: dict[int, Chapter]
     """By step."""
+    is_figure: bool
 
 
 def opening_step(scene: TourScene, most: int = MAX_STEPS) -> int:
@@ -56,14 +65,17 @@ def _scene_of(tree: Tree, branch: Branch) -> Place | None:
     return None
 
 
-def _bookmarks(branch: Branch, first: int, last: int) -> dict[int, str]:
-    marks = sorted(branch.script.marks.items())
-    return {at: note or f"Bookmark at step {at:,}" for at, note in marks if first <= at <= last}
+def _bookmarks(branch: Branch, first: int, last: int) -> dict[int, Chapter]:
+    return {
+        at: Chapter(note or f"Bookmark at step {at:,}", branch.marked_views.get(at, branch.view))
+        for at, note in branch.script.marks.items()
+        if first <= at <= last
+    }
 
 
 def _last_step(branch: Branch) -> int:
-    """Where it was left, unless that was before a bookmark or back at the start."""
-    return max([branch.position, *branch.script.marks]) or branch.script.horizon
+    """Where it was left, unless that was before a bookmark."""
+    return max([branch.position, *branch.script.marks])
 
 
 def chosen_span(branch: Branch, first: int | None, last: int | None) -> Span:
@@ -81,25 +93,38 @@ def chosen_span(branch: Branch, first: int | None, last: int | None) -> Span:
     return Span(branch, first, last, _bookmarks(branch, first, last))
 
 
-def _has_own_bookmark(branch: Branch) -> bool:
+def own_bookmarks(branch: Branch) -> list[int]:
+    """The steps of those that it did not get from its parent."""
     inherited = branch.parent.script.marks if branch.parent and branch.origin != "start" else {}
-    return bool(branch.script.marks.items() - inherited.items())
+    return [at for at, _ in branch.script.marks.items() - inherited.items()]
 
 
-def _span(branch: Branch, place: Place | None, follows_parent: bool) -> Span:
+def _spans(branch: Branch, place: Place | None, follows_parent: bool) -> Iterator[Span]:
     """Among others, so it has a chapter of its own."""
-    first = opens = 0
-    title = f"{branch.setup.world.name} · {branch.setup.titles}"
+    furthest, run = branch.script.horizon, f"{branch.setup.world.name} · {branch.setup.titles}"
+    first, opens, last = 0, 0, _last_step(branch) or furthest
+    chapter = Chapter(run, branch.view)
     if place is not None and branch.title:
-        opens, title = opening_step(place.scene, branch.script.horizon), place.heading
+        chapter = Chapter(place.heading, asdict(place.scene.display))
+        opens = opening_step(place.scene, furthest)
         first = min([opens if opens > _LEAD_IN else 0, branch.position, *branch.script.marks])
+        last = max(_last_step(branch), opens)
+        if place.scene.figure is not None:
+            yield Span(branch, 0, 0, {0: chapter}, is_figure=True)
+            if not (last or branch.script.marks):
+                return
+            chapter = Chapter(f"{place.heading} ({run})", branch.view)
     elif branch.origin != "start" and follows_parent:
-        first = opens = min(branch.parted_at, _last_step(branch))
-        title = f"{place.heading if place else title} ({what_sets_apart(branch)})"
-    last = max(_last_step(branch), opens)
+        chapter = Chapter(
+            f"{place.heading if place else run} ({what_sets_apart(branch)})", branch.view
+        )
+        opens = min(branch.parted_at, furthest)
+        first = min([opens, *own_bookmarks(branch)])
+        last = max(_last_step(branch), min(opens + 1, furthest))
     chapters = _bookmarks(branch, first, last)
-    chapters[opens] = f"{title}: {chapters[opens]}" if opens in chapters else title
-    return Span(branch, first, last, chapters)
+    if (marked := chapters.get(opens)) is not None:
+        chapter = Chapter(f"{chapter.title}: {marked.title}", marked.view)
+    yield Span(branch, first, last, chapters | {opens: chapter})
 
 
 def lecture_spans(tree: Tree, with_bookmarked: bool) -> list[Span]:
@@ -109,11 +134,15 @@ def lecture_spans(tree: Tree, with_bookmarked: bool) -> list[Span]:
         place = _scene_of(tree, branch)
         in_a_tour = place is not None and (branch.title or branch.script.horizon)
         is_last = branch is tree.current and (branch.script.horizon or not tree.tours)
-        if is_last or in_a_tour or (with_bookmarked and _has_own_bookmark(branch)):
+        if is_last or in_a_tour or (with_bookmarked and own_bookmarks(branch)):
             places[branch] = place
     if len(places) <= 1 and not any(places.values()):
         return [chosen_span(next(iter(places), tree.current), None, None)]
-    return [_span(branch, place, branch.parent in places) for branch, place in places.items()]
+    return [
+        span
+        for branch, place in places.items()
+        for span in _spans(branch, place, branch.parent in places)
+    ]
 
 
 def _strides(span: Span, frames: int) -> Iterator[int]:
@@ -135,12 +164,12 @@ def excerpts_of(spans: list[Span], every: int | None) -> list[Excerpt]:
     if every is not None and length // every > MAX_FRAMES:
         raise InputError(
             f"that makes {length // every:,} frames, and the limit is {MAX_FRAMES:,}; "
-            "choose fewer steps, or a larger --every"
+            "choose fewer steps"
         )
     excerpts, share = [], max(_STRIDES // len(spans), _FEWEST_STRIDES)
     for span in spans:
         steps = range(span.first, span.last, every) if every else _strides(span, share)
         changes = (at for at in span.branch.script.setups if span.first <= at <= span.last)
         shown = sorted({span.first, span.last, *steps, *span.chapters, *changes})
-        excerpts.append(Excerpt(span.branch.number, shown, span.chapters))
+        excerpts.append(Excerpt(span.branch.number, shown, span.chapters, span.is_figure))
     return excerpts

@@ -8,23 +8,30 @@ from typing import NamedTuple
 from tdtui.base.checks import InputError
 from tdtui.export.frames import Frame
 from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.lower_panels import LOWER_PANELS
+from tdtui.render.lower_panels import LOWER_PANELS, panel_named
 from tdtui.render.palette import Palette
+from tdtui.render.scene import Display
 from tdtui.render.world.views import view_named
+from tdtui.timeline.branches import Entry
 from tdtui.timeline.journal_reader import mismatch_error
+from tdtui.timeline.script import Setup
 from tdtui.timeline.sitting import Sitting
 from tdtui.tour.excerpts import Excerpt
 from tdtui.ui.actions.touring import turn_to_its_page
 from tdtui.ui.app import TdtuiApp
 from tdtui.ui.player import SPEEDS
 from tdtui.ui.session import Session
+from tdtui.ui.views import display_of
 
 PAUSE = 2.5
 """Seconds, at a note and at the end."""
 READING_SPEED = 25
 """Characters a second, for a scene's words."""
 _WIDGETS = {"world": "#grid", "step": "#step", "lower": "#lower"}
-PANELS = [*_WIDGETS, *LOWER_PANELS]
+
+
+def panel_for(name: str) -> str:
+    return name.lower() if name.lower() in _WIDGETS else panel_named(name, "panel", _WIDGETS)
 
 
 class Framing(NamedTuple):
@@ -38,7 +45,7 @@ class Framing(NamedTuple):
     view: str | None = None
 
 
-def _enter(session: Session, excerpt: Excerpt, framing: Framing) -> None:
+def _enter(session: Session, excerpt: Excerpt) -> None:
     stepper = session.stepper
     branch = stepper.sitting.tree.branches[excerpt.branch - 1]
     # Past where a branch was left, a replay would become a sitting with a journal of its own.
@@ -46,24 +53,29 @@ def _enter(session: Session, excerpt: Excerpt, framing: Framing) -> None:
     if branch is not stepper.sitting.branch:
         stepper.switch(branch)
     stepper.player.drop()
-    if not (framing.panel or excerpt.steps[-1]):
+    session.page = "stepper"
+    if excerpt.is_figure:
         turn_to_its_page(session)
-    else:
-        session.page = "stepper"
-    display = stepper.display
+
+
+def _display(view: Entry, setup: Setup, framing: Framing) -> Display:
+    display = display_of(view, setup)
+    if display.focus != "why":
+        display.focus = ""  # Nobody is changing a setting.
     if framing.view is not None:
-        display.grid = view_named(framing.view, branch.setup)
-    if framing.panel in LOWER_PANELS:
-        display.lens = framing.panel
-        if objection := LOWER_PANELS[display.lens].objection(branch.setup, display.learner):
-            raise InputError(f"--panel {framing.panel}: {objection.reason}")
+        display.grid = view_named(framing.view, setup)
     if framing.panel is not None:
         display.zoom = framing.panel if framing.panel in _WIDGETS else "lower"
+    if framing.panel in LOWER_PANELS:
+        display.lens = framing.panel
+        if objection := LOWER_PANELS[display.lens].objection(setup, display.learner):
+            raise InputError(f"--panel {framing.panel}: {objection.reason}")
+    return display
 
 
-def _go_to(session: Session, step: int, stops: bool) -> None:
+def _catch_up(session: Session, step: int, stops: bool) -> None:
+    """The timeline is at `step` already."""
     stepper, session.notice = session.stepper, None
-    stepper.timeline.seek(step)
     if stepper.timeline.mismatch is not None:
         raise mismatch_error(stepper.timeline.mismatch)
     session.work(0)
@@ -76,10 +88,20 @@ def _go_to(session: Session, step: int, stops: bool) -> None:
 
 async def _frames(app: TdtuiApp, excerpt: Excerpt, framing: Framing) -> AsyncIterator[Frame]:
     session, stepper = app.session, app.session.stepper
-    _enter(session, excerpt, framing)
+    _enter(session, excerpt)
+    # What leads up to the first chapter is shown as that is.
+    view = (
+        excerpt.chapters[min(excerpt.chapters)].view
+        if excerpt.chapters
+        else stepper.sitting.branch.view
+    )
     for step in excerpt.steps:
-        chapter, is_last = excerpt.chapters.get(step, ""), step == excerpt.steps[-1]
-        _go_to(session, step, stops=is_last or bool(chapter))
+        chapter, view = excerpt.chapters.get(step, ("", view))
+        is_last = step == excerpt.steps[-1]
+        stepper.timeline.seek(step)
+        if chapter or step in (excerpt.steps[0], view.get("line_step")):
+            stepper.display = _display(view, stepper.setup, framing)
+        _catch_up(session, step, stops=is_last or bool(chapter))
         seconds = PAUSE if is_last or session.notice else 1 / framing.speed
         if chapter and step not in stepper.timeline.script.marks:
             banner = stepper.banner()

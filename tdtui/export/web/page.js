@@ -1,6 +1,6 @@
 // Shows the frames that tdtui drew. It computes no value, and sets all text as text.
 
-const NARROWEST_CELL = 6.5; // Pixels. Below it, a phone gets the frames that were drawn for one.
+const NARROWEST_CELL = 6; // Pixels. Below it, a phone gets the frames that were drawn for one.
 const [stage, screen, controls, slider, place, back, play, next] =
   ["stage", "screen", "controls", "slider", "place", "back", "play", "next"].map((id) => document.getElementById(id));
 const chapters = [...document.querySelectorAll("li button")];
@@ -14,6 +14,7 @@ let at = 0;
 let size = null;
 let shownRows = [];
 let timer = null;
+let linked = false;
 
 function rowOf(number) {
   const row = document.createElement("div");
@@ -40,6 +41,9 @@ function draw() {
   play.textContent = timer === null ? "Play" : "Pause";
   const current = chapters.findLast((chapter) => chapter.dataset.start <= at);
   for (const chapter of chapters) chapter.setAttribute("aria-current", chapter === current);
+  // A copied address opens this chapter.
+  const link = current ? `#${chapters.indexOf(current) + 1}` : "#";
+  if (link !== (location.hash || "#") && linked) history.replaceState(null, "", link);
 }
 
 function fit() {
@@ -50,7 +54,8 @@ function fit() {
     shownRows = [];
     screen.replaceChildren(...size.frames[0].map(() => document.createElement("div")));
   }
-  const height = document.documentElement.clientHeight - controls.offsetHeight - 8;
+  const below = controls.offsetTop > stage.offsetTop ? controls.offsetHeight : 0;
+  const height = document.documentElement.clientHeight - below - 8;
   const cell = Math.min(width / size.columns, Math.max(height / size.frames[0].length / 2, 5));
   // Rows of whole device pixels meet without a seam.
   const halfPixel = 0.5 / devicePixelRatio;
@@ -114,3 +119,4 @@ for (const chapter of chapters) {
 
 fit();
 followLink();
+linked = true;
