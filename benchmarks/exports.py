@@ -31,8 +31,9 @@ for work in {works}:
 """
 _WORKS = {
     "ten million steps": "api.Learner('cliff').run(steps=10**7)",
-    "1,000 chosen steps": "[learner.step('up') for _ in range(1000)]",
     "1,000 steps back, a million steps in": "[learner.back() for _ in range(1000)]",
+    "1,000 chosen steps": "[learner.step('up') for _ in range(1000)]",
+    "1,000 of those taken back": "[learner.back() for _ in range(1000)]",
     "`why`, a million steps in": "learner.why('r2c3')",
     "a learner's picture": "learner._repr_svg_()",
 }

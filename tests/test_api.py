@@ -6,6 +6,7 @@ import math
 import pickle
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import gymnasium
 import nbformat
@@ -21,6 +22,7 @@ from nbclient import NotebookClient
 from tdtui import api
 from tdtui.api import InputError, Learner
 from tdtui.learning.algorithms import ALGORITHMS
+from tdtui.timeline.run import Run
 from tdtui.worlds.catalog import built_in
 from tests.helpers import ROOT, cli, cli_json, press, session_of
 
@@ -250,3 +252,13 @@ def test_a_change_holds_from_its_step_and_a_copy_goes_on_alike():
     learner.back(52)
     assert learner.result()["settings"]["alpha"] == 0.5
     assert len(pretty(learner.result())) < 120
+
+
+def test_a_step_back_repeats_only_the_last_few_chosen_steps():
+    learner = Learner("cliff", seed=1)
+    learner.run(steps=100_000)
+    for _ in range(300):
+        learner.step("up")
+    with mock.patch.object(Run, "step_once", autospec=True, side_effect=Run.step_once) as step:
+        learner.back()
+    assert 0 < step.call_count <= 16

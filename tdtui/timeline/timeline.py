@@ -16,6 +16,7 @@ SLICE = 0.002
 """Seconds of learning in one stretch. A key waits for no more, and a step back replays as much."""
 FIRST_STRIDE = 16
 """Steps in a stretch, until their pace is known."""
+_DICTATED_STRIDE = 32
 BYTES_A_STRIDE = 1_000_000
 """Large checkpoints are taken less often, so that copying them never outweighs the learning."""
 MOST_NOTED = 2000
@@ -200,7 +201,11 @@ class Timeline:
         if expected is not None and self.mismatch is None and not _agree(self.check(), expected):
             self.mismatch = step
         latest = self.checkpoints.before(step + 1)
-        if step - latest >= self.stride * max(self.checkpoints.size(latest) / BYTES_A_STRIDE, 0.5):
+        # Dictated moves are replayed one by one, whatever the stride.
+        stride = (
+            min(self.stride, _DICTATED_STRIDE) if step - 1 in self.script.moves else self.stride
+        )
+        if step - latest >= stride * max(self.checkpoints.size(latest) / BYTES_A_STRIDE, 0.5):
             self.keep_checkpoint()
         self._apply_change()
 
