@@ -85,10 +85,11 @@ def test_every_kind_of_world_is_solved_into_a_picture(world, view):
     assert any(text.startswith("Optimal") for text in words("x.svg"))
 
 
-def test_a_large_map_stays_a_small_file():
+def test_a_large_map_is_drawn_as_pixels_and_not_as_57600_wedges():
     Path("large.txt").write_text("\n".join(["S" + "." * 119, *["." * 120] * 118, "." * 119 + "G"]))
-    cli("run --world large.txt --steps 9000 --view q --out x.pdf")
-    assert Path("x.pdf").stat().st_size < 1_000_000
+    cli("run --world large.txt --steps 9000 --seed 1 --view q --out x.svg")
+    picture = Path("x.svg").read_text("utf-8")
+    assert ("<image" in picture, picture.count("<path") < 1000) == (True, True)
 
 
 def test_files_are_fit_for_a_paper_and_the_same_each_time():

@@ -1,14 +1,12 @@
 """`replay --out` and `tour --out`: a clip, a page or a cast, with no screen."""
 
 import io
-import multiprocessing
 import re
-import signal
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from tdtui.base.checks import InputError, one_of, quoted, whole
+from tdtui.base.elsewhere import elsewhere
 from tdtui.base.names import count, listed
 from tdtui.base.output import check_output, write_all
 from tdtui.cli.options import Look, Shot, tell
@@ -88,7 +86,7 @@ def _write_clip(file: io.FileIO, frames: list[Frame], scale: int) -> None:
         tell(f"No font on this machine has {quoted(letters)}, so the clip has boxes there.")
 
 
-def _for_a_phone(path: Path, text: bytes, excerpts: list[Excerpt], framing: Framing) -> Packed:
+def for_a_phone(path: Path, text: bytes, excerpts: list[Excerpt], framing: Framing) -> Packed:
     return packed(
         frames_of(replayed(journal_in(path, text)), excerpts, framing._replace(size=_PHONE))
     )
@@ -99,15 +97,9 @@ def _page(title: str, saved: SavedSitting, excerpts: list[Excerpt], framing: Fra
     if framing.size[0] == _PHONE[0]:
         frames = _drawn(saved, excerpts, framing)
         return page_html(title, frames, [packed(frames)])
-    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), *ignore_ctrl_c) as helper:
-        narrow = helper.submit(_for_a_phone, saved.path, saved.text, excerpts, framing)
-        try:
-            frames = _drawn(saved, excerpts, framing)
-            return page_html(title, frames, [packed(frames), narrow.result()])
-        except BaseException:
-            helper.kill_workers()
-            raise
+    with elsewhere(f"{__name__}:for_a_phone", saved.path, saved.text, excerpts, framing) as narrow:
+        frames = _drawn(saved, excerpts, framing)
+        return page_html(title, frames, [packed(frames), narrow()])
 
 
 def _export(

@@ -25,7 +25,7 @@ FIGURE_KEYS = "figure", "sweep", "runs", "point"
 
 
 class Figure(NamedTuple):
-    request: Request
+    request: "Request"  # noqa: UP037 (unquoted, it would import the lab before the first frame)
     point: tuple[int, int]
     """The chosen curve, and the point on it."""
 

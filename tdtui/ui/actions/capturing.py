@@ -15,8 +15,7 @@ from tdtui.render.stepper import pictures_of
 from tdtui.ui.cast import Cast
 from tdtui.ui.dialogs import Prompt
 from tdtui.ui.session import Session
-lazy from tdtui.export.pictures.charts import chart_picture
-lazy from tdtui.export.pictures.worlds import world_picture
+lazy from tdtui.base.elsewhere import elsewhere
 lazy from tdtui.export.value_tables import ValueTable, table_file
 lazy from tdtui.render.reports import described
 
@@ -69,7 +68,15 @@ def ask_file(
     return _ask_new_file(title, about, usual, save)
 
 
-def _ask_picture(session: Session, title: str, usual: str, draw: Callable[[str], bytes]) -> Prompt:
+def _ask_picture(
+    session: Session, title: str, usual: str, painter: str, **subject: object
+) -> Prompt:
+    """Matplotlib would hold up the keys for a second, so its `painter` works in another process."""
+
+    def draw(kind: str) -> bytes:
+        with elsewhere(f"tdtui.export.pictures.{painter}", kind=kind, **subject) as result:
+            return bytes(result())
+
     def save(path: Path) -> None:
         kind = one_of(path.suffix, "kind of file for a picture:", PICTURES)[1:]
         check_output(path, force=False)
@@ -87,7 +94,7 @@ def ask_world_picture(session: Session) -> Prompt:
         raise InputError("the true values are still being solved; try again in a moment")
     title = f"A picture of the world at step {scene.view.step:,}"
     return _ask_picture(
-        session, title, scene.display.grid, lambda kind: world_picture(pictures, kind, about)
+        session, title, scene.display.grid, "worlds:world_picture", pictures=pictures, about=about
     )
 
 
@@ -97,7 +104,7 @@ def ask_figure_picture(session: Session) -> Prompt:
         raise InputError("this figure is not complete yet; the top line counts its runs")
     usual = lab.name.replace(" ", "-")
     return _ask_picture(
-        session, "A picture of this figure", usual, lambda kind: chart_picture(chart, kind)
+        session, "A picture of this figure", usual, "charts:chart_picture", chart=chart
     )
 
 
