@@ -14,9 +14,9 @@ from PIL import Image, ImageSequence
 
 from tdtui.cli.commands import tdtui
 from tdtui.export.clip import gif_parts
-from tdtui.export.frames import HEIGHT, WIDTH, Frame
+from tdtui.export.frames import Frame
 from tdtui.render.canvas import Canvas
-from tdtui.render.output import colours_of
+from tdtui.render.output import HEIGHT, WIDTH, colours_of
 from tdtui.render.palette import Ink, make_palette
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import replayed

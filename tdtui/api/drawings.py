@@ -4,9 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tdtui.api.keywords import in_python_words
-from tdtui.base.checks import one_of
 from tdtui.base.output import write_new
-from tdtui.export import PICTURES
+from tdtui.export import picture_kind
 
 
 class Drawing:
@@ -24,8 +23,7 @@ class Drawing:
     @in_python_words
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         """As .pdf, .svg or .png."""
-        kind = one_of(Path(path).suffix, "kind of file for a picture:", PICTURES)
-        write_new(Path(path), self._draw(kind[1:]), overwrite)
+        write_new(Path(path), self._draw(picture_kind(Path(path))), overwrite)
 
 
 class Drawn:

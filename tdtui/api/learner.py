@@ -86,8 +86,7 @@ class Learner(Drawn):
 
     def __repr__(self) -> str:
         run = self._run
-        unit = "sweep" if run.settings.algorithm.sweeps else "episode"
-        done = f"{count(run.episodes, unit)}, {count(run.step, 'step')}"
+        done = f"{count(run.episodes, run.settings.algorithm.unit)}, {count(run.step, 'step')}"
         return f"<Learner: {run.settings.algorithm.title} on {self.world.name}, {done}>"
 
     @property

@@ -1,4 +1,4 @@
-"""Worlds, and the settings that go with one."""
+"""Worlds, from wherever a program has one."""
 
 from collections.abc import Sequence
 from dataclasses import fields

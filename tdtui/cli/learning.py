@@ -23,7 +23,7 @@ from tdtui.cli.printing import (
 )
 from tdtui.explain.endless import lesson, ways_on
 from tdtui.explain.log_writer import HEADER, log_text
-from tdtui.export import PICTURES
+from tdtui.export import PICTURES, picture_kind
 from tdtui.export.documents import Document, run_csv, run_document, solve_document, to_json
 from tdtui.learning.learner import Learner
 from tdtui.learning.reference import reference, solutions
@@ -109,7 +109,7 @@ def _tell_why(what: str, why: str, view: RunView, unwritten: list[Path], look: L
 
 def _outcome(condition: Condition, met: bool, view: RunView) -> str:
     if met:
-        unit = "sweep" if view.settings.algorithm.sweeps else "episode"
+        unit = view.settings.algorithm.unit
         return f"Step {view.step:,}, in {unit} {view.episode:,}, is the first to meet {condition.text}."
     reason = why_never(condition, view.world, view.settings)
     return f"None of the {view.step:,} steps meets {condition.text}{reason and f': {reason}'}."
@@ -181,7 +181,7 @@ def solve_world(
     if out is not None:
         picture = picture_of(world, solved_field(truth, grid))
         about = f"{picture.shown.title} on {world.name}: γ {truth.question.gamma:g}"
-        write_file(out, force, world_picture([picture], out.suffix.lower()[1:], about))
+        write_file(out, force, world_picture([picture], picture_kind(out), about))
     save_table(save, force, ValueTable.of(world, truth.v if truth is solved.policy else truth.q))
     if as_json:
         print(to_json(solve_document(solved)))

@@ -5,9 +5,9 @@ from pathlib import Path
 from tdtui.base.checks import InputError, one_of
 from tdtui.base.files import file_errors
 from tdtui.base.names import count
-from tdtui.base.output import check_output, write_all, write_new
+from tdtui.base.output import check_output, write_new
 from tdtui.cli.options import Asked, Look, announce, tell
-from tdtui.cli.printing import check_distinct, output_file, show
+from tdtui.cli.printing import check_distinct, show, write_file
 lazy from tdtui.cli.screens import open_quiz
 lazy from tdtui.export import marks
 lazy from tdtui.export.documents import to_json
@@ -86,9 +86,7 @@ def mark(
     if not marking.students:
         raise InputError(f"{answers} has no answers to mark")
     if out is not None:
-        with output_file(out, force) as file:
-            write_all(file, marks.marks_file(marking, suffix).encode())
-        tell(f"Wrote {out}")
+        write_file(out, force, marks.marks_file(marking, suffix).encode())
     if as_json:
         print(to_json(marks.marks_document(marking)))
     else:

@@ -2,25 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageDraw, ImageFont
 
 from tdtui.base.arrays import Array
 from tdtui.export.fonts import font_with, in_monospace, monospace
-from tdtui.export.frames import (
-    BASELINE,
-    FONT_SIZE,
-    HEIGHT,
-    WIDTH,
-    Cell,
-    Colour,
-    Frame,
-    blend,
-    boxes_of,
-    cells_in,
-)  # fmt: skip
+from tdtui.export.frames import Cell, Colour, Frame, blend, boxes_of, changed_rows
+from tdtui.render.output import BASELINE, FONT_SIZE, HEIGHT, WIDTH
 
 _LEVELS = 4
 """Of ink at a letter's edge. Fewer look ragged, and more only add to the file."""
@@ -29,7 +18,6 @@ _UNCHANGED = 255
 _MOST_EXACT = 200
 _LEAVE_IN_PLACE = 1
 """GIF's name for what becomes of a frame when the next is drawn."""
-Row = list[tuple[Cell, int]]
 
 
 @cache
@@ -72,13 +60,6 @@ def _palette(cells: set[Cell]) -> Array:
     return np.vstack([exact, edges.reshape(-1, 3)[:room]])
 
 
-def _changed_rows(frames: Sequence[Frame]) -> Iterator[dict[int, Row]]:
-    for earlier, canvas in pairwise([None, *(frame.canvas for frame in frames)]):
-        assert canvas is not None
-        rows = (y for y in range(canvas.height) if not earlier or canvas.row_differs(earlier, y))
-        yield {y: cells_in(canvas, y) for y in rows}
-
-
 def _screens(frames: Sequence[Frame], palette: Array, scale: int) -> Iterator[Array]:
     """Each frame's pixels, as places in the palette."""
 
@@ -90,7 +71,7 @@ def _screens(frames: Sequence[Frame], palette: Array, scale: int) -> Iterator[Ar
 
     canvas, height = frames[0].canvas, HEIGHT * scale
     screen = np.zeros((canvas.height * height, canvas.width * WIDTH * scale), np.uint8)
-    for rows in _changed_rows(frames):
+    for rows in changed_rows(frames):
         screen = screen.copy()
         for y, row in rows.items():
             screen[y * height : (y + 1) * height] = np.hstack([tile(*each) for each in row])
@@ -106,7 +87,7 @@ def _difference(screen: Array, earlier: Array) -> tuple[Array, tuple[int, int]]:
 
 
 def _cells_of(frames: Sequence[Frame]) -> set[Cell]:
-    return {cell for rows in _changed_rows(frames) for row in rows.values() for cell, _ in row}
+    return {cell for rows in changed_rows(frames) for row in rows.values() for cell, _ in row}
 
 
 def undrawn_letters(frames: Sequence[Frame]) -> str:

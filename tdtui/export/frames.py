@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from tdtui.render.canvas import Canvas
-from tdtui.render.output import colours_of
+from tdtui.render.charts.plots import DOT_BITS
+from tdtui.render.output import HEIGHT, WIDTH, colours_of
 from tdtui.render.palette import Ink
 
-WIDTH, HEIGHT, FONT_SIZE, BASELINE = 10, 20, 16.6, 15
-"""Of a cell, in pixels."""
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom."""
 Colour = tuple[int, int, int]
@@ -21,8 +23,6 @@ _BLOCKS: dict[str, Box] = (
     | {block: (0, HEIGHT * (1 - n / 8), WIDTH, HEIGHT) for n, block in enumerate("▁▂▃▄▅▆▇█", 1)}
     | {block: (0, 0, WIDTH * n / 8, HEIGHT) for n, block in enumerate("▏▎▍▌▋▊▉", 1)}
 )
-_DOTS = (0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)
-"""Braille's, by bit: the column and the row."""
 _ARMS = {"HORIZONTAL": ("LEFT", "RIGHT"), "VERTICAL": ("UP", "DOWN")}
 
 
@@ -90,15 +90,27 @@ def boxes_of(text: str) -> list[Box]:
     if text in _BLOCKS:
         return [_BLOCKS[text]]
     if len(text) == 1 and "⠀" < text <= "⣿":
-        dots = (dot for bit, dot in enumerate(_DOTS) if ord(text) >> bit & 1)
-        return [(1 + 5 * x, 1 + 5 * y, 4 + 5 * x, 4 + 5 * y) for x, y in dots]
+        dots = np.argwhere(DOT_BITS & ord(text)).tolist()
+        return [(1 + 5 * x, 1 + 5 * y, 4 + 5 * x, 4 + 5 * y) for y, x in dots]
     name = unicodedata.name(text, "") if len(text) == 1 else ""
     is_line = name.startswith("BOX DRAWINGS") and not re.search("DOUBLE(?! DASH)|DIAGONAL", name)
     return _lines(name) if is_line else []
 
 
-def cells_in(canvas: Canvas, row: int) -> list[tuple[Cell, int]]:
-    """Each with the columns that it takes."""
+Row = list[tuple[Cell, int]]
+"""Each cell with the columns that it takes."""
+
+
+def _cells_in(canvas: Canvas, row: int) -> Row:
     texts = canvas.whole_characters(row)
     pairs = zip(texts, canvas.inks[row], [*texts[1:], " "], strict=True)
     return [(cell_of(text, ink), 1 if following else 2) for text, ink, following in pairs if text]
+
+
+def changed_rows(frames: Sequence[Frame]) -> Iterator[dict[int, Row]]:
+    """For each frame, the rows that the one before it did not have."""
+    earlier = None
+    for canvas in (frame.canvas for frame in frames):
+        rows = (y for y in range(canvas.height) if not earlier or canvas.row_differs(earlier, y))
+        yield {y: _cells_in(canvas, y) for y in rows}
+        earlier = canvas

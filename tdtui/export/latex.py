@@ -63,13 +63,9 @@ def _ems(character: str) -> float:
         return 0.28 if character in ",.il" else 0.39
     if character in "MWmw%@&" or character > "ω":
         return 1.03
-    return (
-        0.78
-        if character.isupper() or character in "+=<>#"
-        else 0.5
-        if character.isdigit()
-        else 0.56
-    )
+    if character.isupper() or character in "+=<>#":
+        return 0.78
+    return 0.5 if character.isdigit() else 0.56
 
 
 def room_for(text: str) -> float:

@@ -137,6 +137,11 @@ class Algorithm:
         return _TIMING[self.waits]
 
     @property
+    def unit(self) -> str:
+        """What its runs are counted in."""
+        return "sweep" if self.sweeps else "episode"
+
+    @property
     def table_names(self) -> tuple[str, ...]:
         """By number."""
         return "Q" if self.control else "V", *self.tables

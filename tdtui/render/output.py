@@ -10,7 +10,8 @@ from rich.color_triplet import ColorTriplet
 from tdtui.render.canvas import Canvas, Span
 from tdtui.render.palette import XTERM, Ink
 
-_CELL_WIDTH, _CELL_HEIGHT = 10, 20
+WIDTH, HEIGHT, FONT_SIZE, BASELINE = 10, 20, 16.6, 15
+"""Of a cell outside a terminal, in pixels."""
 
 
 _PLAIN = Ink()
@@ -74,24 +75,22 @@ def svg(canvas: Canvas) -> str:
 
     backs, texts = [], []
     for row in range(canvas.height):
-        x, y = 0, row * _CELL_HEIGHT
+        x, y = 0, row * HEIGHT
         for text, ink in canvas.spans(row):
             fg, bg = (colour.hex for colour in colours_of(ink))
-            width = cell_len(text) * _CELL_WIDTH
-            backs.append(
-                f'<rect x="{x}" y="{y}" width="{width}" height="{_CELL_HEIGHT}" fill="{bg}"/>'
-            )
+            width = cell_len(text) * WIDTH
+            backs.append(f'<rect x="{x}" y="{y}" width="{width}" height="{HEIGHT}" fill="{bg}"/>')
             if text.strip():
                 weight = ' font-weight="bold"' if ink.bold else ""
                 texts.append(
-                    f'<text x="{x}" y="{y + 15}" textLength="{width}" fill="{fg}"{weight}>{escape(text)}</text>'
+                    f'<text x="{x}" y="{y + BASELINE}" textLength="{width}" fill="{fg}"{weight}>{escape(text)}</text>'
                 )
             x += width
-    size = f"{canvas.width * _CELL_WIDTH} {canvas.height * _CELL_HEIGHT}"
+    size = f"{canvas.width * WIDTH} {canvas.height * HEIGHT}"
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size}" xml:space="preserve" '
-            'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="16.6" '
+            f'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="{FONT_SIZE}" '
             'shape-rendering="crispEdges" style="white-space:pre">',
             *backs,
             *texts,

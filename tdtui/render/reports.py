@@ -39,11 +39,17 @@ def picture_of(world: World, shown: Field) -> Picture:
     return Picture(world, shown, scales_of(world, [shown])[0], marks)
 
 
+def extent_of(view: RunView) -> str:
+    return f"{count(view.episodes, view.settings.algorithm.unit)}, {count(view.step, 'step')}"
+
+
+def name_of(view: RunView) -> str:
+    return f"{view.settings.algorithm.title} on {view.world.name}"
+
+
 def described(view: RunView) -> str:
-    """All that it takes to make the run again."""
-    unit = "sweep" if view.settings.algorithm.sweeps else "episode"
-    done = f"{count(view.episodes, unit)}  {count(view.step, 'step')}"
-    return f"{view.settings.algorithm.title} on {view.world.name}: {done}  {summary(view.settings)}"
+    """With the settings that it has now."""
+    return f"{name_of(view)}: {extent_of(view)}  {summary(view.settings)}"
 
 
 def _world_block(width: int, palette: Palette, world: World, shown: Field) -> Canvas:
@@ -84,8 +90,7 @@ def _facts(view: RunView, truth: Reference | None) -> Iterator[str]:
         means = f"mean return {value(latest[:, 1].mean())}, mean length {view.latest_lengths.mean():,.1f}"
         yield f"Last {count(len(latest), 'episode')}: {means}."
     if len(latest) and not algorithm.control and np.isfinite(latest[-1, 2]):
-        unit = "sweep" if algorithm.sweeps else "episode"
-        when = "" if latest[-1, 0] == view.step else f" after {unit} {view.episodes:,}"
+        when = "" if latest[-1, 0] == view.step else f" after {algorithm.unit} {view.episodes:,}"
         yield f"RMS error {value(latest[-1, 2])}{when}."
     path = GRID_VIEWS["policy"].field(view, truth).note if not view.diverged else ""
     if path:
@@ -99,12 +104,7 @@ def run_report(
     width: int, palette: Palette, view: RunView, truth: Reference | None, grid: str = "value"
 ) -> Iterator[Canvas]:
     world, settings, control = view.world, view.settings, view.settings.algorithm.control
-    unit = "sweep" if settings.algorithm.sweeps else "episode"
-    done = f": {count(view.episodes, unit)}, {count(view.step, 'step')}"
-    heading = [
-        (f"{settings.algorithm.title} on {world.name}", palette.text.strong),
-        (done, palette.text),
-    ]
+    heading = [(name_of(view), palette.text.strong), (f": {extent_of(view)}", palette.text)]
     yield text_block(width, palette, [heading, [(summary(settings), palette.dim)]])
     yield _world_block(width, palette, world, GRID_VIEWS[grid].field(view, truth))
     canvas = Canvas(width, 12, palette)

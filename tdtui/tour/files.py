@@ -88,10 +88,8 @@ def scene_files(path: Path) -> dict[Path, list[Any]]:
     """With the scenes of each. Those of a folder are its TOML files by name, apart from maps."""
     files: dict[Path, list[Any]] = {}
     for file in sorted(path.glob("*.toml")) if path.is_dir() else [path]:
-        is_ours = file.parent in (
-            LECTURE,
-            NEIGHBOURS,
-        )  # Finding out an encoding takes longer than a key may.
+        # Finding out an encoding takes longer than a key may.
+        is_ours = file.parent in (LECTURE, NEIGHBOURS)
         text = file.read_text("utf-8") if is_ours else read_text(file, MAX_TOUR_BYTES)
         with located(str(file)):
             data = parse_toml(text)

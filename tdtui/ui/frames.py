@@ -73,9 +73,10 @@ def _display(view: Entry, setup: Setup, framing: Framing) -> Display:
     return display
 
 
-def _catch_up(session: Session, step: int, stops: bool) -> None:
-    """The timeline is at `step` already."""
+def _catch_up(session: Session, stops: bool) -> None:
+    """Bring the notice and the panels' answers to the timeline's step."""
     stepper, session.notice = session.stepper, None
+    step = stepper.timeline.step
     if stepper.timeline.mismatch is not None:
         raise mismatch_error(stepper.timeline.mismatch)
     session.work(0)
@@ -101,7 +102,7 @@ async def _frames(app: TdtuiApp, excerpt: Excerpt, framing: Framing) -> AsyncIte
         stepper.timeline.seek(step)
         if chapter or step in (excerpt.steps[0], view.get("line_step")):
             stepper.display = _display(view, stepper.setup, framing)
-        _catch_up(session, step, stops=is_last or bool(chapter))
+        _catch_up(session, stops=is_last or bool(chapter))
         seconds = PAUSE if is_last or session.notice else 1 / framing.speed
         if chapter and step not in stepper.timeline.script.marks:
             banner = stepper.banner()

@@ -48,6 +48,11 @@ def _value(text: str) -> object:
     return text if (fraction := as_number(text)) is None else fraction
 
 
+def _check_is_in_the_table(key: str, value: object) -> None:
+    if key in _NOT_IN_THE_TABLE and value:
+        raise InputError(f"{key} is not in the transition table; {_NOT_IN_THE_TABLE[key]}")
+
+
 def _arguments(pairs: list[str]) -> dict[str, Any]:
     arguments = {}
     for key, _, text in (map(str.strip, pair.partition("=")) for pair in pairs):
@@ -55,8 +60,7 @@ def _arguments(pairs: list[str]) -> dict[str, Any]:
         # Gymnasium would take any text, and so 'flase' too, for true.
         if key.startswith("is_") and value not in (True, False):
             raise InputError(f"{key} must be True or False, not {quoted(text)}")
-        if key in _NOT_IN_THE_TABLE and value:
-            raise InputError(f"{key} is not in the transition table; {_NOT_IN_THE_TABLE[key]}")
+        _check_is_in_the_table(key, value)
     return arguments
 
 
@@ -185,8 +189,7 @@ def env_spec(env: Any) -> Spec:
                 "pass env.unwrapped to do without it"
             )
         env = env.env
-    if getattr(env, "fickle_passenger", False):
-        raise InputError("fickle_passenger is not in the transition table; leave it out")
+    _check_is_in_the_table("fickle_passenger", getattr(env, "fickle_passenger", False))
     name = env.spec.id if env.spec else type(env).__name__
     spec = {**_spec_of(env, name), "name": name}
     if limit := min(filter(None, limits), default=None):

@@ -60,6 +60,7 @@ class Grid:
         places = product(range(self.layout.rows), range(self.layout.columns))
         self.cells = {(x, y): self.layout.state_at(y, x, self.focus) for y, x in places}
         self.inches = cell_inches(self.world, self.shown)
+        self.is_outlined = len(self.cells) <= _MOST_OUTLINES
         self.in_wedges = self.shown.lead == "q" and self.shown.q is not None
 
     def _ink(self, state: int) -> Ink:
@@ -77,11 +78,7 @@ class Grid:
         self.axes.text(x, y, printable(text), color=colour, fontsize=size, **style)
 
     def _fill(self) -> None:
-        rows, columns, few = (
-            self.layout.rows,
-            self.layout.columns,
-            len(self.cells) <= _MOST_OUTLINES,
-        )
+        rows, columns, few = self.layout.rows, self.layout.columns, self.is_outlined
         fills = [self._ink(state).bg for state in self.cells.values()]
         kinds, kind_of = np.unique(fills, return_inverse=True)
         self.axes.pcolormesh(
@@ -108,7 +105,7 @@ class Grid:
                 fills.append(inks[action].bg)
                 if self.inches >= _WORDS_FROM:
                     self._label_wedge(state, action, outlines[-1], inks[action])
-        few = len(self.cells) <= _MOST_OUTLINES
+        few = self.is_outlined
         style: Any = {"edgecolors": "white", "linewidths": self.inches / 3 if few else 0}
         self.axes.add_collection(PolyCollection(outlines, fc=fills, rasterized=not few, **style))
         if few:
@@ -158,7 +155,8 @@ class Grid:
 
     def _draw_path(self) -> None:
         """On Taxi's map, only as far as the errand is the one that the arrows are for."""
-        shown = takewhile({*self.cells.values()}.__contains__, self.shown.path)
+        on_the_map = {*self.cells.values()}
+        shown = takewhile(lambda state: state in on_the_map, self.shown.path)
         places = np.array([self.layout.place_of(state) for state in shown], float)
         if len(places) > 1:
             last = places[-1] - places[-2]
@@ -188,7 +186,7 @@ class Grid:
             price, colour = "" if payment is None else paid(payment), self._ink(state).fg
             if kind in ("cliff", "hole", "goal"):
                 name = kind if len(places) > 1 or self.inches >= _WORDS_FROM else kind[0].upper()
-                lines = [f"{name} {price}"] if len(places) > 1 else [name, price][: 1 + bool(price)]
+                lines = [f"{name} {price}"] if len(places) > 1 else [*filter(None, (name, price))]
                 for row, line in enumerate(lines):
                     self._text(x, y + 0.26 * row - 0.13 * (len(lines) - 1), line, colour, 8)
             elif state in tags:

@@ -10,8 +10,9 @@ from tdtui.exact.best import best_possible
 from tdtui.export.pictures.charts import COLOURS, CURVE_POINTS, LARGEST, Drawn, label_ends, limit
 from tdtui.export.pictures.paper import GREY, add_caption, picture_file
 from tdtui.export.pictures.worlds import draw_world, size_of
+from tdtui.learning.settings import summary
 from tdtui.render.charts.lineup import ERROR, line_up, measure_of
-from tdtui.render.reports import described
+from tdtui.render.reports import described, extent_of, name_of
 from tdtui.render.world import Picture
 from tdtui.timeline.run import RunView
 
@@ -46,11 +47,11 @@ def run_picture(view: RunView, picture: Picture, kind: str) -> bytes:
     def draw(figure: Figure) -> None:
         rows = figure.add_gridspec(2, height_ratios=[height, _CURVE_INCHES])
         above, below = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
-        name = f"{view.settings.algorithm.title} on {view.world.name}"
+        name = name_of(view)
         figure.suptitle(printable(f"{name}, diverged" if view.diverged else name))
         draw_world(figure, above.add_subplot(), picture)
         _draw_curve(below.add_subplot(), view)
-        add_caption(figure, described(view).partition(": ")[2])
+        add_caption(figure, f"{extent_of(view)}  {summary(view.settings)}")
 
     size = max(width, 6), height + _CURVE_INCHES + 0.6
     return picture_file(size, draw, kind, described(view))

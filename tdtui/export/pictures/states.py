@@ -17,6 +17,7 @@ from tdtui.render.world.graph.plans import Plan, fitting_plan
 from tdtui.render.world.graph.wires import Wire
 from tdtui.render.world.landmarks import SIGNS
 from tdtui.render.world.looks import Looks
+from tdtui.render.world.views import Field
 from tdtui.worlds.world import World
 
 _ROOM = 100, 24
@@ -177,6 +178,11 @@ def size_of(looks: Looks) -> tuple[float, float]:
     return min(2.5 + 0.35 * world.end, 7.5), 2.6
 
 
+def unvisited(mark: str, shown: Field) -> str:
+    """What the `mark` of a state with no colour means."""
+    return f"{mark} is unvisited" + ("" if shown.q is None else ", or its best action untried")
+
+
 def draw_states(axes: Any, looks: Looks) -> list[str]:
     """Gives what the title must explain."""
     world, shown = looks.world, looks.shown
@@ -193,7 +199,5 @@ def draw_states(axes: Any, looks: Looks) -> list[str]:
     else:
         _draw_transitions(axes, world)
     if shown.learned and not shown.coloured[world.active].all():
-        remarks.append(
-            f"{gap} is unvisited" + ("" if shown.q is None else ", or its best action untried")
-        )
+        remarks.append(unvisited(gap, shown))
     return remarks

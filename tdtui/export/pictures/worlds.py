@@ -66,14 +66,14 @@ def _draw_grid(axes: Any, looks: Looks) -> list[str]:
     if grid.in_wedges and shown.tried is not None:
         return ["grey is untried"] if (looks.world.allowed & ~shown.tried)[drawn].any() else []
     if shown.learned and not shown.coloured[drawn].all():
-        return ["grey is unvisited" + ("" if shown.q is None else ", or its best action untried")]
+        return [states.unvisited("grey", shown)]
     return []
 
 
 def draw_world(figure: Figure, axes: Any, picture: Picture) -> None:
-    looks, scale = _looks(picture), picture.scale
+    looks, scale, inches = _looks(picture), picture.scale, size_of(picture)[0]
     remarks = _draw_grid(axes, looks) if _is_a_grid(picture) else states.draw_states(axes, looks)
-    title = textwrap.fill(_title(picture, looks, remarks), max(int(size_of(picture)[0] * 13), 30))
+    title = textwrap.fill(_title(picture, looks, remarks), max(int(inches * 13), 30))
     if is_formula := "_π" in title and "$" not in title:
         title = re.sub(r"([vq])_π", r"$\1_\\pi$", title)
     axes.set_title(title, fontsize=9, loc="left", parse_math=is_formula)
@@ -81,7 +81,7 @@ def draw_world(figure: Figure, axes: Any, picture: Picture) -> None:
         ramp = ListedColormap([ink.bg for ink in looks.ramp])
         beyond = [["neither", "max"], ["min", "both"]][scale.clipped[0]][scale.clipped[1]]
         # A bar of the same width beside a map of any shape.
-        width = size_of(picture)[0] - _BESIDE
+        width = inches - _BESIDE
         beside = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
         bar = figure.colorbar(
             ScalarMappable(Normalize(scale.low, scale.high), ramp), beside, extend=beyond

@@ -11,7 +11,8 @@ from fontTools.subset import Options, Subsetter
 from fontTools.ttLib import TTFont
 
 from tdtui.export.fonts import monospace
-from tdtui.export.frames import HEIGHT, WIDTH, Box, boxes_of
+from tdtui.export.frames import Box, boxes_of
+from tdtui.render.output import HEIGHT, WIDTH
 
 _EM, _ADVANCE, _ASCENT, _DESCENT = 2048, 1233, 1901, -483
 """DejaVu Sans Mono's own measures, which the blocks must share."""

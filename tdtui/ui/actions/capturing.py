@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tdtui.base.checks import InputError, one_of
+from tdtui.base.checks import InputError
 from tdtui.base.output import check_output, create, unused, write_new
-from tdtui.export import PICTURES
+from tdtui.export import picture_kind
 from tdtui.render.canvas import Canvas
 from tdtui.render.output import svg
 from tdtui.render.stepper import pictures_of
@@ -78,7 +78,7 @@ def _ask_picture(
             return bytes(result())
 
     def save(path: Path) -> None:
-        kind = one_of(path.suffix, "kind of file for a picture:", PICTURES)[1:]
+        kind = picture_kind(path)
         check_output(path, force=False)
         session.save_slowly(path, partial(draw, kind))
 

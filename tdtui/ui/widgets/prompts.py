@@ -20,7 +20,7 @@ from tdtui.ui.widgets.box import Box
 from tdtui.ui.widgets.messages import Act
 
 _MOST_PASTED = 1000
-"""More than any field accepts, so that a text which was cut is refused."""
+"""More than a scene's text may have, so that one which was cut is refused."""
 
 
 class _Paths(Suggester):
