@@ -23,7 +23,7 @@ from tdtui.timeline.opening import replayed
 from tdtui.tour.excerpts import Span, excerpts_of, lecture_spans
 from tdtui.ui.frames import Framing, frames_of
 from tests.app import screen_of
-from tests.helpers import cli, press, recorded, replay_of, timeline_of
+from tests.helpers import cli, cli_json, press, recorded, replay_of, timeline_of
 from tests.terminal import Terminal, all_end, children
 from tests.test_terminal import played
 
@@ -229,3 +229,8 @@ def test_a_scene_lasts_ten_steps_or_for_its_moves_and_not_until_a_change(option,
     )
     cli(f"tour t.toml {option} --out a.gif --size 60x20")
     assert len(pictures_in("a.gif")) == frames
+
+
+def test_json_beside_an_export_is_where_the_run_was_left():
+    recorded("space*5 b*2")
+    assert cli_json("replay run.jsonl --to 5 --out a.cast") == cli_json("replay run.jsonl")

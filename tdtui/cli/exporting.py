@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tdtui.base.checks import InputError, one_of, quoted, whole
@@ -145,19 +146,23 @@ def export_tour(
     _kind_of(out)
     check_output(out, force)
     chosen = range(len(scenes)) if only is None else [only]
-    sitting = unsaved_sitting(scenes[chosen[0]].script.copy(), scenes[chosen[0]].title)
-    tour = store_tour(sitting, scenes)
+    scenes = [*scenes]
     with progress("Opening scenes", len(chosen)) as advance:
         for at in chosen:
-            scene = scenes[at]
-            if at != chosen[0]:
-                sitting.start(scene.script.copy(), title=scene.title)
-            last = opening_step(scene) + (_SCENE_STEPS if steps is None else steps)
-            while steps is None and last in scene.script.moves:
-                last += 1
-            last = 0 if scene.figure else min(last, MAX_STEPS)
-            sitting.note_position(last, view_of(scene.display, "") | {"scene": [tour, at]})
+            # By its step, so that nobody has to learn those episodes again to find it.
+            scenes[at] = replace(scenes[at], steps=opening_step(scenes[at]), episodes=0)
             advance(1)
+    sitting = unsaved_sitting(scenes[chosen[0]].script.copy(), scenes[chosen[0]].title)
+    tour = store_tour(sitting, scenes)
+    for at in chosen:
+        scene = scenes[at]
+        if at != chosen[0]:
+            sitting.start(scene.script.copy(), title=scene.title)
+        last = scene.steps + (_SCENE_STEPS if steps is None else steps)
+        while steps is None and last in scene.script.moves:
+            last += 1
+        last = 0 if scene.figure else min(last, MAX_STEPS)
+        sitting.note_position(last, view_of(scene.display, "") | {"scene": [tour, at]})
     saved = journal_in(out, bytes(sitting.keeper.file.text))
     _export(
         saved,

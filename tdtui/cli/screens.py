@@ -172,7 +172,10 @@ def replay(
         _print_branches(saved.tree, as_json, look)
         return
     if out is not None:
-        export_journal(journal_in(path, saved.text), branch, out, shot, force, look)
+        export_journal(saved, branch, out, shot, force, look)
+        if not as_json:
+            return
+        saved = journal_in(path, saved.text)  # The export has walked about in its tree.
     sitting = replayed(saved, branch)
     if on_screen:
         notes = [_TORN] if saved.torn else []
