@@ -131,3 +131,7 @@ def test_advice_on_a_missing_package_names_this_environment(monkeypatch, pip, ad
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     monkeypatch.setattr(installing, "find_spec", lambda _: pip)
     assert f"{advice.format(sys.executable)} gymnasium" in cli("solve --world gym:Taxi", status=2)
+
+
+def test_a_name_in_markdown_is_no_mention():
+    assert "| `@bob` |" in cli("explain @bob,0,A,1 --format markdown")

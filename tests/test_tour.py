@@ -235,6 +235,7 @@ ON_SCREEN = [
     ("figure-values", "", has(r"● 100 episodes, state C")),
     ("figure-errors", "", has(r"Best mean: td0")),
     ("figure-n-steps", "", has(r"● n 4, α 0.4.*Best mean: α 0.4, n 4")),
+    ("figure-n-steps", "l", has(r"Try: This is one run behind that figure")),
     ("figure-lambda", "", has(r"\d+ diverged")),
     ("figure-windy", "enter", has(r"windy · SARSA")),
     ("figure-cliff", "down", has(r"● q-learning.*Best mean: sarsa")),

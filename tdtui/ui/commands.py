@@ -81,8 +81,8 @@ def _help(session: Session) -> Page:
         f"{world.name}{read_as}: {world.rules}.",
         f"Journal: {journal.failure or journal.path or 'none until you take over'}",
     ]
-    if scene.banner:
-        notes.insert(0, f"{scene.banner.title}: {scene.banner.text} {scene.banner.advice}")
+    if banner := session.stepper.banner():
+        notes.insert(0, f"{banner.title}: {banner.text} {banner.advice}")
 
     def page(ruler: Canvas) -> list[Line]:
         keys = help_lines(ruler, groups, key_lines(ruler.palette, scene))

@@ -259,6 +259,15 @@ class Stepper:
         scene, aside = place.scene, f"{place.at + 1} of {place.length}"
         return Banner(scene.title, aside, scene.text, scene.advice, scene.display.zoom)
 
+    def _banner_above_the_run(self) -> Banner | None:
+        """A figure's advice is about the lab's keys."""
+        banner = self.banner()
+        if banner and self.tour and self.tour.scene.figure:
+            return banner._replace(
+                advice="This is one run behind that figure. l opens the lab again."
+            )
+        return banner
+
     def scene(self) -> Scene:
         """While a slider's copy is being learned, the picture stays, so that it moves and does not blink."""
         if (last := self._last_scene) and self.original[0] is not self.timeline:
@@ -290,7 +299,7 @@ class Stepper:
             timeline.script.marks,
             list(timeline.script.setups)[1:],
             timeline.episode_ends(_MOST_TICKS),
-            self.banner(),
+            self._banner_above_the_run(),
             (self.sitting.branch.number, len(self.sitting.tree.branches)),
             self.background.answered,
             self.inquiry.matches.answer,
