@@ -234,3 +234,13 @@ def test_a_scene_lasts_ten_steps_or_for_its_moves_and_not_until_a_change(option,
 def test_json_beside_an_export_is_where_the_run_was_left():
     recorded("space*5 b*2")
     assert cli_json("replay run.jsonl --to 5 --out a.cast") == cli_json("replay run.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("text", "row", "column"),
+    [("⠁", 0, 0), ("⠂", 1, 0), ("⠄", 2, 0), ("⡀", 3, 0), ("⠈", 0, 1), ("⠐", 1, 1), ("⠠", 2, 1), ("⢀", 3, 1)],
+)  # fmt: skip
+def test_each_dot_of_a_curve_is_in_its_place(text, row, column):
+    canvas = Canvas(1, 1, make_palette("truecolor"))
+    canvas.put(0, 0, text, Ink("#ffffff", "#000000"))
+    assert np.argwhere(drawn(canvas)[0][2::5, 2::5, 0]).tolist() == [[row, column]]

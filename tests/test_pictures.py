@@ -167,3 +167,16 @@ def test_the_rows_of_a_long_table_are_the_places_of_the_states():
         True,
         True,
     )
+
+
+def test_arrows_point_the_way_that_the_agent_goes():
+    Path("bend.txt").write_text("S.\n#.\nG.")
+    with mock.patch.object(Axes, "quiver", autospec=True, side_effect=Axes.quiver) as quiver:
+        cli("solve --world bend.txt --view policy --out x.svg")
+    axes, *arrows = quiver.call_args.args
+    ways = {
+        (round(y), round(x)): (np.sign(down), np.sign(across))
+        for x, y, across, down in zip(*arrows, strict=True)
+    }
+    assert ways == {(0, 0): (0, 1), (0, 1): (1, 0), (1, 1): (1, 0), (2, 1): (0, -1)}
+    assert (axes.yaxis_inverted(), quiver.call_args.kwargs["angles"]) == (True, "xy")
