@@ -63,9 +63,7 @@ class Screen:
     def settle(self):
         """Until the run has arrived, and has taken the keys that waited for that."""
         stepper = self.session.stepper
-        while (
-            stepper.player.travelling or stepper.inquiry.is_behind
-        ) and not self.session.finished:
+        while (stepper.player.busy or stepper.inquiry.is_behind) and not self.session.finished:
             self.session.work(1)
             self.update(draw=False)
 

@@ -76,7 +76,7 @@ def test_a_branch_keeps_its_view_but_the_keys_keep_their_meaning():
     session = session_of()
     press(session, "e V 5 b i up # i V 1 u")
     stepper = session.stepper
-    assert (stepper.display.grid, stepper.display.lens, stepper.mode) == ("policy", "curves", "")
+    assert (stepper.display.grid, stepper.display.panel, stepper.mode) == ("policy", "curves", "")
 
 
 def test_the_list_shows_what_sets_each_apart_and_opens_any():

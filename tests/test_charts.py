@@ -22,7 +22,7 @@ from tdtui.render.captions import draw_captioned
 from tdtui.render.charts.curves import draw_curves
 from tdtui.render.charts.deltas import draw_deltas
 from tdtui.render.charts.inks import faint, ramp_ink
-from tdtui.render.charts.labels import spread_out
+from tdtui.render.charts.labels import kept_apart
 from tdtui.render.charts.lineup import line_up
 from tdtui.render.charts.sweep import draw_chart, verdict
 from tdtui.render.palette import THEMES, luminance, make_palette
@@ -323,7 +323,7 @@ def test_the_ramp_is_ordered_and_legible_on_the_paper(depth, theme):
 
 
 def test_crowded_names_move_apart_and_others_stay():
-    assert spread_out([0, 0, 5, 5, 5, 9], 1, 0, 9) == [0, 1, 4, 5, 6, 9]
+    assert kept_apart([0, 0, 5, 5, 5, 9], 1, 0, 9) == [0, 1, 4, 5, 6, 9]
 
 
 NUMBERS = st.floats() | st.sampled_from([0, 1e-300, -1e-300, 1e308, -1e308, 1])

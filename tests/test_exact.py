@@ -10,7 +10,7 @@ from tdtui.api import Learner, load_world, parse_map, solve
 from tdtui.exact import linear
 from tdtui.exact.evaluation import action_values, evaluate
 from tdtui.exact.optimal import optimal_values
-from tdtui.exact.reference import Question
+from tdtui.exact.reference import Valuation
 from tdtui.learning.reference import error_of, reference, solutions
 from tests.helpers import cli_json, setup_of
 
@@ -140,7 +140,7 @@ def test_where_only_the_goal_pays_every_undiscounted_value_is_1(world, epsilon):
 def test_a_policy_that_almost_never_ends_is_still_worth_the_goal(size):
     away = "\\n".join(["^" * size] * (size - 1) + ["^" * (size - 1) + "G"])
     world = room(size, f'slip = 0.02\npolicy = "{away.replace("^", "<", size)}"')
-    policy = Question(world, 1, "map", 0.05).probabilities()
+    policy = Valuation(world, 1, "map", 0.05).probabilities()
     assert evaluate(world, policy, 1)[world.active] == pytest.approx(1, abs=1e-12)
 
 
@@ -211,17 +211,17 @@ def test_undiscounted_values_meet_their_equations_and_bounds(text, epsilon):
     on_the_way = table.reward[world.possible & ~table.terminated]
     last = table.reward[world.possible & table.terminated]
     for truth in (solved.optimal, solved.exploring, solved.policy, random):
-        v, question = truth.v, truth.question
+        v, valuation = truth.v, truth.valuation
         known = np.isfinite(v)
         slack = 1e-9 * max(np.abs(v[known]).max(), 1)
         onward = np.where(table.probability > 0, v[world.onward], 0)
         q = (table.probability * (table.reward + onward)).sum(axis=2)
-        if question.policy == "best":
+        if valuation.policy == "best":
             backed_up = np.fmax.reduce(q, axis=1)
-            if question.epsilon:
+            if valuation.epsilon:
                 backed_up = (1 - epsilon) * backed_up + epsilon * q.mean(axis=1)
         else:
-            policy = question.probabilities()
+            policy = valuation.probabilities()
             backed_up = np.where(policy > 0, policy * q, 0).sum(axis=1)
         assert backed_up[known] == pytest.approx(v[known], abs=slack)
         assert not (v > best + slack).any()

@@ -41,7 +41,7 @@ def moment(session):
     stepper = session.stepper
     shown = [
         getattr(stepper.display, key)
-        for key in ("grid", "lens", "zoom", "learner", "until", "line", "held", "source")
+        for key in ("grid", "panel", "zoom", "learner", "until", "line", "held", "source")
     ]
     tables = [run.learner.agent.tables.tobytes() for run in stepper.timeline.runs]
     return stepper.timeline.step, stepper.timeline.check(), tables, stepper.names, shown
@@ -259,7 +259,7 @@ def test_a_line_is_kept_while_the_run_is_on_its_way():
     begin(session, load_tour(Path("lesson.toml")), 0)
     assert "to 30,000" in screen_of(session).text
     press(session, "")
-    assert (session.stepper.display.lens, session.stepper.display.line) == ("pseudocode", 0)
+    assert (session.stepper.display.panel, session.stepper.display.line) == ("pseudocode", 0)
 
 
 def test_words_that_were_given_up_come_back_and_a_bare_name_gets_its_extension():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tdtui.learning.reference import reference
-from tdtui.timeline.journeys import to_episode_end
+from tdtui.timeline.episodes import to_episode_end
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.tour.files import NEIGHBOURS, load_tour, tour_named

@@ -68,7 +68,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr("tdtui.lab.cost.MAX_STEPS_IN_A_RUN", 600)
     monkeypatch.setattr("tdtui.lab.cost.MAX_STEPS", 20_000)
     monkeypatch.setattr("tdtui.lab.share.endless_after", lambda world: 500)
-    monkeypatch.setattr("tdtui.theory.spread.HORIZON", 100)
+    monkeypatch.setattr("tdtui.theory.bias_variance.HORIZON", 100)
     monkeypatch.setattr("tdtui.theory.two_views.MAX_LENGTH", 60)
     monkeypatch.setattr("tdtui.timeline.questions.search.LOOK_AHEAD", 300)
     monkeypatch.setattr("tdtui.timeline.questions.luck.endless_after", lambda world: 300)
@@ -117,8 +117,8 @@ def shake(session, rng, presses):
             screen.send(rng.choice("awl") if roll < 0.15 else rng.choice(KEYS))
         session.work(1e-4)
         canvas = screen.canvas
-        # On a journey, a key that has waited may act between the two frames.
-        if rng.random() < 0.4 and not session.stepper.player.travelling:
+        # During a jump, a key that has waited may act between the two frames.
+        if rng.random() < 0.4 and not session.stepper.player.busy:
             fresh = screen.drawn_afresh()
             assert canvas.text().split("\n") == fresh.text().split("\n")
             assert visible_inks(canvas) == visible_inks(fresh)

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from tdtui.api import Learner, load_world
 from tdtui.explain.problem import pose
-from tdtui.learning.reference import question_of, reference
+from tdtui.learning.reference import reference, valuation_of
 from tdtui.learning.streams import Stream
+from tdtui.theory.bias_variance import sample_targets
 from tdtui.theory.convergence import Contraction, Split, ode_path, visit_frequencies
-from tdtui.theory.spread import sample_targets
 from tdtui.theory.two_views import Outset, analyse
 from tests.helpers import learner_of, press, session_of, setup_of, timeline_of
 
@@ -78,9 +78,9 @@ def test_the_split_by_literal_numbers():
 def test_the_bellman_operator_contracts(values):
     setup = setup_of("teleport")
     truth = reference(setup.world, setup.learners[0])
-    norms = Contraction.of(question_of(setup.world, setup.learners[0]), np.r_[values, 0], truth.v)
+    norms = Contraction.of(valuation_of(setup.world, setup.learners[0]), np.r_[values, 0], truth.v)
     assert norms.after <= 0.9 * norms.before + 1e-9
-    assert Contraction.of(truth.question, truth.v, truth.v).residual < 1e-12
+    assert Contraction.of(truth.valuation, truth.v, truth.v).residual < 1e-12
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 from tdtui.api import parse_map
 from tdtui.learning.reference import reference
 from tdtui.learning.schedules import Schedule
+from tdtui.theory.bias_variance import EPISODES, sample_targets
 from tdtui.theory.convergence import fate, prospect
-from tdtui.theory.spread import EPISODES, sample_targets
 from tests.helpers import press, session_of, setup_of
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tdtui.base.checks import InputError
 from tdtui.learning.learner import Move
 from tdtui.timeline import checkpoints, curve
-from tdtui.timeline.journeys import episode_start, to_episode_end, to_episode_start
+from tdtui.timeline.episodes import episode_start, to_episode_end, to_episode_start
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.series import Series
 from tdtui.timeline.timeline import Timeline

@@ -11,10 +11,10 @@ from tdtui.api import InputError
 from tdtui.lab.live import sharpen
 from tdtui.learning.paths import greedy_path
 from tdtui.learning.reference import error_of, reference
+from tdtui.theory.bias_variance import sample_targets
 from tdtui.theory.convergence import ode_path
-from tdtui.theory.spread import sample_targets
 from tdtui.theory.two_views import look_ahead
-from tdtui.timeline.journeys import episode_start, to_episode_end
+from tdtui.timeline.episodes import episode_start, to_episode_end
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.conditions import parse_condition
 from tdtui.timeline.questions.history import History

@@ -59,7 +59,7 @@ def test_a_search_can_be_stopped():
     assert "searching" in screen.text
     screen.send("escape")
     assert re.search(r"has stopped. No step from 1 to [\d,]+ meets reward>5", screen.text)
-    assert (step_of(session), session.stepper.player.travelling) == (0, False)
+    assert (step_of(session), session.stepper.player.busy) == (0, False)
 
 
 def test_play_stops_at_the_match_at_any_speed():

@@ -26,7 +26,7 @@ class Solved(dict[str, Any], Drawn):
     def draw(self, view: str = "value") -> Drawing:
         """`value`, `policy` or `q`: the optimal ones, unless a policy was named."""
         shown = solved_field(self._truth, one_of(view, "view", SOLVED_VIEWS))
-        pictures = [picture_of(self._truth.question.world, shown)]
+        pictures = [picture_of(self._truth.valuation.world, shown)]
         return Drawing(shown.title, lambda kind: world_picture(pictures, kind, shown.title))
 
 

@@ -10,7 +10,7 @@ from tdtui.check.verdict import Verdict
 from tdtui.exact.evaluation import action_values, evaluate
 from tdtui.exact.optimal import optimal_actions
 from tdtui.exact.policies import greedy, probabilities
-from tdtui.exact.reference import Question, solve
+from tdtui.exact.reference import Valuation, solve
 from tdtui.learning.initial import Initial
 from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
@@ -38,7 +38,7 @@ def check_table(world: World, table: Initial, gamma: float) -> Verdict:
         notes.append("It holds V, so its policy looks one step ahead in the world's model.")
     chosen, optimal = greedy(q, world.allowed), optimal_actions(world, gamma)
     earned = world.from_the_start(evaluate(world, probabilities(chosen, world.allowed, 0), gamma))
-    best = world.from_the_start(solve(Question(world, gamma, "best", 0)).v)
+    best = world.from_the_start(solve(Valuation(world, gamma, "best", 0)).v)
     if np.isnan(best):
         raise InputError(
             f"{world.name} has no finite best return at γ {gamma:g}; give a smaller --gamma"

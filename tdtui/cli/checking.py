@@ -7,7 +7,7 @@ from tdtui.base.checks import InputError
 from tdtui.base.sheets import split_names
 from tdtui.check.files import Program, check_file
 from tdtui.check.verdict import Verdict
-from tdtui.cli.options import Asked, Look, announce, tell
+from tdtui.cli.options import Look, RunOptions, announce, tell
 from tdtui.cli.printing import show
 from tdtui.learning.initial import Initial
 from tdtui.learning.settings import Settings
@@ -46,15 +46,15 @@ def _open(verdict: Verdict, world: World | None, table: Settings | None, look: L
 
 
 def check(
-    path: Path, arguments: tuple[str, ...], asked: Asked, python: str | None, table: str | None,
+    path: Path, arguments: tuple[str, ...], run_options: RunOptions, python: str | None, table: str | None,
     steps: int, actions: str | None, in_stepper: bool, as_json: bool, look: Look,
 ) -> None:  # fmt: skip
     if in_stepper:
         check_terminal()
-    world = None if asked.source is None else announce(asked.world())
+    world = None if run_options.source is None else announce(run_options.world())
     program = Program(arguments, python, table, steps)
     verdict, settings, model = check_file(
-        path, world, asked.given, program, split_names(actions), tell
+        path, world, run_options.given, program, split_names(actions), tell
     )
     if settings is not None and isinstance(settings.init, Initial) and settings.init.reading:
         tell(settings.init.reading)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tdtui.base.checks import InputError, one_of
-from tdtui.cli.options import Asked, Look, announce
+from tdtui.cli.options import Look, RunOptions, announce
 from tdtui.cli.printing import check_distinct, check_out, progress, show, write_out
 from tdtui.export.documents import figure_csv, figure_document, sweep_csv, sweep_document, to_json
 from tdtui.lab.charts import by_episode, sweep_chart
@@ -22,7 +22,7 @@ def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[Row]]]:
 
 
 def sweep(
-    asked: Asked,
+    run_options: RunOptions,
     runs: int,
     episodes: int,
     count_steps: bool,
@@ -32,10 +32,10 @@ def sweep(
     force: bool,
     look: Look,
 ) -> None:
-    world = asked.world()
-    settings = expand(world, asked.settings_for(world))
+    world = run_options.world()
+    settings = expand(world, run_options.settings_for(world))
     planned = Sweep(world, settings, runs, episodes, "steps" if count_steps else "score")
-    check_distinct(out, asked.file)
+    check_distinct(out, run_options.file)
     check_out(out, force)
     announce(world, *planned.settings)
     [(_, rows)] = _finish([planned])
@@ -73,7 +73,7 @@ def _list_figures(as_json: bool) -> None:
 
 def figure(
     name: str | None,
-    asked: Asked,
+    run_options: RunOptions,
     runs: int | None,
     out: Path | None,
     as_json: bool,
@@ -86,9 +86,9 @@ def figure(
         _list_figures(as_json)
         return
     chosen = FIGURES[one_of(name, "figure", FIGURES)]
-    world = asked.world(chosen.world)
-    sweeps = chosen.sweeps(world, runs, asked.settings_for(world))
-    check_distinct(out, asked.file)
+    world = run_options.world(chosen.world)
+    sweeps = chosen.sweeps(world, runs, run_options.settings_for(world))
+    check_distinct(out, run_options.file)
     check_out(out, force)
     announce(world, *sweeps[0].settings)
     chart = chosen.chart(_finish(sweeps))

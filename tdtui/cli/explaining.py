@@ -7,7 +7,7 @@ from tdtui.base.checks import InputError, one_of
 from tdtui.base.files import read_text
 from tdtui.base.output import check_output, write_all
 from tdtui.base.sheets import split_names
-from tdtui.cli.options import Asked, Look, announce, keep_names, speaks_unicode, tell
+from tdtui.cli.options import Look, RunOptions, announce, keep_names, speaks_unicode, tell
 from tdtui.cli.printing import check_distinct, check_save, output_file, progress, save_table
 from tdtui.explain.posing import check_exercise, text_of
 from tdtui.explain.problem import MAX_INPUT_BYTES, Told, pose
@@ -37,7 +37,7 @@ def _format_of(out: Path | None, chosen: str | None) -> str:
 
 
 def explain(
-    source: str, asked: Asked, actions: str | None, terminal: str | None, order: str | None,
+    source: str, run_options: RunOptions, actions: str | None, terminal: str | None, order: str | None,
     batch: bool, final: bool, table_format: str | None,
     in_stepper: bool, out: Path | None, save: Path | None, as_json: bool, force: bool, look: Look,
 ) -> None:  # fmt: skip
@@ -48,16 +48,16 @@ def explain(
     if as_json and table_format not in (None, "json"):
         raise InputError(f"choose either --json or --format {table_format}")
     table_format = _format_of(out, "json" if as_json else table_format)
-    world = None if asked.source is None else announce(asked.world())
+    world = None if run_options.source is None else announce(run_options.world())
     if out is not None:
         check_output(out, force)
     check_save(save, force)
     text, path = _read(source)
-    check_distinct(path, out, save, asked.file)
+    check_distinct(path, out, save, run_options.file)
     told = Told(split_names(actions), split_names(terminal), order, str(path or ""))
-    problem = pose(text, asked.given, world, told, in_stepper)
+    problem = pose(text, run_options.given, world, told, in_stepper)
     del text
-    check_exercise(problem, asked.given, world is not None, batch)
+    check_exercise(problem, run_options.given, world is not None, batch)
     if report := next_action_report(problem):
         tell(report)
     if in_stepper:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError, located, one_of
 from tdtui.base.output import check_extension, write_all
-from tdtui.cli.options import Asked, Look, announce, tell
+from tdtui.cli.options import Look, RunOptions, announce, tell
 from tdtui.cli.printing import (
     check_distinct,
     check_out,
@@ -116,12 +116,14 @@ def _outcome(condition: Condition, met: bool, view: RunView) -> str:
 
 
 def run(
-    asked: Asked, episodes: int | None, steps: int | None, until: str | None, log: Path | None,
+    run_options: RunOptions, episodes: int | None, steps: int | None, until: str | None, log: Path | None,
     grid: str | None, out: Path | None, save: Path | None, as_json: bool, force: bool, look: Look,
 ) -> None:  # fmt: skip
-    world = asked.world()
+    world = run_options.world()
     listed = as_json or (out is not None and out.suffix.lower() == ".csv")
-    running = Run(Learner(world, resolve(world, asked.settings_for(world))), keeps_episodes=listed)
+    running = Run(
+        Learner(world, resolve(world, run_options.settings_for(world))), keeps_episodes=listed
+    )
     if log is not None:
         check_samples(running.settings, "it has none for --log; tdtui why lists its backups")
     if grid is not None:
@@ -137,7 +139,7 @@ def run(
     check_length(episodes, steps)
     if episodes:
         running.check_ends()
-    check_distinct(log, out, save, asked.file)
+    check_distinct(log, out, save, run_options.file)
     check_extension(log, "--log", (".csv", ".log", ".txt"))
     check_save(save, force)
     check_out(out, force)
@@ -161,26 +163,26 @@ def run(
 
 
 def solve_world(
-    asked: Asked, grid: str | None, out: Path | None, save: Path | None, as_json: bool, force: bool,
+    run_options: RunOptions, grid: str | None, out: Path | None, save: Path | None, as_json: bool, force: bool,
     look: Look,
 ) -> None:  # fmt: skip
-    world = asked.world()
-    check_distinct(out, save, asked.file)
+    world = run_options.world()
+    check_distinct(out, save, run_options.file)
     check_out(out, force, PICTURES)
     check_save(save, force)
     if grid is not None and out is None:
         raise InputError("--view chooses what a picture shows; name one with --out, such as v.pdf")
     grid = one_of(grid or "value", "view", SOLVED_VIEWS)
-    solved = solutions(world, asked.settings_for(world))
+    solved = solutions(world, run_options.settings_for(world))
     announce(world)
-    if unused := [key for key in asked.given if key not in ("gamma", "epsilon", "policy")]:
+    if unused := [key for key in run_options.given if key not in ("gamma", "epsilon", "policy")]:
         tell(
             f"Exact values depend on gamma, epsilon and the policy, and not on {', '.join(unused)}."
         )
-    truth = solved.wanted(asked.given)
+    truth = solved.wanted(run_options.given)
     if out is not None:
         picture = picture_of(world, solved_field(truth, grid))
-        about = f"{picture.shown.title} on {world.name}: γ {truth.question.gamma:g}"
+        about = f"{picture.shown.title} on {world.name}: γ {truth.valuation.gamma:g}"
         write_file(out, force, world_picture([picture], picture_kind(out), about))
     save_table(save, force, ValueTable.of(world, truth.v if truth is solved.policy else truth.q))
     if as_json:

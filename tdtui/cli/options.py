@@ -87,7 +87,7 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Asked:
+class RunOptions:
     """The world and the settings that were typed."""
 
     source: str | None
@@ -164,7 +164,9 @@ def settings_options(command: Command) -> Command:
         typed = {key: options.pop(setting.field) for key, setting in SETTINGS.items()}
         typed[ORDER] = options.pop("init_order")
         command(
-            asked=Asked(world, of_world, {k: v for k, v in typed.items() if v is not None}),
+            run_options=RunOptions(
+                world, of_world, {k: v for k, v in typed.items() if v is not None}
+            ),
             **options,
         )
 

@@ -6,7 +6,7 @@ from tdtui.base.checks import InputError, one_of
 from tdtui.base.files import file_errors
 from tdtui.base.names import count
 from tdtui.base.output import check_output, write_new
-from tdtui.cli.options import Asked, Look, announce, tell
+from tdtui.cli.options import Look, RunOptions, announce, tell
 from tdtui.cli.printing import check_distinct, show, write_file
 lazy from tdtui.cli.screens import open_quiz
 lazy from tdtui.export import marks
@@ -51,19 +51,19 @@ def _warn(worksheets: Worksheets) -> None:
 
 
 def quiz(
-    asked: Asked, sheets: str | None, out: Path | None, page_format: str | None, as_json: bool,
+    run_options: RunOptions, sheets: str | None, out: Path | None, page_format: str | None, as_json: bool,
     force: bool, look: Look,
 ) -> None:  # fmt: skip
     if sheets is None:
         if out or page_format or as_json:
             raise InputError("say whom the sheets are for, with --sheets N or --sheets ROSTER.csv")
-        open_quiz(asked, look)
+        open_quiz(run_options, look)
         return
     if out is None and not as_json:
         raise InputError("say where the sheets go, with --out FOLDER")
-    world, names = announce(asked.world()), read_roster(sheets)
-    settings = settings_for_sheets(world, asked.settings_for(world))
-    worksheets = make_sheets(world, settings, "init" in asked.given, names)
+    world, names = announce(run_options.world()), read_roster(sheets)
+    settings = settings_for_sheets(world, run_options.settings_for(world))
+    worksheets = make_sheets(world, settings, "init" in run_options.given, names)
     suffix = ".tex" if page_format == "latex" else ".md"
     if out is not None:
         _write(files_of(worksheets, suffix), out, force)

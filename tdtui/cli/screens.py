@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError, located, whole
 from tdtui.base.output import check_extension, check_output, create
-from tdtui.cli.options import Asked, Look, Shot, tell
+from tdtui.cli.options import Look, RunOptions, Shot, tell
 from tdtui.cli.printing import check_distinct, progress, show
 from tdtui.export import PICTURES
 from tdtui.learning.settings import parse_pairs, resolve
@@ -86,15 +86,15 @@ def _open(
 
 
 def open_stepper(
-    asked: Asked,
+    run_options: RunOptions,
     versus: str | None,
     record: Path | None,
     journal: Path | None,
     force: bool,
     look: Look,
 ) -> None:
-    world = asked.world()
-    setup = Setup(world, (resolve(world, asked.settings_for(world)),))
+    world = run_options.world()
+    setup = Setup(world, (resolve(world, run_options.settings_for(world)),))
     if versus is not None:
         with located("--versus"):
             setup = setup.versus(with_initial(world, parse_pairs(versus)))
@@ -102,15 +102,15 @@ def open_stepper(
     def begin(session: Session) -> None:
         introduce(session)
 
-    check_distinct(record, journal, asked.file)
+    check_distinct(record, journal, run_options.file)
     _open(
         lambda: new_sitting(Script({0: setup}), journal, force), look, begin, record, journal, force
     )
 
 
-def open_quiz(asked: Asked, look: Look) -> None:
-    world = asked.world()
-    settings = resolve(world, asked.settings_for(world))
+def open_quiz(run_options: RunOptions, look: Look) -> None:
+    world = run_options.world()
+    settings = resolve(world, run_options.settings_for(world))
     check_can_be_asked(settings)
     _open(lambda: new_sitting(Script({0: Setup(world, (settings,))})), look, quizzing.begin)
 

@@ -5,7 +5,7 @@ import sys
 from tdtui.base.checks import InputError
 from tdtui.base.names import count
 from tdtui.cli.learning import check_length
-from tdtui.cli.options import Asked, Look, announce
+from tdtui.cli.options import Look, RunOptions, announce
 from tdtui.cli.printing import progress, show
 from tdtui.export.histories import Listing, chain_behind, history_json, history_text
 from tdtui.learning.learner import Learner
@@ -53,11 +53,11 @@ def _print(listing: Listing, chain: Chain, look: Look) -> None:
 
 
 def why(
-    entry: str, asked: Asked, episodes: int | None, steps: int | None, follow: int, as_json: bool,
+    entry: str, run_options: RunOptions, episodes: int | None, steps: int | None, follow: int, as_json: bool,
     look: Look,
 ) -> None:  # fmt: skip
-    world = asked.world()
-    settings = resolve(world, asked.settings_for(world))
+    world = run_options.world()
+    settings = resolve(world, run_options.settings_for(world))
     state, action = entry_named(entry, world, settings)
     check_length(episodes, steps)
     announce(world, settings)

@@ -9,7 +9,7 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.exact.evaluation import action_values, steps_to
 from tdtui.exact.optimal import optimal_actions
-from tdtui.exact.reference import Question, solve
+from tdtui.exact.reference import Valuation, solve
 from tdtui.worlds.world import World
 
 MOST_BACKUPS = 100_000_000
@@ -58,7 +58,7 @@ def _to_the_end(world: World) -> Floats | None:
     optimal = world.possible & optimal_actions(world, 1)[:, :, None]
     if (steps_to(world, end, optimal)[world.start > 0] < 0).any():
         return None
-    return solve(Question(world, 1, "best", 0)).v
+    return solve(Valuation(world, 1, "best", 0)).v
 
 
 @lru_cache(maxsize=32)

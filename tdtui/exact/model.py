@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
-from tdtui.exact.reference import Question
+from tdtui.exact.reference import Valuation
 
 
 class Model(NamedTuple):
@@ -23,11 +23,11 @@ class Model(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def model_of(question: Question) -> Model:
-    world, policy = question.world, question.probabilities()
+def model_of(valuation: Valuation) -> Model:
+    world, policy = valuation.world, valuation.probabilities()
     chance = policy[:, :, None] * world.outcomes.probability
     return Model(
-        question.gamma,
+        valuation.gamma,
         (policy * world.mean_reward).sum(axis=1),
         np.ascontiguousarray(world.onward.reshape(len(policy), -1)),
         np.ascontiguousarray(chance.reshape(len(policy), -1)),

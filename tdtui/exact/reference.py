@@ -18,8 +18,8 @@ LARGEST_BEST = 1e11
 
 
 @dataclass(frozen=True)
-class Question:
-    """The few settings that exact values depend on."""
+class Valuation:
+    """Which exact values are wanted: the few settings that they depend on."""
 
     world: World
     gamma: float
@@ -54,22 +54,22 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    question: Question
+    valuation: Valuation
     v: Floats
     q: Floats
 
     @cached_property
     def shown(self) -> Floats:
         """What a learner's V(s), or its max Q(s, ·), should come to."""
-        if self.question.policy != "best":
+        if self.valuation.policy != "best":
             return self.v
         best: Floats = np.where(np.isnan(self.v), np.nan, np.fmax.reduce(self.q, axis=1))
         return best
 
 
-def _bounds(question: Question) -> tuple[float, Floats | float]:
+def _bounds(valuation: Valuation) -> tuple[float, Floats | float]:
     """No value can lie outside what the rewards can add up to, or above v*."""
-    world, gamma = question.world, question.gamma
+    world, gamma = valuation.world, valuation.gamma
     ends = world.outcomes.terminated
     on_the_way, last = (world.outcomes.reward[world.possible & part] for part in (~ends, ends))
 
@@ -79,34 +79,34 @@ def _bounds(question: Question) -> tuple[float, Floats | float]:
             return max(again / (1 - gamma), once)
         return np.inf if again else once
 
-    if question.policy == "best" and question.epsilon:
-        return -most(-1), np.fmin(most(1), solve(replace(question, epsilon=0)).v)
+    if valuation.policy == "best" and valuation.epsilon:
+        return -most(-1), np.fmin(most(1), solve(replace(valuation, epsilon=0)).v)
     return -most(-1), most(1)
 
 
-def _checked(question: Question, values: Floats) -> Floats:
+def _checked(valuation: Valuation, values: Floats) -> Floats:
     """Values that miss their Bellman equation or their bounds are no answer, and become NaN."""
-    world = question.world
-    q = action_values(world, values, question.gamma)
-    if question.policy == "best":
-        policy = probabilities(greedy(q, world.allowed), world.allowed, question.epsilon)
+    world = valuation.world
+    q = action_values(world, values, valuation.gamma)
+    if valuation.policy == "best":
+        policy = probabilities(greedy(q, world.allowed), world.allowed, valuation.epsilon)
     else:
-        policy = question.probabilities()
+        policy = valuation.probabilities()
     backed_up = (policy * np.where(policy > 0, q, 0)).sum(axis=1)
-    bounded = np.clip(values, *_bounds(question))
+    bounded = np.clip(values, *_bounds(valuation))
     slack = TOLERANCE * np.fmax.reduce(np.abs(values), initial=world.reward_scale)
     sound = (np.abs(backed_up - values) <= slack) & (np.abs(bounded - values) <= slack)
-    if question.policy == "best":
+    if valuation.policy == "best":
         sound &= np.abs(values) <= LARGEST_BEST * world.reward_scale
     return np.where(sound, bounded + 0.0, np.nan)
 
 
 @lru_cache(maxsize=32)
-def solve(question: Question) -> Reference:
-    world, gamma = question.world, question.gamma
-    if question.policy == "best":
-        values = optimal_values(world, gamma, question.epsilon)
+def solve(valuation: Valuation) -> Reference:
+    world, gamma = valuation.world, valuation.gamma
+    if valuation.policy == "best":
+        values = optimal_values(world, gamma, valuation.epsilon)
     else:
-        values = evaluate(world, question.probabilities(), gamma)
-    values = _checked(question, np.where(np.isinf(values), np.nan, values))
-    return Reference(question, values, action_values(world, values, gamma))
+        values = evaluate(world, valuation.probabilities(), gamma)
+    values = _checked(valuation, np.where(np.isinf(values), np.nan, values))
+    return Reference(valuation, values, action_values(world, values, gamma))

@@ -4,7 +4,7 @@ import numpy as np
 
 from tdtui.exact.evaluation import total_of
 from tdtui.exact.policies import greedy, probabilities
-from tdtui.learning.reference import question_of
+from tdtui.learning.reference import valuation_of
 from tdtui.learning.schedules import rate
 from tdtui.timeline.run import RunView
 
@@ -46,9 +46,9 @@ def _outlook(view: RunView) -> str:
     world, settings = view.world, view.settings
     epsilon = rate(settings.epsilon, view.episodes + 1)
     if not settings.algorithm.control:
-        question = question_of(world, settings)
+        valuation = valuation_of(world, settings)
         explores = epsilon if settings.applies("epsilon") else 0
-        policy = probabilities(question.preferred(), world.allowed, explores)
+        policy = probabilities(valuation.preferred(), world.allowed, explores)
     elif settings.algorithm.waits_for_the_end or settings.summed:
         policy = probabilities(greedy(view.table, world.allowed), world.allowed, epsilon)
     else:

@@ -121,12 +121,12 @@ def branches_document(tree: Tree) -> Document:
 
 
 def solve_document(solved: Solutions) -> Document:
-    question = solved.policy.question
-    world = question.world
+    valuation = solved.policy.valuation
+    world = valuation.world
     document = {
         "world": world.name,
-        "gamma": question.gamma,
-        "policy": question.policy,
+        "gamma": valuation.gamma,
+        "policy": valuation.policy,
         "v_pi": named(world, solved.policy.v),
     }
     for name, best in (("star", solved.optimal), ("epsilon_greedy", solved.exploring)):
@@ -134,7 +134,7 @@ def solve_document(solved: Solutions) -> Document:
             f"v_{name}": best and named(world, best.v),
             f"q_{name}": best and named(world, best.q),
         }
-    return document | {"epsilon": solved.exploring and solved.exploring.question.epsilon}
+    return document | {"epsilon": solved.exploring and solved.exploring.valuation.epsilon}
 
 
 def run_csv(view: RunView) -> str:

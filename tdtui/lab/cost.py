@@ -7,11 +7,11 @@ import numpy as np
 
 from tdtui.base.checks import InputError
 from tdtui.exact.evaluation import evaluate
-from tdtui.exact.reference import Question
+from tdtui.exact.reference import Valuation
 from tdtui.lab.sweep import PACE_STEPS, Sweep
 from tdtui.learning.loop import BLOCK
 from tdtui.learning.making import endless_after, work_a_step
-from tdtui.learning.reference import question_of
+from tdtui.learning.reference import valuation_of
 from tdtui.learning.settings import Settings
 from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
@@ -22,11 +22,11 @@ MAX_STEPS_IN_A_RUN = 100_000_000
 
 
 @lru_cache(maxsize=32)
-def _mean_length(question: Question) -> float:
-    world = question.world
+def _mean_length(valuation: Valuation) -> float:
+    world = valuation.world
     counting = np.ones_like(world.outcomes.reward) * world.active[:, None, None]
     counted = replace(world, outcomes=replace(world.outcomes, reward=counting))
-    return world.from_the_start(evaluate(counted, question.probabilities(), 1))
+    return world.from_the_start(evaluate(counted, valuation.probabilities(), 1))
 
 
 @lru_cache(maxsize=4)
@@ -46,7 +46,7 @@ def _steps_in_a_run(sweep: Sweep, settings: Settings) -> float:
     if world.continuing:
         return sweep.episodes * (settings.max_steps or BLOCK)
     length = (
-        _shortest_length(world) if sweep.control else _mean_length(question_of(world, settings))
+        _shortest_length(world) if sweep.control else _mean_length(valuation_of(world, settings))
     )
     if settings.max_steps is not None:
         return sweep.episodes * float(np.fmin(length, settings.max_steps))

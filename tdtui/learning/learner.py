@@ -44,7 +44,7 @@ from tdtui.learning.memory import with_memory
 from tdtui.learning.model import forget_pair
 from tdtui.learning.priorities import requeue_all
 from tdtui.learning.records import LATEST_OWED, StepRecord, Transition, Updates, Waiting
-from tdtui.learning.reference import has_diverged, question_of
+from tdtui.learning.reference import has_diverged, valuation_of
 from tdtui.learning.schedules import rate
 from tdtui.learning.settings import Settings
 from tdtui.learning.snapshots import Snapshot, overwrite, restore, take_snapshot, waiting_span
@@ -141,7 +141,7 @@ class Learner:
     def _give_model(self) -> None:
         """Only when it is needed, since it may take a solve. Noise needs a policy that stays the same."""
         changing = self.settings.applies("epsilon") and self.settings.epsilon.decays
-        model = NO_MODEL if changing else model_of(question_of(self.world, self.settings))
+        model = NO_MODEL if changing else model_of(valuation_of(self.world, self.settings))
         self.agent, self._lacks_model = (
             self.agent._replace(log=self.log._replace(model=model)),
             False,

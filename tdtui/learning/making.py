@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats
-from tdtui.exact.reference import Question
+from tdtui.exact.reference import Valuation
 from tdtui.learning.agent import REMEMBERED, UNSEEN, Agent, LearnedModel, Mdp, Now, Queue
 from tdtui.learning.algorithms import is_built_in
 from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.initial import initial_values
 from tdtui.learning.log import Log
 from tdtui.learning.loop import Dynamics, Task
-from tdtui.learning.reference import question_of, reference
+from tdtui.learning.reference import reference, valuation_of
 from tdtui.learning.schedules import Schedule, rate
 from tdtui.learning.settings import Settings
 from tdtui.learning.streams import Stream
@@ -184,7 +184,7 @@ def with_mdp(agent: Agent, world: World, settings: Settings) -> Agent:
     if not settings.algorithm.sweeps:
         return agent
     name = settings.policy if settings.applies("policy") else "random"
-    policy = Question(world, settings.gamma, name, agent.epsilon.limit).probabilities()
+    policy = Valuation(world, settings.gamma, name, agent.epsilon.limit).probabilities()
     if settings.algorithm.finds_policy and agent.policy.size:
         still_allowed = ((agent.policy == 0) | world.allowed).all(axis=1, keepdims=True)
         policy = np.where(still_allowed, agent.policy, policy)
@@ -200,7 +200,7 @@ def task_of(world: World, settings: Settings) -> Task:
     algorithm, entries = settings.algorithm, entries_of(settings, world.allowed)
     preferences, scored, truth = np.zeros((0, 0)), np.zeros(0, dtype=np.intp), np.zeros(0)
     if not algorithm.control:
-        preferences = preferences_for(world, question_of(world, settings).preferred())
+        preferences = preferences_for(world, valuation_of(world, settings).preferred())
         scored, truth = world.scored, reference(world, settings).v[world.scored]
     watched = np.tile(entries.ravel(), len(algorithm.table_names) if settings.can_diverge else 0)
     return Task(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.exact.reference import Question, Reference, solve
+from tdtui.exact.reference import Reference, Valuation, solve
 from tdtui.learning.initial import initial_values
 from tdtui.learning.settings import Given, Settings, check_fits, defaults
 from tdtui.worlds.world import World
@@ -14,17 +14,17 @@ DIVERGED_AT = 1e6
 """Times the scale of the rewards, the true values and the initial values."""
 
 
-def question_of(world: World, settings: Settings) -> Question:
+def valuation_of(world: World, settings: Settings) -> Valuation:
     algorithm = settings.algorithm
     explores = settings.applies("epsilon") and not algorithm.off_policy
     epsilon = settings.epsilon.limit if explores else 0
     if algorithm.finds_policy:
-        return Question(world, settings.gamma, "best", epsilon, of_states=not algorithm.control)
-    return Question(world, settings.gamma, settings.policy, epsilon)
+        return Valuation(world, settings.gamma, "best", epsilon, of_states=not algorithm.control)
+    return Valuation(world, settings.gamma, settings.policy, epsilon)
 
 
 def reference(world: World, settings: Settings) -> Reference:
-    return solve(question_of(world, settings))
+    return solve(valuation_of(world, settings))
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def solutions(world: World, given: Given) -> Solutions:
     settings = replace(defaults(world).changed(given), algo="td0", summed=False, init=0)
     check_fits(world, settings)
     best = (
-        solve(Question(world, settings.gamma, "best", e)) if world.has_actions else None
+        solve(Valuation(world, settings.gamma, "best", e)) if world.has_actions else None
         for e in (0, settings.epsilon.limit)
     )
     return Solutions(reference(world, settings), *best)

@@ -10,7 +10,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.exact.optimal import best_actions
-from tdtui.exact.reference import Question, solve
+from tdtui.exact.reference import Valuation, solve
 from tdtui.learning.agent import Agent
 from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.learner import Learner
@@ -110,5 +110,5 @@ class Release1Learner(Learner):
         if not _follows_optimal_policy(self.settings):
             return task
         # An action that is worth +∞ was ranked worst.
-        q = solve(Question(world, self.settings.gamma, "best", 0)).q
+        q = solve(Valuation(world, self.settings.gamma, "best", 0)).q
         return task._replace(preferences=preferences_for(world, best_actions(world, q)))

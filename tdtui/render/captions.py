@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
 
 
-def spread_out(ruler: Canvas, heading: Heading, width: int, filler: str) -> Line:
+def justified(ruler: Canvas, heading: Heading, width: int, filler: str) -> Line:
     """The title at the left and, if there is room, the aside at the right."""
     spare = width - ruler.measure([*heading.title, *heading.aside]) - 2
     if not heading.aside or spare < 0:
@@ -16,4 +16,4 @@ def spread_out(ruler: Canvas, heading: Heading, width: int, filler: str) -> Line
 def draw_captioned(canvas: Canvas, paint: Callable[[Canvas, Rect], Heading]) -> None:
     """`paint` is given all but the first row, which its heading takes."""
     heading = paint(canvas, canvas.area.below(1))
-    canvas.write(1, 0, spread_out(canvas, heading, canvas.width - 2, " "))
+    canvas.write(1, 0, justified(canvas, heading, canvas.width - 2, " "))

@@ -131,7 +131,7 @@ def draw_inspector(canvas: Canvas, area: Rect, scene: Scene) -> Heading:
         lines = _value_lines(canvas, area, float(view.values[state]), true)
     if not np.isnan(delta := view.last_delta[state]):
         lines.append([("last ", palette.dim), (f"δ {signed(delta)}", palette.delta)])
-    about = "solving…" if truth is None else truth.question.label
+    about = "solving…" if truth is None else truth.valuation.label
     if truth is not None and not np.isfinite(true):
         about = NO_FINITE_VALUE
     if not world.reachable[state]:

@@ -96,7 +96,7 @@ def _wanted_below(scene: Scene, free: int, settings_open: bool) -> tuple[int, in
     if settings_open:
         rows = len(shown_settings(scene.world, scene.settings))
         return rows, rows
-    panel = LOWER_PANELS[scene.display.lens]
+    panel = LOWER_PANELS[scene.display.panel]
     if panel.objection(scene.setup, scene.display.learner):
         return 5, 5
     if panel.rows:

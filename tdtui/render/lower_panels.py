@@ -76,7 +76,7 @@ LOWER_PANELS = {
     "two-views": LowerPanel("3", "two views", "The forward and backward views of TD(λ)",
                             "theory.two_views:PARTS", rows=11, needs="td-lambda"),
     "spread": LowerPanel("4", "bias", "Bias and variance of the targets",
-                         "theory.spread:PARTS", rows=11, needs="td0"),
+                         "theory.bias_variance:PARTS", rows=11, needs="td0"),
     "curves": LowerPanel("5", "curve", "The learning curve, large", "charts.run:CURVE_ALONE", rows=8),
     "pseudocode": LowerPanel("6", "code", "The algorithm: pseudocode and backup diagram",
                              "code.panel:PARTS", rows=10, share=1 / 3),

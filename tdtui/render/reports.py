@@ -119,13 +119,13 @@ def run_report(
 
 
 def solve_report(width: int, palette: Palette, solved: Solutions) -> Iterator[Canvas]:
-    world, gamma = solved.policy.question.world, solved.policy.question.gamma
+    world, gamma = solved.policy.valuation.world, solved.policy.valuation.gamma
     solutions = []
     if solved.optimal and solved.exploring:
         solutions.append(("v*, with the optimal actions", solved.optimal))
-        if epsilon := solved.exploring.question.epsilon:
+        if epsilon := solved.exploring.valuation.epsilon:
             solutions.append((f"v of the best ε-greedy policy, ε {epsilon:g}", solved.exploring))
-    solutions.append((solved.policy.question.label, solved.policy))
+    solutions.append((solved.policy.valuation.label, solved.policy))
     yield text_block(
         width,
         palette,
@@ -147,7 +147,7 @@ def solve_report(width: int, palette: Palette, solved: Solutions) -> Iterator[Ca
             else NO_FINITE_VALUE
         )
         line = [(f"At {world.states[start]}: ", palette.dim), (number, palette.accent)]
-        if truth.question.policy == "best" and np.isfinite(truth.v[start]):
+        if truth.valuation.policy == "best" and np.isfinite(truth.v[start]):
             qs = [
                 (a, q)
                 for a, q in zip(world.actions, truth.q[start].tolist(), strict=True)

@@ -1,7 +1,7 @@
 """Everything that the stepper's screen is drawn from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tdtui.exact.reference import Reference
@@ -18,10 +18,10 @@ ZOOMS = ("", "world", "step", "lower")
 
 @dataclass
 class Display:
-    """What the viewer has chosen to look at. Journals keep these fields by name."""
+    """What the viewer has chosen to look at."""
 
     grid: str = "value"
-    lens: str = "charts"
+    panel: str = "charts"
     """The lower panel."""
     cursor: int | None = None
     held: int | None = None
@@ -43,10 +43,8 @@ class Display:
     line_step: int = 0
     source: bool = False
     """Whether the rule's Python stands in for its pseudocode."""
-
-    def __post_init__(self) -> None:
-        self.table_rows = 0
-        """As last drawn, for the arrow keys. It is no choice, so it is no field for journals."""
+    table_rows: int = field(default=0, compare=False)
+    """As last drawn, for the arrow keys."""
 
 
 class Banner(NamedTuple):

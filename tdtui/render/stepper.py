@@ -89,13 +89,13 @@ def lower_painters(
 
     Without a sidebar, the cursor brings the inspector in among the charts.
     """
-    display, panel = scene.display, LOWER_PANELS[scene.display.lens]
+    display, panel = scene.display, LOWER_PANELS[scene.display.panel]
     if objection := panel.objection(scene.setup, display.learner):
         offer = partial(draw_offer, panel=panel, objection=objection)
         return [(partial(draw_captioned, paint=offer), None)]
     ended = [(view.episodes, view.diverged) for view in scene.views]
     episodes = (
-        display.lens,
+        display.panel,
         scene.branch,
         scene.setup,
         [*scene.changes],

@@ -10,9 +10,9 @@ import numpy as np
 from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.exact.linear import solve_linear
 from tdtui.exact.model import model_of
-from tdtui.exact.reference import Question, solve
+from tdtui.exact.reference import Valuation, solve
 from tdtui.learning.records import StepRecord
-from tdtui.learning.reference import question_of
+from tdtui.learning.reference import valuation_of
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
 from tdtui.timeline.run import next_sample
@@ -40,7 +40,7 @@ def unsuited(settings: Settings) -> str:
 
 def visit_frequencies(world: World, settings: Settings) -> Floats:
     """D: the share of all steps that is spent in each state."""
-    model = model_of(question_of(world, settings))
+    model = model_of(valuation_of(world, settings))
     tails, outcome = model.chance.nonzero()
     heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
     going = heads != world.end
@@ -74,8 +74,8 @@ class _Graph(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def _graph(question: Question, max_steps: int | None) -> _Graph:
-    world, model, truth = question.world, model_of(question), solve(question).v
+def _graph(valuation: Valuation, max_steps: int | None) -> _Graph:
+    world, model, truth = valuation.world, model_of(valuation), solve(valuation).v
     tails, outcome = (model.chance * world.active[:, None]).nonzero()
     heads = model.successors[tails, outcome]
 
@@ -114,8 +114,8 @@ class Prospect(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _prospect(question: Question, max_steps: int | None, state: int) -> Prospect:
-    graph, world = _graph(question, max_steps), question.world
+def _prospect(valuation: Valuation, max_steps: int | None, state: int) -> Prospect:
+    graph, world = _graph(valuation, max_steps), valuation.world
     revisited = bool(graph.visited[state])
     if revisited and not graph.restarts:
         # Some episode lasts for ever, and only the states that it cannot leave behind recur.
@@ -128,7 +128,7 @@ def _prospect(question: Question, max_steps: int | None, state: int) -> Prospect
 
 
 def prospect(world: World, settings: Settings, state: int) -> Prospect:
-    return _prospect(question_of(world, settings), settings.max_steps, state)
+    return _prospect(valuation_of(world, settings), settings.max_steps, state)
 
 
 def fate(alpha: Schedule, ahead: Prospect, visits: int) -> str:
@@ -168,7 +168,7 @@ def ode_path(setups: Mapping[int, tuple[World, Settings]], start: Floats, until:
         if step in setups:
             world, settings = setups[step]
             model, shares = (
-                model_of(question_of(world, settings)),
+                model_of(valuation_of(world, settings)),
                 visit_frequencies(world, settings),
             )
             tails, outcome = model.chance.nonzero()
@@ -196,7 +196,7 @@ class Split:
 
     @classmethod
     def of(cls, record: StepRecord) -> Split:
-        model, update = model_of(question_of(record.world, record.settings)), record.updates[0]
+        model, update = model_of(valuation_of(record.world, record.settings)), record.updates[0]
         at = slice(update.entry.state, update.entry.state + 1)
         delta, expected = (
             update.delta,
@@ -217,7 +217,7 @@ class Contraction:
     """‖V − v_π‖"""
 
     @classmethod
-    def of(cls, question: Question, values: Floats, truth: Floats) -> Contraction:
-        backed_up = model_of(question).bellman(values)
+    def of(cls, valuation: Valuation, values: Floats, truth: Floats) -> Contraction:
+        backed_up = model_of(valuation).bellman(values)
         gaps = backed_up - values, backed_up - truth, values - truth
-        return cls(*(float(np.abs(gap[question.world.scored]).max()) for gap in gaps))
+        return cls(*(float(np.abs(gap[valuation.world.scored]).max()) for gap in gaps))

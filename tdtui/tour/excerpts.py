@@ -10,8 +10,8 @@ import numpy as np
 from tdtui.base.checks import InputError
 from tdtui.timeline.branches import Branch, Entry, Tree
 from tdtui.timeline.differences import what_sets_apart
+from tdtui.timeline.episodes import to_episode_end
 from tdtui.timeline.journal_reader import DAMAGE
-from tdtui.timeline.journeys import to_episode_end
 from tdtui.timeline.script import MAX_STEPS
 from tdtui.timeline.timeline import Timeline
 from tdtui.tour.scenes import TourScene

@@ -72,13 +72,13 @@ def _display_in(table: Entry, setup: Setup, steps: int) -> Display:
     until = typed(table.get("until", ""), "until", str)
     with located("until"):
         until = until and parse_condition(until, setup.world, setup.learners[learner]).text
-    lens = panel_named(table.get("lens", "charts"), "lens")
+    panel = panel_named(table.get("lens", "charts"), "lens")
     return Display(
         grid=one_of(table.get("view", "value"), "view", views_for(setup)),
-        lens=lens,
+        panel=panel,
         cursor=state("cursor"),
         held=state("held"),
-        focus="why" if lens == "why" else "",
+        focus="why" if panel == "why" else "",
         learner=learner,
         zoom=one_of(table["zoom"], "zoom", ZOOMS[1:]) if "zoom" in table else "",
         until=until,
@@ -89,8 +89,8 @@ def _display_in(table: Entry, setup: Setup, steps: int) -> Display:
 
 
 def _display_fields(display: Display, world: World) -> dict[str, Any]:
-    fields: dict[str, Any] = {"view": display.grid, "lens": display.lens}
-    cursor = display.subject if display.lens == "why" else None
+    fields: dict[str, Any] = {"view": display.grid, "lens": display.panel}
+    cursor = display.subject if display.panel == "why" else None
     for key, state in (
         ("cursor", display.cursor if cursor is None else cursor),
         ("held", display.held),

@@ -257,7 +257,7 @@ def bound(key: str, contexts: list[str]) -> Command | None:
 
 def hints(session: Session) -> list[Hint]:
     contexts, player = session.contexts, session.stepper.player
-    moving_now = player.playing or player.on_a_journey
+    moving_now = player.playing or player.jumping
     found: dict[str, Hint] = {}
     # The way on in a tour must not be crowded out by a panel's keys.
     order = contexts if session.stepper.mode else sorted(contexts, key=lambda name: name != "tour")

@@ -20,7 +20,7 @@ class Dialog:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Question(Dialog):
+class TextDialog(Dialog):
     """A dialog with a text field."""
 
     accept: Accept
@@ -30,12 +30,12 @@ class Question(Dialog):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Prompt(Question):
+class Prompt(TextDialog):
     about: str
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Slider(Question):
+class Slider(TextDialog):
     """Stays at the foot of the screen, so that all that it changes can be seen to change."""
 
     nudge: Callable[[int], object]
@@ -51,7 +51,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Picker(Question):
+class Picker(TextDialog):
     """The answer is the value of a choice or, if none matches, the text."""
 
     choices: Sequence[Choice]
@@ -83,7 +83,7 @@ class Page(Dialog):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Card(Question):
+class Card(TextDialog):
     """A few lines at the foot of the screen, with a text field if there is a `hint` for it."""
 
     lines: Callable[[Palette], list[Line]]

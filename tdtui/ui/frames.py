@@ -67,8 +67,8 @@ def _display(view: Entry, setup: Setup, framing: Framing) -> Display:
     if framing.panel is not None:
         display.zoom = framing.panel if framing.panel in _WIDGETS else "lower"
     if framing.panel in LOWER_PANELS:
-        display.lens = framing.panel
-        if objection := LOWER_PANELS[display.lens].objection(setup, display.learner):
+        display.panel = framing.panel
+        if objection := LOWER_PANELS[display.panel].objection(setup, display.learner):
             raise InputError(f"--panel {framing.panel}: {objection.reason}")
     return display
 

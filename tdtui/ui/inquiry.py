@@ -97,7 +97,7 @@ class Inquiry:
             )
         else:
             self.matches.drop()
-        if display.lens == "why" and (state := display.subject) is not None:
+        if display.panel == "why" and (state := display.subject) is not None:
             self.why.ask(
                 (run, state), lambda: Why(History(timeline, display.learner, state)), horizon
             )
@@ -105,7 +105,7 @@ class Inquiry:
             self.why.drop()
         episodes = min(each.episodes for each in timeline.runs)
         if (
-            display.lens != "luck"
+            display.panel != "luck"
             or not episodes
             or LOWER_PANELS["luck"].objection(timeline.setup, 0)
         ):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from tdtui.timeline.journeys import to_episode_end
+from tdtui.timeline.episodes import to_episode_end
 from tdtui.timeline.script import MAX_STEPS
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import SLICE, Job, Timeline
@@ -18,12 +18,12 @@ class Player:
         self._sitting, self._clock = sitting, clock
         self.speed = SPEEDS.index(5)
         self.playing = False
-        self._due = self._set_out = 0.0
+        self._due = self._jumped_at = 0.0
         self._job: Job | None = None
         self._catch_up: tuple[Job | None, bool] = None, False
         self._goal: tuple[str, int] = ("", 0)
         self.progress = ""
-        """What a journey has to say of how far it has come."""
+        """What a jump has to say of how far it has come."""
         self._stop_at: tuple[int, Callable[[], None]] | None = None
 
     @property
@@ -31,11 +31,12 @@ class Player:
         return self._sitting.timeline
 
     @property
-    def travelling(self) -> bool:
+    def busy(self) -> bool:
+        """Whether a jump, or single steps that were asked for, are still under way."""
         return self._job is not None
 
     @property
-    def on_a_journey(self) -> bool:
+    def jumping(self) -> bool:
         return self._job is not None and self._goal[0] != "nudge"
 
     @property
@@ -52,7 +53,7 @@ class Player:
         """Where the run stands. On the way back to a step that it has reached before, that step."""
         kind, goal = self._goal
         known = kind in ("step", "nudge") and goal <= self._timeline.script.horizon
-        return goal if self.travelling and known else self._timeline.step
+        return goal if self.busy and known else self._timeline.step
 
     @property
     def heading_for(self) -> int:
@@ -60,14 +61,14 @@ class Player:
         return self._heading_for("nudge", self.position)
 
     @property
-    def just_set_out(self) -> bool:
-        """Whether a key that comes now was typed for after the journey, rather than to stop it."""
-        return self.on_a_journey and self._clock() - self._set_out < TYPED_AHEAD
+    def just_jumped(self) -> bool:
+        """Whether a key that comes now was typed for after the jump, rather than to stop it."""
+        return self.jumping and self._clock() - self._jumped_at < TYPED_AHEAD
 
     @property
     def about_to_ask(self) -> bool:
         """Whether a key that comes now is the start of an answer."""
-        return self.just_set_out and self._goal[0] == "question"
+        return self.just_jumped and self._goal[0] == "question"
 
     @property
     def speed_name(self) -> str:
@@ -76,13 +77,13 @@ class Player:
 
     @property
     def status(self) -> str:
-        if self.on_a_journey:
+        if self.jumping:
             return f"to {self._goal[1]:,}…" if self._goal[1] else self.progress or "seeking…"
         return f"playing {self.speed_name}" if self.playing else "paused"
 
     def go(self, job: Job, kind: str = "", goal: int = 0) -> None:
         self.drop()
-        self._job, self._goal, self._set_out = job, (kind, goal), self._clock()
+        self._job, self._goal, self._jumped_at = job, (kind, goal), self._clock()
 
     def play_to(self, step: int, arrive: Callable[[], None]) -> None:
         self.playing, self._due, self._stop_at = True, self._clock(), (step, arrive)
@@ -118,7 +119,7 @@ class Player:
         )
 
     def halt(self) -> None:
-        """End a journey where it is. Single steps were asked for one by one, and are finished."""
+        """End a jump where it is. Single steps were asked for one by one, and are finished."""
         job, self._job = self._job, None
         if job is not None and self._goal[0] == "nudge":
             for _ in job:
@@ -145,7 +146,7 @@ class Player:
         self.playing, self._job, self._stop_at, self.progress = False, None, None, ""
 
     def toggle(self) -> None:
-        was_moving = self.playing or self.on_a_journey
+        was_moving = self.playing or self.jumping
         self.stop()
         self.playing, self._due = not was_moving, self._clock()
 

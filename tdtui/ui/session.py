@@ -47,7 +47,7 @@ class Session:
         self.score = 0, 0
         """Of the quiz: right answers, and questions."""
         self.due: Dialog | None = None
-        """What a journey has to ask, now that it has arrived."""
+        """What a jump has to ask, now that it has arrived."""
         self.lesson = Path("lesson.toml")
         """The tour that a scene was last added to."""
         self.draft = "", ""
@@ -124,7 +124,7 @@ class Session:
         stepper.sitting.note_key(at_work)
 
     def finish_input(self) -> None:
-        self._learn(KEY_BUDGET if self.stepper.player.travelling else 0, urgent=True)
+        self._learn(KEY_BUDGET if self.stepper.player.busy else 0, urgent=True)
         self._note_key()
 
     def note(self) -> None:
@@ -158,8 +158,8 @@ class Session:
         if urgent:
             self.attempt(lambda _: player.show())
         stepper.follow_up()
-        # A journey is waited for, and has the time to itself.
-        if (budget or urgent) and stepper.ready and not player.travelling:
+        # A jump is waited for, and has the time to itself.
+        if (budget or urgent) and stepper.ready and not player.busy:
             self.attempt(lambda _: stepper.inquiry.work(budget or SLICE))
         if (news := self._happenings.news(stepper.timeline, was_playing)) is not None:
             self.notice = news if news.bad or was_playing else self.notice or news
@@ -169,7 +169,7 @@ class Session:
         if end is not None and stepper.timeline.step > end:
             stepper.sitting.keeper.end_replay()
             self.say("Past the recording's end, this is your own run.")
-        if urgent or not (player.playing or player.travelling) or stepper.sitting.position_is_due:
+        if urgent or not (player.playing or player.busy) or stepper.sitting.position_is_due:
             self.note()
 
     @property

@@ -8,7 +8,7 @@ from tdtui.base.background import Background
 from tdtui.base.names import count
 from tdtui.exact.reference import Reference, solve
 from tdtui.learning.lines_run import Progress
-from tdtui.learning.reference import question_of
+from tdtui.learning.reference import valuation_of
 from tdtui.learning.settings import Settings
 from tdtui.render.answers import Supposed
 from tdtui.render.lower_panels import LOWER_PANELS, first_panel
@@ -123,8 +123,8 @@ class Stepper:
         world, usual = self.world, first_panel(self.setup)
         self._leave()
         self.sitting.start(script, origin, title)
-        if self.display.lens == usual:
-            self.display.lens = first_panel(self.setup)
+        if self.display.panel == usual:
+            self.display.panel = first_panel(self.setup)
         self._fit_display(world)
 
     def start_afresh(self, setup: Setup) -> None:
@@ -187,8 +187,8 @@ class Stepper:
         display.row = min(display.row, len(self.setting_keys) - 1)
         if display.grid not in self.grid_views:
             display.grid = "value"
-        if LOWER_PANELS[display.lens].objection(self.setup, display.learner):
-            display.lens = "charts"
+        if LOWER_PANELS[display.panel].objection(self.setup, display.learner):
+            display.panel = "charts"
 
     def alter(self, act: Callable[[], None]) -> None:
         """Do what may start a new future, and say so if it does."""
@@ -219,10 +219,10 @@ class Stepper:
 
     def truths(self) -> list[Reference | None]:
         quick = len(self.world.states) <= SOLVED_AT_ONCE
-        questions = [question_of(self.world, settings) for settings in self.setup.learners]
+        valuations = [valuation_of(self.world, settings) for settings in self.setup.learners]
         return [
-            self.background.answer(("truth", index), solve, question, quick=quick)
-            for index, question in enumerate(questions)
+            self.background.answer(("truth", index), solve, valuation, quick=quick)
+            for index, valuation in enumerate(valuations)
         ]
 
     @property
@@ -234,16 +234,16 @@ class Stepper:
         """Bring the questions into line with the run and the display."""
         display = self.display
         is_elsewhere = display.line_step != self.player.heading_for and not self.player.opening
-        if is_elsewhere or display.lens != "pseudocode":
+        if is_elsewhere or display.panel != "pseudocode":
             display.line = None
         is_there = {
             "what-if": self.sitting.branch.what_if is not None,
-            "why": display.lens == "why",
+            "why": display.panel == "why",
         }
         if not is_there.get(display.focus, True):
             display.focus = ""
         if self.ready and not self.player.catching_up:
-            if display.lens == "why" and display.subject is None:
+            if display.panel == "why" and display.subject is None:
                 display.subject = min(self.state_in_view, self.world.end - 1)
             self.inquiry.follow(self.timeline, display, self.player.delay() is None)
 
@@ -283,7 +283,7 @@ class Stepper:
         self.follow_up()
         timeline, views = self.timeline, self.timeline.views()
         learner, progress = self.display.learner, None
-        if self.display.lens == "pseudocode" and (record := views[learner].record) is not None:
+        if self.display.panel == "pseudocode" and (record := views[learner].record) is not None:
             progress = Progress.of(record, self.display.line)
             views[learner] = views[learner].part_way(progress)
         status = self.player.status if self.ready else "solving…"
@@ -311,7 +311,7 @@ class Stepper:
 
     def lower_numbers(self, scene: Scene) -> Any:
         """What the lower panel is drawn from; None until the world is solved."""
-        panel = LOWER_PANELS[self.display.lens]
+        panel = LOWER_PANELS[self.display.panel]
         return panel.parts.numbers(scene, self.timeline, self.background) if self.ready else None
 
     def note_position(self) -> None:

@@ -13,8 +13,8 @@ _NEVER_WAITING = {
     "faster", "slower", "next-scene", "previous-scene", "view", "next-view", "help", "theme",
     "record", "zoom", "suspend", "repaint", "slide", "supposed-setting", "supposed-start",
 }  # fmt: skip
-# These stop a journey or add to it, so they need not wait for it to end.
-_ON_A_JOURNEY = _NEVER_WAITING | {
+# These stop a jump or add to it, so they need not wait for it to end.
+_DURING_A_JUMP = _NEVER_WAITING | {
     "play", "escape", "episode", "forward", "rewind", "arrows", "choose-setting", "change-setting",
     "why-close",
 }  # fmt: skip
@@ -38,7 +38,7 @@ class TypeAhead[Event]:
         return self._player.catching_up and "stepper" in contexts
 
     def held_up_for_long(self, contexts: list[str]) -> bool:
-        return self.held_up(contexts) and not self._player.just_set_out
+        return self.held_up(contexts) and not self._player.just_jumped
 
     def stops_catching_up(self, key: str, contexts: list[str]) -> bool:
         """Behind keys that wait, a `p` may be a letter of some note."""
@@ -53,7 +53,7 @@ class TypeAhead[Event]:
             return True
         if self._player.catching_up:
             return command.name in _WHILE_CATCHING_UP
-        return command.name in _ON_A_JOURNEY or not self._player.just_set_out
+        return command.name in _DURING_A_JUMP or not self._player.just_jumped
 
     def put_first(self, *events: Event) -> None:
         self._events.extendleft(reversed(events))

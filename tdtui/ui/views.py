@@ -1,7 +1,6 @@
 """What a journal notes of the way that a branch is shown. A damaged field costs only itself."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from tdtui.base.checks import one_of, typed, whole
@@ -25,7 +24,23 @@ def field[T](entry: Entry, name: str, read: Callable[[Any], T], default: T) -> T
 
 
 def view_of(display: Display, mode: str) -> dict[str, Any]:
-    return asdict(display) | {"mode": mode}
+    """The keys belong to the journal's format, so they are spelt out, whatever the fields are called."""
+    return {
+        "grid": display.grid,
+        "lens": display.panel,
+        "cursor": display.cursor,
+        "held": display.held,
+        "focus": display.focus,
+        "row": display.row,
+        "learner": display.learner,
+        "zoom": display.zoom,
+        "subject": display.subject,
+        "until": display.until,
+        "line": display.line,
+        "line_step": display.line_step,
+        "source": display.source,
+        "mode": mode,
+    }
 
 
 def display_of(view: Entry, setup: Setup) -> Display:

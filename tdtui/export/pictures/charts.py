@@ -11,7 +11,7 @@ from tdtui.base.arrays import Floats
 from tdtui.export.pictures.paper import add_caption, picture_file
 from tdtui.lab.charts import Chart, Curve
 from tdtui.render.charts.inks import ramp_colour
-from tdtui.render.charts.labels import spread_out
+from tdtui.render.charts.labels import kept_apart
 from tdtui.render.charts.plots import averaged, ends_of_stretches, episodes_a_point
 from tdtui.worlds.world import Layout
 
@@ -98,7 +98,7 @@ def label_ends(axes: Any, lines: list[Drawn]) -> None:
     # Of those that end over the top, the one that left first is named highest.
     ends.sort(key=lambda end: (min(end[0], high), -np.count_nonzero(end[1].y <= high)))
     shares = [(min(max(y, low), high) - low) / (high - low) for y, _ in ends]
-    for (_, line), share in zip(ends, spread_out(shares, 0.055, 0, 1), strict=True):
+    for (_, line), share in zip(ends, kept_apart(shares, 0.055, 0, 1), strict=True):
         place = {"transform": axes.transAxes, "va": "center"}
         axes.text(1.01, share, line.label, color=line.colour, fontsize=9, **place)
 

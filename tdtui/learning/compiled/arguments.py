@@ -17,12 +17,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 
-class Layout(NamedTuple):
+class DataType(NamedTuple):
     """All that compiled code assumes of a value."""
 
     kind: type
     parts: tuple[Any, ...] = ()
-    """The layouts of a tuple's fields or of a list's items; or an array's dtype and its axes."""
+    """The datatypes of a tuple's fields or of a list's items; or an array's dtype and its axes."""
 
     @property
     def slots(self) -> int:
@@ -30,7 +30,7 @@ class Layout(NamedTuple):
 
 
 class Packed(NamedTuple):
-    layout: Layout
+    datatype: DataType
     slots: list[int]
     keeps: object
     """All that the addresses in `slots` point into, which must stay alive."""
@@ -38,16 +38,16 @@ class Packed(NamedTuple):
 
 def row_of(kind: type, fields: list[Packed]) -> Packed:
     row = array("q", [slot for field in fields for slot in field.slots])
-    layout = Layout(kind, tuple(field.layout for field in fields))
-    return Packed(layout, [row.buffer_info()[0]], (row, fields))
+    datatype = DataType(kind, tuple(field.datatype for field in fields))
+    return Packed(datatype, [row.buffer_info()[0]], (row, fields))
 
 
 def pack(value: Any, known: dict[int, Packed]) -> Packed:
     """`known` has what was packed already, by id."""
     if value is None or isinstance(value, int):
-        return Packed(Layout(type(value)), [value or 0], None)
+        return Packed(DataType(type(value)), [value or 0], None)
     if isinstance(value, float):
-        return Packed(Layout(float), [*struct.unpack("q", struct.pack("d", value))], None)
+        return Packed(DataType(float), [*struct.unpack("q", struct.pack("d", value))], None)
     if id(value) not in known:
         known[id(value)] = _by_address(value, known)
     return known[id(value)]
@@ -57,10 +57,10 @@ def _by_address(value: Any, known: dict[int, Packed]) -> Packed:
     if isinstance(value, np.ndarray):
         if not value.flags.c_contiguous:
             raise TypeError("compiled code takes only contiguous arrays")
-        layout = Layout(np.ndarray, (value.dtype, value.ndim))
-        return Packed(layout, [value.ctypes.data, *value.shape], value)
+        datatype = DataType(np.ndarray, (value.dtype, value.ndim))
+        return Packed(datatype, [value.ctypes.data, *value.shape], value)
     if isinstance(value, ctypes.Structure):
-        return Packed(Layout(type(value)), [ctypes.addressof(value)], value)
+        return Packed(DataType(type(value)), [ctypes.addressof(value)], value)
     if isinstance(value, tuple):
         return row_of(type(value), [pack(field, known) for field in value])
     return _list_of(value, known)
@@ -76,9 +76,11 @@ def _list_of(items: list[tuple[Any, ...]], known: dict[int, Packed]) -> Packed:
         for place, (own, usual) in enumerate(zip(item, items[0], strict=True)):
             if own is not usual:
                 fields.append(field := pack(own, known))
-                if field.layout != fields[place].layout:
+                if field.datatype != fields[place].datatype:
                     raise TypeError("compiled code takes only lists whose items are alike")
                 row[starts[place] : starts[place + 1]] = array("q", field.slots)
         rows.append(row)
     listed = array("q", [row.buffer_info()[0] for row in rows])
-    return Packed(Layout(list, (first.layout,)), [listed.buffer_info()[0]], (listed, rows, fields))
+    return Packed(
+        DataType(list, (first.datatype,)), [listed.buffer_info()[0]], (listed, rows, fields)
+    )

@@ -37,7 +37,7 @@ from numba.extending import (
 )
 
 from tdtui.learning.compiled import store
-from tdtui.learning.compiled.arguments import Layout
+from tdtui.learning.compiled.arguments import DataType
 from tdtui.learning.compiled.jobs import Job, functions_used
 from tdtui.learning.compiled.machine import ENTRY, FAILED, target_machine
 
@@ -53,10 +53,10 @@ _registered: set[object] = set()
 class Row(types.Type):
     """A named tuple or a list."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+    def __init__(self, datatype: DataType) -> None:
+        self.datatype = datatype
         super().__init__(
-            f"{layout.kind.__name__}_{hashlib.sha256(repr(layout).encode()).hexdigest()[:8]}"
+            f"{datatype.kind.__name__}_{hashlib.sha256(repr(datatype).encode()).hexdigest()[:8]}"
         )
 
 
@@ -66,23 +66,23 @@ class _RowModel(models.PrimitiveModel):
         super().__init__(manager, row, _SLOT.as_pointer())
 
 
-def _type_of(layout: Layout) -> Any:
-    if layout.kind is np.ndarray:
-        return types.Array(numba.from_dtype(layout.parts[0]), layout.parts[1], "C")
-    if issubclass(layout.kind, ctypes.Structure):
-        return numba.from_dtype(np.dtype(layout.kind))
-    return _PLAIN.get(layout.kind) or Row(layout)
+def _type_of(datatype: DataType) -> Any:
+    if datatype.kind is np.ndarray:
+        return types.Array(numba.from_dtype(datatype.parts[0]), datatype.parts[1], "C")
+    if issubclass(datatype.kind, ctypes.Structure):
+        return numba.from_dtype(np.dtype(datatype.kind))
+    return _PLAIN.get(datatype.kind) or Row(datatype)
 
 
-def _load(context: Any, builder: Any, layout: Layout, start: Any) -> Any:
+def _load(context: Any, builder: Any, datatype: DataType, start: Any) -> Any:
     """The value whose slots begin at `start`."""
-    kind = _type_of(layout)
-    slots = [builder.load(builder.gep(start, [_SLOT(i)])) for i in range(layout.slots)]
+    kind = _type_of(datatype)
+    slots = [builder.load(builder.gep(start, [_SLOT(i)])) for i in range(datatype.slots)]
     for slot in slots:
         # No rule can change a slot, so LLVM may keep it in a register.
         slot.set_metadata("invariant.load", builder.module.add_metadata([]))
-    if layout.kind is np.ndarray:
-        shape, strides = slots[1:], [_SLOT(layout.parts[0].itemsize)]
+    if datatype.kind is np.ndarray:
+        shape, strides = slots[1:], [_SLOT(datatype.parts[0].itemsize)]
         for length in reversed(shape[1:]):
             strides.insert(0, builder.mul(strides[0], length))
         array, place = (
@@ -99,17 +99,17 @@ def _load(context: Any, builder: Any, layout: Layout, start: Any) -> Any:
         for name, value in fields.items():
             array = builder.insert_value(array, value, place(name))
         return array
-    if layout.kind is float:
+    if datatype.kind is float:
         return builder.bitcast(slots[0], ir.DoubleType())
-    if layout.kind is type(None):
+    if datatype.kind is type(None):
         return context.get_dummy_value()
-    if layout.kind in (int, bool):
+    if datatype.kind in (int, bool):
         return context.cast(builder, slots[0], types.int64, kind)
     return builder.inttoptr(slots[0], context.get_value_type(kind))
 
 
 def _field(context: Any, builder: Any, row: Row, address: Any, place: int) -> Any:
-    parts = row.layout.parts
+    parts = row.datatype.parts
     start = builder.gep(address, [_SLOT(sum(part.slots for part in parts[:place]))])
     return _load(context, builder, parts[place], start)
 
@@ -119,22 +119,22 @@ class _Fields(AttributeTemplate):
     key = Row
 
     def generic_resolve(self, row: Row, name: str) -> Any:
-        fields = getattr(row.layout.kind, "_fields", ())
-        return _type_of(row.layout.parts[fields.index(name)]) if name in fields else None
+        fields = getattr(row.datatype.kind, "_fields", ())
+        return _type_of(row.datatype.parts[fields.index(name)]) if name in fields else None
 
 
 @lower_getattr_generic(Row)
 def _read_field(context: Any, builder: Any, row: Any, address: Any, name: str) -> Any:
-    return _field(context, builder, row, address, row.layout.kind._fields.index(name))
+    return _field(context, builder, row, address, row.datatype.kind._fields.index(name))
 
 
 @intrinsic
 def _listed(_: Any, row: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start = builder.gep(arguments[0], [arguments[1]])
-        return _load(context, builder, row.layout.parts[0], start)
+        return _load(context, builder, row.datatype.parts[0], start)
 
-    return _type_of(row.layout.parts[0])(row, types.int64), generate
+    return _type_of(row.datatype.parts[0])(row, types.int64), generate
 
 
 @overload(operator.getitem, jit_options=_HELPER, strict=False)
@@ -144,11 +144,11 @@ def _item(row: Any, index: Any) -> Any:
 
 def _entry(job: Job) -> Any:
     """A C function that takes the address of the row of arguments."""
-    function, row = job.function, Row(job.layout)
+    function, row = job.function, Row(job.datatype)
 
     @intrinsic
     def unpack(typing: Any, address: Any) -> Any:
-        parts = job.layout.parts
+        parts = job.datatype.parts
         kind = types.Tuple([typing.resolve_value_type(job.rule), *map(_type_of, parts)])
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tdtui.learning.compiled.arguments import Layout
+from tdtui.learning.compiled.arguments import DataType
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -50,7 +50,7 @@ def _code_text(code: CodeType) -> str:
 
 
 def _text(value: object) -> str:
-    """Of a layout or a constant: the same in every process, and different if the value is."""
+    """Of a datatype or a constant: the same in every process, and different if the value is."""
     if isinstance(value, tuple):
         return f"({', '.join(map(_text, value))})"
     if isinstance(value, np.ndarray):
@@ -66,7 +66,7 @@ class Job:
     function: Callable[..., int]
     rule: Callable[..., None]
     """The function's first argument."""
-    layout: Layout
+    datatype: DataType
     """Of its other arguments."""
     checked: bool
     """Whether each index is checked."""
@@ -75,7 +75,7 @@ class Job:
     def name(self) -> str:
         """From the code that this process runs, which a file changed on disk may no longer be."""
         checked = self.checked, os.environ.get("NUMBA_BOUNDSCHECK")
-        parts = [sys.version, repr(checked), _text(self.layout)]
+        parts = [sys.version, repr(checked), _text(self.datatype)]
         for function in functions_used(self.function, self.rule):
             parts += [_code_text(function.__code__), _text(function.__defaults__)]
             parts += map(_text, _outer_values(function))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tdtui.learning.compiled.arguments import Layout, Packed, pack, row_of
+from tdtui.learning.compiled.arguments import DataType, Packed, pack, row_of
 from tdtui.learning.compiled.jobs import Job
 from tdtui.learning.compiled.program import Program
 
@@ -30,7 +30,7 @@ class Kernel:
     ) -> None:  # fmt: skip
         self._function, self.rule, self._mode = function, rule, mode
         self._last: list[tuple[object, Packed]] = []
-        self._layout: Layout | None = None
+        self._datatype: DataType | None = None
         self.meanwhile: Callable[[], None] = lambda: None
         """Is called now and then while a call waits for the compiler, and may raise."""
         self.is_compiled = False
@@ -42,16 +42,16 @@ class Kernel:
         self._last = [(argument, pack(argument, known)) for argument in arguments]
         return row_of(tuple, [packed for _, packed in self._last])
 
-    def _program_for(self, layout: Layout) -> Program:
-        job = Job(self._function, self.rule, layout, checked=self._mode != "trusted")
+    def _program_for(self, datatype: DataType) -> Program:
+        job = Job(self._function, self.rule, datatype, checked=self._mode != "trusted")
         # Someone's own rule may read a constant, or call a helper, that has changed since.
         return _programs.setdefault(job.name if self._mode == "checked" else job, Program(job))
 
     def __call__(self, *arguments: Any, steps_ahead: float = 0) -> int:
         """`steps_ahead` is how much work is known to lie ahead, this call's included."""
         packed = self._pack(arguments)
-        if packed.layout != self._layout:
-            self._layout, self._program = packed.layout, self._program_for(packed.layout)
+        if packed.datatype != self._datatype:
+            self._datatype, self._program = packed.datatype, self._program_for(packed.datatype)
         program = self._program
         if program.code is None and self._mode != "interpreted":
             program.prepare(steps_ahead * INTERPRETED_STEP, self.meanwhile)

@@ -22,7 +22,7 @@ def marked_name(palette: Palette, mark: str, name: str) -> str:
     return f"{mark} {name}" if palette.ascii or not palette.coloured else name
 
 
-def spread_out(wanted: Sequence[float], gap: float, first: float, last: float) -> list[float]:
+def kept_apart(wanted: Sequence[float], gap: float, first: float, last: float) -> list[float]:
     """Places in the order of `wanted`, which rises, `gap` apart and as near as they can be."""
     groups: list[list[float]] = []
     for index, place in enumerate(wanted):
@@ -74,7 +74,7 @@ def label_ends(plot: Plot, labels: Sequence[EndLabel], right: int) -> None:
     ends = [end for end in ends if not math.isnan(end[1])]
     ends = sorted(ends[: area.height], key=lambda end: -end[1])
     columns, rows = plot.cells(*np.array([end[:2] for end in ends]).reshape(-1, 2).T)
-    places = spread_out(rows, 1, area.y, area.bottom - 1)
+    places = kept_apart(rows, 1, area.y, area.bottom - 1)
     for (_, _, label), column, place in zip(ends, columns, places, strict=True):
         x, y = column + 2, int(place + 0.5)
         # A curve that stops short is named where it stops, unless that would cover another.

@@ -32,7 +32,7 @@ def _draw_deltas(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading
 
 def _draw_curve(canvas: Canvas, area: Rect, scene: Scene, best: Best | None) -> Heading:
     start, truth = np.nan, scene.truths[0]
-    same_truth = len({each and each.question for each in scene.truths}) == 1
+    same_truth = len({each and each.valuation for each in scene.truths}) == 1
     same_start = same_truth and not scene.setup.differs_in("init")
     if truth is not None and same_start and not scene.changes:
         start = float(error_of(scene.views[0].history[0, 2:], scene.world, truth.v))

@@ -216,7 +216,7 @@ def _draw_all(
     """Gives whether there was room for the plots."""
     palette, view, truth = canvas.palette, scene.view, truths[scene.display.learner]
     state = inspected_state(scene.world, scene.display)
-    norms = Contraction.of(truth.question, view.values, truth.v)
+    norms = Contraction.of(truth.valuation, view.values, truth.v)
     wordings = [
         *(_schedule_lines(palette, each, state, index) for index, each in enumerate(scene.views)),
         _split_lines(palette, view),
@@ -270,7 +270,7 @@ def draw_convergence(canvas: Canvas, area: Rect, scene: Scene, odes: Odes | None
 def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes:
     if _contracts(scene):
         return []
-    question = timeline.version, (until := max(1024, 1 << timeline.step.bit_length()))
+    valuation = timeline.version, (until := max(1024, 1 << timeline.step.bit_length()))
 
     def prepare(index: int) -> Callable[[], Floats]:
         setups = {at: (s.world, s.learners[index]) for at, s in timeline.script.setups.items()}
@@ -278,7 +278,7 @@ def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes
         return partial(ode_path, setups, start, until)
 
     return [
-        background.get(("ode", index), question, partial(prepare, index), stale=True)
+        background.get(("ode", index), valuation, partial(prepare, index), stale=True)
         for index in range(len(scene.views))
     ]
 

@@ -17,7 +17,7 @@ from tdtui.render.numbers import fitted, value
 from tdtui.render.scene import Scene
 from tdtui.render.world.board import window
 from tdtui.theory.two_views import ALPHAS, Blend, TwoViews, look_ahead, stands_alone, unsuited
-from tdtui.timeline.journeys import episode_start
+from tdtui.timeline.episodes import episode_start
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds.world import World
 

@@ -19,7 +19,7 @@ def why_report(
     width: int, palette: Palette, truth: Reference, settings: Settings, history: History,
     action: int | None, chain: Chain,
 ) -> Iterator[Canvas]:  # fmt: skip
-    world = truth.question.world
+    world = truth.valuation.world
     canvas = Canvas(width, _CHART_ROWS + 1, palette)
     courses = courses_of(history, world, settings, truth, history.best_entry(action))
     draw_courses(canvas, canvas.area.below(1), courses, history.scanned)

@@ -120,7 +120,7 @@ def _learned(view: RunView, truth: Reference | None, title: str, lead: str) -> F
     if algorithm.sweeps and algorithm.finds_policy:
         return replace(shown, arrows=(view.policy > 0) & (visited | algorithm.improves)[:, None])
     if not algorithm.control:
-        evaluated = truth.question.preferred() if truth and lead == "arrows" else None
+        evaluated = truth.valuation.preferred() if truth and lead == "arrows" else None
         return replace(shown, arrows=evaluated, truth=line)
     best = greedy(view.table, world.allowed) & visited[:, None]
     tried = ((view.visits > 0) & updated[:, None]) | given[:, None]
@@ -208,10 +208,10 @@ def _visits(view: RunView, _: Reference | None) -> Field:
 
 
 def truth_field(truth: Reference, title: str = "") -> Field:
-    world, values, best = truth.question.world, truth.shown, truth.question.policy == "best"
-    finite, of_actions = np.isfinite(values), best and not truth.question.of_states
+    world, values, best = truth.valuation.world, truth.shown, truth.valuation.policy == "best"
+    finite, of_actions = np.isfinite(values), best and not truth.valuation.of_states
     return Field(
-        title or f"True value: {'max ' if of_actions else ''}{truth.question.label}",
+        title or f"True value: {'max ' if of_actions else ''}{truth.valuation.label}",
         values,
         finite,
         q=truth.q if of_actions else None,
@@ -225,8 +225,8 @@ SOLVED_VIEWS = "value", "policy", "q"
 
 def solved_field(truth: Reference, view: str) -> Field:
     """One of the `SOLVED_VIEWS` of exact values."""
-    world, is_best = truth.question.world, truth.question.policy == "best"
-    shown = truth_field(truth, "Optimal values, v*" if is_best else truth.question.label)
+    world, is_best = truth.valuation.world, truth.valuation.policy == "best"
+    shown = truth_field(truth, "Optimal values, v*" if is_best else truth.valuation.label)
     if view == "value":
         return replace(shown, values=truth.v)
     if not world.has_actions:
@@ -237,7 +237,7 @@ def solved_field(truth: Reference, view: str) -> Field:
     shown = replace(shown, ramp="muted", lead="arrows")
     if not is_best:
         return replace(
-            shown, title="The policy that is evaluated", arrows=truth.question.preferred()
+            shown, title="The policy that is evaluated", arrows=truth.valuation.preferred()
         )
     path = greedy_path(world, truth.q, shown.coloured)
     shown = replace(shown, title="Optimal policy")
@@ -267,7 +267,7 @@ def _error(view: RunView, truth: Reference | None) -> Field:
     if truth is None:
         return _solving(view)
     true = truth_field(truth)
-    title = f"Error against {truth.question.label}"
+    title = f"Error against {truth.valuation.label}"
     return Field(title, view.values - true.values, true.coloured, ramp="signed", note=true.note)
 
 

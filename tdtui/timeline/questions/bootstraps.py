@@ -7,7 +7,7 @@ import numpy as np
 
 from tdtui.base.arrays import Array
 from tdtui.learning.targets import Entry, Read, Target
-from tdtui.timeline.journeys import episode_start
+from tdtui.timeline.episodes import episode_start
 from tdtui.timeline.questions.conditions import about_state
 from tdtui.timeline.questions.scanner import Found, Scanner, Scout
 from tdtui.timeline.timeline import Timeline

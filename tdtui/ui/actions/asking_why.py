@@ -28,7 +28,7 @@ def _chosen(session: Session) -> int:
 
 
 def _scanned(session: Session) -> Job:
-    """As a journey, so that keys which are typed ahead act on the history up to this step."""
+    """As a jump, so that keys which are typed ahead act on the history up to this step."""
     stepper, why = session.stepper, session.stepper.inquiry.why
     stepper.follow_up()
     while why.answer is not None and why.answer.scanned < stepper.timeline.step:
@@ -49,10 +49,10 @@ def toggle(session: Session) -> None:
 
 def close(session: Session) -> None:
     stepper, display = session.stepper, session.stepper.display
-    if stepper.player.on_a_journey:
+    if stepper.player.jumping:
         stepper.player.stop()
     else:
-        display.lens, display.zoom = "charts", ""
+        display.panel, display.zoom = "charts", ""
         display.focus = "" if display.cursor is None else "grid"
 
 

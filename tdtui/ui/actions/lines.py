@@ -24,5 +24,5 @@ def step_line(session: Session, by: int) -> None:
 
 def swap_source(session: Session) -> None:
     display = session.stepper.display
-    display.source = not display.source or display.lens != PANEL
+    display.source = not display.source or display.panel != PANEL
     looking.use_panel(session, PANEL)

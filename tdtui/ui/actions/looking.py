@@ -24,7 +24,7 @@ def set_focus(session: Session, focus: str) -> None:
     if focus != display.focus:
         display.focus, display.row = focus, 0
     if focus == "grid" and display.cursor is None:
-        asked = display.subject if display.lens == "why" else None
+        asked = display.subject if display.panel == "why" else None
         display.cursor = stepper.timeline.runs[0].state if asked is None else asked
     if focus == "settings" or (focus == "grid" and display.zoom != "world"):
         display.zoom = ""
@@ -47,7 +47,7 @@ def put_cursor(session: Session, state: int) -> None:
 
 def escape(session: Session) -> None:
     stepper, display = session.stepper, session.stepper.display
-    if stepper.player.on_a_journey:
+    if stepper.player.jumping:
         stepper.player.stop()
     elif display.zoom:
         display.zoom = ""
@@ -70,13 +70,13 @@ def arrow(session: Session, key: str) -> None:
 def enter(session: Session) -> Page | None:
     """Takes up the lower panel's offer, if it makes one."""
     stepper, display = session.stepper, session.stepper.display
-    panel = display.lens
+    panel = display.panel
     objection = LOWER_PANELS[panel].objection(stepper.setup, display.learner)
     if objection is None or not objection.offer:
         return details(session)
     display.learner = objection.learner
     choosing.use_algorithm(session, objection.offer)
-    stepper.display.lens = panel
+    stepper.display.panel = panel
     return None
 
 
@@ -120,7 +120,7 @@ def next_view(session: Session) -> None:
 
 def use_panel(session: Session, name: str) -> None:
     display = session.stepper.display
-    display.lens = name
+    display.panel = name
     if display.zoom != "lower":
         display.zoom = ""
     if name == "why":
@@ -131,7 +131,7 @@ def use_panel(session: Session, name: str) -> None:
 
 def toggle_panel(session: Session, name: str) -> None:
     """The key of a panel that is open closes it."""
-    use_panel(session, "charts" if session.stepper.display.lens == name else name)
+    use_panel(session, "charts" if session.stepper.display.panel == name else name)
 
 
 def _zoom(session: Session, panel: str) -> None:
@@ -148,7 +148,7 @@ def toggle_zoom(session: Session, panel: str) -> None:
 def next_zoom(session: Session) -> None:
     """Each panel in turn, and then none. A lower panel that was asked for comes first."""
     display = session.stepper.display
-    order = ZOOMS if display.lens == "charts" else (ZOOMS[0], *reversed(ZOOMS[1:]))
+    order = ZOOMS if display.panel == "charts" else (ZOOMS[0], *reversed(ZOOMS[1:]))
     _zoom(session, order[(order.index(display.zoom) + 1) % len(order)])
 
 

@@ -3,7 +3,7 @@
 import re
 
 from tdtui.base.checks import InputError, printable, quoted, whole
-from tdtui.timeline.journeys import episode_start, to_episode_start
+from tdtui.timeline.episodes import episode_start, to_episode_start
 from tdtui.timeline.script import MAX_STEPS
 from tdtui.ui.dialogs import Prompt
 from tdtui.ui.session import Session
@@ -11,7 +11,7 @@ from tdtui.ui.session import Session
 
 def step(session: Session) -> None:
     player = session.stepper.player
-    player.stop() if player.on_a_journey else player.nudge(1)
+    player.stop() if player.jumping else player.nudge(1)
 
 
 def back_to_episode_start(session: Session) -> None:

@@ -9,7 +9,7 @@ from tdtui.learning.notches import has_slider, next_notch, notches_of
 from tdtui.learning.settings import SETTINGS, Settings, key_and_value
 from tdtui.render.scene import shown_settings
 from tdtui.timeline.branches import Branch
-from tdtui.timeline.journeys import episode_start
+from tdtui.timeline.episodes import episode_start
 from tdtui.timeline.questions.scanner import Scout
 from tdtui.timeline.script import Script
 from tdtui.timeline.what_if import MOVE, WhatIf, beside

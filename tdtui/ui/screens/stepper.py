@@ -94,7 +94,7 @@ class StepperScreen(SessionScreen):
             }
         widgets["grid"] = self._world_box
         display = self.session.stepper.display
-        if display.lens == "why" and self._lower_box.display:
+        if display.panel == "why" and self._lower_box.display:
             widgets["why"] = self._parts[0]
         elif display.focus == "why":
             # Textual takes the focus from a hidden widget, and the list would lose its keys.
@@ -165,13 +165,13 @@ class StepperScreen(SessionScreen):
         self._view_tabs.show(palette, display.grid, unsuited, settings, hidden=unlisted)
         zoom = [(" Z", palette.accent.running("zoom")), (" zoom ", palette.dim.running("zoom"))]
         # A tab must not look open over a panel for which there is no room.
-        lens = display.lens if self._lower_box.display else ""
+        panel = display.panel if self._lower_box.display else ""
         own, room = own_panels(scene.setup), self.app.size.width - side - _ZOOM_HINT
         # The theory views do not hold for a learner with a panel of its own, and make room for that.
         hidden = {
             n for n, panel in LOWER_PANELS.items() if (panel.needs if own else panel.belongs_to)
         }
-        self._panel_tabs.show(palette, lens, asides=[zoom], room=room, hidden=hidden, kept=own)
+        self._panel_tabs.show(palette, panel, asides=[zoom], room=room, hidden=hidden, kept=own)
 
     def show_body(self, width: int, height: int) -> None:
         session, stepper = self.session, self.session.stepper

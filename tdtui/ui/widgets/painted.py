@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tdtui.render.canvas import Canvas, Heading, Line
-from tdtui.render.captions import spread_out
+from tdtui.render.captions import justified
 from tdtui.render.palette import Palette
 from tdtui.render.stepper import Painter
 from tdtui.ui.canvas_row import CanvasRow
@@ -102,7 +102,7 @@ class Panel(Painted):
     def head(self, canvas: Canvas, heading: Heading | None) -> None:
         if heading is not None:
             space = " " if heading.title else "─", canvas.palette.line
-            line = [space, *spread_out(canvas, heading, canvas.width - 6, "─"), space]
+            line = [space, *justified(canvas, heading, canvas.width - 6, "─"), space]
             if (line, canvas.palette) != self._title:
                 self._title = line, canvas.palette
                 self.border_title = content_of(line, canvas.palette)

@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 
 from tdtui.base.checks import InputError
 from tdtui.render.glyphs import spelled
-from tdtui.ui.dialogs import Card, Prompt, Question, Slider
+from tdtui.ui.dialogs import Card, Prompt, Slider, TextDialog
 from tdtui.ui.paths import completed
 from tdtui.ui.session import Session
 from tdtui.ui.themes import content_of
@@ -40,7 +40,7 @@ class Field(Input):
         event.text = " ".join(event.text.strip()[:_MOST_PASTED].splitlines())
 
 
-class QuestionBox[Q: Question](Box[Q]):
+class QuestionBox[Q: TextDialog](Box[Q]):
     """Its keys have priority, so that they are done with before the key behind them comes."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -1,4 +1,4 @@
-"""Going somewhere that is not known as a step number."""
+"""Jumping to the start or the end of an episode, whose step is not known beforehand."""
 
 from tdtui.timeline.script import MAX_STEPS
 from tdtui.timeline.timeline import Job, Timeline

@@ -9,11 +9,11 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.exact.evaluation import total_of
 from tdtui.exact.model import model_of
-from tdtui.exact.reference import Question, solve
+from tdtui.exact.reference import Valuation, solve
 from tdtui.learning.given import Follower
 from tdtui.learning.learner import Learner
 from tdtui.learning.loop import Transitions
-from tdtui.learning.reference import question_of
+from tdtui.learning.reference import valuation_of
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
 from tdtui.learning.streams import Stream
@@ -42,7 +42,7 @@ class Moments(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class TargetSpread:
+class SampledTargets:
     """Each dictionary has an item for each kind of target."""
 
     state: int
@@ -55,12 +55,12 @@ class TargetSpread:
     """How many samples were cut off at the horizon while later steps still counted."""
 
 
-def n_step_moments(question: Question, values: Floats, n: int, state: int) -> Moments:
+def n_step_moments(valuation: Valuation, values: Floats, n: int, state: int) -> Moments:
     """The mean is (T_π)ⁿV. Each step adds its own variance to γ² times that of the later ones."""
-    model = model_of(question)
+    model = model_of(valuation)
     tails, outcome = model.chance.nonzero()
     heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
-    reward = question.world.outcomes.reward.reshape(model.chance.shape)[tails, outcome]
+    reward = valuation.world.outcomes.reward.reshape(model.chance.shape)[tails, outcome]
     mean, variance = values, np.zeros(len(values))
     for step in range(1, n + 1):
         earlier = mean, variance
@@ -74,10 +74,10 @@ def n_step_moments(question: Question, values: Floats, n: int, state: int) -> Mo
     return Moments(float(mean[state]), float(np.sqrt(variance[state])))
 
 
-def _lambda_moments(question: Question, values: Floats, lam: float) -> tuple[Floats, Floats]:
+def _lambda_moments(valuation: Valuation, values: Floats, lam: float) -> tuple[Floats, Floats]:
     """G = R + γ(1 − λ)·V(S′) + γλ·G′ is an ordinary return, of other rewards at the discount γλ."""
-    world, policy, discount = question.world, question.probabilities(), question.gamma * lam
-    paid = world.outcomes.reward + (question.gamma - discount) * values[world.onward]
+    world, policy, discount = valuation.world, valuation.probabilities(), valuation.gamma * lam
+    paid = world.outcomes.reward + (valuation.gamma - discount) * values[world.onward]
     mean = total_of(world, policy, discount, paid)
     known = np.nan_to_num(mean)
     surprise = paid + discount * known[world.onward] - known[:, None, None]
@@ -86,16 +86,16 @@ def _lambda_moments(question: Question, values: Floats, lam: float) -> tuple[Flo
 
 
 @lru_cache(maxsize=4)
-def _return_sd(question: Question) -> Floats:
-    return _lambda_moments(question, np.zeros(len(question.world.states)), 1)[1]
+def _return_sd(valuation: Valuation) -> Floats:
+    return _lambda_moments(valuation, np.zeros(len(valuation.world.states)), 1)[1]
 
 
-def lambda_moments(question: Question, values: Floats, lam: float, state: int) -> Moments:
+def lambda_moments(valuation: Valuation, values: Floats, lam: float, state: int) -> Moments:
     if lam == 1:
         # The full return reads no estimate, and its mean is what v_π is defined to be.
-        mean, sd = solve(question).v, _return_sd(question)
+        mean, sd = solve(valuation).v, _return_sd(valuation)
     else:
-        mean, sd = _lambda_moments(question, values, lam)
+        mean, sd = _lambda_moments(valuation, values, lam)
     return Moments(float(mean[state]), float(sd[state]))
 
 
@@ -145,7 +145,7 @@ def _first_targets(
     return follower.finish()[1:shift, 0]
 
 
-def sample_targets(world: World, settings: Settings, values: Floats, state: int) -> TargetSpread:
+def sample_targets(world: World, settings: Settings, values: Floats, state: int) -> SampledTargets:
     sampler = Settings(
         "td0",
         gamma=settings.gamma,
@@ -157,8 +157,10 @@ def sample_targets(world: World, settings: Settings, values: Floats, state: int)
     episodes = _episodes(world, sampler, state)
     lasts = episodes.over.nonzero()[0]
     cut_at = np.diff(lasts, prepend=-1)[episodes.onward[lasts] != world.end]
-    question = question_of(world, sampler)
-    spread = TargetSpread(state, world.states[state], float(solve(question).v[state]), {}, {}, {})
+    valuation = valuation_of(world, sampler)
+    sampled = SampledTargets(
+        state, world.states[state], float(solve(valuation).v[state]), {}, {}, {}
+    )
     # Each kind of target, with its n and its λ.
     for name, algo, n, lam in (
         ("TD(0)", "td0", 1, 1.0),
@@ -167,13 +169,13 @@ def sample_targets(world: World, settings: Settings, values: Floats, state: int)
         ("Monte Carlo", "mc", None, 1.0),
     ):
         rule = replace(sampler, algo=algo, n=min(settings.n, HORIZON), lam=settings.lam)
-        spread.targets[name] = _first_targets(rule, values, episodes, n or HORIZON)
+        sampled.targets[name] = _first_targets(rule, values, episodes, n or HORIZON)
         counts_still = (settings.gamma * lam) ** cut_at > _NEGLIGIBLE
         with np.errstate(all="ignore"):
             if n is None:
-                spread.moments[name] = lambda_moments(question, values, lam, state)
+                sampled.moments[name] = lambda_moments(valuation, values, lam, state)
             else:
-                spread.moments[name] = n_step_moments(question, values, n, state)
+                sampled.moments[name] = n_step_moments(valuation, values, n, state)
                 counts_still &= cut_at < n
-        spread.unfinished[name] = int(counts_still.sum())
-    return spread
+        sampled.unfinished[name] = int(counts_still.sum())
+    return sampled

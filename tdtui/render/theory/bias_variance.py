@@ -15,7 +15,7 @@ from tdtui.render.numbers import fitted, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import rounded_out
 from tdtui.render.scene import Scene, inspected_state
-from tdtui.theory.spread import EPISODES, Moments, TargetSpread, sample_targets, unsuited
+from tdtui.theory.bias_variance import EPISODES, Moments, SampledTargets, sample_targets, unsuited
 from tdtui.timeline.timeline import Timeline
 
 _LABELS, _COLUMN = 12, 8
@@ -34,11 +34,11 @@ class _Axis(NamedTuple):
         return self.area.x + int(self.columns(np.array(number)))
 
 
-def _range_of(spread: TargetSpread) -> tuple[float, float]:
-    drawn = [np.array([spread.true])]
-    for name, (mean, sd) in spread.moments.items():
+def _range_of(sampled: SampledTargets) -> tuple[float, float]:
+    drawn = [np.array([sampled.true])]
+    for name, (mean, sd) in sampled.moments.items():
         whisker = np.array([mean - sd, mean + sd])
-        drawn.append(whisker if spread.unfinished[name] else spread.targets[name])
+        drawn.append(whisker if sampled.unfinished[name] else sampled.targets[name])
     every = np.concatenate(drawn)
     every = every[np.abs(every) < 1e299]
     if not len(every):
@@ -85,9 +85,9 @@ def _numbers(palette: Palette, moments: Moments, true: float, named: bool) -> Li
     return [(cell(moments.mean).rjust(_COLUMN), palette.text), shown_bias, sd]
 
 
-def _caveats(spread: TargetSpread, settings: Settings) -> list[str]:
+def _caveats(sampled: SampledTargets, settings: Settings) -> list[str]:
     caveats = []
-    if most := max(spread.unfinished.values()):
+    if most := max(sampled.unfinished.values()):
         caveats.append(f"{most} of {EPISODES} episodes are too long to sample")
     if settings.max_steps:
         caveats.append("for episodes that max-steps does not cut off")
@@ -96,13 +96,13 @@ def _caveats(spread: TargetSpread, settings: Settings) -> list[str]:
     return caveats
 
 
-def _draw_headings(canvas: Canvas, area: Rect, axis: _Axis, spread: TargetSpread) -> None:
+def _draw_headings(canvas: Canvas, area: Rect, axis: _Axis, sampled: SampledTargets) -> None:
     palette, plot = canvas.palette, axis.area
-    start = [("from ", palette.dim), (spread.name, palette.state)]
+    start = [("from ", palette.dim), (sampled.name, palette.state)]
     canvas.write(area.x, area.y, start, plot.x - 1)
-    if np.isfinite(spread.true):
-        label = f"true {value(spread.true)}"
-        x = min(axis.x(spread.true) - len(label) // 2, plot.right - len(label))
+    if np.isfinite(sampled.true):
+        label = f"true {value(sampled.true)}"
+        x = min(axis.x(sampled.true) - len(label) // 2, plot.right - len(label))
         canvas.put(max(x, plot.x), area.y, label, palette.text.strong)
     heads = "".join(head.rjust(_COLUMN) for head in ("mean", "bias", "sd"))
     canvas.put(plot.right, area.y, heads, palette.dim)
@@ -116,48 +116,50 @@ def _draw_axis(canvas: Canvas, area: Rect, axis: _Axis) -> None:
     canvas.put(plot.right, plot.bottom, "exact, from the model".rjust(3 * _COLUMN), dim)
 
 
-def draw_spread(canvas: Canvas, area: Rect, scene: Scene, spread: TargetSpread | None) -> Heading:
+def draw_bias_variance(
+    canvas: Canvas, area: Rect, scene: Scene, sampled: SampledTargets | None
+) -> Heading:
     palette, area, diverged = canvas.palette, area.inset(1), scene.view.diverged
     title = [("Bias and variance", palette.text.strong)]
-    if diverged or spread is None:
+    if diverged or sampled is None:
         canvas.placeholder(area, "The values have diverged." if diverged else "Sampling episodes…")
         return Heading(title)
-    kinds, caveats = len(spread.targets), _caveats(spread, scene.view.settings)
+    kinds, caveats = len(sampled.targets), _caveats(sampled, scene.view.settings)
     headed, ruled = area.height > kinds, area.height > kinds + 1
     height = max((area.height - 2) // kinds, 1)
     top = area.y + 1 if headed else area.y
     plot = Rect(area.x + _LABELS, top, area.width - _LABELS - 3 * _COLUMN, height * kinds)
-    axis, below = _Axis(*_range_of(spread), plot), area.below(plot.height + 2)
-    aside = f"targets from {spread.name}"
+    axis, below = _Axis(*_range_of(sampled), plot), area.below(plot.height + 2)
+    aside = f"targets from {sampled.name}"
     if caveats and below.height <= 0:
         aside = caveats[0]
     elif headed:
         aside = "arrows choose the state"
     if headed:
-        _draw_headings(canvas, area, axis, spread)
+        _draw_headings(canvas, area, axis, sampled)
     if ruled:
         _draw_axis(canvas, area, axis)
     canvas.lines(below, [[(f"{text[0].upper()}{text[1:]}.", palette.dim)] for text in caveats])
-    for index, (name, moments) in enumerate(spread.moments.items()):
+    for index, (name, moments) in enumerate(sampled.moments.items()):
         foot = plot.y + (index + 1) * height - 1
-        if not spread.unfinished[name]:
+        if not sampled.unfinished[name]:
             canvas.fill(Rect(plot.x, foot, plot.width, 1), palette.line, "▁")
-        if np.isfinite(spread.true):
-            canvas.fill(Rect(axis.x(spread.true), foot - height + 1, 1, height), palette.text, "┊")
-        if spread.unfinished[name]:
+        if np.isfinite(sampled.true):
+            canvas.fill(Rect(axis.x(sampled.true), foot - height + 1, 1, height), palette.text, "┊")
+        if sampled.unfinished[name]:
             _draw_whisker(canvas, axis, foot, moments)
         else:
-            _draw_histogram(canvas, axis, foot, height, spread.targets[name])
+            _draw_histogram(canvas, axis, foot, height, sampled.targets[name])
         canvas.put(area.x, foot, name, palette.text.strong, plot.x)
-        canvas.write(plot.right, foot, _numbers(palette, moments, spread.true, named=not headed))
+        canvas.write(plot.right, foot, _numbers(palette, moments, sampled.true, named=not headed))
     return Heading(title, [(aside, palette.dim)])
 
 
-def _targets(scene: Scene, _: Timeline, background: Background) -> TargetSpread | None:
+def _targets(scene: Scene, _: Timeline, background: Background) -> SampledTargets | None:
     view, state = scene.view, inspected_state(scene.world, scene.display)
     work = partial(sample_targets, view.world, view.settings, view.values, state)
-    question = view.world, view.settings, state, view.values.tobytes()
-    return background.get("spread", question, lambda: work, stale=True)
+    valuation = view.world, view.settings, state, view.values.tobytes()
+    return background.get("targets", valuation, lambda: work, stale=True)
 
 
-PARTS = Parts((draw_spread,), _targets, unsuited)
+PARTS = Parts((draw_bias_variance,), _targets, unsuited)
