@@ -108,6 +108,10 @@ def test_someones_own_rule_has_its_indexes_checked(fresh, monkeypatch):
         fresh(place=2)
 
 
+def test_someones_own_rule_may_count_from_the_end(fresh):
+    assert fresh(place=-1) == ([1, 3], True)
+
+
 def test_a_cache_that_cannot_be_written_costs_only_time(fresh):
     Path("cache").touch()
     assert fresh() == ([1, 3], True)

@@ -4,7 +4,8 @@ The numbers for a step depend only on the seed, the run and that step, so going 
 saved generator. Row 0 picks the first start, and step t, counted from 0, uses row t + 1.
 """
 
-from threading import Thread
+from functools import cache
+lazy from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 from numpy.random import PCG64
@@ -18,6 +19,11 @@ OUTCOME, START, EXPLORING, TICKETS = 0, 1, 2, 4
 def uniform(word: int) -> float:
     """In (0, 1)."""
     return (word + 0.5) * 2.0**-32
+
+
+@cache
+def _other_core() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1)
 
 
 class _Rows:
@@ -44,8 +50,7 @@ class Stream:
     def __init__(self, seed: int, run: int, actions: int, draws: int = 0) -> None:
         self._world = _Rows([seed, run], TICKETS + 2 * actions if actions else 0)
         self._rule = _Rows([seed, run, draws], draws) if draws else None
-        self._drawing: Thread | None = None
-        self._ahead: dict[int, Array] = {}
+        self._ahead: tuple[int, Future[Array]] | None = None
 
     def _draw(self, row: int, count: int) -> Array:
         words = self._world.draw(row, count)
@@ -53,18 +58,15 @@ class Stream:
 
     def words(self, row: int, count: int) -> Array:
         """`count` rows of 32-bit words."""
-        if self._drawing is not None:
-            self._drawing.join()
-            drawn, self._drawing, self._ahead = self._ahead.get(row), None, {}
-            if drawn is not None and len(drawn) >= count:
-                return drawn[:count]
+        if self._ahead is not None:
+            (first, drawing), self._ahead = self._ahead, None
+            # On a busy machine the other thread may not have begun, and is not waited for.
+            if not drawing.cancel():
+                drawn = drawing.result()
+                if first == row and len(drawn) >= count:
+                    return drawn[:count]
         return self._draw(row, count)
 
     def draw_ahead(self, row: int, count: int) -> None:
         """Drawing takes about as long as learning, so another core does it in the meantime."""
-
-        def draw() -> None:
-            self._ahead[row] = self._draw(row, count)
-
-        self._drawing = Thread(target=draw)
-        self._drawing.start()
+        self._ahead = row, _other_core().submit(self._draw, row, count)

@@ -6,7 +6,6 @@ takes twenty seconds to compile. Here a tuple is the address of its row (see `ar
 """
 
 import ctypes
-import gc
 import hashlib
 import itertools
 import operator
@@ -26,6 +25,7 @@ from numba import types
 from numba.core.cgutils import pack_array
 from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.typing.templates import AttributeTemplate
+from numba.cpython import slicing
 from numba.extending import (
     infer_getattr,
     intrinsic,
@@ -221,8 +221,7 @@ def build(job: Job, unchecked: bool = False) -> bytes:
 
 
 def _only_compile() -> None:
-    """Leave out all that a process which never runs the code has no use for: a third of the time."""
-    gc.disable()
+    """Leave out all that a process which never runs the code has no use for: half of the time."""
     sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
     # Numba would turn every helper into machine code of its own, on top of the whole.
     addresses = itertools.count(1)
@@ -231,6 +230,13 @@ def _only_compile() -> None:
         library._ensure_finalized() or next(addresses)
     )
     JITCPUCodegen.set_env = lambda *_: None
+    # It would optimise each one too, and `build` optimises the whole.
+    JITCodeLibrary._optimize_functions = JITCodeLibrary._optimize_final_module = lambda *_: None
+
+
+def _never_count_from_the_end() -> None:
+    """No built-in rule has a negative index, and to allow for one takes a sixth of a step."""
+    slicing.fix_index = lambda builder, index, size: index
 
 
 def serve() -> None:
@@ -239,6 +245,8 @@ def serve() -> None:
     name, job = pickle.load(sys.stdin.buffer)
     # If tdtui was upgraded while the caller ran, this is no longer the code that it asked for.
     if job.name == name:
+        if not job.checked:
+            _never_count_from_the_end()
         sys.stdout.buffer.write(build(job, unchecked=not job.checked))
         sys.stdout.buffer.flush()
     os._exit(0)

@@ -39,7 +39,7 @@ class Kernel:
     def _pack(self, arguments: tuple[Any, ...]) -> Packed:
         """Most arguments are the same objects from call to call, and are not looked at again."""
         known = {id(argument): packed for argument, packed in self._last}
-        self._last = [(argument, pack(argument, known)) for argument in arguments]
+        self._last = [(each, known.get(id(each)) or pack(each, known)) for each in arguments]
         return row_of(tuple, [packed for _, packed in self._last])
 
     def _program_for(self, datatype: DataType) -> Program:

@@ -50,7 +50,7 @@ def can_compile() -> bool:
 def _build_elsewhere(job: Job) -> bytes | None:
     """Compiling holds the GIL for seconds, and numba keeps 100 MB. Another process does it."""
     start = (
-        "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
+        "import gc, pickle, sys; gc.disable(); sys.path[:] = pickle.load(sys.stdin.buffer); "
         f"from {__package__}.compiler import serve; serve()"
     )
     with suppress(OSError, pickle.PicklingError, AttributeError):
