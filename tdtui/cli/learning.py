@@ -112,7 +112,8 @@ def _outcome(condition: Condition, met: bool, view: RunView) -> str:
         unit = view.settings.algorithm.unit
         return f"Step {view.step:,}, in {unit} {view.episode:,}, is the first to meet {condition.text}."
     reason = why_never(condition, view.world, view.settings)
-    return f"None of the {view.step:,} steps meets {condition.text}{reason and f': {reason}'}."
+    outcome = f"None of the {view.step:,} steps meets {condition.text}"
+    return f"{outcome}: {reason}." if reason else f"{outcome}."
 
 
 def run(

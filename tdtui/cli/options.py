@@ -141,12 +141,12 @@ def _setting_option(key: str) -> Callable[[Command], Command]:
     if key == "summed":
         return click.option("--summed/--no-summed", default=None, help=f"{setting.about}.")
     forms = ", ".join(ALGORITHMS) if key == "algo" else setting.forms
-    words = setting.notches.split() * (key in _WORDY)
+    words = setting.notches.split() if key in _WORDY else []
     return click.option(
         f"--{key}",
         setting.field,
         metavar=_METAVARS.get(key, "|".join(words) or "N"),
-        help=f"{setting.about}{forms and ': '}{forms}.",
+        help=f"{setting.about}: {forms}." if forms else f"{setting.about}.",
         shell_complete=lambda _, __, typed: [word for word in words if word.startswith(typed)],
     )
 

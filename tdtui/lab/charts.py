@@ -79,7 +79,9 @@ def label_of(settings: Settings, keys: Sequence[str]) -> str:
 
 def caption_of(sweep: Sweep, rows: list[Row]) -> str:
     runs = max(row.runs for row in rows)
-    settings = (summary(s, without=tuple(sweep.varied)).split("  ") for s in sweep.settings)
+    # The rows of one algorithm differ only in what varies.
+    kinds = {each.algo: each for each in sweep.settings}.values()
+    settings = (summary(each, without=tuple(sweep.varied)).split("  ") for each in kinds)
     fixed = sorted(
         dict.fromkeys(part for parts in settings for part in parts), key=lambda p: "seed" in p
     )

@@ -145,8 +145,9 @@ class _Player:
                 episodes += at.episodes
             self._report(episodes - reported)
             reported = episodes
-        # The next runs are likely to be about as long. Short ones go together, to save on calls.
-        self._block = max(int(lengths[:turn].max()), SHORTEST_BLOCK)
+        # The next runs are likely to be about as long, and one that is longer takes calls of its
+        # own. Short ones go together, to save on calls.
+        self._block = int(lengths[:turn].max()) + SHORTEST_BLOCK
         self.runs_at_once = min(max(LONGEST_BLOCK // (self._block * learners), 1), self._most_runs)
 
     def results(self, runs: int) -> tuple[Array, Floats]:

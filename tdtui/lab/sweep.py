@@ -8,6 +8,7 @@ from math import ceil, prod
 from typing import Literal
 
 from tdtui.base.checks import InputError
+from tdtui.base.names import count
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import (
     Given,
@@ -54,7 +55,7 @@ class Sweep:
     keeps_paths: bool = False
 
     def __post_init__(self) -> None:
-        count = len(self.settings)
+        number = len(self.settings)
         if len({settings.algorithm.control for settings in self.settings}) > 1:
             raise InputError(
                 "a learner of V is measured by RMS error and a learner of Q by return, so they "
@@ -63,18 +64,18 @@ class Sweep:
         if self.measure == "steps" and not self.control:
             raise InputError("steps measure a control method, and these learn V; leave that out")
         size = self.size
-        if (total := count * self.runs * self.episodes) > MAX_EPISODES:
+        if (total := number * self.runs * self.episodes) > MAX_EPISODES:
             raise InputError(
                 f"too large: {size} is {total:,} episodes, past the limit of {MAX_EPISODES:,}"
             )
-        if count * self.episodes > MAX_CURVE_POINTS:
+        if number * self.episodes > MAX_CURVE_POINTS:
             raise InputError(
                 f"too large: {size}; settings × episodes is limited to {MAX_CURVE_POINTS:,}"
             )
 
     @property
     def size(self) -> str:
-        settings = f"{len(self.settings):,} setting{'s' * (len(self.settings) > 1)}"
+        settings = count(len(self.settings), "setting")
         return f"{settings} × {self.runs:,} runs × {self.episodes:,} episodes"
 
     @property
@@ -116,8 +117,8 @@ class Sweep:
         width = 1 if self.reads_learners else max(widest, 1)
         parts = []
         for rows in families.values():
-            count = ceil(len(rows) / width)
-            parts.append([tuple(rows[part::count]) for part in range(count)])
+            number = ceil(len(rows) / width)
+            parts.append([tuple(rows[part::number]) for part in range(number)])
         # Families take turns, so that two algorithms are compiled at the same time.
         return [rows for turn in zip_longest(*parts) for rows in turn if rows]
 
@@ -157,8 +158,8 @@ def expand(world: World, given: Given, base: Settings | None = None) -> tuple[Se
         check_fits(world, settings)
         # α goes last, so that it varies fastest.
         keys = [key for key in (*SWEPT[2:], "alpha") if key in lists and settings.applies(key)]
-        if (count := len(expanded) + prod(len(lists[key]) for key in keys)) > MAX_SETTINGS:
-            raise InputError(f"too large: {count:,} settings, past the limit of {MAX_SETTINGS:,}")
+        if (number := len(expanded) + prod(len(lists[key]) for key in keys)) > MAX_SETTINGS:
+            raise InputError(f"too large: {number:,} settings, past the limit of {MAX_SETTINGS:,}")
         for values in product(*(lists[key] for key in keys)):
             expanded.append(settings.changed(dict(zip(keys, values, strict=True))))
             check_averages(given, expanded[-1])

@@ -218,11 +218,12 @@ def check_applies(key: str, candidates: list[Settings]) -> None:
     key = one_of(key.replace("_", "-"), "setting", SETTINGS)
     if not any(settings.applies(key) for settings in candidates):
         users = ", ".join(name for name in ALGORITHMS if Settings(algo=name).applies(key))
-        also = ", and prediction with policy optimal" * (key == "epsilon")
+        if key == "epsilon":
+            users += ", and prediction with policy optimal"
         names = " and ".join(dict.fromkeys(settings.algo for settings in candidates))
         if key in ("alpha", "max-steps"):
             users = "the methods that sample, and dynamic programming samples nothing"
-        raise InputError(f"{key} is not a setting of {names}; it belongs to {users}{also}")
+        raise InputError(f"{key} is not a setting of {names}; it belongs to {users}")
 
 
 def check_learns(init: Initial, settings: Settings) -> None:
@@ -300,7 +301,12 @@ def check_averages(given: Given, settings: Settings) -> None:
 
 
 def policies_of(world: World) -> list[str]:
-    return ["random"] + ["optimal"] * world.has_actions + ["map"] * (world.policy is not None)
+    policies = ["random"]
+    if world.has_actions:
+        policies.append("optimal")
+    if world.policy is not None:
+        policies.append("map")
+    return policies
 
 
 def resolve(

@@ -171,10 +171,11 @@ def ask_setting(session: Session, key: str = "") -> Prompt:
     key = key or stepper.setting_keys[stepper.display.row]
     setting, now = SETTINGS[key], stepper.settings.text(key)
     effect = "What was learned is kept." if setting.live else "A change starts a fresh run."
+    about = f"{setting.about}: {setting.forms}" if setting.forms else setting.about
     return Prompt(
         setting.symbol,
         accept=lambda text: set_setting(session, key, text) if text else None,
-        about=f"{setting.about}{setting.forms and ': '}{setting.forms}. {effect}",
+        about=f"{about}. {effect}",
         hint=f"now {now}",
         completes_paths=key == "init",
     )

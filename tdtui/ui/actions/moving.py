@@ -11,7 +11,10 @@ from tdtui.ui.session import Session
 
 def step(session: Session) -> None:
     player = session.stepper.player
-    player.stop() if player.jumping else player.nudge(1)
+    if player.jumping:
+        player.stop()
+    else:
+        player.nudge(1)
 
 
 def back_to_episode_start(session: Session) -> None:
