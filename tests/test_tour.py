@@ -222,7 +222,7 @@ ON_SCREEN = [
     ("step-sizes", "", has(r"α 0.1 [^\n]*hovers.*1/n\^0.7 [^\n]*settles")),
     ("step-sizes", "", above(rf"RMS error {N} {N}")),
     ("waiting", "", has("Monte Carlo [^\n]* owed")),
-    ("step-sizes", "o tab left left escape x space*40", has(r"1/n\^2 [^\n]*stalls")),
+    ("step-sizes", "x o tab left left escape space*40", has(r"1/n\^2 [^\n]*stalls")),
     ("n-steps", "", has(r" A +B +C .*−\.9.* A +B +C .*−\.9")),
     ("n-steps", "", above(rf"episodes 6–10: {N} {N}")),
     ("traces", "", has(r"(?:[▲▼] +){5}.*along the trace e to \d+ more states")),
