@@ -22,6 +22,7 @@ from tdtui.timeline.questions.search import next_match
 from tdtui.timeline.script import Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.timeline.what_if import WhatIf, beside
+from tdtui.tour.excerpts import lecture_spans
 from tdtui.tour.files import LECTURE, load_tour
 from tdtui.ui.actions.touring import begin
 from tests.helpers import finished, press, session_of
@@ -279,3 +280,31 @@ def test_a_lecturers_own_tour():
     Path("week7/typo.toml").write_text('title = "x"\ntext = "y"\nsetings = {}')
     with pytest.raises(InputError, match=r"typo.toml: scene 1: unknown key 'setings'"):
         load_tour(Path("week7"))
+
+
+def test_each_tour_has_its_own_key():
+    session = session_of()
+    assert "O returns to the tour" in press(session, "space t > O > O")
+    assert "2 of 23" in press(session, "t")
+    assert "2 of 8" in press(session, "O")
+    assert "O returns to the tour" in press(session, "w 'lake enter")
+
+
+def test_a_figures_run_stays_in_the_tour():
+    session = session_of()
+    assert "This is one run behind that figure" in press(session, ": 'scene␣13 enter enter")
+    assert "14 of 23" in press(session, ">")
+    assert "t returns to the tour" in press(session, "shift+tab down enter")
+
+
+def test_a_scenes_history_has_the_keys_again_on_a_return():
+    assert "a chain of 3" in press(session_of(), ": 'scene␣20 enter > < left left")
+
+
+def test_what_was_tried_in_a_scene_follows_it_on_a_page():
+    session = session_of()
+    press(session, "t > < x space > >")
+    spans = lecture_spans(session.stepper.sitting.tree, with_bookmarked=True)
+    titles = [chapter.title for span in spans for chapter in span.chapters.values()]
+    assert [title[0] for title in titles] == [*"1123"]
+    assert titles[1] == "1. Monte Carlo has to wait (reset)"

@@ -121,6 +121,8 @@ def _spans(branch: Branch, place: Place | None, follows_parent: bool) -> Iterato
         opens = min(branch.parted_at, furthest)
         first = min([opens, *own_bookmarks(branch)])
         last = max(_last_step(branch), min(opens + 1, furthest))
+    elif place is not None:
+        chapter = Chapter(f"{place.heading} ({what_sets_apart(branch)})", branch.view)
     chapters = _bookmarks(branch, first, last)
     if (marked := chapters.get(opens)) is not None:
         chapter = Chapter(f"{chapter.title}: {marked.title}", marked.view)
@@ -138,11 +140,12 @@ def lecture_spans(tree: Tree, with_bookmarked: bool) -> list[Span]:
             places[branch] = place
     if len(places) <= 1 and not any(places.values()):
         return [chosen_span(next(iter(places), tree.current), None, None)]
-    return [
-        span
-        for branch, place in places.items()
-        for span in _spans(branch, place, branch.parent in places)
-    ]
+    # What was tried in a scene follows it, however much later that was.
+    together: dict[object, list[Span]] = {}
+    for branch, place in places.items():
+        spans = together.setdefault(branch if place is None else (place.tour, place.at), [])
+        spans += _spans(branch, place, branch.parent in places)
+    return [span for spans in together.values() for span in spans]
 
 
 def _strides(span: Span, frames: int) -> Iterator[int]:

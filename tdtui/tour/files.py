@@ -1,7 +1,7 @@
 """Reading a tour: a folder of scene files, or one file with one scene or several."""
 
 import os
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -63,9 +63,10 @@ def read_scene(entry: object, folder: Path) -> TourScene:
     return scene_on(script, table)
 
 
-def lecture_titles() -> list[str]:
+@cache
+def built_in_titles(tour: Path) -> list[str]:
     """Quicker than loading the scenes, whose worlds would have to be built."""
-    files = sorted(LECTURE.glob("*.toml"))
+    files = sorted(tour.glob("*.toml"))
     return [parse_toml(file.read_text("utf-8"))["title"] for file in files]
 
 

@@ -30,6 +30,10 @@ class Place(NamedTuple):
         return f"{self.at + 1}. {self.scene.title}"
 
 
+def titles_of(tree: Tree, tour: int) -> list[str]:
+    return [str(entry.get("title")) for entry in tree.tours[tour]]
+
+
 def store_tour(sitting: Sitting, scenes: list[TourScene]) -> int:
     """Gives its place among the sitting's tours, where it may be already."""
     tours, words = sitting.tree.tours, [(scene.title, scene.text) for scene in scenes]

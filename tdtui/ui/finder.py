@@ -9,7 +9,8 @@ from tdtui.base.checks import InputError, quoted
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import SETTINGS, key_and_value
 from tdtui.render.world.views import GRID_VIEWS
-from tdtui.tour.files import lecture_titles
+from tdtui.tour.files import LECTURE, built_in_titles
+from tdtui.tour.stored import titles_of
 from tdtui.ui import commands
 from tdtui.ui.actions import choosing, looking, moving, touring
 from tdtui.ui.dialogs import Choice, Picker
@@ -19,6 +20,17 @@ from tdtui.worlds.options import WORLD_CHANGES
 
 Found = tuple[Choice, Callable[[Session], object]]
 _MOST_CELLS = 6
+_ALSO_CALLED = {
+    "alpha": "step size, or learning rate",
+    "gamma": "discount",
+    "epsilon": "exploration",
+    "lambda": "trace decay",
+    "init": "initial values",
+}
+_IN_THE_SHELL = {
+    "explain": "Work through a homework exercise",
+    "check": "Find the bug in your own script",
+}
 
 
 def _commands(session: Session) -> Iterator[Found]:
@@ -33,7 +45,7 @@ def _things(session: Session) -> Iterator[Found]:
     """What the stepper can be set to."""
     settings = session.stepper.settings
     for key in session.stepper.setting_keys:
-        about = f"setting, now {settings.text(key)}"
+        about = f"{_ALSO_CALLED.get(key, 'setting')}, now {settings.text(key)}"
         yield Choice(f"setting {key}", key, about), partial(choosing.ask_setting, key=key)
     for key in WORLD_CHANGES:
         choice = Choice(f"change {key}", key, "change the world")
@@ -45,8 +57,13 @@ def _things(session: Session) -> Iterator[Found]:
         yield Choice(f"world {name}", name, "world"), partial(_open_world, name=name)
     for name in GRID_VIEWS:
         yield Choice(f"view {name}", name, "grid view"), partial(looking.use_view, name=name)
+    for name, about in _IN_THE_SHELL.items():
+        advice = f"That is a command of the shell: tdtui {name} FILE. tdtui --help lists them all."
+        yield Choice(f"shell {name}", about, f"tdtui {name}"), partial(Session.say, text=advice)
     place = session.stepper.tour
-    titles = touring.titles_of(session, place.tour) if place else lecture_titles()
+    titles = (
+        titles_of(session.stepper.sitting.tree, place.tour) if place else built_in_titles(LECTURE)
+    )
     for at, title in enumerate(titles):
         choice = Choice(f"scene {at + 1}", title, f"scene {at + 1}")
         yield choice, partial(touring.go_to_scene, at=at)

@@ -21,7 +21,8 @@ from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import Timeline
 from tdtui.timeline.what_if import MOVE, WhatIf
-from tdtui.tour.stored import Place, stored_scene
+from tdtui.tour.files import NEIGHBOURS, built_in_titles
+from tdtui.tour.stored import Place, stored_scene, titles_of
 from tdtui.ui.inquiry import SOLVED_AT_ONCE, Inquiry
 from tdtui.ui.player import Player
 from tdtui.ui.views import display_of, field, mode_of, view_of
@@ -251,6 +252,15 @@ class Stepper:
         """Go to a step, and keep a few sentences about it above this branch."""
         self._pinned = self.sitting.branch, banner
         self.player.catch_up(step)
+
+    def key_of_tour(self, tour: int) -> str:
+        """O belongs to the tour of TD's neighbours, and t to any other."""
+        return "O" if titles_of(self.sitting.tree, tour) == built_in_titles(NEIGHBOURS) else "t"
+
+    @property
+    def way_back(self) -> str:
+        """To be said on leaving the tour, if one is open."""
+        return f"{self.key_of_tour(self.tour.tour)} returns to the tour." if self.tour else ""
 
     def banner(self) -> Banner | None:
         if (place := self.tour) is None:

@@ -87,7 +87,9 @@ def use_world(session: Session, world: World) -> None:
     if "seed" not in world.defaults:
         settings = replace(settings, seed=stepper.setup.learners[0].seed)
     stepper.start_afresh(Setup(world, (settings,)))
-    stepper.tour = None  # Its words are about another world.
+    if back := stepper.way_back:
+        stepper.tour = None  # Its words are about another world.
+        session.say(back)
     introduce(session)
 
 

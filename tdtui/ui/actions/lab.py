@@ -57,10 +57,13 @@ def open_point(session: Session) -> None:
     row = lab.chosen[0].row_at(lab.chosen[1]) if lab.chosen else None
     if row is None:
         raise InputError("choose a point on a learner's curve first, with the arrow keys")
-    session.stepper.start_afresh(Setup(lab.request.world, (row.settings,)))
-    session.stepper.tour = None
+    stepper, back = session.stepper, ""
+    stepper.start_afresh(Setup(lab.request.world, (row.settings,)))
+    figure = stepper.tour.scene.figure if stepper.tour else None
+    if figure is None or figure.request.figure != lab.name:
+        back, stepper.tour = stepper.way_back, None
     leave_lab(session)
-    session.say("This is the first of that setting's runs. l goes back to the lab.")
+    session.say(f"This is the first of that setting's runs. l goes back to the lab. {back}".strip())
 
 
 def nudge_gamma(session: Session, by: int) -> None:

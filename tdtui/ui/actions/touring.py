@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from tdtui.base.checks import InputError, quoted
 from tdtui.timeline.branches import Branch
-from tdtui.tour.files import NEIGHBOURS, load_tour
+from tdtui.tour.files import LECTURE, NEIGHBOURS, load_tour
 from tdtui.tour.scenes import TourScene
-from tdtui.tour.stored import Place, store_tour, stored_scene
+from tdtui.tour.stored import Place, store_tour, stored_scene, titles_of
 from tdtui.ui.actions.lab import leave_lab, open_lab
 from tdtui.ui.dialogs import Choice, Picker
 from tdtui.ui.session import Session
 from tdtui.ui.stepper import Stepper
+from tdtui.ui.views import field
 
 
 def title_of(scene: TourScene, at: int) -> str:
@@ -46,6 +48,8 @@ def _start(session: Session, place: Place, title: str) -> None:
 
 def _switch(session: Session, branch: Branch) -> None:
     session.stepper.switch(branch)
+    if _is_a_scene(branch) and branch.view.get("focus") == "why":
+        session.stepper.display.focus = "why"  # Its advice is about the history's keys.
     turn_to_its_page(session)
 
 
@@ -79,10 +83,6 @@ def turn(session: Session, by: int) -> None:
     _show(session, place.tour, place.at + by)
 
 
-def titles_of(session: Session, tour: int) -> list[str]:
-    return [str(entry.get("title")) for entry in session.stepper.sitting.tree.tours[tour]]
-
-
 def go_to_scene(session: Session, at: int) -> None:
     """Of the tour that is open, or else of the lecture's."""
     stepper = session.stepper
@@ -95,7 +95,10 @@ def go_to_scene(session: Session, at: int) -> None:
 def choose_scene(session: Session) -> Picker:
     place = session.stepper.tour
     assert place is not None
-    titles = {str(number): title for number, title in enumerate(titles_of(session, place.tour), 1)}
+    titles = {
+        str(number): title
+        for number, title in enumerate(titles_of(session.stepper.sitting.tree, place.tour), 1)
+    }
 
     def go(number: str) -> None:
         if number not in titles:
@@ -117,26 +120,44 @@ def restart(session: Session) -> None:
         session.say("The scene as it first opened. u goes back to what you had made of it.")
 
 
-def toggle(session: Session) -> None:
-    stepper = session.stepper
-    if stepper.tour is None:
-        if (scene := _last_used(stepper, _is_a_scene)) is None:
-            _show(session, store_tour(stepper.sitting, load_tour()), 0)
-        else:
-            _switch(session, scene)
-    elif (own := _last_used(stepper, lambda branch: not _is_a_scene(branch))) is None:
+def _leave(session: Session) -> None:
+    stepper, back = session.stepper, session.stepper.way_back
+    if (own := _last_used(stepper, lambda branch: not _is_a_scene(branch))) is None:
         stepper.tour = None
         turn_to_its_page(session)
         session.say("You have left the tour; this run is yours to go on with.")
     else:
         _switch(session, own)
-        session.say("You have left the tour, and are back in your own run.")
+        session.say(f"You are back in your own run. {back}")
+
+
+def _return_or_begin(session: Session, key: str, usual: Path) -> None:
+    stepper = session.stepper
+    tours = [
+        tour
+        for tour in range(len(stepper.sitting.tree.tours))
+        if session.stepper.key_of_tour(tour) == key
+    ]
+
+    def is_in_one(branch: Branch) -> bool:
+        return field(branch.view, "scene", lambda name: name[0] in tours, False)
+
+    if (scene := _last_used(stepper, is_in_one)) is None:
+        _show(session, store_tour(stepper.sitting, load_tour(usual)), 0)
+    else:
+        _switch(session, scene)
+
+
+def toggle(session: Session) -> None:
+    if session.stepper.tour is None:
+        _return_or_begin(session, "t", LECTURE)
+    else:
+        _leave(session)
 
 
 def toggle_neighbours(session: Session) -> None:
-    stepper = session.stepper
-    tour = store_tour(stepper.sitting, load_tour(NEIGHBOURS))
-    if stepper.tour is not None and stepper.tour.tour == tour:
-        toggle(session)
+    place = session.stepper.tour
+    if place is not None and session.stepper.key_of_tour(place.tour) == "O":
+        _leave(session)
     else:
-        _show(session, tour, 0)
+        _return_or_begin(session, "O", NEIGHBOURS)
