@@ -267,3 +267,17 @@ def test_algorithms_are_listed_under_headings_that_keys_and_clicks_pass_over():
     screen_of(session).click(*screen_of(session).find("q-lambda"))
     assert session.stepper.settings.algo == "q-lambda"
     assert "Control" not in press(session, "a 'sarsa")
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [("discount", "gamma"), ("learning␣rate", "alpha"), ("homework", "tdtui explain")],
+)
+def test_the_palette_knows_the_lectures_words(typed, found):
+    assert found in press(session_of(), f": '{typed}")
+
+
+def test_the_footer_offers_nothing_that_dynamic_programming_refuses():
+    footer = press(session_of(algo="value-iteration"), "", (200, 50)).split("\n")[-1]
+    assert "y why" in footer
+    assert not any(word in footer for word in ("drive", "luck", "quiz"))

@@ -30,6 +30,7 @@ from tdtui.ui.dialogs import Page
 from tdtui.ui.session import Session
 
 _ARROWS = ("up", "down", "left", "right")
+_NEED_AN_AGENT = "drive", "luck", "quiz"
 _HINTED_KEYS = {"left right": "←→", "up down": "↑↓", "left": "←", "right": "→", "escape": "esc"}
 
 
@@ -79,6 +80,7 @@ def _help(session: Session) -> Page:
     read_as = f", read as {world.read_as}" if world.read_as else ""
     notes = [
         f"{world.name}{read_as}: {world.rules}.",
+        "In the shell, tdtui explain works through an exercise, and tdtui check finds a script's bug.",
         f"Journal: {journal.failure or journal.path or 'none until you take over'}",
     ]
     if banner := session.stepper.banner():
@@ -263,6 +265,8 @@ def hints(session: Session) -> list[Hint]:
     order = contexts if session.stepper.mode else sorted(contexts, key=lambda name: name != "tour")
     for command in (c for context in order for c in commands_in(context)):
         if command.name == "undo-branch" and len(session.stepper.sitting.tree.branches) == 1:
+            continue
+        if command.name in _NEED_AN_AGENT and session.stepper.settings.algorithm.sweeps:
             continue
         if command.hint and bound(command.keys[0], contexts) is command:
             first = " ".join(command.key_names.split()[: 2 if command.keyed else 1])

@@ -77,8 +77,11 @@ class Player:
 
     @property
     def status(self) -> str:
+        kind, goal = self._goal
+        if self.jumping and goal:
+            return f"to {goal:,}…" if kind == "step" else f"to ep {goal:,}…"
         if self.jumping:
-            return f"to {self._goal[1]:,}…" if self._goal[1] else self.progress or "seeking…"
+            return self.progress or "seeking…"
         return f"playing {self.speed_name}" if self.playing else "paused"
 
     def go(self, job: Job, kind: str = "", goal: int = 0) -> None:
