@@ -8,9 +8,7 @@ from typing import Any
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class Background:
@@ -40,7 +38,9 @@ class Background:
             answered, answer = self._answers.get(slot, (None, None))
             if answered != question:
                 if quick or self.start is None:
-                    self._answers[slot] = answered, answer = question, prepare()()
+                    work = prepare()
+                    answered, answer = question, work()
+                    self._answers[slot] = answered, answer
                 elif self._asked.get(slot, (None,))[0] != question:
                     self._asked[slot] = question, prepare()
                     if not self._busy:
@@ -68,15 +68,17 @@ class Background:
                 if not self._busy:
                     return
                 slot = next(iter(self._asked))
-                question, work = asked = self._asked[slot]
+                asked = self._asked[slot]
+            question, work = asked
             try:
                 answer = work()
             except Exception as error:  # Raised again by `get`, where it is seen.
                 answer = error
             with self._lock:
                 if (latest := self._asked.pop(slot, None)) is not None:
-                    self._answers[slot], self.answered = (question, answer), self.answered + 1
-                    if latest is not asked:
+                    self._answers[slot] = question, answer
+                    self.answered += 1
+                    if latest is not asked:  # A newer question came in the meantime.
                         self._asked[slot] = latest
             if self.wake is not None:
                 self.wake()

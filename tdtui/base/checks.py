@@ -52,7 +52,7 @@ def number(
     if found is None or not low <= found <= high:
         bounds = f"from {low:,.10g} to {high:,.10g}"
         raise InputError(f"{name} must be a number {bounds}, not {quoted(value)}")
-    return found + 0.0
+    return found + 0.0  # This turns −0.0 into 0.0.
 
 
 def whole(value: object, name: str, low: int, high: int) -> int:

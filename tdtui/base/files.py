@@ -53,7 +53,8 @@ def read_text(source: Path | BinaryIO, limit: int) -> str:
 
 
 def unwrapped(text: str) -> str:
-    # With ^ for the line end, it takes ten times as long.
+    """Without the marks that a spreadsheet, a chat or R puts round text. Lines keep their numbers."""
+    # The pattern starts with a line end, since with ^ it takes ten times as long.
     return _WRAPPING.sub("\n", f"\n{text}")[1:]
 
 

@@ -46,10 +46,9 @@ def columns_of(headings: Sequence[str]) -> list[str | None]:
     plain = [re.sub(r"[\s_]", "", heading.lower()) for heading in headings]
     for at, name in enumerate(plain):
         if _EARLIER_STATE.fullmatch(name) and "next_state" not in columns:
-            later = (c == "state" or n == "s1" for c, n in zip(columns, plain, strict=True))
-            columns = [
-                "next_state" if is_later else c for c, is_later in zip(columns, later, strict=True)
-            ]
+            for other, other_name in enumerate(plain):
+                if columns[other] == "state" or other_name == "s1":
+                    columns[other] = "next_state"
             columns[at] = "state"
     if "s1" in plain and "state" not in columns:
         columns[plain.index("s1")] = "state"

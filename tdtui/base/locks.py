@@ -25,7 +25,7 @@ def state_file(subfolder: str, about: Path) -> Path:
 
 
 def with_folders(path: Path) -> Path:
-    """Make those that a file in the state folder needs."""
+    """Make the folders that a file in the state folder needs, and give its path back."""
     state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(exist_ok=True)
     return path

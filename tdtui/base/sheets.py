@@ -34,7 +34,7 @@ Row = tuple[int, list[str]]
 
 
 def _blanked(match: re.Match[str]) -> str:
-    """All but its last group, which keeps its column."""
+    """The match as spaces, but for its last group, which so stays in its column."""
     start, end = (at - match.start() for at in match.span(match.lastindex or 0))
     return " " * start + match[0][start:end] + " " * (len(match[0]) - end)
 
@@ -126,19 +126,22 @@ class Header(NamedTuple):
 
     def rows(self, text: str) -> Iterator[Row]:
         """Each has a cell for each column."""
-        width, first = len(self.names), int(self._has_row_numbers(text))
-        last = max(at for at, column in enumerate(self.columns) if column)
+        width, is_numbered = len(self.names), self._has_row_numbers(text)
+        last_needed = max(at for at, column in enumerate(self.columns) if column)
         for line, cells in rows_of(text, self.delimiter, self.line):
-            if len(cells) != width or first:
-                cells = (rejoined(cells, self.delimiter) if len(cells) > width else cells)[first:]
+            if len(cells) != width or is_numbered:
+                if len(cells) > width:
+                    cells = rejoined(cells, self.delimiter)
+                if is_numbered:
+                    cells = cells[1:]
                 if cells and cells[0].startswith("#") and len(cells) != width:
                     continue
-                if len(cells) <= last or "".join(cells[width:]).strip():
+                if len(cells) <= last_needed or "".join(cells[width:]).strip():
                     raise InputError(
                         f"line {line}, column {min(len(cells), width) + 1}: "
                         f"the header has {width} fields, but this row has {len(cells)}"
                     )
-                cells = [*cells, *[""] * width][:width]
+                cells = cells[:width] + [""] * (width - len(cells))
             yield line, cells
 
 
@@ -182,15 +185,20 @@ class Numbers:
     """The numbers of one file. A comma inside a cell can only part decimals, or thousands."""
 
     def __init__(self) -> None:
-        self._decimal_commas, self._pointed = False, ""
+        self._has_decimal_commas = False
+        self._grouped_by_point = ""
+        """The latest number such as 1.200, which may be 1200 in a file with decimal commas."""
 
     def read(self, text: str, name: str, *bounds: float) -> float:
         text = text.strip()
         grouped = _THOUSANDS.fullmatch(text)
-        self._decimal_commas |= "," in text
-        self._pointed = text if grouped and grouped[1] == "." else self._pointed
-        if (grouped and grouped[1] == ",") or (self._decimal_commas and self._pointed):
-            doubtful = quoted(self._pointed or text)
+        group_mark = grouped[1] if grouped else None
+        if "," in text:
+            self._has_decimal_commas = True
+        if group_mark == ".":
+            self._grouped_by_point = text
+        if group_mark == "," or (self._has_decimal_commas and self._grouped_by_point):
+            doubtful = quoted(self._grouped_by_point or text)
             raise InputError(
                 f"{doubtful} is ambiguous here: its mark may part decimals or thousands"
             )
@@ -205,11 +213,9 @@ def is_number(text: str) -> bool:
 def split_names(text: str | None) -> list[str]:
     """Parted by commas or semicolons or, if there are none, by spaces."""
     parts = rejoined(re.split("[,;]", text or ""), ",")
-    return [
-        tidy(part)
-        for part in (parts if len(parts) > 1 else re.findall(r"\S*\([^()]*\)\S*|\S+", parts[0]))
-        if part.strip()
-    ]
+    if len(parts) == 1:
+        parts = re.findall(r"\S*\([^()]*\)\S*|\S+", parts[0])
+    return [tidy(part) for part in parts if part.strip()]
 
 
 def is_blank(text: str) -> bool:

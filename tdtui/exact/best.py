@@ -65,14 +65,13 @@ def _to_the_end(world: World) -> Floats | None:
 def best_possible(world: World, max_steps: int | None = None) -> Best | None:
     """What the best policy can expect of an episode; None if that is not a finite number."""
     by_steps = return_is_constant(world)
-    scored = _with_a_cost_a_step(world) if by_steps else world
-    values = _to_the_end(scored) if max_steps is None else _within(scored, max_steps)
+    measured = _with_a_cost_a_step(world) if by_steps else world
+    values = _to_the_end(measured) if max_steps is None else _within(measured, max_steps)
     if values is None:
         return None
     total = world.from_the_start(values)
     if not np.isfinite(total):
         return None
-    certain = (
-        np.count_nonzero(world.start) == 1 and (world.possible[world.scored].sum(axis=2) <= 1).all()
-    )
-    return Best(-total if by_steps else total, bool(certain))
+    has_one_start = np.count_nonzero(world.start) == 1
+    has_no_chance = (world.possible[world.scored].sum(axis=2) <= 1).all()
+    return Best(-total if by_steps else total, certain=bool(has_one_start and has_no_chance))

@@ -15,7 +15,7 @@ def steps_to(world: World, targets: Bools, edges: Bools) -> Ints:
     return distances(targets, world.onward[edges], edges.nonzero()[0])
 
 
-def endless(world: World, edges: Bools) -> tuple[Bools, Bools]:
+def _endless_and_spent(world: World, edges: Bools) -> tuple[Bools, Bools]:
     """The states whose rewards may never stop, and those that have no reward to come."""
     paying = (edges & (world.outcomes.reward != 0)).any(axis=(1, 2))
     spent = steps_to(world, paying, edges) < 0
@@ -31,7 +31,7 @@ def evaluate(world: World, policy: Floats, gamma: float) -> Floats:
     values = np.zeros(len(policy))
     if gamma == 1:
         # A sum without discount is finite only if the rewards are sure to stop.
-        never_stops, spent = endless(world, edges)
+        never_stops, spent = _endless_and_spent(world, edges)
         values[never_stops] = np.nan
         solved = ~never_stops & ~spent
     solved[world.end] = False

@@ -36,7 +36,10 @@ def _by_iteration(system: Any, constant: Floats) -> Floats | None:
 
 
 def solve_linear(tails: Ints, heads: Ints, weights: Floats, constant: Floats) -> Floats:
-    """By LU decomposition, unless that would take minutes. `constant` may have a column for each of several systems."""
+    """By LU decomposition, unless that would take minutes.
+
+    `constant` may have a column for each of several systems.
+    """
     size = len(constant)
     if size <= DENSE_UP_TO:
         matrix = np.bincount(tails * size + heads, weights, size * size).reshape(size, size)
@@ -60,6 +63,7 @@ def expected_total(
     tails: Ints, heads: Ints, chances: Floats, reward: Floats, stopping: Floats
 ) -> Floats:
     """All that a chain collects before it stops. A state's `chances` and `stopping` sum to 1."""
+    # A reward of 1 a step adds up to the expected stay, which tells whether to trust the solve.
     both = np.column_stack((reward, np.ones(len(reward))))
     total, stay = solve_linear(tails, heads, chances, both).T
     if ((stay > 0.5) & (stay < LONGEST_STAY)).all():

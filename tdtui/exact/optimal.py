@@ -65,15 +65,16 @@ def _iterate(world: World, gamma: float, epsilon: float, action: Ints, resting: 
     """Policy iteration among ε-greedy policies. A resting state is worth 0 until it does better."""
     states = np.arange(len(action))
     gaining = np.zeros(len(action), dtype=bool)
-    best, endless = np.full(len(action), np.nan), None
+    best = np.full(len(action), np.nan)
+    endless_at_first = None
     tried = set()
     while True:
         chosen = (action[:, None] == np.arange(len(world.actions))) & ~resting[:, None]
         values = evaluate(world, probabilities(chosen, world.allowed, epsilon), gamma)
-        if endless is None:
-            endless = np.isnan(values)
+        if endless_at_first is None:
+            endless_at_first = np.isnan(values)
         # An improvement can stop being finite only by finding a loop that gains for ever.
-        if not epsilon and (found := np.isnan(values) & ~endless & ~gaining).any():
+        if not epsilon and (found := np.isnan(values) & ~endless_at_first & ~gaining).any():
             gaining |= steps_to(world, found, world.possible) >= 0
         values[gaining] = np.nan
         q = action_values(world, values, gamma)
