@@ -41,8 +41,9 @@ def build_world(spec: Spec) -> World:
     if len(shapes) != 1:
         raise InputError("a TOML world needs one of a grid, a [chain] or transitions")
     build, keys = _BUILDERS[shapes[0]]
-    for key in spec.keys() & {"algo", "alpha", "gamma", "epsilon", "init"}:
-        raise InputError(f"{key} is a setting; put it under a line [defaults], at the end")
+    for key in ("algo", "alpha", "gamma", "epsilon", "init"):
+        if key in spec:
+            raise InputError(f"{key} is a setting; put it under a line [defaults], at the end")
     table_of(spec, "the world", _COMMON_KEYS + keys)
     typed(spec.get("defaults", {}), "defaults", dict)
     return build(spec)
@@ -55,14 +56,19 @@ def built_in() -> dict[str, Path]:
 
 
 def _place_in_toml(text: str, error: CellError) -> str:
+    """The error's message, with the line and column of its cell in the file if those can be found."""
     opening = re.search(r"""^[ \t]*grid\s*=\s*("{3}|'{3})""", text, re.MULTILINE)
-    if opening is not None:
-        lines = (re.sub(r"[^\n]", " ", text[: opening.end()]) + text[opening.end() :]).split("\n")
-        drawn = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-        for number, line in drawn[error.row : error.row + 1]:
-            for cell in list(re.finditer(r"\S", line))[error.column : error.column + 1]:
-                return f"line {number}, column {cell.start() + 1}: {error.problem}"
-    return str(error)
+    if opening is None:
+        return str(error)
+    from_the_grid_on = re.sub(r"[^\n]", " ", text[: opening.end()]) + text[opening.end() :]
+    lines = enumerate(from_the_grid_on.split("\n"), 1)
+    drawn = [(number, line) for number, line in lines if line.strip()]
+    try:
+        number, line = drawn[error.row]
+        cell = list(re.finditer(r"\S", line))[error.column]
+    except IndexError:
+        return str(error)
+    return f"line {number}, column {cell.start() + 1}: {error.problem}"
 
 
 def _from_toml(text: str, name: str) -> World:

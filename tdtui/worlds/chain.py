@@ -34,7 +34,7 @@ def build_chain(spec: Spec) -> World:
         ("",),
         active=states < length,
         allowed=np.ones((length + 1, 1), dtype=bool),
-        start=(states == start) * 1.0,
+        start=(states == start).astype(float),
         outcomes=table,
         layout=Layout("chain", 1, length, kinds, {}),
         rules=f"each step goes right with chance {chance:.3g}, else left, and pays {step:g}; "

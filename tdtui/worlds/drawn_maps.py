@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tdtui.base.checks import InputError, as_number, located, number, quoted
-from tdtui.worlds.drawn_rows import Item, Rows, read_rows
+from tdtui.worlds.drawn_rows import DrawnCell, Rows, read_rows
 from tdtui.worlds.grid import cell_name
 from tdtui.worlds.world import AmbiguousMap, Spec, Symbols
 
 
-def _drawing(rows: Rows, replace: dict[str, str]) -> str:
-    return "".join("".join(replace.get(i.symbol, i.symbol) for i in row) + "\n" for row in rows)
+def _drawing(rows: Rows, instead: dict[str, str]) -> str:
+    lines = ("".join(instead.get(cell.symbol, cell.symbol) for cell in row) for row in rows)
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _plain(rows: Rows) -> Spec:
@@ -30,11 +31,11 @@ def _frozenlake(rows: Rows) -> Spec:
 
 def _cs188(rows: Rows) -> Spec:
     exits = {}
-    for row, items in enumerate(rows):
-        for column, item in enumerate(items):
-            if item.symbol == "1":
-                with located(item.place):
-                    reward = number(item.text, "a reward")
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            if cell.symbol == "1":
+                with located(cell.place):
+                    reward = number(cell.text, "a reward")
                 exits[cell_name(row, column)] = {"kind": "exit", "reward": reward}
     return {
         "grid": _drawing(rows, {"_": ".", "1": "."}),
@@ -60,40 +61,40 @@ DRAWN_FORMATS = {
 }
 
 
-def _detect(items: list[Item]) -> DrawnFormat:
+def _detect(cells: list[DrawnCell]) -> DrawnFormat:
     """The kind whose symbols fit best; a stray symbol is then reported at its place."""
-    symbols = [item.symbol for item in items]
+    symbols = [cell.symbol for cell in cells]
     fit = {name: sum(s in kind.symbols for s in symbols) for name, kind in DRAWN_FORMATS.items()}
     best = [name for name in fit if fit[name] == max(fit.values())]
-    if len(best) > 1 and fit[best[0]] == len(items):
+    if len(best) > 1 and fit[best[0]] == len(cells):
         raise AmbiguousMap(best)
     return DRAWN_FORMATS[best[0]]
 
 
-def _check_symbols(items: list[Item], kind: DrawnFormat, named: Symbols) -> None:
-    in_digits = sum(item.symbol == "1" for item in items) > len(items) / 2
+def _check_symbols(cells: list[DrawnCell], kind: DrawnFormat, named: Symbols) -> None:
+    in_digits = sum(cell.symbol == "1" for cell in cells) > len(cells) / 2
     hint = "; say what each symbol is with --symbols, such as 0=floor,1=wall,2=start,3=goal"
-    for item in items:
-        if item.symbol not in kind.symbols and item.text not in named:
-            if as_number(item.text) is not None and not (in_digits or named):
+    for cell in cells:
+        if cell.symbol not in kind.symbols and cell.text not in named:
+            if as_number(cell.text) is not None and not (in_digits or named):
                 hint = "; other rewards need a TOML map"
             raise InputError(
-                f"{item.place}: {quoted(item.text)} is not a symbol of a {kind.title} map, "
+                f"{cell.place}: {quoted(cell.text)} is not a symbol of a {kind.title} map, "
                 f"which uses {kind.listed}{hint}"
             )
-    if not named and all(item.symbol in "1#" for item in items) and in_digits:
+    if not named and all(cell.symbol in "1#" for cell in cells) and in_digits:
         raise InputError(f"the map has only numbers{hint}")
 
 
 def read_drawn(text: str, name: str | None, named: Symbols) -> tuple[Spec, str]:
     """The map's description, and the title of its kind. One with `named` symbols is plain."""
     rows = read_rows(text, in_digits=any(symbol.isdigit() for symbol in named))
-    items = [item for row in rows for item in row]
-    kind = DRAWN_FORMATS[name or "plain"] if name or named else _detect(items)
-    _check_symbols(items, kind, named)
+    cells = [cell for row in rows for cell in row]
+    kind = DRAWN_FORMATS[name or "plain"] if name or named else _detect(cells)
+    _check_symbols(cells, kind, named)
     if named:
         rows = [
-            [item._replace(text=named.get(item.text, item.text)) for item in row] for row in rows
+            [cell._replace(text=named.get(cell.text, cell.text)) for cell in row] for row in rows
         ]
     for row in rows:
         if len(row) != len(rows[0]):

@@ -15,7 +15,7 @@ _LIST = re.compile(r"""\s*(['"]?\w+['"]?\s*[=:]\s*)?((np\.)?array\(\s*)?\[""")
 _TOO_LARGE = f"the map is past the limit of {MAX_STATES:,} cells"
 
 
-class Item(NamedTuple):
+class DrawnCell(NamedTuple):
     text: str
     line: int
     column: int
@@ -26,18 +26,18 @@ class Item(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        """The item in capitals, with `1` for every number."""
+        """Its text in capitals, with `1` for every number."""
         return "1" if self.text[-1] in "0123456789" else self.text.upper()
 
 
-Rows = list[list[Item]]
+Rows = list[list[DrawnCell]]
 
 
-def _characters(item: Item) -> Iterator[Item]:
-    return (Item(c, item.line, item.column + at) for at, c in enumerate(item.text))
+def _characters(cell: DrawnCell) -> Iterator[DrawnCell]:
+    return (DrawnCell(c, cell.line, cell.column + at) for at, c in enumerate(cell.text))
 
 
-def _typed_row(line: str, number: int, in_digits: bool) -> Iterator[Item]:
+def _typed_row(line: str, number: int, in_digits: bool) -> Iterator[DrawnCell]:
     line = line.rstrip(",; \t\u00a0")
     mark = next((mark for mark in ";\t," if mark in line.strip()), None)
     if mark and (gap := re.search(rf"^ *[,;]|(?<=\S) *{mark} *{mark}", line)):
@@ -46,7 +46,7 @@ def _typed_row(line: str, number: int, in_digits: bool) -> Iterator[Item]:
         )
     pattern = rf"""[^\s{mark or ""}'"]+"""
     fields = [
-        Item(m[0], number, m.start() + 1)
+        DrawnCell(m[0], number, m.start() + 1)
         for m in islice(re.finditer(pattern, line), MAX_STATES + 1)
     ]
     for field in fields:
@@ -63,7 +63,7 @@ def _typed_row(line: str, number: int, in_digits: bool) -> Iterator[Item]:
             )
 
 
-def _listed_rows(text: str) -> Iterator[Iterator[Item]]:
+def _listed_rows(text: str) -> Iterator[Iterator[DrawnCell]]:
     """The list is parsed, never run. In it, a quoted space is a CS188 floor."""
     start, stop = text.index("["), text.rfind("]") + 1 or None
     if text.count(",") > 2 * MAX_STATES:
@@ -78,15 +78,18 @@ def _listed_rows(text: str) -> Iterator[Iterator[Item]]:
             f"line {line - 1}, column {column}: this is not a whole Python list"
         ) from None
 
-    def item(node: ast.expr) -> Item:
+    def cell_of(node: ast.expr) -> DrawnCell:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            return Item(node.value.replace(" ", "_") or "_", node.lineno - 1, node.col_offset + 2)
-        return Item(ast.unparse(node), node.lineno - 1, node.col_offset + 1)
+            return DrawnCell(
+                node.value.replace(" ", "_") or "_", node.lineno - 1, node.col_offset + 2
+            )
+        return DrawnCell(ast.unparse(node), node.lineno - 1, node.col_offset + 1)
 
     for row in getattr(parsed, "elts", ()):
-        yield (
-            map(item, row.elts) if isinstance(row, ast.List | ast.Tuple) else _characters(item(row))
-        )
+        if isinstance(row, ast.List | ast.Tuple):
+            yield map(cell_of, row.elts)
+        else:
+            yield _characters(cell_of(row))
 
 
 def read_rows(text: str, in_digits: bool) -> Rows:
@@ -97,12 +100,14 @@ def read_rows(text: str, in_digits: bool) -> Rows:
     numbered = enumerate(text.split("\n"), 1)
     lines = (_typed_row(line, number, in_digits) for number, line in numbered if line.strip())
     rows: Rows = []
-    cells = 0
-    for items in _listed_rows(text) if _LIST.match(text) else lines:
-        row = list(islice(items, MAX_STATES + 1))
-        if (cells := cells + len(row)) > MAX_STATES:
+    count = 0
+    for cells in _listed_rows(text) if _LIST.match(text) else lines:
+        row = list(islice(cells, MAX_STATES + 1))
+        count += len(row)
+        if count > MAX_STATES:
             raise InputError(_TOO_LARGE)
-        rows += [row] * bool(row)
+        if row:
+            rows.append(row)
     if not rows:
         raise InputError("the map is empty")
     return rows

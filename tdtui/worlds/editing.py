@@ -32,8 +32,8 @@ def _with_cells(world: World, changes: dict[int, Cell]) -> World:
     return build_world({**spec, "grid": "".join(rows), "cells": cells})
 
 
-def _ordinary(world: World, state: int) -> str:
-    """The kind of a cell that may be changed."""
+def _changeable_kind(world: World, state: int) -> str:
+    """The cell's kind. The only start is refused, since it must stay."""
     kind = world.layout.kinds[state]
     if kind == "start" and world.layout.kinds.count("start") == 1:
         raise InputError("this is the only start; place the start somewhere else first")
@@ -43,13 +43,14 @@ def _ordinary(world: World, state: int) -> str:
 def place(world: World, state: int, kind: str) -> World:
     """Make a cell a wall, cliff, hole, goal, start or floor. Placing what is there clears it."""
     spec = map_of(world)
-    if _ordinary(world, state) == kind:
+    if _changeable_kind(world, state) == kind:
         kind = "floor"
     if kind == "start":
         return with_start(world, state)
     # The map's own goal keeps its reward; where steps are free, a new one must pay something.
-    own = [cell for cell in legend(spec).values() if cell.kind == kind in ("goal", "hole")]
-    cell = own[0] if own else Cell(kind)
+    cell = Cell(kind)
+    if kind in ("goal", "hole"):
+        cell = next((own for own in legend(spec).values() if own.kind == kind), cell)
     if cell == Cell("goal") and spec.get("step_reward") == 0:
         cell = Cell("goal", 1.0)
     return _with_cells(world, {state: cell})

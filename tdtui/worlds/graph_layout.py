@@ -1,5 +1,6 @@
 """Where the states of a world that has no map are drawn: as a graph's nodes, or else in a list."""
 
+import math
 import random
 from dataclasses import dataclass
 from itertools import combinations
@@ -48,7 +49,7 @@ class ListLayout(Layout):
 
     @classmethod
     def of(cls, kinds: tuple[str, ...], rows: int) -> ListLayout:
-        return cls("list", rows, -(-len(kinds) // rows), kinds, {})
+        return cls("list", rows, math.ceil(len(kinds) / rows), kinds, {})
 
     def place_of(self, state: int) -> tuple[int, int]:
         return state % self.rows, state // self.rows
@@ -90,7 +91,8 @@ def _arranged(count: int, links: Ints, start: int, rows: int, columns: int) -> t
     """The cost and each state's place. Two are swapped for as long as that helps."""
     places = rows * columns
     costs, crossings = _link_costs(rows, columns), _crossings(rows, columns)
-    swaps = np.tile(np.arange(places), (1 + places * (places - 1) // 2, 1))
+    # The first row changes nothing, and each other row swaps one pair of places.
+    swaps = np.tile(np.arange(places), (1 + math.comb(places, 2), 1))
     for swap, pair in zip(swaps[1:], combinations(range(places), 2), strict=True):
         swap[[*pair]] = pair[::-1]
     pairs = np.array(sorted({(min(link), max(link)) for link in links.tolist()}))
@@ -106,7 +108,11 @@ def _arranged(count: int, links: Ints, start: int, rows: int, columns: int) -> t
 
     found, order, chance = [], np.arange(places), random.Random(0)
     for _ in range(_TRIES):
-        while best := int((totals := cost(order[swaps])).argmin()):
+        while True:
+            totals = cost(order[swaps])
+            best = totals.argmin()
+            if best == 0:
+                break
             order = order[swaps[best]]
         found.append((float(totals[0]), order[:count]))
         order = np.argsort([chance.random() for _ in range(places)])

@@ -165,6 +165,7 @@ def _move_table(cells: list[Cell], layout: Layout, physics: _Physics, actions: i
     table = Outcomes.ending(len(cells) + 1, actions, len(turn))
     kinds = np.array(layout.kinds)
     move = np.arange(len(physics.moves))[:, None]
+    # A slip turns a move within its own four: the straight moves, or the diagonal ones.
     heading = move // 4 * 4 + (move + turn) % 4
     down, across = np.array(list(MOVES.values())).T[:, heading]
     here = np.arange(len(cells))[:, None, None]
@@ -216,10 +217,11 @@ def _describe(cells: list[Cell], layout: Layout, physics: _Physics) -> str:
         rules.append(f"a bump pays {physics.bump_reward:g}")
     if _starting(layout) == "floor":
         rules.append("an episode starts on any floor cell")
+    restart = "start" if "start" in layout.kinds else "first floor cell"
     effects = {
         "goal": "a goal{} ends the episode",
         "hole": "a hole{} ends the episode",
-        "cliff": f"a cliff{{}} returns to the {'start' if 'start' in layout.kinds else 'first floor cell'}",
+        "cliff": "a cliff{} returns to the " + restart,
         "exit": "a numbered cell has one action, exit, which pays its number and ends",
         "teleport": "any action on a teleport pays its number and jumps",
         "wall": "# is a wall",
@@ -232,8 +234,11 @@ def _describe(cells: list[Cell], layout: Layout, physics: _Physics) -> str:
     if physics.slip:
         rules.append(f"a move slips to each side with chance {physics.slip / 2:.3g}")
     if any(layout.wind):
-        rules.append("wind pushes up" + (", by one more or less at random" * physics.gusts))
-    return "; ".join(rules + ["diagonal moves are allowed"] * (len(physics.moves) > 4))
+        gusts = ", by one more or less at random" if physics.gusts else ""
+        rules.append(f"wind pushes up{gusts}")
+    if len(physics.moves) > 4:
+        rules.append("diagonal moves are allowed")
+    return "; ".join(rules)
 
 
 def build_grid(spec: Spec) -> World:
@@ -252,14 +257,15 @@ def build_grid(spec: Spec) -> World:
     }
     layout = Layout("grid", height, width, kinds, payments, _read_wind(spec, width))
     physics = _Physics.read(spec)
-    actions = physics.moves + ["exit"] * ("exit" in kinds)
+    actions = [*physics.moves, "exit"] if "exit" in kinds else physics.moves
     table = _move_table(cells, layout, physics, len(actions))
     if "actions" in spec:
         table, actions = _in_order(table, actions, spec["actions"])
 
     kind_of = np.array([*kinds, END])
     active = np.isin(kind_of, ("floor", "start", "exit", "teleport"))
-    # Laid out like a learner's table, with each action's column contiguous.
+    # An exit cell allows only exit, and no other cell does.
+    # The transpose makes each action's column contiguous, as in a learner's table.
     allowed = ((kind_of == "exit") == (np.array(actions) == "exit")[:, None]).T
     _force(table, ~active, len(cells), 0, ends=True)
     for state in np.flatnonzero(np.isin(kind_of, ("exit", "teleport"))).tolist():

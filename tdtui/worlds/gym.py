@@ -137,7 +137,7 @@ def spec_of_model(model: Mapping[str, Any]) -> Spec:
         "transitions": transitions,
     }
     # Undiscounted, a world that pays only at the goal gives no reason to get there.
-    gamma = 1 if any(row[4] < 0 for row in transitions) else 0.99
+    gamma = 1 if any(reward < 0 for *_, reward, _ in transitions) else 0.99
     defaults = {"algo": "q-learning", "gamma": gamma}
     return {"name": model["kind"].removesuffix("Env"), "table": table | cells, "defaults": defaults}
 
@@ -167,7 +167,7 @@ def gym_spec(source: str) -> Spec:
 
 
 def _own_time_limit(env: Any) -> int | None:
-    """The one that comes with its name does not count, as it does not for `gym:ID`."""
+    """The limit that its maker chose. One that comes with the id is left out, as for `gym:ID`."""
     import gymnasium
 
     limit, spec = env._max_episode_steps, env.unwrapped.spec

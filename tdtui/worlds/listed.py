@@ -20,7 +20,7 @@ from tdtui.worlds.world import (
 )
 
 
-def table_layout(count: int) -> Layout:
+def _numbered_layout(count: int) -> Layout:
     """A cell for each state, in order."""
     width = math.ceil(math.sqrt(count * 1.25))
     return Layout("table", math.ceil(count / width), width, ("floor",) * count, {})
@@ -28,7 +28,7 @@ def table_layout(count: int) -> Layout:
 
 def _layout(kinds: list[object] | None, columns: object, count: int) -> Layout:
     if kinds is None:
-        return table_layout(count)
+        return _numbered_layout(count)
     width = whole(columns, "columns", 1, count)
     if len(kinds) != count or count % width or any(kind not in KINDS for kind in kinds):
         raise InputError(f"kinds must fill the rows with one of {', '.join(KINDS)} for each state")
@@ -68,12 +68,14 @@ def build_listed(spec: Spec) -> World:
     for row in typed(listed.get("transitions"), "transitions", list):
         if not isinstance(row, list) or len(row) != 6:
             raise InputError(f"a transition has six items, unlike {quoted(row)}")
+        state, action, chance, to, reward, terminated = row
         pair = (
-            whole(row[0], "a state", 0, count - 1),
-            whole(row[1], "an action", 0, len(actions) - 1),
+            whole(state, "a state", 0, count - 1),
+            whole(action, "an action", 0, len(actions) - 1),
         )
-        chance, to = number(row[2], "a probability", 0, 1), whole(row[3], "a state", 0, count - 1)
-        grouped.setdefault(pair, []).append((chance, to, number(row[4], "a reward"), bool(row[5])))
+        chance, to = number(chance, "a probability", 0, 1), whole(to, "a state", 0, count - 1)
+        outcome = chance, to, number(reward, "a reward"), bool(terminated)
+        grouped.setdefault(pair, []).append(outcome)
     widest = max(map(len, grouped.values()), default=1)
     whole(count * len(actions) * widest, "states × actions × outcomes", 1, MAX_OUTCOMES)
 
@@ -89,7 +91,7 @@ def build_listed(spec: Spec) -> World:
     table.terminated[~active[table.next_state]] = True
     if not np.allclose(table.probability.sum(axis=2), 1) or not np.isclose(start[active].sum(), 1):
         raise InputError("the chances of the start, and of each action's outcomes, must sum to 1")
-    start *= active
+    start[~active] = 0
     if (count, actions) == (taxi.STATES, taxi.ACTIONS) and not kinds:
         layout = taxi.taxi_layout(table)
     elif kinds and MOVES.keys() >= set(actions):

@@ -26,20 +26,20 @@ def _dense(array: Any, name: str) -> Floats:
     return as_floats(dense if is_list else dense[0], name)
 
 
-def _rewards(R: Floats, P: Floats, turned: bool) -> Floats:
-    """In the shape of P. `turned` says that P came as (states, actions, states)."""
+def _rewards(R: Floats, P: Floats, states_first: bool) -> Floats:
+    """In the shape of P. `states_first` says that P came as (states, actions, states)."""
     if R.shape == P.shape[-1:]:
         return np.broadcast_to(R[:, None], P.shape)
     if P.ndim == 3 and R.shape == P.shape[1::-1]:
         return np.broadcast_to(R.T[:, :, None], P.shape)
-    given = P.swapaxes(0, 1).shape if turned else P.shape
+    given = P.swapaxes(0, 1).shape if states_first else P.shape
     if R.shape != given:
         by_action = f"(states, actions) = {P.shape[1::-1]}, " if P.ndim == 3 else ""
         raise InputError(
             f"R has shape {R.shape}; it needs (states,) = {P.shape[-1:]}, {by_action}"
             f"or that of P, {given}"
         )
-    return R.swapaxes(0, 1) if turned else R
+    return R.swapaxes(0, 1) if states_first else R
 
 
 def _names(given: object, count: int, of: str) -> list[str]:
@@ -51,7 +51,7 @@ def _names(given: object, count: int, of: str) -> list[str]:
     return names
 
 
-def _check(P: Floats, R: Floats, turned: bool) -> None:
+def _check(P: Floats, R: Floats, states_first: bool) -> None:
     """A row of zeros is an action that its state does not allow."""
     sums = P.sum(axis=-1)
     faults = {
@@ -62,8 +62,9 @@ def _check(P: Floats, R: Floats, turned: bool) -> None:
         ).any(axis=-1),
     }
     for problem, rows in faults.items():
-        for row in np.argwhere(rows)[:1].tolist():
-            index = ", ".join(map(str, row[::-1] if turned else row))
+        if rows.any():
+            row = np.argwhere(rows)[0].tolist()
+            index = ", ".join(map(str, row[::-1] if states_first else row))
             raise InputError(f"row P[{index}] {problem.format(sums[tuple(row)])}")
 
 
@@ -74,17 +75,17 @@ def matrices_spec(
     """P is (actions, states, states), or (states, states) for a reward process."""
     chances = _dense(P, "P")
     shape = chances.shape
-    turned = len(shape) == 3 and shape[0] == shape[2] != shape[1]
-    chances = chances.swapaxes(0, 1) if turned else chances
+    states_first = len(shape) == 3 and shape[0] == shape[2] != shape[1]
+    chances = chances.swapaxes(0, 1) if states_first else chances
     if chances.ndim not in (2, 3) or chances.shape[-2] != shape[-1] or not chances.size:
         raise InputError(
             f"P has shape {shape}; it needs (actions, states, states), "
             "or (states, states) for a reward process"
         )
-    rewards = _rewards(_dense(R, "R"), chances, turned)
+    rewards = _rewards(_dense(R, "R"), chances, states_first)
     check_count(int(np.count_nonzero(chances)))
     with np.errstate(all="ignore"):
-        _check(chances, rewards, turned)
+        _check(chances, rewards, states_first)
     state_names = _names(states, shape[-1], "states")
     action_names = _names(actions, len(chances) if chances.ndim == 3 else 0, "actions")
     if chances.ndim == 2:
@@ -116,6 +117,6 @@ def npz_spec(arrays: Mapping[str, Any]) -> Spec:
     arrays = {one_of(key, "array", _KEYS): array for key, array in arrays.items()}
     if not {"P", "R"} <= arrays.keys():
         raise InputError("it needs two arrays, P and R: save it with np.savez(file, P=P, R=R)")
-    names = (arrays[key].ravel().tolist() if key in arrays else None for key in _KEYS[2:4])
-    spec = matrices_spec(arrays["P"], arrays["R"], next(names), next(names), arrays.get("start"))
+    names = {key: arrays[key].ravel().tolist() for key in ("states", "actions") if key in arrays}
+    spec = matrices_spec(arrays["P"], arrays["R"], start=arrays.get("start"), **names)
     return {**spec, "defaults": {"gamma": str(arrays["gamma"])}} if "gamma" in arrays else spec

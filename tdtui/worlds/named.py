@@ -28,6 +28,16 @@ class RowError(InputError):
         self.row, self.problem = row, problem
 
 
+class _Row(NamedTuple):
+    """A transition as it was written. A reward process has an empty action."""
+
+    state: object
+    action: object
+    next_state: object
+    probability: object
+    reward: object
+
+
 class _Outcome(NamedTuple):
     probability: float
     next_state: int
@@ -40,16 +50,15 @@ def check_count(transitions: int) -> None:
         raise InputError(f"there are more transitions than the limit of {MAX_TRANSITIONS:,}")
 
 
-def _fields(row: object) -> list[object]:
-    """In the order of `COLUMNS`. A reward process has no action."""
-    if isinstance(row, dict):
-        given = {"action": "", "probability": 1, **table_of(row, "a transition", COLUMNS)}
+def _row_of(written: object) -> _Row:
+    if isinstance(written, dict):
+        given = {"action": "", "probability": 1, **table_of(written, "a transition", COLUMNS)}
         if missing := [key for key in COLUMNS if key not in given]:
             raise InputError(f"it has no {missing[0]}")
-        return [given[key] for key in COLUMNS]
-    if not isinstance(row, list) or len(row) not in (4, 5):
+        return _Row(**given)
+    if not isinstance(written, list) or len(written) not in (4, 5):
         raise InputError(f"write [{', '.join(COLUMNS)}], with or without the action")
-    return row if len(row) == 5 else [row[0], "", *row[1:]]
+    return _Row._make(written if len(written) == 5 else [written[0], "", *written[1:]])
 
 
 @dataclass
@@ -65,12 +74,14 @@ class _Names:
         known = {*map(str, names)}
         if not self.numbers and all(re.fullmatch(r"-?[0-9]{1,9}", name) for name in known):
             for name in sorted(known, key=lambda name: (int(name), name))[: self.most]:
-                self(name)
+                self.number_of(name)
 
-    def __call__(self, name: object) -> int:
+    def number_of(self, name: object) -> int:
+        """A new name gets the next number."""
         if isinstance(name, list):
             name = f"({','.join(map(str, name))})"
-        if (known := self.numbers.get(name := str(name))) is not None:
+        name = str(name)
+        if (known := self.numbers.get(name)) is not None:
             return known
         name = checked_name(tidy(name), f"the {self.of}")
         if name not in self.numbers and len(self.numbers) == self.most:
@@ -79,41 +90,43 @@ class _Names:
 
 
 def _read(spec: Spec, states: _Names, actions: _Names) -> dict[tuple[int, int], list[_Outcome]]:
-    rows = typed(spec["transitions"], "transitions", list)
-    check_count(len(rows))
-    if not rows:
+    written = typed(spec["transitions"], "transitions", list)
+    check_count(len(written))
+    if not written:
         raise InputError("there are no transitions")
     outcomes: dict[tuple[int, int], list[_Outcome]] = {}
-    index = 0
+    index = 0  # Of the row being read, for an error to name.
     try:
-        fields = []
-        for index in range(len(rows)):
-            fields.append(_fields(rows[index]))
-        has_actions = any(each[1] != "" for each in fields)
+        rows = []
+        for index in range(len(written)):
+            rows.append(_row_of(written[index]))
+        has_actions = any(row.action != "" for row in rows)
         if actions.numbers and not has_actions:
             raise InputError("it has no action, though the world lists actions")
-        states.sort_numbers(each[at] for each in fields for at in (0, 2))
-        actions.sort_numbers(each[1] for each in fields)
+        states.sort_numbers(name for row in rows for name in (row.state, row.next_state))
+        actions.sort_numbers(row.action for row in rows)
         # Other states go in the order of their own rows, which is how people list them.
         for index in range(len(rows)):
-            states(fields[index][0])
-        for index, (state, action, to, chance, reward) in enumerate(fields):
-            pair = states(state), actions(action) if has_actions else 0
-            found = outcomes.setdefault(pair, [])
-            probability = number(chance, "the probability", 0, 1)
+            states.number_of(rows[index].state)
+        for index, row in enumerate(rows):
+            state = states.number_of(row.state)
+            action = actions.number_of(row.action) if has_actions else 0
+            probability = number(row.probability, "the probability", 0, 1)
             # What cannot happen is often listed with no reward.
-            paid = number(reward, "the reward") if probability else 0
-            found.append(_Outcome(probability, states(to), paid, index))
+            reward = number(row.reward, "the reward") if probability else 0
+            outcome = _Outcome(probability, states.number_of(row.next_state), reward, index)
+            outcomes.setdefault((state, action), []).append(outcome)
     except InputError as error:
         raise RowError(index, str(error)) from None
     return outcomes
 
 
-def _check_sum(outcomes: list[_Outcome], whose: list[str]) -> float:
+def _checked_total(outcomes: list[_Outcome], whose: list[str]) -> float:
     total = sum(each.probability for each in outcomes)
     if abs(total - 1) > ROUNDING:
         terms = " + ".join(f"{each.probability:.7g}" for each in outcomes[:6])
-        terms += " + …" if len(outcomes) > 6 else ""
+        if len(outcomes) > 6:
+            terms += " + …"
         advice = "; a fraction such as 1/3 is allowed" if abs(total - 1) < 0.011 else ""
         raise RowError(
             outcomes[0].row,
@@ -142,7 +155,7 @@ def _check_spelling(outcomes: dict[tuple[int, int], list[_Outcome]], names: list
 
 def _start(spec: Spec, states: _Names) -> dict[int, float]:
     """One state, a list of states that are equally likely, or a table of chances."""
-    first = 0 if spec.get("states") else states(_fields(spec["transitions"][0])[0])
+    first = 0 if spec.get("states") else states.number_of(_row_of(spec["transitions"][0]).state)
     start = spec.get("start", [*states.numbers][first])
     if not isinstance(start, dict):
         names = start if isinstance(start, list) else [start]
@@ -152,24 +165,28 @@ def _start(spec: Spec, states: _Names) -> dict[int, float]:
         if tidy(name) not in states.numbers:
             choices = listed([*states.numbers])
             raise InputError(f"the start {quoted(name)} is no state; choose from {choices}")
-        chances[states(name)] = number(chance, "a chance to start", 0, 1)
+        chances[states.number_of(name)] = number(chance, "a chance to start", 0, 1)
     if abs((total := sum(chances.values())) - 1) > ROUNDING:
         raise InputError(f"the chances to start sum to {total:.7g}, not 1")
     return {state: chance / total for state, chance in chances.items() if chance}
 
 
 def _describe(names: list[str], actions: list[str], starts: list[int], ends: list[int]) -> str:
-    size = count(len(names), "state") + (f" and {count(len(actions), 'action')}" if actions else "")
+    if actions:
+        size = f"{count(len(names), 'state')} and {count(len(actions), 'action')}"
+    else:
+        size = f"a reward process of {count(len(names), 'state')}"
     begins, terminal = (listed([names[state] for state in each]) for each in (starts, ends))
     ending = f"it ends at {terminal}" if ends else "it never ends"
-    return f"{size if actions else f'a reward process of {size}'}; it starts at {begins}; {ending}"
+    return f"{size}; it starts at {begins}; {ending}"
 
 
 def build_named(spec: Spec) -> World:
     states, actions = _Names("state", MAX_STATES), _Names("action", MAX_ACTIONS)
     for key, names in (("states", states), ("actions", actions)):
-        for name in (given := typed(spec.get(key, []), key, list)):
-            names(name)
+        given = typed(spec.get(key, []), key, list)
+        for name in given:
+            names.number_of(name)
         if len(names.numbers) < len(given):
             raise InputError(f"{key} has a name twice")
     outcomes = _read(spec, states, actions)
@@ -188,7 +205,7 @@ def build_named(spec: Spec) -> World:
     rows = []
     for (state, action), some in outcomes.items():
         whose = [state_names[state], *action_names[action : action + 1]]
-        total = _check_sum(some, whose)
+        total = _checked_total(some, whose)
         allowed[state, action] = True
         possible = enumerate(each for each in some if each.probability)
         rows += [(state, action, at, p / total, to, paid) for at, (p, to, paid, _) in possible]

@@ -78,5 +78,5 @@ def open_world(source: str | Path | World, options: WorldOptions) -> World:
         world = build_world(_with_physics(world, physics))
     if options.start is not None:
         world = _with_start(world, world.state_named(str(options.start)))
-    # A log names a world that is read as nothing, so a changed one must not pass for it.
+    # An empty `read_as` marks a built-in world, which a log names. A changed one must not pass for it.
     return world if world is read else replace(world, read_as=read.read_as or "a changed map")

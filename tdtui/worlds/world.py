@@ -87,8 +87,10 @@ class Outcomes:
     def ending(cls, states: int, actions: int, outcomes: int) -> Outcomes:
         """A table to fill in, in which every action leads straight to the last state."""
         shape = (states, actions, outcomes)
+        probability = np.zeros(shape)
+        probability[:, :, 0] = 1
         return cls(
-            probability=np.ones(shape) * (np.arange(outcomes) == 0),
+            probability=probability,
             next_state=np.full(shape, states - 1),
             reward=np.zeros(shape),
             terminated=np.ones(shape, dtype=bool),
