@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError, quoted
 from tdtui.base.names import listed
 from tdtui.base.sheets import split_names
 from tdtui.tables.literals import pair_in
-from tdtui.tables.table import Table, of_entries
+from tdtui.tables.table import ValueTable, of_entries
 from tdtui.worlds.grid import cell_name
 from tdtui.worlds.world import World
 
@@ -45,7 +45,7 @@ class Fitted(NamedTuple):
     """What the table did not say itself."""
 
 
-def _all(find: Callable[[str], int | None], labels: list[str] | None) -> bool:
+def _all_found(find: Callable[[str], int | None], labels: list[str] | None) -> bool:
     return labels is not None and all(find(label) is not None for label in labels)
 
 
@@ -54,7 +54,7 @@ def _are_places(labels: list[str] | None) -> bool:
     return labels is None or all(re.fullmatch(r"\d{1,9}", label) for label in labels)
 
 
-def _by_pairs(table: Table, names: Names) -> Table:
+def _by_pairs(table: ValueTable, names: Names) -> ValueTable:
     """A dict may have (state, action) for its keys."""
     if (
         table.rows is None
@@ -71,7 +71,7 @@ def _by_pairs(table: Table, names: Names) -> Table:
     return of_entries((*pair, q) for pair, (q,) in zip(pairs, table.values.tolist(), strict=True))
 
 
-def _by_cells(table: Table, world: World, order: str | None) -> Table:
+def _by_cells(table: ValueTable, world: World, order: str | None) -> ValueTable:
     """A grid's cells may go by pairs of numbers, which some count as (row, column) and some as (x, y)."""
     pairs = [re.fullmatch(r"\((\d{1,9}),(\d{1,9})\)", row) for row in table.rows or ()]
     if world.layout.shape != "grid" or not pairs or not all(pairs):
@@ -86,7 +86,7 @@ def _by_cells(table: Table, world: World, order: str | None) -> Table:
     )
 
 
-def _without_map(table: Table, world: World) -> Table:
+def _without_map(table: ValueTable, world: World) -> ValueTable:
     """V may be laid out like its grid, and an array of Q may have an axis each for row and column."""
     shape, layout = table.values.shape, world.layout
     rulers = [f"r{n}" for n in range(layout.rows)], [f"c{n}" for n in range(layout.columns)]
@@ -98,13 +98,13 @@ def _without_map(table: Table, world: World) -> Table:
         and is_ruled
         and not is_q
     ):
-        return Table(table.values.reshape(world.end, -1))
+        return ValueTable(table.values.reshape(world.end, -1))
     if layout.shape == "chain" and table.rows is None and sorted(shape) == [1, world.end + 2]:
-        return Table(table.values.reshape(-1, 1)[1:-1])  # With both of its ends.
+        return ValueTable(table.values.reshape(-1, 1)[1:-1])  # With both of its ends.
     return table
 
 
-def _is_turned(table: Table, names: Names, world: World | None) -> bool:
+def _is_transposed(table: ValueTable, names: Names, world: World | None) -> bool:
     """Whether the states run along the top."""
     rows, columns = table.rows, table.columns
     if rows is None and columns is None:
@@ -112,9 +112,11 @@ def _is_turned(table: Table, names: Names, world: World | None) -> bool:
         if world is None:
             return bool(height == 1 and width != len(names.actions))
         return bool(height != width == world.end)
-    if _all(names.find_action, columns) and (rows is None or names.find_state(rows[0]) is not None):
+    if _all_found(names.find_action, columns) and (
+        rows is None or names.find_state(rows[0]) is not None
+    ):
         return False
-    if _all(names.find_action, rows) and not _all(names.find_state, rows):
+    if _all_found(names.find_action, rows) and not _all_found(names.find_state, rows):
         return columns is not None or table.values.shape[1] > 1
     on_top, beside = (
         sum(names.find_state(name) is not None for name in each or ()) for each in (columns, rows)
@@ -131,35 +133,54 @@ def _order(text: str | None, names: Names, world: World | None) -> tuple[list[st
     actions: list[str] = []
     for word in words:
         is_new = not world and names.find_state(word) is None
-        (actions if is_new or names.find_action(word) is not None else states).append(word)
+        if is_new or names.find_action(word) is not None:
+            actions.append(word)
+        else:
+            states.append(word)
     return states, actions
 
 
-def _by_place(
-    labels: list[str] | None, count: int, order: Sequence[str], of: str, whose: str
-) -> list[str]:
-    places = range(count) if labels is None else [*map(int, labels)]
-    if max(places) >= len(order) or (labels is None and count != len(order)):
-        side = "rows" if of == "state" else "columns"
-        size = (
-            f"{count:,} {side}" if labels is None else f"the {of} {max(places):,}, counted from 0"
-        )
-        hint = (
-            "; rows of single entries need a header, state,action,value"
-            if count > len(order) and of == "state"
-            else ""
-        )
-        raise InputError(f"it has {size}, but {whose} has {len(order):,} {of}s{hint}")
-    return [order[place] for place in places]
+class _Axis(NamedTuple):
+    """A table's rows or its columns."""
+
+    of: Literal["state", "action"]
+    labels: list[str] | None
+    length: int
+    order: list[str]
+    """The names that --init-order gives them."""
 
 
-def _state_order(world: World | None, names: Names) -> Sequence[str]:
+def _check_size(axis: _Axis, available: int, whose: str) -> None:
+    if axis.labels is None:
+        if axis.length == available:
+            return
+        size = f"{axis.length:,} {'rows' if axis.of == 'state' else 'columns'}"
+    else:
+        if (highest := max(map(int, axis.labels))) < available:
+            return
+        size = f"the {axis.of} {highest:,}, counted from 0"
+    problem = f"it has {size}, but {whose} has {available:,} {axis.of}s"
+    if axis.of == "state" and axis.length > available:
+        problem += "; rows of single entries need a header, state,action,value"
+    raise InputError(problem)
+
+
+def _by_place(axis: _Axis, order: Sequence[str], whose: str) -> list[str]:
+    """The names in `order`, for an axis that has no labels or only numbers."""
+    _check_size(axis, len(order), whose)
+    if axis.labels is None:
+        return list(order)
+    return [order[int(label)] for label in axis.labels]
+
+
+def _state_order(world: World | None) -> Sequence[str]:
+    question = "Its rows have no labels. Which states are they?"
     if world is None:
-        raise NeedsOrder("Its rows have no labels. Which states are they?", "A,B,C")
+        raise NeedsOrder(question, "A,B,C")
     if world.is_numbered or world.layout.shape in ("grid", "chain"):
         return world.states[:-1]
     example = f"{listed(world.states[:-1]).replace(' ', '')}; or {AS_SAVED}, if tdtui saved it"
-    raise NeedsOrder("Its rows have no labels. Which states are they?", example)
+    raise NeedsOrder(question, example)
 
 
 def _action_order(world: World | None, names: Names) -> Sequence[str]:
@@ -171,39 +192,33 @@ def _action_order(world: World | None, names: Names) -> Sequence[str]:
     raise NeedsOrder("Its columns have no labels. Which actions are they?", example)
 
 
-def _labels(
-    given: list[str] | None, count: int, typed: list[str], of: str, names: Names, world: World | None
-) -> tuple[list[str], bool]:  # fmt: skip
-    """Those of the rows or of the columns, and whether an order had to be applied to find them."""
-    find, usual = (
-        (names.find_state, _state_order) if of == "state" else (names.find_action, _action_order)
-    )
-    if given is not None and not _are_places(given):
+def _labels(axis: _Axis, names: Names, world: World | None) -> tuple[list[str], bool]:
+    """The names of its states or actions, and whether an order had to be applied to find them."""
+    of_states = axis.of == "state"
+    find = names.find_state if of_states else names.find_action
+    if axis.labels is not None and not _are_places(axis.labels):
+        if of_states or not world or any(find(label) is not None for label in axis.labels):
+            return axis.labels, False
         # Actions may be named in another language.
-        if of == "state" or not world or any(find(label) is not None for label in given):
-            return given, False
-        if not typed:
-            question = f"Its columns are {listed(given)}. Which actions are they?"
+        if not axis.order:
+            question = f"Its columns are {listed(axis.labels)}. Which actions are they?"
             raise NeedsOrder(question, ",".join(world.actions))
-        given = None
-    if of == "state" and given and _all(find, given):
-        return given, False
-    if typed:
-        return _by_place(given, count, typed, of, "--init-order"), True
-    numbers = given or [str(number) for number in range(count)]
-    # With no world, states that go by numbers need not all have come up in the episodes.
-    known = [find(number) is not None for number in numbers]
-    is_whole = (
-        given is not None
-        or world is None
-        or count == len(world.actions if of == "action" else world.states[:-1])
-    )
-    if is_whole and (all(known) or (world is None and any(known))):
-        return numbers, given is None and of == "action"
+        axis = axis._replace(labels=None)
+    if of_states and axis.labels and _all_found(find, axis.labels):
+        return axis.labels, False
+    if axis.order:
+        return _by_place(axis, axis.order, "--init-order"), True
+
     whose = world.name if world else "the exercise"
-    if world and given is None:  # A table of the wrong size needs no question.
-        _by_place(None, count, world.states[:-1] if of == "state" else world.actions, of, whose)
-    return _by_place(given, count, usual(world, names), of, whose), True
+    if world and axis.labels is None:  # A table of the wrong size needs no question.
+        _check_size(axis, world.end if of_states else len(world.actions), whose)
+    numbers = axis.labels or [str(number) for number in range(axis.length)]
+    known = [find(number) is not None for number in numbers]
+    # With no world, states that go by numbers need not all have come up in the episodes.
+    if all(known) or (world is None and any(known)):
+        return numbers, axis.labels is None and not of_states
+    usual = _state_order(world) if of_states else _action_order(world, names)
+    return _by_place(axis, usual, whose), True
 
 
 def _numbered(labels: list[str], named: Callable[[str], int]) -> list[int]:
@@ -215,22 +230,26 @@ def _numbered(labels: list[str], named: Callable[[str], int]) -> list[int]:
     return [*first]
 
 
-def fit(table: Table, names: Names, world: World | None, order: str | None) -> Fitted:
+def fit(table: ValueTable, names: Names, world: World | None, order: str | None) -> Fitted:
     table = _by_pairs(table, names)
-    table = _without_map(_by_cells(table, world, order), world) if world else table
+    if world:
+        table = _without_map(_by_cells(table, world, order), world)
     if table.values.ndim != 2:
         raise InputError(f"it has shape {table.values.shape}; it needs a row for each state")
-    table = table.turned if _is_turned(table, names, world) else table
-    (height, width), (state_order, action_order) = table.values.shape, _order(order, names, world)
-    is_v = width == 1 and (table.columns is None or not _all(names.find_action, table.columns))
+    if _is_transposed(table, names, world):
+        table = table.transposed
+    height, width = table.values.shape
+    state_order, action_order = _order(order, names, world)
+    is_v = width == 1 and not _all_found(names.find_action, table.columns)
     if world and not is_v and not world.has_actions:
         raise InputError(f"it has {width} values for each state, but {world.name} has no actions")
-    rows, rows_placed = _labels(table.rows, height, state_order, "state", names, world)
+    rows, rows_placed = _labels(_Axis("state", table.rows, height, state_order), names, world)
     states = _numbered(rows, names.state_named)
     assumed = [f"its rows are {listed(rows)}"] if rows_placed else []
     if is_v:
         return Fitted(table.values, states, None, assumed)
-    columns, columns_placed = _labels(table.columns, width, action_order, "action", names, world)
+    across = _Axis("action", table.columns, width, action_order)
+    columns, columns_placed = _labels(across, names, world)
     actions = _numbered(columns, names.action_named)
     if columns_placed:
         assumed.append(f"its columns are {listed([names.actions[action] for action in actions])}")

@@ -26,7 +26,7 @@ from tdtui.tables.literals import (
     read_literal,
 )
 from tdtui.tables.sheets import read_sheet
-from tdtui.tables.table import Table
+from tdtui.tables.table import ValueTable
 from tdtui.worlds.world import World
 
 MAX_TABLE_BYTES = 50_000_000
@@ -37,7 +37,7 @@ class Init(NamedTuple):
     common: object = None
     """For every entry that is not given a value of its own; None for the usual one."""
     named: Sequence[tuple[str, float]] = ()
-    table: Table | None = None
+    table: ValueTable | None = None
     name: str = BY_NAME
 
     @property
@@ -45,7 +45,7 @@ class Init(NamedTuple):
         return not self.named and self.table is None
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> ValueTable:
     if (suffix := path.suffix.lower()) in NOT_READ:
         raise InputError(f"{suffix} is not read; save the table as .npy, .csv, .json or .md")
     data = read_npy(path) if suffix == ".npy" else read_text(path, MAX_TABLE_BYTES)
@@ -55,7 +55,7 @@ def read_table(path: Path) -> Table:
         if (listed := read_listed_rows(data)) is not None:
             return listed
         opening = OPENING.match(data)
-        return read_literal(data, opening.end()) if opening else read_sheet(data)
+        return read_literal(data[opening.end() :]) if opening else read_sheet(data)
 
 
 def _by_name(text: str) -> Init:
@@ -96,7 +96,7 @@ def _entry(name: str, names: Names) -> tuple[str, str | None]:
 
 
 def parts_of(init: Init, names: Names, world: World | None, order: str | None) -> list[Fitted]:
-    """Where its numbers belong. A later part comes before an earlier one."""
+    """Where its numbers belong. A later part overrides an earlier one."""
     if init.table is not None:
         with located(init.name):
             return [fit(init.table, names, world, order)]
@@ -118,7 +118,9 @@ def initial_of(
     values = np.full(entries.shape, np.nan)
     for part in parts:
         values[np.ix_(part.states, part.actions or range(entries.shape[1]))] = part.values
-    for state, action in np.argwhere(entries & (abs(values) > LARGEST_NUMBER))[:1].tolist():
+    too_large = entries & (abs(values) > LARGEST_NUMBER)
+    if too_large.any():
+        state, action = np.argwhere(too_large)[0].tolist()
         entry = f"Q({states[state]},{actions[action]})" if is_q else f"V({states[state]})"
         raise InputError(f"{name}: {entry} is not a number within ±{LARGEST_NUMBER:,.0f}")
     given = entries & ~np.isnan(values)

@@ -13,7 +13,7 @@ import numpy as np
 from tdtui.base.checks import MINUS_SIGNS, InputError, quoted
 from tdtui.base.numpy_files import as_floats
 from tdtui.base.sheets import rejoined
-from tdtui.tables.table import NO_NUMBER, Table, check_size, of_entries
+from tdtui.tables.table import NO_NUMBER, ValueTable, check_size, of_entries
 
 OPENING = re.compile(
     r"(?:[^\d\n\[{|,;]*+\n){0,4}\s*+"  # A title
@@ -29,16 +29,14 @@ _LONGEST_PRINTED = 2_000_000
 _FAULTS = ValueError, SyntaxError, TypeError, RecursionError, MemoryError
 
 
-def of_array(array: object) -> Table:
+def of_array(array: object) -> ValueTable:
     values = as_floats(array, "the table")
     check_size(values.size)
     if not values.size or not 1 <= values.ndim <= 3:
         raise InputError(f"the table has shape {values.shape}; it needs a row for each state")
-    return Table(
-        np.where(np.isnan(values), NO_NUMBER, values).reshape(
-            len(values), *values.shape[1:] or (1,)
-        )
-    )
+    if values.ndim == 1:
+        values = values[:, None]
+    return ValueTable(np.where(np.isnan(values), NO_NUMBER, values))
 
 
 def _name(key: object) -> str:
@@ -61,7 +59,7 @@ def _entries(table: Mapping[Any, Any]) -> Iterator[tuple[str, str | None, float]
             yield _name(key), None, _number(value, key)
 
 
-def of_data(data: Any) -> Table:
+def of_data(data: Any) -> ValueTable:
     """A dict by state, with a number, a list or a dict for each; or an array."""
     if hasattr(data, "to_dict"):  # A frame of pandas.
         data = data.T.to_dict()
@@ -108,16 +106,17 @@ def _printed(text: str) -> Any:
         return ast.literal_eval(re.sub(r"(?<=[\s,\[])-?(inf|nan)\b", "None", text))
 
 
-def read_listed_rows(text: str) -> Table | None:
+def read_listed_rows(text: str) -> ValueTable | None:
     """Lines such as `State 0: [0.5 0.2]`; None if they are not like that."""
     if len(text) > _LONGEST_PRINTED or len(rows := _LISTED_ROW.findall(text)) < 2 or "{" in text:
         return None
-    lists = read_literal(f"[{' '.join(row.replace(',', ' ') for _, row in rows)}]", 0)
-    return Table(lists.values, [name.strip() for name, _ in rows])
+    lists = read_literal(f"[{' '.join(row.replace(',', ' ') for _, row in rows)}]")
+    return ValueTable(lists.values, [name.strip() for name, _ in rows])
 
 
-def read_literal(text: str, start: int) -> Table:
-    text = text[start : max(text.rfind("]"), text.rfind("}")) + 1]
+def read_literal(text: str) -> ValueTable:
+    """From text that starts at its opening bracket. What follows the last bracket is left out."""
+    text = text[: max(text.rfind("]"), text.rfind("}")) + 1]
     try:
         data = json.loads(text)
     except _FAULTS as not_json:

@@ -1,6 +1,7 @@
 """A table of values from CSV, from Markdown, or as pandas prints it."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -22,7 +23,7 @@ from tdtui.base.sheets import (
     rejoined,
     rows_of,
 )
-from tdtui.tables.table import EMPTY, MAX_ENTRIES, NO_NUMBER, Table, check_size, of_entries
+from tdtui.tables.table import EMPTY, MAX_ENTRIES, NO_NUMBER, ValueTable, check_size, of_entries
 
 _NO_NUMBERS = ("nan", "inf", "-inf", "−inf", "−∞", "∞")
 _CORNER = re.compile(r"|unnamed: 0|index|.*[a-z] *[\\/] *[a-z].*")
@@ -32,7 +33,7 @@ def _is_label(cell: str) -> bool:
     return not is_number(cell) and not is_blank(cell) and cell.lower() not in _NO_NUMBERS
 
 
-class _Cells:
+class _CellReader:
     def __init__(self) -> None:
         self._numbers = Numbers()
         self._value = lru_cache(4096)(self._read)
@@ -51,19 +52,20 @@ class _Cells:
             raise InputError(f"line {line}: {error}") from None
 
 
-def _long(text: str, header: Header) -> Table:
+def _long(text: str, header: Header) -> ValueTable:
     """A row for each entry. `run --out` writes other rows too, which have no state."""
     if text.count("\n") > MAX_ENTRIES:
         check_size(filled_lines(text) - header.line)
-    columns, read = header.columns, _Cells()
-    state, value = columns.index("state"), columns.index("value")
-    action = columns.index("action") if "action" in columns else None
-    return of_entries(
-        (cells[state], tidy(cells[action or 0]) or None if action is not None else None, number)
-        for line, cells in header.rows(text)
-        if cells[state].strip()
-        for number in read.values(line, [cells[value]])
-    )
+    columns, reader = header.columns, _CellReader()
+    state, action, value = (columns.index(name) for name in ("state", "action", "value"))
+
+    def entries() -> Iterator[tuple[str, str | None, float]]:
+        for line, cells in header.rows(text):
+            if cells[state].strip():
+                [number] = reader.values(line, [cells[value]])
+                yield cells[state], tidy(cells[action]) or None, number
+
+    return of_entries(entries())
 
 
 def _delimiter(text: str) -> str:
@@ -98,14 +100,15 @@ def _filled_rows(text: str) -> list[Row]:
         for line, cells in rows_of(re.sub(r"\A\s*# *", "#", text), delimiter)
     ]
     # numpy writes its header as a comment. Any other comment is passed over.
-    if rows[1:] and rows[0][1][0].startswith("#") and len(rows[0][1]) == len(rows[-1][1]) > 1:
-        rows[0][1][0] = rows[0][1][0][1:]
+    if len(rows) > 1:
+        (_, first), (_, last) = rows[0], rows[-1]
+        if len(first) == len(last) > 1:
+            first[0] = first[0].removeprefix("#")
     rows = [(line, cells) for line, cells in rows if not cells[0].startswith("#")]
     used = max((at + 1 for _, cells in rows for at, cell in enumerate(cells) if cell), default=0)
     if used > 1:
-        lone = [not any(cells[1:]) and _is_label(cells[0]) for _, cells in rows]
-        # A state with no values may be left out too.
-        rows = [row for row, is_note in zip(rows, lone, strict=True) if not is_note]
+        # A label by itself is a note, or a state with no values, which may be left out too.
+        rows = [(line, cells) for line, cells in rows if any(cells[1:]) or not _is_label(cells[0])]
     if not rows or not used:
         raise InputError("the table is empty")
     return [(line, cells[:used]) for line, cells in rows]
@@ -151,49 +154,54 @@ def _states_first(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _wide(rows: list[Row]) -> Table:
+def _wide(rows: list[Row]) -> ValueTable:
+    """A row for each state and a column for each action, or the other way round."""
     columns, has_names = _split_heading(rows)
-    body, read = rows if columns is None else rows[1:], _Cells()
-    width = len(body[0][1]) if columns is None else len(columns) + has_names
+    body = rows if columns is None else rows[1:]
+    first_line, first_cells = body[0]
+    start = 1 if has_names else 0
+    width = len(first_cells) if columns is None else start + len(columns)
     for line, cells in body:
         if len(cells) != width:
             raise InputError(f"line {line}: this row has {len(cells)} cells, and not {width}")
     names = [tidy(cells[0]) for _, cells in body] if has_names else None
-    # A column of words is a remark, such as each state's best action.
-    kept = [
-        at
-        for at in range(has_names, width)
-        if columns is None
-        or not _is_label(body[0][1][at])
-        or re.match(r"\W*\d", body[0][1][at])
-        or any(is_number(cells[at]) for _, cells in body)
-    ]
+
+    def is_remark(at: int) -> bool:
+        """Whether it is a column of words, such as each state's best action."""
+        is_word = _is_label(first_cells[at]) and not re.match(r"\W*\d", first_cells[at])
+        return is_word and not any(is_number(cells[at]) for _, cells in body)
+
+    kept = [at for at in range(start, width) if columns is None or not is_remark(at)]
     if not kept:
         raise InputError(
-            f"line {body[0][0]}: there is no number here, only {quoted(body[0][1][-1])}"
+            f"line {first_line}: there is no number here, only {quoted(first_cells[-1])}"
         )
     check_size(len(body) * len(kept))
-    values = np.array([read.values(line, [cells[at] for at in kept]) for line, cells in body])
-    columns = columns and [tidy(columns[at - has_names]) for at in kept]
+    reader = _CellReader()
+    values = np.array([reader.values(line, [cells[at] for at in kept]) for line, cells in body])
+    columns = columns and [tidy(columns[at - start]) for at in kept]
     if columns and len(columns) == 1 and column_of(columns[0]) == "value":
         columns = None
     # pandas numbers what has no names, and then leaves the corner empty.
-    if names and counts_from(0, names) and column_of(rows[0][1][0]) != "state":
+    _, top_cells = rows[0]
+    if names and counts_from(0, names) and column_of(top_cells[0]) != "state":
         names = None
-    return Table(values, names, None if columns and counts_from(0, columns) else columns)
+    if columns and counts_from(0, columns):
+        columns = None
+    return ValueTable(values, names, columns)
 
 
 def _is_long(columns: set[str]) -> bool:
     return columns >= {"state", "action", "value"}
 
 
-def read_sheet(text: str) -> Table:
+def read_sheet(text: str) -> ValueTable:
     header = find_header(text, _is_long)
     if header and any(len(name) > 1 for name in header.names if column_of(name) == "action"):
         return _long(text, header)
     rows = _filled_rows(text)
     body = rows[1:] if header else rows
     if all(len(cells) == 3 and _is_label(cells[1]) for _, cells in body):
-        read = _Cells()
-        return of_entries((s, a, *read.values(line, [q])) for line, (s, a, q) in body)  # type: ignore[misc]
+        reader = _CellReader()
+        return of_entries((s, a, reader.values(line, [q])[0]) for line, (s, a, q) in body)
     return _wide(_states_first(rows))

@@ -15,7 +15,7 @@ EMPTY, NO_NUMBER = np.nan, np.inf
 """An empty entry keeps the usual initial value. One that is no number is refused if it is needed."""
 
 
-class Table(NamedTuple):
+class ValueTable(NamedTuple):
     values: Floats
     """With labels it has two axes, and V has one column."""
     rows: list[str] | None = None
@@ -23,8 +23,8 @@ class Table(NamedTuple):
     """None where there are no labels."""
 
     @property
-    def turned(self) -> Table:
-        return Table(self.values.T, self.columns, self.rows)
+    def transposed(self) -> ValueTable:
+        return ValueTable(self.values.T, self.columns, self.rows)
 
 
 def check_size(entries: int) -> None:
@@ -32,7 +32,7 @@ def check_size(entries: int) -> None:
         raise InputError(f"the table has more entries than the limit of {MAX_ENTRIES:,}")
 
 
-def of_entries(entries: Iterable[tuple[str, str | None, float]]) -> Table:
+def of_entries(entries: Iterable[tuple[str, str | None, float]]) -> ValueTable:
     """From a state, an action and a value each. The entries of V have no action."""
     rows: dict[str, int] = {}
     columns: dict[str | None, int] = {}
@@ -40,9 +40,8 @@ def of_entries(entries: Iterable[tuple[str, str | None, float]]) -> Table:
     for state, action, value in entries:
         place = rows.setdefault(tidy(state), len(rows)), columns.setdefault(action, len(columns))
         if place in cells:
-            raise InputError(
-                f"{quoted(state)}{f' with {quoted(action)}' if action else ''} is there twice"
-            )
+            with_action = f" with {quoted(action)}" if action else ""
+            raise InputError(f"{quoted(state)}{with_action} is there twice")
         cells[place] = value
     if not cells:
         raise InputError("the table is empty")
@@ -50,5 +49,6 @@ def of_entries(entries: Iterable[tuple[str, str | None, float]]) -> Table:
         raise InputError("some values have an action, and some have none")
     check_size(len(rows) * len(columns))
     values = np.full((len(rows), len(columns)), EMPTY)
-    values[tuple(np.array([*cells]).T)] = [*cells.values()]
-    return Table(values, [*rows], [name for name in columns if name is not None] or None)
+    at_row, at_column = np.array([*cells]).T
+    values[at_row, at_column] = [*cells.values()]
+    return ValueTable(values, [*rows], [name for name in columns if name is not None] or None)
