@@ -22,7 +22,7 @@ def _cells(text: str) -> list[str]:
     return _ITEM.findall(re.sub(r"^\s*(np\.array)?\((?=\[)|(?<=\])\)\s*$|\\\\", "", text))
 
 
-def turned(text: str) -> tuple[list[str | None], list[Row]] | None:
+def rows_across(text: str) -> tuple[list[str | None], list[Row]] | None:
     """Its columns and its rows; None if the text is not like that."""
     if text.count("\n") > 30:
         return None

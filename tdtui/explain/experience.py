@@ -8,12 +8,12 @@ from itertools import batched, chain, islice
 from tdtui.base.checks import InputError, quoted
 from tdtui.base.headers import column_of, in_words, nearly
 from tdtui.base.sheets import Header, Row, filled_lines, find_header, is_number, rows_of
-from tdtui.explain.across import turned
+from tdtui.explain.across import rows_across
 from tdtui.explain.episodes import MAX_ROWS, Collector, check_size
 from tdtui.explain.items import Record, check_groups, records_of
 from tdtui.explain.log_writer import COLUMNS, SETTINGS_COLUMN
 from tdtui.explain.notation import read_episode
-from tdtui.explain.reading import Chooser, Reading
+from tdtui.explain.reading import Reading, ReadingChooser
 from tdtui.explain.rows import RowForm, read_rows
 
 _SAMPLE = 500
@@ -47,18 +47,12 @@ def _check_length(text: str, header: Header | None, stride: int) -> None:
     check_groups(text)
     mark = max(",;\t→", key=text.count) if re.search("[,;\t→]", text[:100_000]) else " "
     if (text.count(mark) + text.count("\n") + 1) // stride > MAX_ROWS:
-        lines = text.split("\n")
+        lines = (line for line in text.split("\n") if not line.startswith("# "))
         items = (
             len(line.split()) if mark == " " else line.rstrip(",; \t").count(mark) + 1
             for line in lines
         )
-        check_size(
-            sum(
-                count // stride
-                for count, line in zip(items, lines, strict=True)
-                if line[:2] != "# "
-            )
-        )
+        check_size(sum(count // stride for count in items))
 
 
 def _stride(text: str, collector: Collector) -> int:
@@ -100,19 +94,20 @@ def _labelled_rows(records: Iterable[Record], reading: Reading) -> Iterator[Row]
             item.label: item.text for item in items if item.label in COLUMNS
         }
         if "state" in cells or "action" in cells:
-            for column in cells.keys() - {*reading.columns}:
-                raise InputError(
-                    f"{items[0].place}: the first rows have no {in_words(str(column))}"
-                )
-            for column, unless_given in (
-                ("terminated", "0"),
-                ("truncated", "0"),
-                ("next_action", ""),
-            ):
-                cells.setdefault(column, unless_given)
-            for column in {*reading.columns} - cells.keys():
-                raise InputError(f"{items[0].place}: this row has no {in_words(str(column))}")
+            for column in cells:
+                if column not in reading.columns:
+                    raise InputError(
+                        f"{items[0].place}: the first rows have no {in_words(str(column))}"
+                    )
+            cells = {"terminated": "0", "truncated": "0", "next_action": "", **cells}
+            for column in reading.columns:
+                if column not in cells:
+                    raise InputError(f"{items[0].place}: this row has no {in_words(str(column))}")
             yield items[0].line, [*(cells[column] for column in reading.columns), str(part)]
+
+
+def _by_header(header: Header) -> Reading:
+    return Reading(tuple(column if column in COLUMNS else None for column in header.columns))
 
 
 def _by_labels(sample: list[Record]) -> Reading | None:
@@ -134,8 +129,11 @@ def _check_unused(text: str, header: Header, columns: list[str | None]) -> None:
         cells = [row[at] for row in rows]
         links = {cell for cell, state in zip(cells, states[1:], strict=False) if cell == state}
         is_flag = {cell.strip().lower() for cell in cells} == {"true", "false"}
-        meant = nearly(name) or ("terminated" if is_flag else None)
-        meant = meant or ("next_state" if len(links) > 1 or (links and len(rows) == 2) else None)
+        meant = nearly(name)
+        if not meant and is_flag:
+            meant = "terminated"
+        elif not meant and (len(links) > 1 or (links and len(rows) == 2)):
+            meant = "next_state"
         if meant in COLUMNS and meant not in columns:
             raise InputError(
                 f"is the column {quoted(name)} the {in_words(meant)}? Name each column with --order, "
@@ -167,53 +165,53 @@ def _is_long_csv(text: str, sample: list[Record], reading: Reading) -> bool:
     return has_rows and is_plain and not re.search(r"[^\w.+,\n-]", text)
 
 
-def _said(reading: Reading) -> str:
+def _in_words(reading: Reading) -> str:
     if reading.repeats:
         return f"episodes of {reading.words}, and so on"
     return f"rows of {reading.words}"
 
 
 def _read_table(
-    text: str, header: Header, reading: Reading, collector: Collector, in_blocks: bool,
-    is_ordered: bool,
-) -> str:  # fmt: skip
+    text: str, header: Header, order: Reading | None, collector: Collector, in_blocks: bool
+) -> tuple[Reading, str]:
+    reading = order or _by_header(header)
+    if len(reading.columns) != len(header.names):
+        raise InputError(
+            f"--order names {len(reading.columns)} columns, and the header {len(header.names)}"
+        )
     exact = header.exact_names.keys()
     is_log = exact >= {"episode", "terminated"} and "next_state" in reading.columns
     # In a log, only a column of that very name must count the steps.
     columns = [None if is_log and c == "step" and c not in exact else c for c in reading.columns]
-    if not is_ordered:
+    if order is None:
         _check_unused(text, header, columns)
-    form = RowForm(columns, is_log, in_blocks, "terminated" not in exact)
+    form = RowForm(columns, is_log, in_blocks, done_covers_cut_offs="terminated" not in exact)
     read_rows(header.rows(text), form, collector)
-    pairs = zip(header.names, columns, strict=False)
+    pairs = zip(header.names, columns, strict=True)
     unused = [name for name, column in pairs if name and not column and name != SETTINGS_COLUMN]
-    return _said(reading) + (f", leaving out {', '.join(unused[:6])}" if unused else "")
+    left_out = f", leaving out {', '.join(unused[:6])}" if unused else ""
+    return reading, _in_words(reading) + left_out
 
 
 def read_experience(
     text: str, header: Header | None, order: Reading | None, collector: Collector,
-    needs_ahead: bool, in_blocks: bool,
+    needs_next_action: bool, in_blocks: bool,
 ) -> tuple[Reading, str]:  # fmt: skip
-    """Gives how it was read, also in words. `needs_ahead` says that the algorithm's targets have an A′."""
-    _check_length(
-        text, header, 0 if order and "next_state" in order.columns else _stride(text, collector)
-    )
+    """Gives how it was read, also in words. `needs_next_action` says that the algorithm's targets have an A′."""
+    has_a_row_a_line = order is not None and "next_state" in order.columns
+    _check_length(text, header, 0 if has_a_row_a_line else _stride(text, collector))
     reading = order
     if header is not None:
-        named = tuple(column if column in COLUMNS else None for column in header.columns)
-        reading = order or Reading(named)
+        reading = order or _by_header(header)
         _check_columns([*reading.columns], collector.control)
         below = (line for line in text[:100_000].split("\n")[header.line :] if line.strip())
         if not _IS_WRAPPED.fullmatch(next(below, "")):
-            if len(reading.columns) != len(named):
-                raise InputError(
-                    f"--order names {len(reading.columns)} columns, and the header {len(named)}"
-                )
-            return reading, _read_table(text, header, reading, collector, in_blocks, bool(order))
-    elif order is None and (across := turned(text)) is not None:
-        _check_columns(across[0], collector.control)
-        read_rows(across[1], RowForm(across[0]), collector)
-        reading = Reading(tuple(across[0]))
+            return _read_table(text, header, order, collector, in_blocks)
+    elif order is None and (across := rows_across(text)) is not None:
+        columns, rows = across
+        _check_columns(columns, collector.control)
+        read_rows(rows, RowForm(columns), collector)
+        reading = Reading(tuple(columns))
         return reading, f"a line each for the {reading.words}"
     check_groups(text)
     records = records_of(text, header.line if header else 0, collector.names.actions)
@@ -225,7 +223,7 @@ def read_experience(
     labelled = None if reading else _by_labels(sample)
     if reading is None and labelled is None:
         _check_is_no_header(sample)
-    chooser = Chooser(sample, collector, needs_ahead)
+    chooser = ReadingChooser(sample, collector, needs_next_action)
     reading = chooser.as_ordered(reading) if reading else labelled or chooser.choose()
     _check_columns([*reading.columns], collector.control)
     records = chain(sample, records)
@@ -238,5 +236,6 @@ def read_experience(
     else:
         columns = [*reading.columns, None if "episode" in reading.columns else "episode"]
         form = RowForm(columns, done_covers_cut_offs=bool(labelled) and "terminated" not in text)
-        read_rows((_labelled_rows if labelled else _rows)(records, reading), form, collector)
-    return reading, _said(reading)
+        to_rows = _labelled_rows if labelled else _rows
+        read_rows(to_rows(records, reading), form, collector)
+    return reading, _in_words(reading)

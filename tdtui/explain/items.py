@@ -163,24 +163,27 @@ def _rewards_first(items: list[Item], marks: list[str]) -> list[Item] | None:
 def _as_item(group: _Group) -> Item:
     """A tuple is a state's name, and `(reward: 1)` only an aside."""
     first, *others = group.children or [group.start]
-    is_aside = isinstance(first, Item) and first.label == "reward" and not others
-    return first if is_aside and isinstance(first, Item) else group.start._replace(text=group.name)
+    if isinstance(first, Item) and first.label == "reward" and not others:
+        return first
+    return group.start._replace(text=group.name)
 
 
 def _flat(children: list[Item | _Group]) -> Iterator[Item]:
     for child in children:
-        yield from [child] if isinstance(child, Item) else _flat(_joined(child))
+        if isinstance(child, Item):
+            yield child
+        else:
+            yield from _flat(_joined(child))
 
 
 class _Cutter:
     def __init__(self, text: str, actions: Collection[str]) -> None:
         self._actions = actions
         sample = text[:20_000]
-        labelled, self._has_times = (
-            bool(each.search(sample)) for each in (_HAS_LABELS, _HAS_TIMES)
-        )
-        self._patterns = [_tokens(labelled, in_brackets) for in_brackets in (False, True)]
-        self._labelled = labelled
+        self._labelled = bool(_HAS_LABELS.search(sample))
+        self._has_times = bool(_HAS_TIMES.search(sample))
+        self._patterns = {inside: _tokens(self._labelled, inside) for inside in (False, True)}
+        """By whether a bracket is open."""
         self._open: list[_Group] = []
         self._parts = self._part = 0
         self._episode = ""
@@ -204,8 +207,8 @@ class _Cutter:
             yield Record([*_flat(children)], False, part)  # Such as (A,0), (B,1), end
         elif items:
             named = [c if isinstance(c, Item) else _as_item(c) for c in children]
-            turned = _rewards_first(named, group.marks)
-            yield Record(turned or named, bracketed or bool(turned), part)
+            reordered = _rewards_first(named, group.marks)
+            yield Record(reordered or named, bracketed or bool(reordered), part)
 
     def _label(self, text: str) -> str:
         return column_of(re.sub(r"[\d_{}]+$", "", text) if self._has_times else text) or ""
@@ -226,7 +229,8 @@ class _Cutter:
         return arrow in self._actions or (mark in (",", ";", "\t") and bool(ends_there))
 
     def _cut(self, line: str, number: int, at: int) -> None:
-        label, gap = None, 0
+        label = None
+        gap = 0  # The column of a separator that directly follows another, if one has.
         while token := self._patterns[len(self._open) > 1].search(line, at):
             kind, group, at = token.lastgroup or "", self._open[-1], token.end()
             item = Item(token[kind], number, token.start() + 1, label)
@@ -235,8 +239,10 @@ class _Cutter:
             if kind in ("label", "title"):
                 label = self._label(item.text)
             elif kind in ("mark", "arrow"):
-                gap = gap or (item.column if group.mark in (",", ";") and item.text in ",;" else 0)
-                group.mark = item.text if group.mark in ("", "\n", "\t") else group.mark
+                if not gap and group.mark in (",", ";") and item.text in ",;":
+                    gap = item.column
+                if group.mark in ("", "\n", "\t"):
+                    group.mark = item.text
             elif kind == "close":
                 self._close(item, line)
                 gap = 0
@@ -245,7 +251,8 @@ class _Cutter:
                     f"line {number}, column {gap}: an item is missing between two separators"
                 )
             elif kind == "open":
-                group.add(inner := _Group(item))
+                inner = _Group(item)
+                group.add(inner)
                 self._open.append(inner)
                 label, gap = None, 0
                 if len(self._open) > 20:

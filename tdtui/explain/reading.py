@@ -6,7 +6,6 @@ cannot fit. Where the items themselves speak against the choice, the person is a
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import cycle, pairwise, permutations
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ SHORT_NAMES = {
     "s": "state", "a": "action", "r": "reward", "s2": "next_state", "a2": "next_action",
     "done": "terminated", "truncated": "truncated", "episode": "episode", "step": "step", "_": None,
 }  # fmt: skip
-_LECTURES = (
+_LECTURE_ORDERS = (
     *("s,r", "s,a,r", "s,r,s2", "s,a,r,s2", "s,r,s2,done", "s,a,r,s2,done", "s,a,r,s2,a2"),
     *("s,a,r,s2,a2,done", "s,a,r,s2,done,truncated"),
 )
@@ -49,6 +48,13 @@ class Reading(NamedTuple):
         return self.columns.index(column) if column in self.columns else None
 
 
+class _Ends(NamedTuple):
+    """The places in a row of its two states."""
+
+    state: int
+    next_state: int
+
+
 def parse_order(text: str) -> Reading:
     columns = []
     for word in re.findall(r"[^\s,;()]+", text):
@@ -63,16 +69,20 @@ def parse_order(text: str) -> Reading:
     return Reading(tuple(columns))
 
 
-_EPISODES = [parse_order(order)._replace(repeats=True) for order in ("s,r", "s,a,r")]
+_EPISODES_WITHOUT_ACTIONS = Reading(("state", "reward"), repeats=True)
+_EPISODES_WITH_ACTIONS = Reading(("state", "action", "reward"), repeats=True)
+_EPISODES = [_EPISODES_WITHOUT_ACTIONS, _EPISODES_WITH_ACTIONS]
 
 
 def _is_flag(text: str) -> bool:
-    with suppress(InputError):
-        return flag(text) in (True, False)
-    return False
+    try:
+        flag(text)
+    except InputError:
+        return False
+    return True
 
 
-def _ask(readings: list[Reading], why: str) -> InputError:
+def _order_needed(readings: list[Reading], why: str) -> InputError:
     options = " or ".join(
         f"--order {each.order} ({'episodes' if each.repeats else 'rows'} of {each.words})"
         for each in readings[:3]
@@ -80,19 +90,25 @@ def _ask(readings: list[Reading], why: str) -> InputError:
     return InputError(f"{why}; if no item is mistyped, say which is which with {options}")
 
 
-class Chooser:
-    """Looks at the first records. `needs_ahead` says that the algorithm's targets have an A′."""
+class ReadingChooser:
+    """Looks at the first records. `needs_next_action` says that the algorithm's targets have an A′.
 
-    def __init__(self, sample: list[Record], collector: Collector, needs_ahead: bool) -> None:
-        self.sample, self._collector, self._needs_ahead = sample, collector, needs_ahead
+    A *join* is a state that one row ends in and the next row starts from. The more joins a reading
+    gives, the likelier it is.
+    """
+
+    def __init__(self, sample: list[Record], collector: Collector, needs_next_action: bool) -> None:
+        self.sample, self._collector, self._needs_next_action = sample, collector, needs_next_action
         self._rows = [[item.text for item in record.items] for record in sample]
         widths = {*map(len, self._rows)}
         self._width = widths.pop() if len(widths) == 1 else 0
+        """The items in each record; 0 if that varies."""
         # True or False may be a state's name too, but then not in the last places alone.
         flags = ([text.lower() in _FLAG_WORDS for text in row[:12]] for row in self._rows)
         self._has_flags = self._width > 3 and all(row[-1] and not any(row[:-2]) for row in flags)
         self._is_grouped = any(a.part == b.part != 0 for a, b in pairwise(sample))
         self._is_bare = not self._is_grouped and not any(record.bracketed for record in sample)
+        """Whether they are plain lines, with no brackets or headings, as the lecture's are."""
 
     def _suits(self, item: Item, column: str | None) -> bool:
         if (
@@ -113,7 +129,8 @@ class Chooser:
 
     def _misfit(self, reading: Reading) -> tuple[int, int] | None:
         """The first record and item that go against it."""
-        for number, (items, _, _) in enumerate(self.sample):
+        for number, record in enumerate(self.sample):
+            items = record.items
             for place, (item, column) in enumerate(zip(items[:3000], cycle(reading.columns))):
                 if not self._suits(item, column):
                     return number, place
@@ -125,20 +142,25 @@ class Chooser:
         at, stride = reading.at(column), len(reading.columns)
         return [] if at is None else [text for row in self._rows for text in row[at::stride]]
 
-    def _ends(self, reading: Reading) -> tuple[int, int] | None:
-        """Where a row's state and its next state are. A line of one step is like a row."""
+    def _ends(self, reading: Reading) -> _Ends | None:
+        """None if a row has no next state. A line of one step is like a row."""
         stride, first = len(reading.columns), reading.at("state") or 0
         if reading.repeats:
-            return (0, stride) if stride < self._width < 2 * stride else None
-        return None if (at := reading.at("next_state")) is None else (first, at)
+            return _Ends(0, stride) if stride < self._width < 2 * stride else None
+        at = reading.at("next_state")
+        return None if at is None else _Ends(first, at)
 
-    def _joined(self, ends: tuple[int, int] | None) -> list[tuple[list[str], list[str]]]:
+    def _joined(self, ends: _Ends | None) -> list[tuple[list[str], list[str]]]:
         """The pairs of rows in which the second goes on from the first."""
-        return [(a, b) for a, b in pairwise(self._rows) if ends and a[ends[1]] == b[ends[0]]]
+        if ends is None:
+            return []
+        return [(a, b) for a, b in pairwise(self._rows) if a[ends.next_state] == b[ends.state]]
 
-    def _joins(self, ends: tuple[int, int] | None) -> int:
+    def _joins(self, ends: _Ends | None) -> int:
         """Each state counts once, since columns of zeros match by chance."""
-        return len({row[ends[1]] for row, _ in self._joined(ends) if ends})
+        if ends is None:
+            return 0
+        return len({row[ends.next_state] for row, _ in self._joined(ends)})
 
     def _rows_in(self, orders: tuple[str, ...]) -> list[Reading]:
         readings = [*map(parse_order, orders)]
@@ -146,8 +168,8 @@ class Chooser:
 
     def _candidates(self) -> Iterator[Reading]:
         """The likeliest first."""
-        rows = self._rows_in(_LECTURES)
-        rows.sort(key=lambda each: (each.at("next_action") is None) == self._needs_ahead)
+        rows = self._rows_in(_LECTURE_ORDERS)
+        rows.sort(key=lambda each: (each.at("next_action") is None) == self._needs_next_action)
         if self._has_flags:
             rows += self._rows_in(_REWARD_LAST)
             yield from (each for each in rows if each.columns[-1] in ("terminated", "truncated"))
@@ -155,11 +177,13 @@ class Chooser:
         steps = [each for each in rows if each.at("next_state") is None and self._is_grouped]
         rows = [each for each in rows if each.at("next_state") is not None]
         # Lines of state, action, reward, state lack an A′, and only the next line can supply it.
-        is_short = self._width == 4 and (self._needs_ahead or not self._collector.control)
+        is_short = self._width == 4 and (self._needs_next_action or not self._collector.control)
         if not self._is_bare:
             yield from (*steps, *rows, *_EPISODES)
+        elif is_short:
+            yield from (_EPISODES_WITHOUT_ACTIONS, *rows, _EPISODES_WITH_ACTIONS)
         else:
-            yield from (_EPISODES[0], *(rows if is_short else ()), _EPISODES[1], *rows)
+            yield from (*_EPISODES, *rows)
         yield from self._rows_in(_REWARD_LAST)
 
     def _numbered(self) -> list[Reading]:
@@ -168,7 +192,7 @@ class Chooser:
         if len(first) < 2 or not (counts_from(0, first) or counts_from(1, first)):
             return []
         return self._rows_in(
-            tuple(f"_,{order}" for order in (*_LECTURES, *_REWARD_LAST) if "s2" in order)
+            tuple(f"_,{order}" for order in (*_LECTURE_ORDERS, *_REWARD_LAST) if "s2" in order)
         )
 
     def _has_odd_states(self, reading: Reading) -> bool:
@@ -203,7 +227,7 @@ class Chooser:
 
     def _against(self, reading: Reading) -> int:
         """How many joins go against a fifth column's being A′, or its being done."""
-        joined = self._joined((0, 3))
+        joined = self._joined(_Ends(0, 3))
         if reading.at("terminated") is None:
             return sum(row[4] != following[1] for row, following in joined)
         return sum(flag(row[4]) for row, _ in joined)
@@ -212,10 +236,10 @@ class Chooser:
         own, other = self._ends(first), self._ends(rival)
         if (self._is_bare and own is None) or self._is_far_fetched(rival):
             return False
-        if own == other == (0, 3) and self._width == 5:
+        if own == other == _Ends(0, 3) and self._width == 5:
             differ = (first.at("terminated") is None) != (rival.at("terminated") is None)
             has_ones = any(row[4] != "0" for row in self._rows)
-            matters = not self._is_bare if self._needs_ahead else has_ones
+            matters = not self._is_bare if self._needs_next_action else has_ones
             return differ and matters and self._against(first) > 0 and not self._against(rival)
         more_joins = self._joins(other) - self._joins(own)
         is_odd = self._has_odd_states(first) and not self._has_odd_states(rival)
@@ -227,7 +251,7 @@ class Chooser:
     def _is_promised(self, first: Reading) -> bool:
         """In prediction, a row of numbers may or may not have an action in it."""
         in_numbers = all(map(is_number, self._column(first, "state")))
-        is_plain = self._is_bare and first == _EPISODES[0]
+        is_plain = self._is_bare and first == _EPISODES_WITHOUT_ACTIONS
         return (
             self._collector.control or self._collector.knows_actions or is_plain or not in_numbers
         )
@@ -238,8 +262,9 @@ class Chooser:
             return
         enough = max(_SURE_JOINS, 2 * self._joins(self._ends(reading)))
         for first, second in permutations(range(self._width), 2):
-            is_chain = len(self._joined((first, second))) >= 0.7 * (len(self._rows) - 1)
-            if is_chain and self._joins((first, second)) >= enough:
+            ends = _Ends(first, second)
+            is_chain = len(self._joined(ends)) >= 0.7 * (len(self._rows) - 1)
+            if is_chain and self._joins(ends) >= enough:
                 raise InputError(
                     f"column {second + 1} of each row is column {first + 1} of the next, as a next "
                     "state would be; name each column with --order, such as s,a,s2,r, and _ for any other"
@@ -258,7 +283,7 @@ class Chooser:
         best = max(fitting, key=lambda each: self._joins(self._ends(each)))
         others = [self._ends(each) for each in fitting if self._ends(each) != self._ends(best)]
         if self._joins(self._ends(best)) <= max(map(self._joins, others), default=-1):
-            raise _ask(fitting, why)
+            raise _order_needed(fitting, why)
         return best
 
     def _settled(self, fitting: list[Reading]) -> Reading:
@@ -268,17 +293,19 @@ class Chooser:
         if self._has_states_for_actions(first):
             why = "what would be the actions look like states"
             others = [each for each in rivals if each.at("action") is None]
-            if not others or (first := self._best_joined([first, *others], why)) not in others:
-                raise _ask([first], why)
+            if others:
+                first = self._best_joined([first, *others], why)
+            if first not in others:
+                raise _order_needed([first], why)
         elif not self._is_promised(first):
             first = self._best_joined(
                 [first, *rivals], "these numbers can be read in more than one way"
             )
         if self._is_far_fetched(first):
-            raise _ask([first], "a number stands where an action would")
+            raise _order_needed([first], "a number stands where an action would")
         for rival in rivals:
             if rival != first and self._has_a_rival(first, rival):
-                raise _ask([first, rival], "these rows can be read in more than one way")
+                raise _order_needed([first, rival], "these rows can be read in more than one way")
         self._check_steps(first)
         self._check_joins(first)
         return first
@@ -287,9 +314,8 @@ class Chooser:
         """If none fits, the one that gets furthest, whose error then names the place."""
         candidates = [*dict.fromkeys(self._candidates()), *self._numbered()] or _EPISODES
         if self._collector.control:
-            candidates = [
-                each for each in candidates if each.at("action") is not None
-            ] or _EPISODES[1:]
+            with_actions = [each for each in candidates if each.at("action") is not None]
+            candidates = with_actions or [_EPISODES_WITH_ACTIONS]
         misfits = {each: self._misfit(each) for each in candidates}
         if fitting := [each for each, misfit in misfits.items() if misfit is None]:
             return self._settled(fitting)
