@@ -52,7 +52,7 @@ class _Updates:
         table[self.seen] = values
         return table
 
-    def __call__(self, values: Floats) -> Floats:
+    def change_at(self, values: Floats) -> Floats:
         change: Floats = self._pass(self.table(values)).agent.held[0][self.seen]
         return change
 
@@ -61,19 +61,20 @@ def _settle(updates: _Updates, values: Floats, mixing: bool) -> Floats | None:
     """Repeats "move each entry by its mean error", sped up by Anderson mixing of recent passes."""
     points: list[Floats] = []
     errors: list[Floats] = []
-    smallest, patience = np.inf, 0
-    while patience < _PATIENCE + 2 * len(values) and np.abs(values).max() < 1e8 * updates.scale:
-        error = updates(values) / updates.counts
+    smallest, stalled = np.inf, 0
+    while stalled < _PATIENCE + 2 * len(values) and np.abs(values).max() < 1e8 * updates.scale:
+        error = updates.change_at(values) / updates.counts
         size = np.abs(error).max()
         if size <= 4e-14 * max(updates.scale, np.abs(values).max()):
             return values
-        smallest, patience = (size, 0) if size < 0.9 * smallest else (smallest, patience + 1)
+        if size < 0.9 * smallest:
+            smallest, stalled = size, 0
+        else:
+            stalled += 1
         if not mixing or (errors and np.linalg.norm(error) > 2 * np.linalg.norm(errors[-1])):
             points, errors = [], []
-        points, errors = (
-            [*points[-_MEMORY:], values + _DAMPING * error],
-            [*errors[-_MEMORY:], error],
-        )
+        points = [*points[-_MEMORY:], values + _DAMPING * error]
+        errors = [*errors[-_MEMORY:], error]
         weights = np.linalg.lstsq(np.diff(errors, axis=0).T, error, rcond=1e-12)[0]
         values = points[-1] - np.diff(points, axis=0).T @ weights
     return None
@@ -84,7 +85,7 @@ def _undetermined(updates: _Updates, initial: Floats, found: Floats, mixing: boo
 
     A loop that pays nothing and is not discounted holds any value that it is once given.
     """
-    change, loose = updates(initial), np.zeros(len(found), dtype=bool)
+    change, loose = updates.change_at(initial), np.zeros(len(found), dtype=bool)
     # Values that all move one way stop at the nearest such place, at any pace.
     if (change > 0).any() and (change < 0).any():
         close = 1e-7 * max(updates.scale, np.abs(found).max())
@@ -108,7 +109,7 @@ def _follow(updates: _Updates, initial: Floats, found: Floats, loose: Bools) -> 
 
     def change(_: float, at: Floats) -> Floats:
         values[moving] = at
-        return updates(values)[moving]
+        return updates.change_at(values)[moving]
 
     flow = LSODA(change, 0, initial[moving], 1e9, rtol=1e-12, atol=1e-13 * updates.scale)
     while flow.status == "running":
@@ -125,12 +126,11 @@ def fixed_point(problem: Problem) -> Floats:
     # Mixing overshoots, and an undiscounted max would keep what it overshot to.
     mixing, digits = discounted or algorithm.target_is_linear, 11
     found = _settle(updates, initial, mixing)
-    if (
-        found is not None
-        and not discounted
-        and (loose := _undetermined(updates, initial, found, mixing)).any()
-    ):
-        found, digits = _settle(updates, _follow(updates, initial, found, loose), mixing), 8
+    if found is not None and not discounted:
+        loose = _undetermined(updates, initial, found, mixing)
+        if loose.any():
+            found = _settle(updates, _follow(updates, initial, found, loose), mixing)
+            digits = 8
     if found is not None:
         largest = max(updates.scale, np.abs(found).max())
         return updates.table(np.round(found, digits - int(np.log10(largest))) + 0.0)

@@ -24,9 +24,11 @@ def heading(problem: Problem, batch: bool) -> str:
 
 
 def _has_chance(taken: Transitions) -> bool:
+    """Whether some state and action have had more than one outcome."""
     order = np.lexsort((taken.action, taken.state))
-    S, A, R, S_next = (np.diff(column[order]) != 0 for column in taken[:4])
-    return bool((~S & ~A & (R | S_next)).any())
+    same_pair = (np.diff(taken.state[order]) == 0) & (np.diff(taken.action[order]) == 0)
+    other_outcome = (np.diff(taken.reward[order]) != 0) | (np.diff(taken.onward[order]) != 0)
+    return bool((same_pair & other_outcome).any())
 
 
 def conventions(problem: Problem, batch: bool) -> list[str]:

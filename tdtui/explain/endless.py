@@ -29,7 +29,7 @@ def _cause(view: RunView) -> str:
     )
 
 
-def _haunt(view: RunView) -> str:
+def _most_visited(view: RunView) -> str:
     world, visits = view.world, view.visits.sum(axis=1)
     state = int(visits.argmax())
     where = (
@@ -62,7 +62,7 @@ def _outlook(view: RunView) -> str:
 
 def lesson(view: RunView) -> str:
     """For a run that was stopped in an episode which went on and on."""
-    return " ".join(filter(None, (_cause(view), _haunt(view), _outlook(view))))
+    return " ".join(filter(None, (_cause(view), _most_visited(view), _outlook(view))))
 
 
 def ways_on(view: RunView) -> list[tuple[str, str]]:

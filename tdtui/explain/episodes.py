@@ -3,6 +3,7 @@
 import re
 from array import array
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,19 @@ class Episodes:
         return f"line {self.line[row]}, column {self.column[row]}"
 
 
+class Step(NamedTuple):
+    """The whole numbers of one transition, with the place where it was written."""
+
+    state: int
+    action: int
+    onward: int
+    next_action: int
+    over: bool
+    episode: int
+    line: int
+    column: int
+
+
 def check_size(transitions: int) -> None:
     if transitions > MAX_ROWS:
         raise InputError(f"there are more transitions than the limit of {MAX_ROWS:,}")
@@ -53,7 +67,7 @@ class Collector:
         self._states: dict[str, int] = {}
         self._actions: dict[str, int] = {}
         self._numbers = Numbers()
-        self._whole, self._rewards = array("q"), array("d")
+        self._steps, self._rewards = array("q"), array("d")
         self._columns: tuple[Transitions, Ints, Ints, Ints] | None = None
 
     @property
@@ -82,10 +96,10 @@ class Collector:
         if (state := self._states.get(name)) is None:
             if self.world is not None:
                 state = self._in_world(self.world, name)
+            elif tidy(name) in self.own.terminal:
+                state = TERMINAL
             else:
-                state = (
-                    TERMINAL if tidy(name) in self.own.terminal else self.own.add_state(tidy(name))
-                )
+                state = self.own.add_state(tidy(name))
             self._states[name] = state
         return state
 
@@ -114,18 +128,8 @@ class Collector:
     def reward(self, text: str) -> float:
         return self._numbers.read(text, "the reward")
 
-    def add(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        onward: int,
-        next_action: int,
-        over: bool,
-        place: tuple[int, int, int],
-    ) -> None:
-        """`place` is the episode, the line and the column."""
-        self._whole.extend((state, action, onward, next_action, over, *place))
+    def add(self, step: Step, reward: float) -> None:
+        self._steps.extend(step)
         self._rewards.append(reward)
         check_size(len(self._rewards))
 
@@ -138,15 +142,11 @@ class Collector:
         if not self._rewards:
             raise InputError("there is no episode; write one such as C,0,B,0,C,0,D,0,E,1")
         state, action, onward, next_action, over, episode, line, column = (
-            np.frombuffer(self._whole, np.int64).reshape(-1, 8).T
+            np.frombuffer(self._steps, np.int64).reshape(-1, len(Step._fields)).T
         )
         rewards = np.frombuffer(self._rewards)
-        return (
-            Transitions(state, action, rewards, onward, next_action, over > 0),
-            episode,
-            line,
-            column,
-        )
+        transitions = Transitions(state, action, rewards, onward, next_action, over > 0)
+        return transitions, episode, line, column
 
     def collected(self) -> Episodes:
         transitions, episode, line, column = self._columns or self._added()

@@ -18,7 +18,7 @@ TERMINAL_WORDS = END, "terminal", "terminate", "terminated"
 class OwnNames:
     actions: list[str] = field(default_factory=list)
     are_given: bool = False
-    """Whether the actions are. If not, they are those that come up."""
+    """Whether --actions gave the actions. If not, they are those that come up."""
     by_state: dict[str, list[int]] = field(default_factory=dict)
     """The actions of each state that has its own, and under an empty name those of all others."""
     terminal: frozenset[str] = frozenset()
@@ -92,9 +92,13 @@ class OwnNames:
     def allowed(self) -> Bools:
         """With a last row for `end`."""
         allowed = np.ones((len(self.states) + 1, max(len(self.actions), 1)), dtype=bool)
-        for name in self.by_state.keys() - self.states.keys() - self.terminal - {""}:
-            raise InputError(f"--actions names the state {quoted(name)}, which no episode has")
-        for name, state in self.states.items() if self.by_state.keys() - {""} else ():
+        owners = [name for name in self.by_state if name]
+        if not owners:
+            return allowed
+        for name in owners:
+            if name not in self.states and name not in self.terminal:
+                raise InputError(f"--actions names the state {quoted(name)}, which no episode has")
+        for name, state in self.states.items():
             own = self.by_state.get(name) or self.by_state.get("")
             if not own and name not in self.terminal:
                 raise InputError(

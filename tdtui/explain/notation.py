@@ -2,7 +2,7 @@
 
 from tdtui.base.checks import InputError, quoted
 from tdtui.base.sheets import is_number
-from tdtui.explain.episodes import TERMINAL, Collector
+from tdtui.explain.episodes import TERMINAL, Collector, Step
 from tdtui.explain.items import MIXED, Item
 from tdtui.explain.reading import Reading
 from tdtui.learning.loop import NO_ACTION
@@ -29,28 +29,35 @@ def _check_parted_alike(items: list[Item], stride: int) -> None:
 def read_episode(collector: Collector, items: list[Item], reading: Reading, episode: int) -> None:
     stride, last = len(reading.columns), len(items) - 1
     _check_parted_alike(items, stride)
-    values: list[float] = []
+    states: list[int] = []
+    actions: list[int] = []
+    rewards: list[float] = []
     for place, item in enumerate(items):
+        column = reading.columns[place % stride]
         try:
-            if place % stride == stride - 1:
-                values.append(collector.reward(item.text))
-            elif place % stride:
-                values.append(collector.action(item.text))
+            if column == "reward":
+                rewards.append(collector.reward(item.text))
+            elif column == "action":
+                actions.append(collector.action(item.text))
+            elif place < last:
+                states.append(collector.source(item.text))
             else:
-                values.append((collector.source if place < last else collector.onward)(item.text))
+                states.append(collector.onward(item.text))
         except InputError as error:
-            shape = f"steps are {reading.words}: " if place % stride == stride - 1 else ""
-            way = ". --order names another order" if shape else ""
-            raise InputError(f"{item.place}: {shape}{error}{way}") from None
-    if len(items) < stride:
+            problem = str(error)
+            if column == "reward":
+                problem = f"steps are {reading.words}: {error}. --order names another order"
+            raise InputError(f"{item.place}: {problem}") from None
+    if not rewards:
         raise InputError(f"{items[-1].place}: an episode needs at least one step: {reading.words}")
-    values += [TERMINAL, NO_ACTION][len(items) % stride :]
-    for start in range(0, len(items) - stride + 1, stride):
-        state, onward = int(values[start]), int(values[start + stride])
-        action, ahead = (
-            (values[start + 1], values[start + 4]) if stride == 3 else (NO_ACTION, NO_ACTION)
+
+    if len(states) == len(rewards):  # It ends on a reward.
+        states.append(TERMINAL)
+    actions += [NO_ACTION] * (len(states) - len(actions))
+    for t, reward in enumerate(rewards):
+        item, over = items[t * stride], t + 1 == len(rewards)
+        onward, next_action = states[t + 1], actions[t + 1]
+        step = Step(
+            states[t], actions[t], onward, next_action, over, episode, item.line, item.column
         )
-        over, where = start + 2 * stride > len(items), (episode, *items[start][1:3])
-        collector.add(
-            state, int(action), values[start + stride - 1], onward, int(ahead), over, where
-        )
+        collector.add(step, reward)

@@ -20,10 +20,13 @@ def as_script(problem: Problem) -> Script:
     width = world.outcomes.reward.shape[2]
     rows = zip(problem.outcomes.tolist(), *(column.tolist() for column in taken), strict=True)
     moves = {}
-    for step, (outcome, state, _, _, onward, ahead, over) in enumerate(rows):
-        next_action = None if ahead == NO_ACTION else ahead
+    for step, (outcome, state, _, _, onward, next_action, over) in enumerate(rows):
         moves[step] = Move(
-            outcome // width, outcome % width, state, next_action, over and onward != world.end
+            action=outcome // width,
+            outcome=outcome % width,
+            state=state,
+            next_action=None if next_action == NO_ACTION else next_action,
+            cut_off=over and onward != world.end,
         )
     settings = replace(problem.settings, init=problem.table or problem.settings.init)
     return Script({0: Setup(world, (settings,))}, moves, horizon=len(moves))

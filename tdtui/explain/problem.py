@@ -9,10 +9,9 @@ import numpy as np
 from tdtui.base.arrays import Floats, Ints
 from tdtui.base.checks import InputError, located, quoted
 from tdtui.base.names import without_remark
-from tdtui.base.sheets import Header
 from tdtui.explain.episodes import Collector, Episodes
 from tdtui.explain.experience import header_of, read_experience
-from tdtui.explain.log_settings import carried_by
+from tdtui.explain.log_settings import Carried, carried_by
 from tdtui.explain.names import OwnNames
 from tdtui.explain.reading import Reading, parse_order
 from tdtui.learning.initial import ORDER, Initial, common_value, initial_values
@@ -61,16 +60,15 @@ class Problem:
         if self.world is None or self.outcomes is None:
             return []
         names, taken = self.episodes.states, self.episodes.transitions
-        return [
-            f"{self.episodes.place(row)}: {self.world.name} cannot go from {names[taken.state[row]]}"
-            + (
-                f" by {self.world.actions[taken.action[row]]}"
-                if taken.action[row] != NO_ACTION
-                else ""
+        problems = []
+        for row in np.flatnonzero(self.outcomes < 0)[:3].tolist():
+            action = taken.action[row]
+            by = "" if action == NO_ACTION else f" by {self.world.actions[action]}"
+            problems.append(
+                f"{self.episodes.place(row)}: {self.world.name} cannot go from {names[taken.state[row]]}"
+                f"{by} to {names[taken.onward[row]]} with reward {taken.reward[row]:g}"
             )
-            + f" to {names[taken.onward[row]]} with reward {taken.reward[row]:g}"
-            for row in np.flatnonzero(self.outcomes < 0)[:3].tolist()
-        ]
+        return problems
 
 
 class Told(NamedTuple):
@@ -87,10 +85,11 @@ def _match_outcomes(world: World, episodes: Episodes) -> Ints:
     taken, found = episodes.transitions, []
     actions = np.arange(len(world.actions))[:, None]
     for start in range(0, len(taken.state), 10_000):
+        rows = slice(start, start + 10_000)
+        at = taken.state[rows]
         action, reward, onward = (
-            column[start : start + 10_000, None, None] for column in taken[1:4]
+            column[rows, None, None] for column in (taken.action, taken.reward, taken.onward)
         )
-        at = taken.state[start : start + 10_000]
         fits = (
             world.possible[at]
             & (world.onward[at] == onward)
@@ -118,55 +117,45 @@ def _check_names(episodes: Episodes, parts: list[Fitted]) -> None:
         )
 
 
-def _check(episodes: Episodes, settings: Settings) -> None:
+def _check_actions(episodes: Episodes, settings: Settings) -> None:
     taken, algorithm = episodes.transitions, settings.algorithm
+    has_next_action = taken.next_action != NO_ACTION
     if algorithm.control:
-        ahead = (taken.next_action != NO_ACTION) & ~episodes.allowed[
-            taken.onward, taken.next_action
-        ]
-        for row in np.flatnonzero(~episodes.allowed[taken.state, taken.action] | ahead)[
-            :1
-        ].tolist():
-            raise InputError(
-                f"{episodes.place(row)}: this step takes an action that its state does not allow"
-            )
+        barred = ~episodes.allowed[taken.state, taken.action]
+        barred |= has_next_action & ~episodes.allowed[taken.onward, taken.next_action]
+        if barred.any():
+            place = episodes.place(int(barred.argmax()))
+            raise InputError(f"{place}: this step takes an action that its state does not allow")
     if algorithm.target_needs_next_action:
-        lacking = (taken.next_action == NO_ACTION) & (taken.onward != len(episodes.states) - 1)
-        for row in np.flatnonzero(lacking)[:1].tolist():
+        lacking = ~has_next_action & (taken.onward != len(episodes.states) - 1)
+        if lacking.any():
+            row = int(lacking.argmax())
             raise InputError(
                 f"{episodes.place(row)}: this episode is unfinished, and {algorithm.name} needs the "
-                f"action taken in {quoted(episodes.states[taken.onward[row]])}; add it after that state, or name the "
-                "state in --terminal"
+                f"action taken in {quoted(episodes.states[taken.onward[row]])}; add it after that "
+                "state, or name the state in --terminal"
             )
-    if (
-        settings.max_steps is not None
-        and (longest := np.bincount(episodes.episode).max()) > settings.max_steps
-    ):
-        raise InputError(
-            f"an episode has {longest:,} steps, more than max-steps; end it on a state to cut it off"
-        )
-    work = (
-        len(taken.state)
-        * len(episodes.states)
-        * (episodes.allowed.shape[1] if algorithm.control else 1)
-    )
-    if algorithm.traced and work > MAX_TRACE_WORK:
+
+
+def _check_lengths(episodes: Episodes, settings: Settings) -> None:
+    if settings.max_steps is not None:
+        longest = np.bincount(episodes.episode).max()
+        if longest > settings.max_steps:
+            raise InputError(
+                f"an episode has {longest:,} steps, more than max-steps; end it on a state to cut it off"
+            )
+    entries = episodes.allowed.size if settings.algorithm.control else len(episodes.states)
+    work = len(episodes.episode) * entries
+    if settings.algorithm.traced and work > MAX_TRACE_WORK:
         raise InputError(
             f"too large for traces: transitions × entries is {work:,}, past the limit of {MAX_TRACE_WORK:,}"
         )
 
 
-def _setting(
-    text: str,
-    header: Header | None,
-    given: Given,
-    world: World | None,
-    told: Told,
-    needs_world: bool,
-) -> tuple[Settings, World | None, bool]:
-    """What is `given` comes before the settings that a log carries, and those before the world's."""
-    with located(told.source or "the episodes"):
-        carried = carried_by(text, header, given)
+def _settings_and_world(
+    given: Given, carried: Carried, world: World | None, told: Told, needs_world: bool
+) -> tuple[Settings, World | None]:
+    """What is `given` overrides the settings that a log carries, and those override the world's."""
     given = {key: value for key, value in given.items() if value is not None}
     usual = defaults(world) if world else Settings("q-learning" if told.actions else "td0")
     settings = usual.changed(carried.settings).changed(given)
@@ -187,7 +176,7 @@ def _setting(
             raise InputError(f"{world.name} says that itself; leave out --{option} or --world")
     elif lacks_actions and carried.settings:
         raise InputError("this log was not made on a built-in world; give its map with --world")
-    return settings, world, bool(carried.settings)
+    return settings, world
 
 
 def pose(
@@ -200,16 +189,21 @@ def pose(
         init = parse_init(given.get("init"))
     with located("--order"):
         order = None if told.order is None else parse_order(told.order)
-    given |= {"init": init.common} if "init" in given else {}
-    settings, world, carried = _setting(text, header, given, world, told, needs_world)
+    if "init" in given:
+        given["init"] = init.common
+    source = told.source or "the episodes"
+    with located(source):
+        carried = carried_by(text, header, given)
+    settings, world = _settings_and_world(given, carried, world, told, needs_world)
     algorithm = settings.algorithm
     collector = Collector(
         world, OwnNames.given([*told.actions], [*told.terminal], text), algorithm.control
     )
-    with located(told.source or "the episodes"):
+    with located(source):
         in_blocks = world is not None and settings.in_blocks(world)
-        ahead = algorithm.target_needs_next_action
-        reading, read_as = read_experience(text, header, order, collector, ahead, in_blocks)
+        reading, read_as = read_experience(
+            text, header, order, collector, algorithm.target_needs_next_action, in_blocks
+        )
     with located("--init"):
         parts = parts_of(
             init, collector.names, world, None if init_order is None else str(init_order)
@@ -217,7 +211,8 @@ def pose(
     episodes, table = collector.collected(), None
     if world is None:
         _check_names(episodes, parts)
-    _check(episodes, settings)
+    _check_actions(episodes, settings)
+    _check_lengths(episodes, settings)
     if parts:
         entries = episodes.allowed & np.isin(range(len(episodes.states)), episodes.listed)[:, None]
         rest = common_value(settings.init)
@@ -233,7 +228,7 @@ def pose(
         table,
         world,
         _match_outcomes(world, episodes) if world else None,
-        carried,
+        bool(carried.settings),
         reading,
         read_as,
         collector.knows_actions or bool(init.table is not None and table and table.actions),

@@ -37,13 +37,13 @@ def _is_missing(text: str) -> bool:
     return is_blank(text) or text.strip().lower() == "nan"  # As pandas writes it.
 
 
-def _counter(text: str) -> int:
+def _whole_number(text: str) -> int:
     if text.isascii() and text.isdigit() and len(text) < 16:
         return int(text)
     return whole(re.sub(r"[,.\s](?=\d{3}\b)|[.,]0+$", "", text), "a count", 0, 10**15)
 
 
-def _labels() -> Callable[[str], int]:
+def _episode_counter() -> Callable[[str], int]:
     """Counts the changes in a column. An empty cell is part of a merged one above it."""
     last, changes = "", 0
 
@@ -76,8 +76,8 @@ class _Columns:
         columns, self._collector, self._form = [*form.columns], collector, form
         self.place = {name: columns.index(name) for name in COLUMNS if name in columns}
         self._readers: dict[str, Callable[[str], Any]] = {
-            "episode": _Memo(_counter).__getitem__ if form.is_log else _labels(),
-            "step": _counter,
+            "episode": _Memo(_whole_number).__getitem__ if form.is_log else _episode_counter(),
+            "step": _whole_number,
             "terminated": _Memo(flag).__getitem__,
             "truncated": _Memo(flag).__getitem__,
             "state": _Memo(self._state).__getitem__,
@@ -121,7 +121,9 @@ class _Columns:
         try:
             return np.fromiter(map(read, left), kind, len(texts))
         except InputError as error:
-            raise self._error(name, lines[-1 - len([*left])], error) from None
+            # The text at fault is the last that was taken from the iterator.
+            row = len(texts) - len([*left]) - 1
+            raise self._error(name, lines[row], error) from None
 
     def _batch(self, rows: Sequence[Row]) -> dict[str, Array]:
         lines, cells = zip(*rows, strict=True)
@@ -142,8 +144,9 @@ class _Columns:
                 log[name] = self._column(name, texts[name], lines)
         if "next_state" in texts:
             ends = log["next_state"] == TERMINAL
-            undone = ends & ~log["terminated"] & ~log["truncated"] & ("terminated" in texts)
-            for row in np.flatnonzero(undone)[:1].tolist():
+            undone = ends & ~log["terminated"] & ~log["truncated"]
+            if "terminated" in texts and undone.any():
+                row = int(undone.argmax())
                 problem = (
                     f"{quoted(texts['next_state'][row])} is terminal, but this row is not done"
                 )
@@ -198,8 +201,8 @@ def _ends(log: dict[str, Array], place: dict[str, int], form: RowForm) -> Bools:
 
 
 def _refuse(rows: Bools, log: dict[str, Array], problem: str) -> None:
-    for line in log["line"][rows][:1].tolist():
-        raise InputError(f"line {line}: {problem}")
+    if rows.any():
+        raise InputError(f"line {log['line'][rows.argmax()]}: {problem}")
 
 
 def _with_next_states(log: dict[str, Array], has_flags: bool) -> dict[str, Array]:
@@ -243,14 +246,17 @@ def read_rows(rows: Iterable[Row], form: RowForm, collector: Collector) -> None:
     if "next_state" not in place:
         log = _with_next_states(log, "terminated" in place)
     over = log["over"]
-    _refuse(
-        (log["action"] == NO_ACTION) & collector.control, log, "control needs this step's action"
-    )
+    if collector.control:
+        _refuse(log["action"] == NO_ACTION, log, "control needs this step's action")
     # A row's own A′ stands, even where the next row takes another action. That is reported.
-    ahead = log["next_action"]
-    ahead[:-1] = np.where(over[:-1] | (ahead[:-1] != NO_ACTION), ahead[:-1], log["action"][1:])
+    next_action = log["next_action"]
+    next_action[:-1] = np.where(
+        over[:-1] | (next_action[:-1] != NO_ACTION), next_action[:-1], log["action"][1:]
+    )
     collector.add_all(
-        Transitions(log["state"], log["action"], log["reward"], log["next_state"], ahead, over),
+        Transitions(
+            log["state"], log["action"], log["reward"], log["next_state"], next_action, over
+        ),
         episode=np.append(1, 1 + ((np.diff(log["episode"]) != 0) | over[:-1]).cumsum()),
         line=log["line"],
         column=np.broadcast_to(place["state"] + 1, len(over)),

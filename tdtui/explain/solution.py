@@ -53,8 +53,10 @@ class Solution:
         return self._working.diverged
 
     def updates(self) -> Iterator[Worked]:
+        if not self.listing:
+            return
         done = 0
-        for worked in self._working.updates() if self.listing else ():
+        for worked in self._working.updates():
             yield worked
             reached = int(worked.row.max(initial=done))
             self._advance(reached - done)

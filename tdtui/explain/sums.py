@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
-from tdtui.explain.figures import Rounded, fitting, rounded, texts
 from tdtui.explain.problem import Problem
+from tdtui.explain.rounding import Rounded, printed_operands, rounded, texts
 from tdtui.explain.working import Worked
 from tdtui.learning.settings import Settings
 from tdtui.learning.targets import lambda_target
@@ -67,7 +67,7 @@ def _returns(problem: Problem, worked: Worked, listed: int, estimated: bool) -> 
     parts.append(discount * estimate)
     rest, shortened = worked.target - np.sum(parts, axis=0), worked.rewards[0] > listed
     target = rounded(worked.target, *parts)
-    *shown, shown_rest, shown_estimate = fitting(
+    *shown, shown_rest, shown_estimate = printed_operands(
         lambda *each: np.dot([*weights, shortened], each[:-1]) + discount * each[-1],
         target,
         *map(rounded, rewards),
@@ -91,12 +91,12 @@ def _returns(problem: Problem, worked: Worked, listed: int, estimated: bool) -> 
     return [text if ok else None for text, ok in zip(sums, fits.tolist(), strict=True)]
 
 
-def _blends(problem: Problem, worked: Worked) -> list[str]:
+def _lambda_returns(problem: Problem, worked: Worked) -> list[str]:
     """λ-returns that have a later one to lean on."""
     gamma, lam = problem.settings.gamma, problem.settings.lam
     reward, later = problem.episodes.transitions.reward[worked.row], worked.next_target
     target = rounded(worked.target, reward, gamma * (1 - lam) * worked.onward, gamma * lam * later)
-    shown = fitting(
+    shown = printed_operands(
         lambda R, V, G: R + gamma * ((1 - lam) * V + lam * G),
         target,
         *map(rounded, (reward, worked.onward, later)),
@@ -115,7 +115,7 @@ def _targets(problem: Problem, worked: Worked) -> list[str]:
     blended = ~np.isnan(worked.next_target) & (algorithm.terms is lambda_target)
     written = np.full(len(long), None, dtype=object)
     if blended.any():
-        written[blended] = _blends(problem, _rows(worked, np.flatnonzero(blended)))
+        written[blended] = _lambda_returns(problem, _rows(worked, np.flatnonzero(blended)))
     # Targets of one shape are written together, which is what keeps a million of them quick.
     shapes = 2 * np.minimum(worked.rewards, MOST_REWARDS + 1) + estimated
     for shape in np.unique(shapes[~blended]).tolist():
@@ -135,14 +135,14 @@ def _delta(worked: Worked) -> Rounded:
 
 def _deltas(worked: Worked) -> list[str]:
     delta = _delta(worked)
-    shown = fitting(np.subtract, delta, rounded(worked.target), rounded(worked.own_old))
+    shown = printed_operands(np.subtract, delta, rounded(worked.target), rounded(worked.own_old))
     return _filled("{} - {}", delta, *shown)
 
 
 def _dutch_updates(worked: Worked) -> list[str]:
     step, taken_off = worked.alpha * worked.trace, worked.own * worked.alpha * worked.delta_V
     new = rounded(worked.new, worked.old, step * worked.target, step * worked.own_old, taken_off)
-    old, alpha, delta, delta_V, trace = fitting(
+    old, alpha, delta, delta_V, trace = printed_operands(
         lambda old, alpha, delta, delta_V, trace: (
             old + alpha * (delta + delta_V) * trace - worked.own * alpha * delta_V
         ),
@@ -171,7 +171,7 @@ def _updates(settings: Settings, worked: Worked) -> list[str]:
     factors = [rounded(worked.alpha), _delta(worked)]
     if settings.algorithm.traced:
         factors.append(rounded(worked.trace))
-    shown = fitting(lambda old, *each: old + np.prod(each, axis=0), new, start, *factors)
+    shown = printed_operands(lambda old, *each: old + np.prod(each, axis=0), new, start, *factors)
     return _filled("{} + " + "·".join("{}" for _ in factors), new, *shown)
 
 

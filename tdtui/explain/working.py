@@ -15,6 +15,8 @@ from tdtui.learning.reference import DIVERGED_AT
 from tdtui.learning.settings import Settings
 from tdtui.learning.targets import full_return_target, n_step_target
 
+_NTH_BITS = 24
+
 
 class Worked(NamedTuple):
     """Updates, one for each entry that a transition changes."""
@@ -54,7 +56,8 @@ class Worked(NamedTuple):
 
 
 def _target_of(rows: Array) -> Ints:
-    number: Ints = rows["t"] << 24 | rows["nth"]
+    """One sortable number for each row's target: its transition, and which of that one's it is."""
+    number: Ints = rows["t"] << _NTH_BITS | rows["nth"]
     return number
 
 
@@ -79,23 +82,33 @@ def _worked(noted: Noted, settings: Settings, taken: Transitions, ends: Ints) ->
         rewards = np.minimum(last - row + 1, settings.n)
     elif settings.algorithm.terms is full_return_target:
         rewards = last - row + 1
-        last_estimate = _looked_up(read_for, estimates["estimate"], last << 24)
+        last_estimate = _looked_up(read_for, estimates["estimate"], last << _NTH_BITS)
     following = _looked_up(row[own], changes["target"][own], row + 1)
     planned = changes["planned"] > 0
     return Worked(
-        row, planned,
-        np.where(planned, changes["state"], taken.state[row]),
-        np.where(planned, changes["R"], taken.reward[row]),
-        np.where(planned, changes["S_next"], taken.onward[row]),
-        changes["table"], changes["state"], changes["action"], onward,
-        changes["target"], changes["delta"], changes["alpha"], changes["trace"],
-        changes["old"], changes["new"], changes["delta_V"], own,
+        row=row,
+        planned=planned,
+        origin=np.where(planned, changes["state"], taken.state[row]),
+        reward=np.where(planned, changes["R"], taken.reward[row]),
+        arrival=np.where(planned, changes["S_next"], taken.onward[row]),
+        table=changes["table"],
+        state=changes["state"],
+        action=changes["action"],
+        onward=onward,
+        target=changes["target"],
+        delta=changes["delta"],
+        alpha=changes["alpha"],
+        trace=changes["trace"],
+        old=changes["old"],
+        new=changes["new"],
+        delta_V=changes["delta_V"],
+        own=own,
         opens=np.diff(targets, prepend=-1) != 0,
         own_old=_looked_up(targets[own], changes["old"][own], targets),
         rewards=rewards,
         last_estimate=last_estimate,
         next_target=np.where(row < last, following, np.nan),
-    )  # fmt: skip
+    )
 
 
 class Working:

@@ -32,7 +32,9 @@ def rounded(values: Floats, *sources: Floats) -> Rounded:
     return Rounded(values, np.where(power < _MOST_FIGURES, np.maximum(decimals, 0), decimals))
 
 
-def fitting(formula: Callable[..., Floats], result: Rounded, *operands: Rounded) -> list[Floats]:
+def printed_operands(
+    formula: Callable[..., Floats], result: Rounded, *operands: Rounded
+) -> list[Floats]:
     """The operands as printed: with more figures wherever the result's last digit needs them."""
     wanted, unit = result.shown(), 10.0**-result.decimals
     more = np.zeros_like(result.decimals)
