@@ -28,7 +28,8 @@ class Checkpoints:
 
     def last_where(self, holds: Callable[[Checkpoint], bool]) -> int:
         """For a condition that holds up to some step, and not after it."""
-        return self._steps[bisect_left(self._steps, True, key=lambda at: not holds(self[at])) - 1]
+        first_failing = bisect_left(self._steps, True, key=lambda at: not holds(self[at]))
+        return self._steps[first_failing - 1]
 
     def spaced(self, gap: int, before: int) -> list[int]:
         """The steps of some, at least `gap` apart, with the last one that comes `before`."""
@@ -73,7 +74,8 @@ class Checkpoints:
         steps = self._steps
         at = bisect_left(steps, cursor)
         needed = {steps[-1], *steps[max(at - _KEPT_NEAR_CURSOR + 1, 0) : at + 1]}
-        gap = steps[-1] / max(0.75 * BUDGET / (self._bytes / len(steps)) - len(needed), 1)
+        affordable = 0.75 * BUDGET / (self._bytes / len(steps))
+        gap = steps[-1] / max(affordable - len(needed), 1)
         # Powers of two nest, so that thinning again and again leaves no wide holes.
         gap = 1 << int(gap).bit_length()
         kept = steps[:1]

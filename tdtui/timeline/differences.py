@@ -38,7 +38,9 @@ def _edits(old: World, new: World) -> list[str]:
         cells = [f"{len(cells)} cells edited"]
     if was.wind != now.wind:
         cells.append("wind edited")
-    return cells or ([] if old.spec == new.spec else ["map changed"])
+    if not cells and old.spec != new.spec:
+        return ["map changed"]
+    return cells
 
 
 def differences(earlier: Setup, later: Setup) -> list[str]:

@@ -56,7 +56,8 @@ class Journal:
         return {"world": self.world_number(setup.world), "learners": self._learners(setup)}
 
     def grown(self, branch: Branch) -> None:
-        script, fields = branch.script, dict[str, Any]()
+        script = branch.script
+        fields: dict[str, Any] = {}
         if branch.origin == "compare":
             fields["learners"] = [self._learners(setup) for setup in script.setups.values()]
         elif branch.origin == "start":

@@ -31,22 +31,23 @@ class Keeper:
         self.news: News | None = None
         """Until it has been told."""
         self._known_failure = ""
-        self._card: store.Card | None = None
+        self._card: store.ResumeCard | None = None
 
     def open_file(self, named: Path | None = None, force: bool = False) -> None:
         try:
-            self.file.save_as(path := named or store.new_path(), force)
+            path = named or store.new_path()
+            self.file.save_as(path, force)
         except InputError as error:
             if named is not None:
                 self.go_on_in_a_copy(str(error))
             elif not self.file.failure:
                 self.file.failure = str(error)
         else:
-            self._card = store.Card(path)
-            self._card.date(0)
+            self._card = store.ResumeCard(path)
+            self._card.set_date(0)
             self.note_key()
 
-    def go_on_in(self, file: LiveFile, card: store.Card) -> None:
+    def go_on_in(self, file: LiveFile, card: store.ResumeCard) -> None:
         self.file.go_on_in(file)
         self._card = card
 
@@ -61,11 +62,12 @@ class Keeper:
         if self.replaying:
             self.replaying, self.used = False, True
             self.go_on_in_a_copy("a replay never changes its file")
-            self.news = self.news and self.news._replace(bad=False)
+            if self.news is not None:
+                self.news = self.news._replace(bad=False)
 
     def note_key(self) -> None:
         if self.used and self._card is not None and not self.file.taken_over:
-            self._card.date(time.time_ns())
+            self._card.set_date(time.time_ns())
 
     def write(self, line: bytes = b"") -> None:
         """May be called from any thread. With no line, it only sees that all is well."""
@@ -76,9 +78,9 @@ class Keeper:
                 if _MORE_THAN_LOOKING.search(file.unwritten):
                     self.go_on_in_a_copy("it had more than the other tdtui could read")
             elif file.failure != self._known_failure:
-                self._meet_failure()
+                self._handle_failure_or_recovery()
 
-    def _meet_failure(self) -> None:
+    def _handle_failure_or_recovery(self) -> None:
         file = self.file
         if not file.failure:
             self.news = News("The journal has caught up, and lacks nothing.", bad=False)

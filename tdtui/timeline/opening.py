@@ -44,7 +44,7 @@ def replayed(saved: SavedSitting, branch: int | None = None) -> Sitting:
 
 def resumed(saved: SavedSitting) -> Sitting:
     """Carry on in the same file or, if that cannot be written, in a copy."""
-    keeper, card = Keeper(_without_file(saved)), store.Card(saved.path)
+    keeper, card = Keeper(_without_file(saved)), store.ResumeCard(saved.path)
     card.keep_date()
     try:
         file = claim(saved.path, saved.text, holder_yields=saved.version > 1)

@@ -223,7 +223,8 @@ class Run:
 
     def take(self, count: int, episodes: int | None = None, steps_ahead: float = 0) -> Stretch:
         """One stretch of at most `count` steps, which stops early once `episodes` have ended."""
-        self.record, count, states = None, min(count, LONGEST_STRETCH), len(self.world.states)
+        self.record = None
+        count, states = min(count, LONGEST_STRETCH), len(self.world.states)
         if self._keeps_history and states > _FEW_STATES:
             count = min(count, next_sample(self.step, states) - self.step)
         samples = self._blank_samples(count)

@@ -19,6 +19,7 @@ from tdtui.worlds.world import World
 MAX_STEPS = 100_000_000
 MAX_NOTE = 120
 Check = tuple[tuple[int, float], ...]
+"""For each learner: a checksum of its outcomes, and the sum of the sizes of its values."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ class Setup:
 
         Only a what-if sets one of these apart.
         """
-        prediction = not self.learners[0].algorithm.control
-        return ("gamma", "seed", "max-steps") + ("policy", "epsilon") * prediction
+        if self.learners[0].algorithm.control:
+            return "gamma", "seed", "max-steps"
+        return "gamma", "seed", "max-steps", "policy", "epsilon"
 
     def changed(self, index: int, given: Given) -> Setup:
         settings = resolve(self.world, given, self.learners[index])
@@ -118,7 +120,9 @@ class Script:
     """By step and learner. Release 1 left an agent inside a new wall, and its journals keep their run."""
 
     def move_of(self, learner: int, step: int) -> Move | None:
-        return (self.detours.get(step) if learner else None) or self.moves.get(step)
+        if learner and step in self.detours:
+            return self.detours[step]
+        return self.moves.get(step)
 
     def actions_of(self, learner: int) -> Array | None:
         """Compared predictions see the same transitions."""
@@ -152,14 +156,16 @@ class Script:
     def until(self, step: int) -> Script:
         """A copy without what came after `step`."""
         return Script(
-            {at: setup for at, setup in self.setups.items() if at <= step},
-            {at: move for at, move in self.moves.items() if at < step},
-            {at: note for at, note in self.marks.items() if at <= step},
-            {at: check for at, check in self.checks.items() if 0 < at <= step},
-            step,
-            {learner: rows[:step] for learner, rows in self.actions.items()},
-            {at: move for at, move in self.detours.items() if at < step},
-            frozenset((at, settings) for at, settings in self.release_1_changes if at <= step),
+            setups={at: setup for at, setup in self.setups.items() if at <= step},
+            moves={at: move for at, move in self.moves.items() if at < step},
+            marks={at: note for at, note in self.marks.items() if at <= step},
+            checks={at: check for at, check in self.checks.items() if 0 < at <= step},
+            horizon=step,
+            actions={learner: rows[:step] for learner, rows in self.actions.items()},
+            detours={at: move for at, move in self.detours.items() if at < step},
+            release_1_changes=frozenset(
+                (at, settings) for at, settings in self.release_1_changes if at <= step
+            ),
         )
 
     def copy(self) -> Script:
@@ -177,13 +183,19 @@ class Script:
     def retold(self, setups: list[Setup]) -> Script:
         """A copy with other learners, and a setup in place of each of its own."""
         pairs = list(zip(self.setups.values(), setups, strict=True))
-        if self.setups[0].learners[0].algorithm.control != setups[0].learners[0].algorithm.control:
+        control = setups[0].learners[0].algorithm.control
+        if self.setups[0].learners[0].algorithm.control != control:
             raise InputError("a learner of V and a learner of Q cannot share a run")
+
+        def is_unchanged(learner: int) -> bool:
+            own = slice(learner, learner + 1)  # A setup may have no such learner.
+            return all(old.learners[own] == new.learners[own] for old, new in pairs)
+
+        # In prediction, the actions do not depend on what is learned.
         actions = {
             learner: rows
             for learner, rows in self.actions.items()
-            if not setups[0].learners[0].algorithm.control
-            or all(old.learners[learner:][:1] == new.learners[learner:][:1] for old, new in pairs)
+            if not control or is_unchanged(learner)
         }
         script = replace(self.copy(), setups=dict(zip(self.setups, setups, strict=True)))
         script.actions = actions

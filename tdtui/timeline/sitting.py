@@ -17,7 +17,7 @@ KEPT_TIMELINES = 2
 POSITION_EVERY = 0.4
 """Seconds, in play."""
 UNATTENDED = 1000
-"""Long after the last key, this part of the time since: a month of play then takes under 1 MB."""
+"""Long after the last key, the gap is the time since over this. A month of play takes under 1 MB."""
 
 
 class Sitting:
@@ -58,7 +58,8 @@ class Sitting:
         return self._kept.pop(branch, None) or Timeline(branch.script)
 
     def _keep(self, branch: Branch, timeline: Timeline) -> None:
-        self._kept = dict([*self._kept.items(), (branch, timeline)][-KEPT_TIMELINES:])
+        oldest_first = [*self._kept.items(), (branch, timeline)]
+        self._kept = dict(oldest_first[-KEPT_TIMELINES:])
 
     def _grow(
         self, left: Timeline, script: Script, origin: Origin, step: int, title: str = ""
@@ -159,7 +160,8 @@ class Sitting:
             self._viewed[branch] = step
             return
         self._noted_at = time.monotonic()
-        self._lacks_check |= step != branch.position
+        if step != branch.position:
+            self._lacks_check = True
         fields: dict[str, Any] = {}
         if script.horizon not in (step, self._noted_horizon):
             fields["horizon"] = script.horizon

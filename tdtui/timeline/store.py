@@ -28,7 +28,7 @@ def new_path() -> Path:
         return with_folders(state_folder() / name)
 
 
-class Card:
+class ResumeCard:
     """Holds a journal's path, and is dated by the latest key.
 
     The journal's own date will not do: an abandoned run that plays on keeps it the newest.
@@ -37,7 +37,7 @@ class Card:
     def __init__(self, journal: Path) -> None:
         self._journal, self._path = journal.resolve(), state_file(_CARDS, journal)
 
-    def date(self, nanoseconds: int) -> None:
+    def set_date(self, nanoseconds: int) -> None:
         name = os.fsencode(self._journal)
         with suppress(OSError):
             if not self._path.is_file() or self._path.stat().st_size != len(name):
@@ -48,7 +48,7 @@ class Card:
         """Before a journal that has no card yet is written to."""
         with suppress(OSError):
             if not self._path.exists():
-                self.date(self._journal.stat().st_mtime_ns)
+                self.set_date(self._journal.stat().st_mtime_ns)
 
 
 def discard(journal: Path) -> None:

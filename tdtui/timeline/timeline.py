@@ -4,6 +4,7 @@ import math
 import time
 from bisect import bisect_right
 from collections.abc import Generator
+from typing import NamedTuple
 
 from tdtui.base.checks import InputError
 from tdtui.learning.learner import Learner, Move, Stretch
@@ -28,10 +29,17 @@ Job = Generator[None]
 """Long work, which yields every few milliseconds so that it can be paused or dropped."""
 
 
+class _BeforeChange(NamedTuple):
+    """The runs at a step that has a change, as they were before it."""
+
+    runs: Checkpoint
+    check: Check
+
+
 def _agree(found: Check, expected: Check) -> bool:
     return len(found) == len(expected) and all(
-        a[0] == b[0] and math.isclose(a[1], b[1], rel_tol=1e-9, abs_tol=1e-9)
-        for a, b in zip(found, expected, strict=True)
+        checksum == its_checksum and math.isclose(size, its_size, rel_tol=1e-9, abs_tol=1e-9)
+        for (checksum, size), (its_checksum, its_size) in zip(found, expected, strict=True)
     )
 
 
@@ -75,7 +83,7 @@ class Timeline:
         """The steps that take about `seconds_a_stretch`."""
         self.checkpoints = Checkpoints()
         self.checkpoints.add(0, self._save())
-        self._unchanged: tuple[Checkpoint, Check] | None = None
+        self._before_change: _BeforeChange | None = None
         self._stops: list[int] | None = None
 
     def _dictate(self) -> None:
@@ -99,7 +107,9 @@ class Timeline:
         return ends
 
     def check(self) -> Check:
-        return self._unchanged[1] if self._unchanged else tuple(run.check() for run in self.runs)
+        if self._before_change is not None:
+            return self._before_change.check
+        return tuple(run.check() for run in self.runs)
 
     def _save(self) -> Checkpoint:
         return [run.save() for run in self.runs]
@@ -109,7 +119,7 @@ class Timeline:
 
     def keep_checkpoint(self) -> None:
         """Not after a change at this step, since the state before that is gone."""
-        if self._unchanged is None:
+        if self._before_change is None:
             self.checkpoints.add(self.step, self._save())
 
     def _load(self, runs: Checkpoint, setup: Setup) -> None:
@@ -122,10 +132,10 @@ class Timeline:
         """Bring in this step's change, always from the state before any change at this step."""
         if self.step and self.step in self.script.setups:
             records = [run.record for run in self.runs]
-            if self._unchanged is None:
-                self._unchanged = self._save(), self.check()
+            if self._before_change is None:
+                self._before_change = _BeforeChange(self._save(), self.check())
             else:
-                self._load(self._unchanged[0], self.script.setup_before(self.step))
+                self._load(self._before_change.runs, self.script.setup_before(self.step))
             self.setup, self.stride = self.script.setups[self.step], FIRST_STRIDE
             for run, record, settings in zip(self.runs, records, self.setup.learners, strict=True):
                 leaves_wall = (self.step, settings) not in self.script.release_1_changes
@@ -141,7 +151,7 @@ class Timeline:
 
     def restore(self, checkpoint: int) -> None:
         self._load(self._saved_at(checkpoint), self.script.setup_before(checkpoint))
-        self._unchanged = None
+        self._before_change = None
         self._apply_change()
 
     def _next_stop(self) -> int:
@@ -168,9 +178,10 @@ class Timeline:
         Only a single step leaves a record.
         """
         self._check_limit()
-        start, (first, *others) = self.step, self.runs
+        start = self.step
+        first, *others = self.runs
         ahead = count if episodes is None else min(count, episodes - first.episodes)
-        self._unchanged = None
+        self._before_change = None
         if count > 1:  # Each driven move renews the stops, and they may be many.
             count = min(count, self._next_stop() - start)
         if count == 1:
@@ -215,10 +226,13 @@ class Timeline:
         if not checkpoint <= self.step <= step or (self.step == step and not self.has_record):
             self.restore(checkpoint)
         # A step back from far leaves a checkpoint on its way, for the next ones.
-        crumb = step - max(self.stride // 8, 32) if stepping_back else -1
+        waypoint = step - max(self.stride // 8, 32) if stepping_back else -1
         while self.step < step:
-            self.advance(crumb - self.step if self.step < crumb else max(step - self.step - 1, 1))
-            if self.step == crumb:
+            if self.step < waypoint:
+                self.advance(waypoint - self.step)
+            else:  # The last step is taken alone, so that it leaves a record.
+                self.advance(max(step - self.step - 1, 1))
+            if self.step == waypoint:
                 self.keep_checkpoint()
             if step - self.step > 1:
                 yield

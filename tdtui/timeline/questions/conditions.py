@@ -49,7 +49,7 @@ class Condition(NamedTuple):
         return self.name in ("optimal", "error")
 
 
-def _misfit(name: str, settings: Settings) -> str:
+def _why_unusable(name: str, settings: Settings) -> str:
     """Why this learner has no use for a condition, if it has none."""
     algorithm = settings.algorithm
     if name in ("flip", "optimal") and not algorithm.finds_policy:
@@ -72,7 +72,7 @@ def examples(world: World, settings: Settings, state: int) -> dict[str, str]:
     return {
         example.format(state=world.states[state]): about
         for example, about in (EXAMPLES | backed_up).items()
-        if not _misfit(re.split(r"\W", example)[0], settings)
+        if not _why_unusable(re.split(r"\W", example)[0], settings)
     }
 
 
@@ -116,8 +116,8 @@ def parse_condition(text: str, world: World, settings: Settings) -> Condition:
     if len(text) > _LONGEST:
         raise InputError(f"a condition has at most {_LONGEST} characters")
     condition = _parsed(text.strip().strip("'\"`").strip(), world, settings)
-    if misfit := _misfit(condition.name, settings):
-        raise InputError(misfit)
+    if reason := _why_unusable(condition.name, settings):
+        raise InputError(reason)
     return condition
 
 

@@ -17,7 +17,7 @@ from tdtui.timeline.questions.conditions import about_state
 from tdtui.timeline.questions.scanner import Found, Scanner, Scout
 from tdtui.timeline.timeline import Job, Timeline
 from tdtui.worlds.ways import ways_from
-from tdtui.worlds.world import World
+from tdtui.worlds.world import MAX_ACTIONS, World
 
 KEPT_UPDATES = 400_000
 _KEPT_PAGES = 3
@@ -51,7 +51,8 @@ def entry_named(text: str, world: World, settings: Settings) -> tuple[int, int |
 
 
 def _actions(arrows: int) -> Flip:
-    return tuple(action for action in range(64) if arrows >> action & 1)
+    """`arrows` has a bit for each greedy action."""
+    return tuple(action for action in range(MAX_ACTIONS) if arrows >> action & 1)
 
 
 def _is_sampled(nth: Ints) -> Array:
@@ -79,6 +80,7 @@ class History:
         self._pages: dict[int, Array] = {}
         self._kept = 0
         self._flipped, self._arrows = array("q"), array("q")
+        """For each flip: the number of its update, and the greedy actions after it."""
         self.counts = np.zeros(len(timeline.setup.world.actions), np.intp)
         self.samples: dict[Entry, Floats] = {}
         """Enough rows of step and new value for a chart."""

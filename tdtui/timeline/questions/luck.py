@@ -93,8 +93,9 @@ class Luck:
             )
             for learner in range(len(self._scripts)):
                 trials = [self._trial(learner, seed) for seed in seeds]
-                each = _threads().map if together else map
-                while any(list(each(lambda trial: next(trial, False), trials))):
+                map_over = _threads().map if together else map
+                # Every trial takes one stretch. The list keeps `any` from stopping at the first.
+                while any(list(map_over(lambda trial: next(trial, False), trials))):
                     yield
             self.scanned = seeds.stop
 
