@@ -161,3 +161,15 @@ def test_an_edited_map_saves_and_opens_as_the_same_world(name):
     assert [world.layout.kinds[s] for s in (0, 2, 6)] == ["cliff", "goal", "start"]
     assert (world.layout.payments[4], world.layout.wind[1], world.start[6]) == (-7.5, 1, 1)
     assert same_table(parse_map(editing.map_text(world)), world)
+
+
+@pytest.mark.parametrize("text", [None, b"SG", ["SF", "FG"]])
+def test_a_map_that_is_not_text_is_refused_in_words(text):
+    with pytest.raises(InputError, match="a map must be text"):
+        parse_map(text)
+
+
+def test_the_symbols_of_a_parsed_map_are_a_dict():
+    assert same_table(parse_map("S0G", symbols={"0": "."}), parse_map("S.G", map_format="plain"))
+    with pytest.raises(InputError, match="symbols must be a dict"):
+        parse_map("S0G", symbols="0=floor")

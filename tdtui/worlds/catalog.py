@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -85,6 +86,9 @@ def _from_toml(text: str, name: str) -> World:
 def parse_map(
     text: str, name: str = "map", map_format: str | None = None, symbols: Symbols | None = None
 ) -> World:
+    typed(text, "a map", str)
+    if symbols and not isinstance(symbols, Mapping):
+        raise InputError(f"symbols must be a dict such as {{'0': '.'}}, not {quoted(symbols)}")
     map_format = map_format and one_of(map_format, "map format", MAP_FORMATS)
     if map_format == "toml" or (map_format is None and _TOML.search(text)):
         if symbols:
