@@ -70,3 +70,10 @@ def test_a_map_is_asked_for_and_never_opened_by_the_log():
 def test_another_programs_settings_column_is_passed_over():
     Path("s.csv").write_text("episode,state,reward,next_state,terminated,settings\n1,A,1,B,1,lr 3")
     assert cli_json("explain s.csv --alpha 0.5")["values"] == {"A": 0.5}
+
+
+def test_a_settings_column_in_capitals_is_read_and_not_called_left_out():
+    ran = cli_json(f"{RUN} --log s.csv")
+    pd.read_csv("s.csv").rename(columns=str.upper).to_csv("capitals.csv", index=False)
+    assert cli_json("explain capitals.csv --final")["q"] == ran["q"]
+    assert "SETTINGS" not in cli("explain capitals.csv --final")

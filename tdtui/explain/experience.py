@@ -124,7 +124,7 @@ def _check_unused(text: str, header: Header, columns: list[str | None]) -> None:
     rows = [cells for _, cells in islice(header.rows(text), _SAMPLE)]
     states = [cells[columns.index("state")] for cells in rows]
     for at, name in enumerate(header.names):
-        if not name or columns[at] or name == SETTINGS_COLUMN:
+        if not name or columns[at] or name.lower() == SETTINGS_COLUMN:
             continue
         cells = [row[at] for row in rows]
         links = {cell for cell, state in zip(cells, states[1:], strict=False) if cell == state}
@@ -188,7 +188,9 @@ def _read_table(
     form = RowForm(columns, is_log, in_blocks, done_covers_cut_offs="terminated" not in exact)
     read_rows(header.rows(text), form, collector)
     pairs = zip(header.names, columns, strict=True)
-    unused = [name for name, column in pairs if name and not column and name != SETTINGS_COLUMN]
+    unused = [
+        name for name, column in pairs if name and not column and name.lower() != SETTINGS_COLUMN
+    ]
     left_out = f", leaving out {', '.join(unused[:6])}" if unused else ""
     return reading, _in_words(reading) + left_out
 
