@@ -289,3 +289,11 @@ def test_a_long_file_with_no_header_reads_as_its_tuples_do():
     rows[-1] = rows[-1].replace("False", "True")
     as_tuples = explained("\n".join(f"({row})" for row in rows), options)
     assert explained("\n".join(rows), options) == as_tuples
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"), [(3, "So does 1 later row."), (4, "So do 2 later rows.")]
+)
+def test_further_next_actions_that_were_not_taken_are_counted(rows, said):
+    log = "s,a,r,s2,a2\n" + "A,left,0,A,right\n" * rows
+    assert said in " ".join(cli("explain - --algo sarsa --final", input=log).split())

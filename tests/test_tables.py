@@ -287,3 +287,8 @@ def test_the_limit_counts_values_and_not_labels_or_blank_lines(monkeypatch):
     assert read_sheet(text).values.shape == (100, 2)
     with pytest.raises(InputError, match="limit of 200"):
         read_sheet(text + "100,0.5,1")
+
+
+def test_a_table_of_one_state_is_reported_in_the_singular():
+    Path("one.csv").write_text("state,value\nA,0.2\n")
+    assert "as V for 1 state;" in cli("explain A,0,B,1 --init one.csv")

@@ -30,7 +30,9 @@ def next_action_report(problem: Problem) -> str:
         return ""
     row = int(rows[0])
     said, took = (quoted(episodes.actions[a]) for a in (planned[row], taken.action[row + 1]))
-    more = f" So do {len(rows) - 1:,} later rows." if len(rows) > 1 else ""
+    later, more = len(rows) - 1, ""
+    if later:
+        more = f" So {'does' if later == 1 else 'do'} {count(later, 'later row')}."
     return (
         f"Line {episodes.line[row]} has a next_action, {said}, that is not the action then taken, "
         f"{took}.{more} SARSA must take the A′ of its target, so whatever made these rows probably "

@@ -11,7 +11,7 @@ import numpy as np
 from tdtui.base.arrays import Bools, any_along
 from tdtui.base.checks import LARGEST_NUMBER, InputError, as_number, located, number, quoted
 from tdtui.base.files import read_text
-from tdtui.base.names import split_entry
+from tdtui.base.names import count, split_entry
 from tdtui.base.numpy_files import read_npy
 from tdtui.base.sheets import rejoined
 from tdtui.learning.initial import BY_NAME, ORDER, Initial
@@ -124,7 +124,7 @@ def initial_of(
         entry = f"Q({states[state]},{actions[action]})" if is_q else f"V({states[state]})"
         raise InputError(f"{name}: {entry} is not a number within ±{LARGEST_NUMBER:,.0f}")
     given = entries & ~np.isnan(values)
-    facts = [f"{'Q' if is_q else 'V'} for {any_along(given, 1).sum():,} states"]
+    facts = [f"{'Q' if is_q else 'V'} for {count(int(any_along(given, 1).sum()), 'state')}"]
     facts += [fact for part in parts for fact in part.assumed]
     if (entries & ~given).any():
         facts.append(f"all else starts at {rest:g}")
