@@ -201,6 +201,25 @@ def test_a_lake_whose_goal_is_cut_off_says_so():
     assert path_note(world, path) == "the path ends in a hole after 2 steps"
 
 
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [("lake", "the path waits at r0c0 for a slip"), ("cliff", "the path loops at r3c0")],
+)
+def test_a_path_into_a_wall_loops_only_if_it_cannot_slip_on(name, note):
+    world = load_world(name)
+    q = np.zeros(world.allowed.shape)
+    q[:, world.actions.index("left")] = 1
+    assert path_note(world, greedy_path(world, q, world.active)) == note
+
+
+def test_the_best_policy_on_ice_is_not_said_to_loop():
+    report = " ".join(cli("run --world lake --algo value-iteration --episodes 100").split())
+    assert report.endswith("Greedy path waits at r0c0 for a slip.")
+    figure = cli("figure cliff --world lake --runs 1 --seed 3568")
+    assert "waits for a slip" in figure
+    assert "loops" not in figure
+
+
 def test_the_greedy_path_on_gymnasiums_lake_does_not_slip():
     setup = setup_of("gym:FrozenLake-v1")
     world = setup.world

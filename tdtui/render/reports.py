@@ -21,7 +21,14 @@ from tdtui.render.world.board import ruler_rows
 from tdtui.render.world.grid import grid_height
 from tdtui.render.world.looks import Looks
 from tdtui.render.world.marks import Marks
-from tdtui.render.world.views import GRID_VIEWS, NO_FINITE_VALUE, Field, scales_of, truth_field
+from tdtui.render.world.views import (
+    GRID_VIEWS,
+    NO_FINITE_VALUE,
+    PATH_WAITS,
+    Field,
+    scales_of,
+    truth_field,
+)
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World
 lazy from tdtui.render.world.graph import graph_height
@@ -94,7 +101,8 @@ def _facts(view: RunView, truth: Reference | None) -> Iterator[str]:
         yield f"RMS error {value(latest[-1, 2])}{when}."
     path = GRID_VIEWS["policy"].field(view, truth).note if not view.diverged else ""
     if path:
-        astray = "" if world.deterministic else ", if no move goes astray"
+        allows_for_chance = world.deterministic or path.startswith(PATH_WAITS)
+        astray = "" if allows_for_chance else ", if no move goes astray"
         yield f"Greedy {path.removeprefix('the ')}{astray}."
     if view.cut_offs:
         yield f"{count(view.cut_offs, 'episode')} cut off at max-steps; their targets bootstrap."

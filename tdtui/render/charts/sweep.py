@@ -17,6 +17,7 @@ from tdtui.render.charts.plots import Plot, Trace, averaged, episodes_a_point, m
 from tdtui.render.glyphs import LETTERS
 from tdtui.render.numbers import value
 from tdtui.render.palette import Ink, Palette
+from tdtui.render.world.views import way_out_of_loop
 from tdtui.worlds.world import World
 
 _PATH_CELLS = 30
@@ -73,6 +74,8 @@ def _draw_path(
     ending = {"ends": "", "loops": ", loops", "unexplored": ", unfinished"}[path.ending]
     if path.ends_in_a_hole(world):
         ending = ", ends in a hole"
+    elif path.ending == "loops" and (way_out := way_out_of_loop(world, path)):
+        ending = f", waits for {way_out}"
     canvas.centre(area, area.y, label + ending, palette.curve(index).strong)
     width = max(min(area.width // layout.columns, 3), 1)
     left = area.x + max(area.width - width * layout.columns, 0) // 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from tdtui.timeline.script import Setup
 from tdtui.worlds.world import World
 
 NO_FINITE_VALUE = "no finite value: γ is 1 and it may never end"
+PATH_WAITS = "the path waits"
 _TRUTH_IN_SCALE = 20
 """Times the largest reward. A truth far beyond it would flatten all that is learned for hours."""
 _QUICKLY_LEARNED = 200
@@ -164,9 +166,25 @@ def _policy(view: RunView, truth: Reference | None) -> Field:
     )
 
 
+def way_out_of_loop(world: World, path: Path) -> str:
+    """A path follows the likeliest outcomes. Gives what else may lead out of its loop, if anything."""
+    outcomes, loop = world.outcomes, path.states[path.states.index(path.states[-1]) :]
+    for state, following in pairwise(loop):
+        possible, next_state = world.possible[state], outcomes.next_state[state]
+        as_meant = outcomes.heading[state] == np.arange(len(world.actions))[:, None]
+        # A path does not keep its actions, so any that goes its way must have a way out.
+        goes_its_way = (possible & as_meant & (next_state == following)).any(axis=1)
+        leaves = (possible & ~np.isin(next_state, loop))[goes_its_way]
+        if len(leaves) and leaves.any(axis=1).all():
+            return "a slip" if (leaves & ~as_meant[goes_its_way]).any() else "a rarer outcome"
+    return ""
+
+
 def path_note(world: World, path: Path) -> str:
     steps, last = count(len(path.states) - 1, "step"), path.states[-1]
     if path.ending == "loops":
+        if way_out := way_out_of_loop(world, path):
+            return f"{PATH_WAITS} at {world.states[last]} for {way_out}"
         return f"the path loops at {world.states[last]}"
     if path.ending == "unexplored":
         return f"the path is unexplored after {steps}"
