@@ -78,3 +78,22 @@ def test_a_flip_belongs_to_the_update_that_made_it():
             assert before != update["flip"] == [a for a in q if q[a] == max(q.values())]
             flips += 1
     assert flips
+
+
+def test_in_a_comparison_the_model_panel_says_whose_model_it_is():
+    session = session_of("maze", algo="dyna-q")
+    assert re.search(r"Model of r2c0  ", press(session, "7", SMALL))
+    assert "Model of r2c0 · Dyna-Q" in press(session, "c", SMALL)
+    assert "Model of r2c0 · Prioritized" in press(session, "o a 'prioritized enter", SMALL)
+
+
+@pytest.mark.parametrize(
+    ("world", "algo", "keys", "title"),
+    [
+        ("bias", "double-q", "c", "Q₁ and Q₂ · Double Q"),
+        ("walk", "td0", "c 4", "Bias and variance · TD(0)"),
+        ("walk", "td-lambda", "c 3", "Two views of TD(λ) · TD(λ)"),
+    ],
+)
+def test_so_do_the_other_panels_of_one_learner(world, algo, keys, title):
+    assert title in press(session_of(world, algo=algo), keys)

@@ -71,6 +71,7 @@ def _draw_state(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
     rows = [_outcome(palette, beliefs, state, action) for action in shown]
     _draw_rows(canvas, area.inset(1), ["A", "S′", "R", ""], rows)
     title = [("Model of ", palette.text.strong), (state_name(world, state), palette.accent)]
+    title += scene.whose(palette)
     if len(shown) < len(actions):
         title.append((f" {len(shown)} of {len(actions)}", palette.dim))
     return Heading(title, [(f"{count(int(beliefs.known.sum()), 'pair')} seen", palette.dim)])

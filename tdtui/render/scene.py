@@ -8,6 +8,8 @@ from tdtui.exact.reference import Reference
 from tdtui.learning.lines_run import Progress
 from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.render.answers import Lucky, Supposed, Why
+from tdtui.render.canvas import Line
+from tdtui.render.palette import Palette
 from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup
@@ -103,6 +105,20 @@ class Scene(NamedTuple):
     @property
     def names(self) -> list[str]:
         return names_of(self.setup)
+
+    def short_name(self, learner: int) -> str:
+        """Without the algorithm, if both learners have the same."""
+        name = self.names[learner]
+        if self.setup.differs_in("algo"):
+            return name
+        return name.partition(", ")[2] or name
+
+    def whose(self, palette: Palette) -> Line:
+        """For the title of a panel that shows only the chosen one of two learners."""
+        if not self.compared:
+            return []
+        learner = self.display.learner
+        return [(" · ", palette.dim), (self.short_name(learner), palette.curve(learner))]
 
 
 def names_of(setup: Setup) -> list[str]:

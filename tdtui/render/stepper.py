@@ -66,9 +66,7 @@ def step_painters(scene: Scene) -> list[Painter]:
     def draw(canvas: Canvas, index: int) -> Heading:
         view, whose = scene.views[index], []
         if scene.compared:
-            ink, name = canvas.palette.curve(index), scene.names[index]
-            if len({settings.algo for settings in scene.setup.learners}) == 1:
-                name = name.partition(", ")[2] or name
+            ink, name = canvas.palette.curve(index), scene.short_name(index)
             # Learners that act for themselves are in different episodes.
             apart = (
                 view.settings.algorithm.control or scene.views[0].episode != scene.views[1].episode

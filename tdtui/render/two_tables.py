@@ -104,6 +104,7 @@ def draw_tables(canvas: Canvas, area: Rect, scene: Scene, _: object) -> Heading:
         key += [(f" {word} ", ink), (" ", palette.text)]
     title = [
         (" and ".join(own), palette.text.strong),
+        *scene.whose(palette),
         (f"  it acts on their mean, {mean}", palette.dim),
     ]
     return Heading(title, key[:-1] if palette.coloured else [])

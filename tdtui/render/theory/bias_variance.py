@@ -120,7 +120,7 @@ def draw_bias_variance(
     canvas: Canvas, area: Rect, scene: Scene, sampled: SampledTargets | None
 ) -> Heading:
     palette, area, diverged = canvas.palette, area.inset(1), scene.view.diverged
-    title = [("Bias and variance", palette.text.strong)]
+    title = [("Bias and variance", palette.text.strong), *scene.whose(palette)]
     if diverged or sampled is None:
         canvas.placeholder(area, "The values have diverged." if diverged else "Sampling episodes…")
         return Heading(title)

@@ -149,7 +149,7 @@ def _aside(views: TwoViews, width: int) -> str:
 
 def draw_two_views(canvas: Canvas, area: Rect, scene: Scene, views: TwoViews | None) -> Heading:
     palette, area, view = canvas.palette, area.inset(1), scene.view
-    title = [("Two views of TD(λ)", palette.text.strong)]
+    title = [("Two views of TD(λ)", palette.text.strong), *scene.whose(palette)]
     if views is None:
         canvas.placeholder(area, "Looking ahead to the episode's end…")
         return Heading(title)
