@@ -129,3 +129,13 @@ def test_an_action_is_plainly_greedy_only_if_the_screen_shows_it_as_the_best(alg
 
 def test_a_tiny_initial_value_is_drawn():
     assert "Waiting for the episode" in press(session_of(algo="mc", init=1e-300), "space")
+
+
+def test_the_hint_offers_the_tour_only_outside_it():
+    session = session_of()
+    assert "t starts a guided tour" in press(session, "")
+    screen = press(session, "t g '0 enter")
+    assert "space takes a step, and b takes it back." in screen
+    assert "guided tour" not in screen
+    assert "guided tour" not in press(session, "Z Z")
+    assert "guided tour" not in press(session, "z")

@@ -63,21 +63,7 @@ def world_painters(scene: Scene) -> list[Painter]:
 
 
 def step_painters(scene: Scene) -> list[Painter]:
-    def draw(canvas: Canvas, index: int) -> Heading:
-        view, whose = scene.views[index], []
-        if scene.compared:
-            ink, name = canvas.palette.curve(index), scene.short_name(index)
-            # Learners that act for themselves are in different episodes.
-            apart = (
-                view.settings.algorithm.control or scene.views[0].episode != scene.views[1].episode
-            )
-            unit = "sweep" if view.settings.algorithm.sweeps else "ep"
-            episode = f" {unit} {view.episode:,}" if apart else ""
-            whose = [(name, ink.strong), (f"{episode}  ", ink)]
-        sweeping = any(settings.algorithm.sweeps for settings in scene.setup.learners)
-        return draw_step(canvas, view, whose, sweeping)
-
-    return [partial(draw, index=index) for index in range(len(scene.views))]
+    return [partial(draw_step, scene=scene, learner=index) for index in range(len(scene.views))]
 
 
 def lower_painters(

@@ -13,6 +13,7 @@ from tdtui.learning.records import StepRecord, Waiting
 from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.palette import Palette
+from tdtui.render.scene import Scene
 from tdtui.render.step.online import online_remarks
 from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark, fit_remarks, remark
 from tdtui.render.step.returns import return_remarks
@@ -27,13 +28,21 @@ lazy from tdtui.render.step.planned import planned_remarks
 
 def _rule_remarks(settings: Settings, palette: Palette) -> list[Remark]:
     """What to show before the first step."""
-    algorithm, dim, key = settings.algorithm, palette.dim, palette.accent
-    stepping = [("space", key), (" takes a step, ", dim), ("b", key), (" takes it back, and ", dim)]
+    algorithm = settings.algorithm
     return [
         remark(ESSENTIAL, *in_colour(algorithm.target_formula, palette)),
         remark(ESSENTIAL, *in_colour(algorithm.update_formula, palette)),
-        remark(USEFUL, *stepping, ("t", key), (" starts a guided tour.", dim)),
     ]
+
+
+def _first_keys(scene: Scene, palette: Palette) -> Remark:
+    dim, key = palette.dim, palette.accent
+    if scene.banner is not None:  # In a tour, t leaves it.
+        rest = [(" takes a step, and ", dim), ("b", key), (" takes it back.", dim)]
+    else:
+        rest = [(" takes a step, ", dim), ("b", key), (" takes it back, and ", dim)]
+        rest += [("t", key), (" starts a guided tour.", dim)]
+    return remark(USEFUL, ("space", key), *rest)
 
 
 def _waiting(writer: Writer, waiting: Waiting) -> str:
@@ -59,8 +68,10 @@ def _remarks(record: StepRecord, palette: Palette) -> Iterator[Remark]:
         return
     if algorithm.sweeps:
         yield from expected_remarks(writer)
+    elif algorithm.waits:
+        yield from return_remarks(writer)
     else:
-        yield from return_remarks(writer) if algorithm.waits else online_remarks(writer)
+        yield from online_remarks(writer)
     if algorithm.plans:
         yield from planned_remarks(writer)
     if record.waiting:
@@ -81,21 +92,33 @@ def _title(view: RunView, palette: Palette) -> Line:
     return [(algorithm.title, palette.text.strong), (f"  {algorithm.about}", palette.dim)]
 
 
-def draw_step(canvas: Canvas, view: RunView, whose: Line, beside_a_sweep: bool = False) -> Heading:
-    """`whose` names the learner, in a comparison."""
-    palette, area = canvas.palette, canvas.area.inset(2)
+def _whose(scene: Scene, learner: int, palette: Palette) -> Line:
+    if not scene.compared:
+        return []
+    view, ink = scene.views[learner], palette.curve(learner)
+    # Learners that act for themselves are in different episodes.
+    apart = view.settings.algorithm.control or scene.views[0].episode != scene.views[1].episode
+    unit = "sweep" if view.settings.algorithm.sweeps else "ep"
+    episode = f" {unit} {view.episode:,}" if apart else ""
+    return [(scene.short_name(learner), ink.strong), (f"{episode}  ", ink)]
+
+
+def draw_step(canvas: Canvas, scene: Scene, learner: int) -> Heading:
+    palette, area, view = canvas.palette, canvas.area.inset(2), scene.views[learner]
     if view.record:
         remarks = step_remarks(view.record, palette, area.height + 6)
-        if beside_a_sweep:
+        if any(settings.algorithm.sweeps for settings in scene.setup.learners):
             remarks += sampling_remarks(view.record, palette)
     else:
-        remarks = _rule_remarks(view.settings, palette)
+        remarks = [*_rule_remarks(view.settings, palette), _first_keys(scene, palette)]
     lines, complete = fit_remarks(canvas, remarks, area.width, area.height)
     canvas.lines(area, lines)
-    more = [("z", palette.accent.running("details")), (" more", palette.dim.running("details"))]
+    whose, title = _whose(scene, learner, palette), _title(view, palette)
     if view.record is None:
-        return Heading([*whose, *_title(view, palette)[1 if whose else 0 :]])
-    return Heading([*whose, *_title(view, palette)], [] if complete else more)
+        # The learner's name takes the place of the algorithm's.
+        return Heading([*whose, *title[1:]] if whose else title)
+    more = [("z", palette.accent.running("details")), (" more", palette.dim.running("details"))]
+    return Heading([*whose, *title], [] if complete else more)
 
 
 def step_page(view: RunView, palette: Palette) -> list[Line]:
