@@ -5,7 +5,7 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.base.spans import span_of
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
-from tdtui.render.charts.plots import Plot, Trace, curve_trace, sparkline
+from tdtui.render.charts.plots import Plot, Polyline, curve_polyline, sparkline
 from tdtui.render.names import action_label, state_name
 from tdtui.render.numbers import fitted, paid, signed, value
 from tdtui.render.scales import round_up
@@ -100,8 +100,8 @@ def _draw_history(canvas: Canvas, area: Rect, scene: Scene, state: int, true: fl
     plot = Plot(canvas, area.below(2), (0, last), span_of(np.r_[values, true]))
     if np.isfinite(true):
         canvas.write(area.right - 8, area.y + 1, [("··· ", palette.text), ("true", palette.dim)])
-        plot.draw(Trace(np.array([0, last]), np.full(2, true), palette.text, ".", dotted=True))
-    plot.draw(curve_trace(palette, scene.display.learner, steps, values))
+        plot.draw(Polyline(np.array([0, last]), np.full(2, true), palette.text, ".", dotted=True))
+    plot.draw(curve_polyline(palette, scene.display.learner, steps, values))
 
 
 def draw_inspector(canvas: Canvas, area: Rect, scene: Scene) -> Heading:

@@ -11,7 +11,7 @@ from tdtui.exact.best import Best
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.labels import EndLabel, label_ends, marked_name
 from tdtui.render.charts.lineup import ERROR, Lineup, line_up, measure_of
-from tdtui.render.charts.plots import Plot, Trace, curve_trace, plot_height
+from tdtui.render.charts.plots import Plot, Polyline, curve_polyline, plot_height
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
@@ -75,13 +75,13 @@ def short_names(canvas: Canvas, names: Sequence[str], room: int) -> list[str]:
 
 
 def _end_labels(
-    canvas: Canvas, area: Rect, traces: list[Trace], names: Sequence[str], room: int
+    canvas: Canvas, area: Rect, polylines: list[Polyline], names: Sequence[str], room: int
 ) -> list[EndLabel]:
     if len(names) > plot_height(area):
         return []
     return [
-        EndLabel(trace, marked_name(canvas.palette, trace.mark, name), trace.ink)
-        for trace, name in zip(traces, short_names(canvas, names, room), strict=False)
+        EndLabel(polyline, marked_name(canvas.palette, polyline.mark, name), polyline.ink)
+        for polyline, name in zip(polylines, short_names(canvas, names, room), strict=False)
     ]
 
 
@@ -113,13 +113,13 @@ def _episode_at(plot: Plot, episodes: int, x: int, y: int) -> int | None:
 
 def _draw_plot(canvas: Canvas, area: Rect, lineup: Lineup, names: Sequence[str]) -> None:
     palette, room = canvas.palette, area.width // 3
-    traces = [curve_trace(palette, i, lineup.x, y) for i, y in enumerate(lineup.curves)]
-    labels, level = _end_labels(canvas, area, traces, names, room), None
+    polylines = [curve_polyline(palette, i, lineup.x, y) for i, y in enumerate(lineup.curves)]
+    labels, level = _end_labels(canvas, area, polylines, names, room), None
     # A line with no name would be a riddle, so the best is drawn only where its label fits.
     fits = canvas.measure(lineup.best_label) < area.width // 2 and len(labels) < plot_height(area)
     if lineup.best is not None and fits:
         ends = np.array([0, lineup.x[-1]])
-        level = Trace(ends, np.full(2, lineup.best.value), palette.dim, "-", dotted=True)
+        level = Polyline(ends, np.full(2, lineup.best.value), palette.dim, "-", dotted=True)
         labels.append(EndLabel(level, lineup.best_label, palette.dim))
     widest = max((canvas.measure(label.text) for label in labels), default=0)
     plot = Plot(
@@ -131,8 +131,8 @@ def _draw_plot(canvas: Canvas, area: Rect, lineup: Lineup, names: Sequence[str])
     )
     if level is not None:
         plot.draw(level)
-    plot.draw_together(traces, marked=len(traces) > 1)
-    plot.mark_clipped(traces)
+    plot.draw_together(polylines, marked=len(polylines) > 1)
+    plot.mark_clipped(polylines)
     label_ends(plot, labels, area.right)
     canvas.locate = partial(_episode_at, plot, lineup.episodes)
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.render.charts.plots import Plot, Trace
+from tdtui.render.charts.plots import Plot, Polyline
 from tdtui.render.palette import Ink, Palette
 
 
 class EndLabel(NamedTuple):
-    trace: Trace
+    polyline: Polyline
     text: str
     ink: Ink
 
@@ -40,22 +40,22 @@ def _mean(numbers: list[float]) -> float:
     return sum(numbers) / len(numbers)
 
 
-def last_point(trace: Trace) -> tuple[float, float]:
-    """Its y is NaN only if the trace has no point at all."""
-    drawn = np.flatnonzero(~np.isnan(trace.y))
+def last_point(polyline: Polyline) -> tuple[float, float]:
+    """Its y is NaN only if the polyline has no point at all."""
+    drawn = np.flatnonzero(~np.isnan(polyline.y))
     last = drawn[-1] if len(drawn) else -1
-    return float(trace.x[last]), float(trace.y[last])
+    return float(polyline.x[last]), float(polyline.y[last])
 
 
 def label_exits(plot: Plot, labels: Sequence[EndLabel], right: int) -> list[EndLabel]:
     """Name the curves that leave through the top, where there is room over the plot. Gives the rest."""
     canvas, area = plot.canvas, plot.area
-    _, over = plot.beyond(np.array([last_point(label.trace)[1] for label in labels]))
+    _, over = plot.beyond(np.array([last_point(label.polyline)[1] for label in labels]))
     leaving = [label for label, is_over in zip(labels, over, strict=True) if is_over]
     if not leaving:
         return list(labels)
-    exits = [(plot.crossings(label.trace, over=True)[-1], label) for label in leaving]
-    exits.sort(key=lambda each: (each[0], -last_point(each[1].trace)[1]))
+    exits = [(plot.crossings(label.polyline, over=True)[-1], label) for label in leaving]
+    exits.sort(key=lambda each: (each[0], -last_point(each[1].polyline)[1]))
     # Each starts right over its own exit: pushed aside, it would stand over another's.
     named, free = [], area.x
     for (x, label), following in zip_longest(exits, exits[1:]):
@@ -70,7 +70,7 @@ def label_exits(plot: Plot, labels: Sequence[EndLabel], right: int) -> list[EndL
 def label_ends(plot: Plot, labels: Sequence[EndLabel], right: int) -> None:
     """Each on a row of its own. They may use the columns between the plot and `right`."""
     canvas, area = plot.canvas, plot.area
-    ends = [(*last_point(label.trace), label) for label in labels]
+    ends = [(*last_point(label.polyline), label) for label in labels]
     ends = [end for end in ends if not math.isnan(end[1])]
     ends = sorted(ends[: area.height], key=lambda end: -end[1])
     columns, rows = plot.cells(*np.array([end[:2] for end in ends]).reshape(-1, 2).T)

@@ -20,7 +20,7 @@ _GAP = np.array([np.nan])
 
 
 @dataclass(frozen=True)
-class Trace:
+class Polyline:
     x: Floats
     y: Floats
     ink: Ink
@@ -33,8 +33,8 @@ def mark_of(index: int) -> str:
     return _MARKS[index % len(_MARKS)]
 
 
-def curve_trace(palette: Palette, index: int, x: Floats, y: Floats) -> Trace:
-    return Trace(x, y, palette.curve(index), mark_of(index))
+def curve_polyline(palette: Palette, index: int, x: Floats, y: Floats) -> Polyline:
+    return Polyline(x, y, palette.curve(index), mark_of(index))
 
 
 def episodes_a_point(episodes: int, points: int) -> int:
@@ -201,13 +201,15 @@ class Plot:
         low, high = self.x_range
         return low + (high - low) * (2 * (column - self.area.x) + 0.5) / (2 * self.area.width - 1)
 
-    def _patterns(self, traces: Sequence[Trace]) -> Ints:
-        """The braille dots of each trace, in each row and column."""
+    def _patterns(self, polylines: Sequence[Polyline]) -> Ints:
+        """The braille dots of each polyline, in each row and column."""
         width, height = self.area.width, self.area.height
-        # All traces go through numpy as one line, with a gap after each.
-        x = np.concatenate([part for trace in traces for part in (trace.x, _GAP)])
-        y = np.concatenate([part for trace in traces for part in (trace.y, _GAP)])
-        owners = np.repeat(np.arange(len(traces)), [len(trace.x) + 1 for trace in traces])
+        # All polylines go through numpy as one line, with a gap after each.
+        x = np.concatenate([part for polyline in polylines for part in (polyline.x, _GAP)])
+        y = np.concatenate([part for polyline in polylines for part in (polyline.y, _GAP)])
+        owners = np.repeat(
+            np.arange(len(polylines)), [len(polyline.x) + 1 for polyline in polylines]
+        )
         across, down = self._dots(x, y)
         lengths = np.maximum(np.abs(np.diff(across)), np.abs(np.diff(down)))
         travelled = np.concatenate(([0], np.ceil(np.fmax(lengths, 1)).cumsum()))
@@ -215,25 +217,25 @@ class Plot:
         owners = owners[travelled.searchsorted(along, "right") - 1]
         across, down = (np.rint(np.interp(along, travelled, each)) for each in (across, down))
         shown = (across >= 0) & (across < 2 * width) & (down >= 0) & (down < 4 * height)
-        dotted = np.array([trace.dotted for trace in traces])
+        dotted = np.array([polyline.dotted for polyline in polylines])
         if dotted.any():
             since_start = along - along[owners.searchsorted(owners)]
             shown &= ~dotted[owners] | (since_start % 3 == 0)
         columns, rows = across[shown].astype(np.intp), down[shown].astype(np.intp)
-        patterns = np.zeros((len(traces), height, width), dtype=np.intp)
+        patterns = np.zeros((len(polylines), height, width), dtype=np.intp)
         cells = owners[shown], rows // 4, columns // 2
         np.bitwise_or.at(patterns, cells, DOT_BITS[rows % 4, columns % 2])
         return patterns
 
-    def draw(self, trace: Trace, marked: bool = False) -> None:
-        """With `marked`, a terminal without colour gets the trace's mark along its line."""
-        self.draw_together([trace], marked)
+    def draw(self, polyline: Polyline, marked: bool = False) -> None:
+        """With `marked`, a terminal without colour gets the polyline's mark along its line."""
+        self.draw_together([polyline], marked)
 
-    def draw_together(self, traces: Sequence[Trace], marked: bool = False) -> None:
-        """A character has one colour, so traces take turns at those they share, and none is hidden."""
-        if not traces:
+    def draw_together(self, polylines: Sequence[Polyline], marked: bool = False) -> None:
+        """A character has one colour, so polylines take turns at those they share, and none is hidden."""
+        if not polylines:
             return
-        canvas, area, patterns = self.canvas, self.area, self._patterns(traces)
+        canvas, area, patterns = self.canvas, self.area, self._patterns(polylines)
         rows, columns = np.nonzero(patterns.any(axis=0))
         patterns = patterns[:, rows, columns]
         present = (patterns > 0).cumsum(axis=0)
@@ -243,21 +245,21 @@ class Plot:
         for row, column, owner, pattern in zip(
             rows.tolist(), columns.tolist(), owners.tolist(), dots.tolist(), strict=True
         ):
-            y, x, trace = area.y + row, area.x + column, traces[owner]
+            y, x, polyline = area.y + row, area.x + column, polylines[owner]
             if y < canvas.height and x < canvas.width:
                 as_mark = ascii or (marked and column % 5 == 3)
-                canvas.characters[y][x] = trace.mark if as_mark else chr(0x2800 + pattern)
-                canvas.inks[y][x] = trace.ink
+                canvas.characters[y][x] = polyline.mark if as_mark else chr(0x2800 + pattern)
+                canvas.inks[y][x] = polyline.ink
 
-    def crossings(self, trace: Trace, over: bool) -> list[int]:
-        """The columns where a trace goes through the top or the foot of the plot, left to right.
+    def crossings(self, polyline: Polyline, over: bool) -> list[int]:
+        """The columns where a polyline goes through the top or the foot of the plot, left to right.
 
         Of one that is outside all along, its ends.
         """
-        outside = self.beyond(trace.y)[over]
+        outside = self.beyond(polyline.y)[over]
         if not outside.any():
             return []
-        across, down = self._dots(trace.x, trace.y)
+        across, down = self._dots(polyline.x, polyline.y)
         inside = ~outside & ~np.isnan(down)
         at = np.flatnonzero((outside[:-1] & inside[1:]) | (inside[:-1] & outside[1:]))
         edge = 0 if over else 4 * self.area.height - 1
@@ -268,13 +270,13 @@ class Plot:
         last = self.area.width - 1
         return [self.area.x + min(max(round(dot) // 2, 0), last) for dot in dots.tolist()]
 
-    def mark_clipped(self, traces: Sequence[Trace]) -> None:
-        """▲ or ▼ where a trace leaves or comes back. The first trace's marks are on top."""
-        for trace in reversed(traces):
-            for column in self.crossings(trace, over=True):
-                self.canvas.put(column, self.area.y, "▲", trace.ink)
-            for column in self.crossings(trace, over=False):
-                self.canvas.put(column, self.area.bottom - 1, "▼", trace.ink)
+    def mark_clipped(self, polylines: Sequence[Polyline]) -> None:
+        """▲ or ▼ where a polyline leaves or comes back. The first polyline's marks are on top."""
+        for polyline in reversed(polylines):
+            for column in self.crossings(polyline, over=True):
+                self.canvas.put(column, self.area.y, "▲", polyline.ink)
+            for column in self.crossings(polyline, over=False):
+                self.canvas.put(column, self.area.bottom - 1, "▼", polyline.ink)
 
     def point(self, x: float, y: float, symbol: str, ink: Ink) -> None:
         if math.isfinite(x) and math.isfinite(y):

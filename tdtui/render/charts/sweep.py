@@ -13,7 +13,14 @@ from tdtui.learning.paths import Path
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint, ramp_ink
 from tdtui.render.charts.labels import EndLabel, label_ends, label_exits, last_point, marked_name
-from tdtui.render.charts.plots import Plot, Trace, averaged, episodes_a_point, mark_of, plot_height
+from tdtui.render.charts.plots import (
+    Plot,
+    Polyline,
+    averaged,
+    episodes_a_point,
+    mark_of,
+    plot_height,
+)
 from tdtui.render.glyphs import LETTERS
 from tdtui.render.numbers import value
 from tdtui.render.palette import Ink, Palette
@@ -152,18 +159,18 @@ def _draw_panel(
         if not curve.has_line:
             continue
         ink, mark = keys[curve.label]
-        trace = Trace(*averaged(curve.x, curve.y, points), ink, mark, dotted=not curve.rows)
+        polyline = Polyline(*averaged(curve.x, curve.y, points), ink, mark, dotted=not curve.rows)
         if chosen is None:
-            front.append(trace)
+            front.append(polyline)
         elif curve is chosen[0]:
-            front.append(replace(trace, ink=ink.strong, dotted=False))
+            front.append(replace(polyline, ink=ink.strong, dotted=False))
             ink = ink.strong._replace(reverse=True)
         else:
-            dotted = trace.dotted or not palette.coloured
-            back.append(replace(trace, ink=faint(palette, ink), dotted=dotted))
-        labels.append(EndLabel(trace, marked_name(palette, mark, curve.label), ink))
+            dotted = polyline.dotted or not palette.coloured
+            back.append(replace(polyline, ink=faint(palette, ink), dotted=dotted))
+        labels.append(EndLabel(polyline, marked_name(palette, mark, curve.label), ink))
     # Curves that end over the top are named there, and leave the side to those that end inside.
-    leave = any(last_point(label.trace)[1] > chart.y_range[1] for label in labels)
+    leave = any(last_point(label.polyline)[1] > chart.y_range[1] for label in labels)
     has_exits = gutter > 0 and leave and plot_height(area.below(1)) >= len(labels)
     if has_exits:
         area = area.below(1)
@@ -174,7 +181,7 @@ def _draw_panel(
         chart.y_range,
         chart.log_x,
         chart.x_names,
-        plotted=np.concatenate([[], *(trace.y for trace in front + back)]),
+        plotted=np.concatenate([[], *(polyline.y for polyline in front + back)]),
     )
     plot.draw_together(back, marked=True)
     plot.draw_together(front, marked=True)

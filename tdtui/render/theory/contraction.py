@@ -5,7 +5,7 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.exact.reference import Reference
 from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.charts.plots import Plot, Trace, curve_trace, episodes_a_point
+from tdtui.render.charts.plots import Plot, Polyline, curve_polyline, episodes_a_point
 from tdtui.render.numbers import exact, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
@@ -73,8 +73,8 @@ def _draw_errors(canvas: Canvas, area: Rect, scene: Scene, errors: list[Shrinkin
     plot = _log_plot(canvas, area.below(1), xs[0][-1], worst)
     for index, (x, each) in enumerate(zip(xs, errors, strict=True)):
         if each.bound is not None:
-            plot.draw(Trace(x, _drawable(plot, each.bound), palette.text, ".", dotted=True))
-        plot.draw(curve_trace(palette, index, x, _drawable(plot, each.worst)))
+            plot.draw(Polyline(x, _drawable(plot, each.bound), palette.text, ".", dotted=True))
+        plot.draw(curve_polyline(palette, index, x, _drawable(plot, each.worst)))
 
 
 def _draw_changes(canvas: Canvas, area: Rect, scene: Scene) -> None:
@@ -90,7 +90,7 @@ def _draw_changes(canvas: Canvas, area: Rect, scene: Scene) -> None:
         every = np.concatenate([changes for _, changes in curves.values()])
         plot = _log_plot(canvas, area.below(1), last, every)
         for index, (x, changes) in curves.items():
-            plot.draw(curve_trace(palette, index, x, _drawable(plot, changes)))
+            plot.draw(curve_polyline(palette, index, x, _drawable(plot, changes)))
 
 
 def draw_contraction(canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference]) -> Line:

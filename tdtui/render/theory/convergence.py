@@ -13,7 +13,7 @@ from tdtui.base.spans import span_of
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
 from tdtui.render.canvas import Canvas, Heading, Line, Rect, Span
-from tdtui.render.charts.plots import Plot, Trace, curve_trace
+from tdtui.render.charts.plots import Plot, Polyline, curve_polyline
 from tdtui.render.lower_panels import Parts
 from tdtui.render.names import state_name
 from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
@@ -128,9 +128,9 @@ def _draw_noise(
     # Rounding must not be magnified until it looks like noise.
     reach = round_up(largest) if largest > NEGLIGIBLE else 1
     plot = Plot(canvas, area, steps, (-reach, reach), log_x=True)
-    plot.draw(Trace(np.array(steps, float), np.zeros(2), canvas.palette.line, "-", dotted=True))
+    plot.draw(Polyline(np.array(steps, float), np.zeros(2), canvas.palette.line, "-", dotted=True))
     for index, (x, mean) in enumerate(means):
-        plot.draw(curve_trace(canvas.palette, index, x, mean))
+        plot.draw(curve_polyline(canvas.palette, index, x, mean))
 
 
 class _Path(NamedTuple):
@@ -139,10 +139,10 @@ class _Path(NamedTuple):
     rows: Floats
     """Each is a step, and the values then."""
 
-    def trace(self, palette: Palette, x: Floats, y: Floats) -> Trace:
+    def polyline(self, palette: Palette, x: Floats, y: Floats) -> Polyline:
         if self.sampled:
-            return curve_trace(palette, self.learner, x, y)
-        return Trace(x, y, palette.text, ".", dotted=True)
+            return curve_polyline(palette, self.learner, x, y)
+        return Polyline(x, y, palette.text, ".", dotted=True)
 
 
 def _paths(scene: Scene, odes: Odes) -> list[_Path]:
@@ -167,7 +167,7 @@ def _draw_errors(
     span = span_of(np.concatenate(errors[-len(scene.views) :]))
     plot = Plot(canvas, area, steps, span, log_x=True, log_y=span[1] > 8 * span[0] > 0)
     for path, error in zip(paths, errors, strict=True):
-        plot.draw(path.trace(canvas.palette, np.maximum(path.rows[:, 0], 1), error))
+        plot.draw(path.polyline(canvas.palette, np.maximum(path.rows[:, 0], 1), error))
 
 
 def _draw_plane(
@@ -179,7 +179,7 @@ def _draw_plane(
     margin = (right - left) / 10 or 0.1
     plot = Plot(canvas, area, (left - margin, right + margin), span_of(every[:, b]))
     for path in paths:
-        plot.draw(path.trace(palette, path.rows[:, 1 + a], path.rows[:, 1 + b]))
+        plot.draw(path.polyline(palette, path.rows[:, 1 + a], path.rows[:, 1 + b]))
     for index, view in enumerate(scene.views):
         plot.point(view.values[a], view.values[b], "●", palette.curve(index).strong)
     for truth in truths:

@@ -8,7 +8,7 @@ from tdtui.base.arrays import Floats
 from tdtui.base.spans import span_of
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint
-from tdtui.render.charts.plots import Plot, Trace, mark_of
+from tdtui.render.charts.plots import Plot, Polyline, mark_of
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink
 from tdtui.render.scales import round_up
@@ -73,10 +73,10 @@ def draw_courses(
     span = span_of(np.concatenate([[low, high], *map(_values, others)]))
     plot = Plot(canvas, area.below(1), (first, last), span, log_x=log)
     plot.draw_together(
-        [Trace(*_stairs(each, first, steps), faint(palette, ink)) for each in others]
+        [Polyline(*_stairs(each, first, steps), faint(palette, ink)) for each in others]
     )
     if np.isfinite(main.true):
         ends = np.array([first, last], float)
-        plot.draw(Trace(ends, np.full(2, main.true), palette.text, ".", dotted=True))
-    plot.draw(Trace(*_stairs(main, first, steps), ink, mark_of(learner)))
+        plot.draw(Polyline(ends, np.full(2, main.true), palette.text, ".", dotted=True))
+    plot.draw(Polyline(*_stairs(main, first, steps), ink, mark_of(learner)))
     return plot
