@@ -11,7 +11,7 @@ from tdtui.learning.reference import reference, valuation_of
 from tdtui.learning.streams import Stream
 from tdtui.theory.bias_variance import sample_targets
 from tdtui.theory.convergence import Contraction, Split, ode_path, visit_frequencies
-from tdtui.theory.two_views import Outset, analyse
+from tdtui.theory.two_views import EpisodeStart, analyse
 from tests.helpers import learner_of, press, session_of, setup_of, timeline_of
 
 
@@ -126,7 +126,7 @@ def test_the_convergence_view_rewinds():
 def test_both_views_of_the_worked_episode():
     world = load_world("walk")
     problem = pose("C,0,B,0,C,0,D,0,E,1", {"algo": "td-lambda", "lambda": 0.5}, world)
-    before = Outset(0, np.c_[[0.5] * 5 + [0]], 0)
+    before = EpisodeStart(0, np.c_[[0.5] * 5 + [0]], 0)
     views = analyse(world, problem.settings, before, problem.episodes.transitions)
     blend = views.blend(0)
     assert blend.returns.tolist() == [0.5, 0.5, 0.5, 0.5, 1]

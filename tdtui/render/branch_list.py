@@ -16,7 +16,7 @@ _MOST_BOOKMARKS = 20
 """More than fit on a line."""
 
 
-class Row(NamedTuple):
+class BranchRow(NamedTuple):
     number: str
     parent: str
     apart: str
@@ -25,12 +25,12 @@ class Row(NamedTuple):
     marks: str
 
 
-HEADINGS = Row("", "from", "what sets it apart", "run", "step", "◆")
+HEADINGS = BranchRow("", "from", "what sets it apart", "run", "step", "◆")
 
 
-def _row_of(branch: Branch, with_world: bool, current: bool) -> Row:
+def _row_of(branch: Branch, with_world: bool, current: bool) -> BranchRow:
     script, setup = branch.script, branch.setup
-    return Row(
+    return BranchRow(
         f"{'●' if current else ' '} {branch.number}",
         "" if branch.parent is None else str(branch.parent.number),
         what_sets_apart(branch),
@@ -40,12 +40,12 @@ def _row_of(branch: Branch, with_world: bool, current: bool) -> Row:
     )
 
 
-def rows_of(branches: Sequence[Branch], current: Branch) -> list[Row]:
+def rows_of(branches: Sequence[Branch], current: Branch) -> list[BranchRow]:
     worlds = {branch.script.setups[0].world.name for branch in branches}
     return [_row_of(branch, len(worlds) > 1, branch is current) for branch in branches]
 
 
-def column_widths(ruler: Canvas, rows: Sequence[Row]) -> list[int]:
+def column_widths(ruler: Canvas, rows: Sequence[BranchRow]) -> list[int]:
     """Where there is too little room, the run gives way first, since the details repeat it."""
     number, parent, apart, run, step, marks = (
         max(map(ruler.measure, column)) for column in zip(HEADINGS, *rows, strict=True)
@@ -90,7 +90,7 @@ def branch_report(
     inks = palette.accent, palette.dim, palette.text.strong, palette.dim, palette.text, palette.text
     for y, row in enumerate((HEADINGS, *rows)):
         x = 0
-        for name, text, room, ink in zip(Row._fields, row, widths, inks, strict=True):
+        for name, text, room, ink in zip(BranchRow._fields, row, widths, inks, strict=True):
             indent = (
                 max(room - canvas.measure(text), 0) if name in ("parent", "step", "marks") else 0
             )

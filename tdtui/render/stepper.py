@@ -54,10 +54,10 @@ def world_painters(scene: Scene) -> list[Painter]:
 
     def draw(canvas: Canvas, index: int) -> None:
         area = canvas.area._replace(width=canvas.width - 1)
-        drawn = draw_world(canvas, area, pictures()[index])
-        canvas.locate = drawn.state_at
+        places = draw_world(canvas, area, pictures()[index])
+        canvas.locate = places.state_at
         if index == scene.display.learner:
-            scene.display.table_rows = drawn.table_rows
+            scene.display.table_rows = places.table_rows
 
     return [partial(draw, index=index) for index in range(len(scene.views))]
 

@@ -11,7 +11,7 @@ _ROUNDING = 1e-10
 """Of the largest value."""
 
 
-class Shrinking(NamedTuple):
+class WorstErrors(NamedTuple):
     """At the steps that a run's history samples, and at the present one."""
 
     steps: Floats
@@ -23,7 +23,7 @@ class Shrinking(NamedTuple):
     """A smaller error may be no more than that."""
 
     @classmethod
-    def of(cls, view: RunView, truth: Floats, changed: bool) -> Shrinking:
+    def of(cls, view: RunView, truth: Floats, changed: bool) -> WorstErrors:
         """`changed` says that the settings or the map have not been the same all along."""
         world, settings = view.world, view.settings
         steps = np.r_[view.history[:, 0], view.step]

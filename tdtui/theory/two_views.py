@@ -65,7 +65,7 @@ class TwoViews:
         return Blend(returns, weights)
 
 
-class Outset(NamedTuple):
+class EpisodeStart(NamedTuple):
     """A learner as an episode begins."""
 
     step: int
@@ -80,18 +80,20 @@ def _all_changes(follower: Follower) -> Array:
     return np.concatenate(parts)
 
 
-def analyse(world: World, settings: Settings, outset: Outset, episode: Transitions) -> TwoViews:
+def analyse(
+    world: World, settings: Settings, before: EpisodeStart, episode: Transitions
+) -> TwoViews:
     """Give one episode to the real rules of both views."""
     shortened, length = not episode.over[-1], len(episode.over)
     episode = episode._replace(over=np.arange(length) == length - 1)
-    states, values = np.unique(episode.state), outset.table[:, 0]
+    states, values = np.unique(episode.state), before.table[:, 0]
 
     def both(summed: bool, alpha: Schedule = settings.alpha) -> list[Follower]:
         followers = []
         for algo in ("lambda-return", "td-lambda"):
             each = replace(settings, algo=algo, summed=summed, alpha=alpha)
-            followers.append(Follower(each, world.allowed, outset.table, episode))
-            followers[-1].agent.counts[...] = outset.counts
+            followers.append(Follower(each, world.allowed, before.table, episode))
+            followers[-1].agent.counts[...] = before.counts
         return followers
 
     def change(follower: Follower) -> Floats:
@@ -107,7 +109,7 @@ def analyse(world: World, settings: Settings, outset: Outset, episode: Transitio
     with np.errstate(all="ignore"):
         gaps = [np.subtract(*map(change, both(False, Schedule(alpha)))) for alpha in ALPHAS]
         return TwoViews(
-            settings, outset.step, episode, shortened, values, deltas, returns["target"], states, traces,
+            settings, before.step, episode, shortened, values, deltas, returns["target"], states, traces,
             change(online[0]), change(online[1]), change(summed[0]), change(summed[1]),
             np.abs(gaps).max(axis=1),
         )  # fmt: skip
@@ -128,11 +130,14 @@ def look_ahead(
         timeline.restore(step)
     timeline.seek(start)
     run = timeline.runs[0]
-    outset, ended = Outset(start, run.table.copy(), run.learner.agent.counts.copy()), run.episodes
+    before, ended = (
+        EpisodeStart(start, run.table.copy(), run.learner.agent.counts.copy()),
+        run.episodes,
+    )
     parts = []
     while run.episodes == ended and (left := start + MAX_LENGTH - run.step):
         parts.append(timeline.advance(left, ended + 1)[0].transitions)
     episode = Transitions._make(map(np.concatenate, zip(*parts, strict=True)))
     if settings.alpha.has_floor:
         settings = replace(settings, alpha=Schedule(rate(settings.alpha, ended + 1)))
-    return analyse(run.world, settings, outset, episode)
+    return analyse(run.world, settings, before, episode)

@@ -10,7 +10,7 @@ from tdtui.render.numbers import exact, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene
-from tdtui.theory.contraction import Shrinking
+from tdtui.theory.contraction import WorstErrors
 from tdtui.timeline.run import RunView
 
 PLOT_ROWS = 4
@@ -19,7 +19,7 @@ _DECADES = 1e-8
 """A plot goes down to this share of its top. Below that there is little but rounding."""
 
 
-def _error_lines(palette: Palette, view: RunView, errors: Shrinking) -> list[Line]:
+def _error_lines(palette: Palette, view: RunView, errors: WorstErrors) -> list[Line]:
     """The same thing in ever fewer words, like the next."""
     dim, text, algorithm = palette.dim, palette.text, view.settings.algorithm
     name = f"‖V − {'v*' if algorithm.finds_policy else 'v_π'}‖∞ ", dim
@@ -63,7 +63,7 @@ def _drawable(plot: Plot, values: Floats) -> Floats:
     return np.maximum(values, plot.y_range[0] / 100)
 
 
-def _draw_errors(canvas: Canvas, area: Rect, scene: Scene, errors: list[Shrinking]) -> None:
+def _draw_errors(canvas: Canvas, area: Rect, scene: Scene, errors: list[WorstErrors]) -> None:
     """Beside a learner that samples, it goes by step, since an episode is no sweep."""
     palette, by_step = canvas.palette, not all(s.algorithm.sweeps for s in scene.setup.learners)
     xs = [each.steps / (1 if by_step else scene.world.active.sum()) for each in errors]
@@ -99,7 +99,7 @@ def draw_contraction(canvas: Canvas, area: Rect, scene: Scene, truths: list[Refe
     errors, lines = [], []
     for index, (view, truth) in enumerate(zip(scene.views, truths, strict=True)):
         errors.append(
-            Shrinking.of(view, truth.v, changed=any(at <= view.step for at in scene.changes))
+            WorstErrors.of(view, truth.v, changed=any(at <= view.step for at in scene.changes))
         )
         wordings = [_error_lines(palette, view, errors[-1])]
         if view.settings.algorithm.sweeps:

@@ -133,7 +133,7 @@ def _draw_noise(
         plot.draw(curve_polyline(canvas.palette, index, x, mean))
 
 
-class _Path(NamedTuple):
+class _Trajectory(NamedTuple):
     learner: int
     sampled: bool
     rows: Floats
@@ -145,14 +145,16 @@ class _Path(NamedTuple):
         return Polyline(x, y, palette.text, ".", dotted=True)
 
 
-def _paths(scene: Scene, odes: Odes) -> list[_Path]:
+def _paths(scene: Scene, odes: Odes) -> list[_Trajectory]:
     """The ODE's come first, so that the sampled ones are drawn over them."""
     paths = []
     for index, (view, rows) in enumerate(zip(scene.views, odes, strict=False)):
         # Until the new one is ready, a path may still be that of another world.
         if rows is not None and rows.shape[1] == 1 + len(view.values):
-            paths.append(_Path(index, False, rows[rows[:, 0] <= view.step]))
-    return paths + [_Path(index, True, _sampled(view)) for index, view in enumerate(scene.views)]
+            paths.append(_Trajectory(index, False, rows[rows[:, 0] <= view.step]))
+    return paths + [
+        _Trajectory(index, True, _sampled(view)) for index, view in enumerate(scene.views)
+    ]
 
 
 def _draw_errors(
@@ -160,7 +162,7 @@ def _draw_errors(
     area: Rect,
     scene: Scene,
     truths: list[Floats],
-    paths: list[_Path],
+    paths: list[_Trajectory],
     steps: tuple[float, float],
 ) -> None:
     errors = [error_of(path.rows[:, 1:].T, scene.world, truths[path.learner]) for path in paths]
@@ -171,7 +173,7 @@ def _draw_errors(
 
 
 def _draw_plane(
-    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], paths: list[_Path]
+    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], paths: list[_Trajectory]
 ) -> None:
     palette, (a, b) = canvas.palette, _phase_states(scene)
     every = np.vstack([*truths, *(path.rows[:, 1:] for path in paths)])
@@ -187,7 +189,7 @@ def _draw_plane(
 
 
 def _draw_plots(
-    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], paths: list[_Path]
+    canvas: Canvas, area: Rect, scene: Scene, truths: list[Floats], paths: list[_Trajectory]
 ) -> None:
     # In two rows, the noise's zero would lie beside the label of its lower limit.
     parts = area.columns(3 if area.width >= 70 and area.height > PLOT_ROWS else 2, gap=1)
@@ -211,7 +213,7 @@ def _draw_plots(
 
 
 def _draw_all(
-    canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference], paths: list[_Path]
+    canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference], paths: list[_Trajectory]
 ) -> bool:
     """Gives whether there was room for the plots."""
     palette, view, truth = canvas.palette, scene.view, truths[scene.display.learner]

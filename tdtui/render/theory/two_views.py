@@ -26,22 +26,22 @@ _ROOMY = 6
 """Rows. With fewer, the line of headings and the line of gaps give way to the numbers."""
 
 
-class _Row(NamedTuple):
+class _WeightedReturn(NamedTuple):
     label: str
     amount: float
     weight: float
 
 
-def _blend_rows(blend: Blend, room: int) -> list[_Row]:
+def _blend_rows(blend: Blend, room: int) -> list[_WeightedReturn]:
     """Returns that find no row of their own share one, with their weighted mean."""
     last = len(blend.weights) - 1
     listed = last if last < room else max(room - 2, 0)
-    rows = [_Row(str(n + 1), blend.returns[n], blend.weights[n]) for n in range(listed)]
+    rows = [_WeightedReturn(str(n + 1), blend.returns[n], blend.weights[n]) for n in range(listed)]
     if listed < last:
         weights = blend.weights[listed:last]
         mean = weights @ blend.returns[listed:last] / weights.sum() if weights.any() else np.nan
-        rows.append(_Row(f"{listed + 1}–{last}", float(mean), weights.sum()))
-    return [*rows, _Row("tail", blend.returns[last], blend.weights[last])]
+        rows.append(_WeightedReturn(f"{listed + 1}–{last}", float(mean), weights.sum()))
+    return [*rows, _WeightedReturn("tail", blend.returns[last], blend.weights[last])]
 
 
 def _draw_forward(canvas: Canvas, area: Rect, world: World, views: TwoViews, t: int) -> None:

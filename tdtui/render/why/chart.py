@@ -17,7 +17,7 @@ _LOG_FROM = 10_000
 """Steps. In a longer run, the early updates, where most happens, would be squashed into one column."""
 
 
-class Course(NamedTuple):
+class EntryCurve(NamedTuple):
     """One entry's value over time."""
 
     name: str
@@ -27,13 +27,13 @@ class Course(NamedTuple):
     true: float
 
 
-def _stairs(course: Course, first: int, last: int) -> tuple[Floats, Floats]:
+def _stairs(curve: EntryCurve, first: int, last: int) -> tuple[Floats, Floats]:
     """A value stays as it is between its updates."""
-    steps = np.r_[first, course.samples[:, 0], last]
-    return steps.repeat(2)[1:-1], np.r_[course.initial, course.samples[:, 1]].repeat(2)
+    steps = np.r_[first, curve.samples[:, 0], last]
+    return steps.repeat(2)[1:-1], np.r_[curve.initial, curve.samples[:, 1]].repeat(2)
 
 
-def _key(canvas: Canvas, main: Course, ink: Ink, width: int, extras: list[str]) -> Line:
+def _key(canvas: Canvas, main: EntryCurve, ink: Ink, width: int, extras: list[str]) -> Line:
     """As much as fits."""
     palette = canvas.palette
     key: Line = [(main.name, ink)]
@@ -50,15 +50,15 @@ def _key(canvas: Canvas, main: Course, ink: Ink, width: int, extras: list[str]) 
     return key
 
 
-def _values(course: Course) -> Floats:
-    return np.append(course.samples[:, 1], course.initial)
+def _values(curve: EntryCurve) -> Floats:
+    return np.append(curve.samples[:, 1], curve.initial)
 
 
-def draw_courses(
-    canvas: Canvas, area: Rect, courses: list[Course], steps: int, learner: int = 0
+def draw_entry_curves(
+    canvas: Canvas, area: Rect, curves: list[EntryCurve], steps: int, learner: int = 0
 ) -> Plot:
     """The first stands out, with its truth. Others are faint, and left out if they would flatten it."""
-    palette, (main, *others) = canvas.palette, courses
+    palette, (main, *others) = canvas.palette, curves
     ink, log = palette.curve(learner), steps > _LOG_FROM
     low, high = span_of(np.append(_values(main), main.true))
     reach = (high - low) / 2

@@ -11,8 +11,8 @@ from tdtui.render.names import action_label, state_name
 from tdtui.render.numbers import fitted, signed, value
 from tdtui.render.scene import Scene
 from tdtui.render.tables import Row, in_sight, table_lines
-from tdtui.render.why.chart import draw_courses
-from tdtui.render.why.words import LINK_HEADINGS, courses_of, ending_text, link_cells
+from tdtui.render.why.chart import draw_entry_curves
+from tdtui.render.why.words import LINK_HEADINGS, ending_text, entry_curves, link_cells
 from tdtui.render.world.marks import PLANNED
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import Flip
@@ -103,8 +103,8 @@ def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: Why) -> None:
     if chart.width >= _LEAST_CHART and chart.height >= 3:
         update = updates[max(chosen, 0) - shown.start]
         entry = Entry(int(update["table"]), history.state, int(update["action"]))
-        courses = courses_of(history, scene.world, scene.settings, scene.truth, entry)
-        plot = draw_courses(canvas, chart, courses, history.scanned, scene.display.learner)
+        curves = entry_curves(history, scene.world, scene.settings, scene.truth, entry)
+        plot = draw_entry_curves(canvas, chart, curves, history.scanned, scene.display.learner)
         plot.point(float(update["step"]), float(update["new"]), "●", canvas.palette.accent)
 
 

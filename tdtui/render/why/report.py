@@ -7,8 +7,8 @@ from tdtui.learning.settings import Settings
 from tdtui.render.canvas import Canvas, text_block
 from tdtui.render.palette import Palette
 from tdtui.render.tables import table_lines
-from tdtui.render.why.chart import draw_courses
-from tdtui.render.why.words import LINK_HEADINGS, courses_of, ending_text, link_cells
+from tdtui.render.why.chart import draw_entry_curves
+from tdtui.render.why.words import LINK_HEADINGS, ending_text, entry_curves, link_cells
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import History
 
@@ -21,8 +21,8 @@ def why_report(
 ) -> Iterator[Canvas]:  # fmt: skip
     world = truth.valuation.world
     canvas = Canvas(width, _CHART_ROWS + 1, palette)
-    courses = courses_of(history, world, settings, truth, history.best_entry(action))
-    draw_courses(canvas, canvas.area.below(1), courses, history.scanned)
+    curves = entry_curves(history, world, settings, truth, history.best_entry(action))
+    draw_entry_curves(canvas, canvas.area.below(1), curves, history.scanned)
     yield canvas
     if chain.links:
         rows = [link_cells(palette, world, settings, link) for link in chain.links]

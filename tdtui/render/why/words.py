@@ -11,23 +11,23 @@ from tdtui.render.names import state_name
 from tdtui.render.numbers import exact, value
 from tdtui.render.palette import Palette
 from tdtui.render.step.writer import entry_name
-from tdtui.render.why.chart import Course
+from tdtui.render.why.chart import EntryCurve
 from tdtui.timeline.questions.bootstraps import Chain, Link
 from tdtui.timeline.questions.history import History
 from tdtui.worlds.world import World
 
 
-def courses_of(
+def entry_curves(
     history: History, world: World, settings: Settings, truth: Reference | None, first: Entry
-) -> list[Course]:
+) -> list[EntryCurve]:
     """One for each entry of the state, beginning with `first`."""
-    control, courses = settings.algorithm.control, []
+    control, curves = settings.algorithm.control, []
     for entry in dict.fromkeys((first, *history.samples)):
         _, state, action = entry
         true = np.nan if truth is None else truth.q[state, action] if control else truth.v[state]
         name, initial = entry_name(world, settings, entry), float(history.initial[action])
-        courses.append(Course(name, initial, history.samples[entry], float(true)))
-    return courses
+        curves.append(EntryCurve(name, initial, history.samples[entry], float(true)))
+    return curves
 
 
 def _rewards(link: Link) -> str:

@@ -32,7 +32,7 @@ class Picture(NamedTuple):
     """Under a chain. Compared learners both have one if either needs it, and so line up."""
 
 
-class Drawn(NamedTuple):
+class StatePlaces(NamedTuple):
     state_at: Callable[[int, int], int | None]
     """Finds the state at a place on the canvas."""
     table_rows: int = 0
@@ -101,20 +101,20 @@ def _draw_caption(
     canvas.write(area.right - 1 - canvas.measure(right), area.y, right)
 
 
-def _draw_mapless(canvas: Canvas, area: Rect, picture: Picture) -> Drawn:
+def _draw_mapless(canvas: Canvas, area: Rect, picture: Picture) -> StatePlaces:
     """As a graph, if one is legible in the room that there is."""
     palette, below = canvas.palette, area.below(1)
     looks = Looks(palette, picture.world, picture.shown, picture.scale, picture.marks)
     if graph := fitted_graph(picture.world, below, picture.shown.lead):
         move = draw_graph(canvas, below, graph, looks, palette.curve(picture.learner))
         _draw_caption(canvas, area, picture, "", move=move)
-        return Drawn(graph.state_at)
+        return StatePlaces(graph.state_at)
     table = draw_table(canvas, below, looks)
     _draw_caption(canvas, area, picture, table.part)
-    return Drawn(table.state_at, table.layout.rows)
+    return StatePlaces(table.state_at, table.layout.rows)
 
 
-def draw_world(canvas: Canvas, area: Rect, picture: Picture) -> Drawn:
+def draw_world(canvas: Canvas, area: Rect, picture: Picture) -> StatePlaces:
     """Under a caption."""
     if picture.world.layout.is_mapless:
         return _draw_mapless(canvas, area, picture)
@@ -122,7 +122,7 @@ def draw_world(canvas: Canvas, area: Rect, picture: Picture) -> Drawn:
     if picture.world.layout.shape == "chain":
         row, has_bars = draw_chain(*parts, picture.row_for_tail)
         _draw_caption(canvas, area, picture, row.part, has_bars and picture.shown.truth is not None)
-        return Drawn(row.state_at)
+        return StatePlaces(row.state_at)
     board = draw_grid(*parts, canvas.palette.curve(picture.learner))
     _draw_caption(canvas, area, picture, board.part)
-    return Drawn(board.state_at)
+    return StatePlaces(board.state_at)

@@ -26,7 +26,7 @@ def chain_rows(with_tail: bool) -> int:
     return 4 if with_tail else 3
 
 
-class Row(NamedTuple):
+class ChainCells(NamedTuple):
     """The part of a chain that is on show, and its place on the canvas."""
 
     world: World
@@ -37,7 +37,7 @@ class Row(NamedTuple):
     margin: int
 
     @classmethod
-    def fitted(cls, world: World, area: Rect, focus: int) -> Row:
+    def fitted(cls, world: World, area: Rect, focus: int) -> ChainCells:
         width = min((area.width - 2 * _MARGIN) // world.end, _WIDEST)
         if width < 6:
             width = max((area.width - 2 * _SHORT_END) // world.end, _NARROWEST)
@@ -83,7 +83,7 @@ def _draw_bar(canvas: Canvas, bar: Rect, zero: int, rows: float, fill: Ink) -> N
             canvas.put(bar.x, y, block * bar.width, ink)
 
 
-def _draw_truth(canvas: Canvas, area: Rect, row: Row, heights: Floats) -> None:
+def _draw_truth(canvas: Canvas, area: Rect, row: ChainCells, heights: Floats) -> None:
     """`heights` are in rows from the top. The line passes behind the ragged end of a bar."""
     palette = canvas.palette
     middles = [2 * row.cell(state, 0).x + row.width - 1.5 for state in row.states]
@@ -102,7 +102,9 @@ def _draw_truth(canvas: Canvas, area: Rect, row: Row, heights: Floats) -> None:
 
 
 class _Chain:
-    def __init__(self, canvas: Canvas, row: Row, shown: Field, scale: Scale, marks: Marks) -> None:
+    def __init__(
+        self, canvas: Canvas, row: ChainCells, shown: Field, scale: Scale, marks: Marks
+    ) -> None:
         self.canvas, self.palette, self.row, self.world = canvas, canvas.palette, row, row.world
         self.shown, self.scale, self.marks = shown, scale, marks
         self.levels = scale.levels(shown.values, self.palette)
@@ -213,9 +215,9 @@ class _Chain:
 def draw_chain(
     canvas: Canvas, area: Rect, world: World, shown: Field, scale: Scale, marks: Marks,
     with_tail: bool,
-) -> tuple[Row, bool]:  # fmt: skip
+) -> tuple[ChainCells, bool]:  # fmt: skip
     """Also gives whether there was room for the bars."""
-    row = Row.fitted(world, area, marks.focus(world))
+    row = ChainCells.fitted(world, area, marks.focus(world))
     chain, truth = _Chain(canvas, row, shown, scale, marks), shown.truth
     spare = area.height - 2
     # From the most needed row to the least.

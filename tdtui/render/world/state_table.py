@@ -95,7 +95,7 @@ def table_height(looks: Looks, width: int, most: int) -> int:
     return 1 + -(-min(count, most) // _abreast(_widths(looks, width - 1, 1), width))
 
 
-class Table(NamedTuple):
+class StateTable(NamedTuple):
     """The part of the list that is on show, and its place on the canvas."""
 
     layout: ListLayout
@@ -108,7 +108,7 @@ class Table(NamedTuple):
     """S and S′, where they would be out of sight."""
 
     @classmethod
-    def fitted(cls, area: Rect, looks: Looks) -> Table:
+    def fitted(cls, area: Rect, looks: Looks) -> StateTable:
         world, marks, rows = looks.world, looks.marks, max(area.height - 1, 1)
         widths = _widths(looks, area.width - 1, rows)
         abreast = _abreast(widths, area.width)
@@ -251,8 +251,8 @@ def _draw_row(canvas: Canvas, row: Rect, widths: Widths, looks: Looks, state: in
         _draw_q(canvas, Rect(row.right - widths.q, row.y, widths.q, 1), widths.each_q, looks, state)
 
 
-def draw_table(canvas: Canvas, area: Rect, looks: Looks) -> Table:
-    table = Table.fitted(area, looks)
+def draw_table(canvas: Canvas, area: Rect, looks: Looks) -> StateTable:
+    table = StateTable.fitted(area, looks)
     for state, row in table.rows().items():
         if row.y == table.top:
             _draw_headings(canvas, row.x, row.y - 1, table.widths, looks)

@@ -8,7 +8,7 @@ from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.names import beside_numbers
 from tdtui.render.palette import make_palette
 from tdtui.render.world.graph.edges import Q_WIDTH, Edge, edges_of, labels_of, taken_label
-from tdtui.render.world.graph.wires import Link, Sheet, Size, Wire
+from tdtui.render.world.graph.wires import Connection, Router, Size, Wire
 from tdtui.worlds.world import World
 
 _RULER = Canvas(0, 0, make_palette("none"))
@@ -129,11 +129,13 @@ def _precedence(world: World, edge: Edge) -> tuple[int, int]:
     return span, abs(row - to_row)
 
 
-def _wired(sheet: Sheet, links: dict[Edge, Link], order: list[Edge]) -> dict[Edge, Wire]:
+def _wired(
+    router: Router, connections: dict[Edge, Connection], order: list[Edge]
+) -> dict[Edge, Wire]:
     """As far as the first for which there is no way."""
     wires = {}
     for edge in order:
-        if (wire := sheet.lay(links[edge])) is None:
+        if (wire := router.lay(connections[edge])) is None:
             break
         wires[edge] = wire
     return wires
@@ -161,16 +163,16 @@ def _plan(world: World, width: int, style: Style, with_q: bool) -> Plan | None:
         nodes.append(Rect(columns[column].start, y, len(columns[column]), style.node))
     sizes = _sizes(world, with_q)
     joining = Counter(frozenset(edge[:2]) for edge in sizes)
-    links = {
-        edge: Link(nodes[edge.state], nodes[edge.to], each, joining[frozenset(edge[:2])] == 1)
+    connections = {
+        edge: Connection(nodes[edge.state], nodes[edge.to], each, joining[frozenset(edge[:2])] == 1)
         for edge, each in sizes.items()
     }
-    order, plans = sorted(links, key=lambda edge: _precedence(world, edge)), []
+    order, plans = sorted(connections, key=lambda edge: _precedence(world, edge)), []
     height = _inner_height(world, style) + 2 * style.outside
     # Those that fare badly go first in the next try.
     for _ in range(_TRIES):
-        wires = _wired(Sheet(width, height, nodes), links, order)
-        if len(wires) == len(links):
+        wires = _wired(Router(width, height, nodes), connections, order)
+        if len(wires) == len(connections):
             plans.append(Plan(nodes, wires, _bounds(nodes, wires)))
         troubled = [edge for edge, wire in wires.items() if wire.loss > _SLIGHT_LOSS]
         troubled += order[len(wires) :][:1]

@@ -23,7 +23,7 @@ class Size(NamedTuple):
     loss: int
 
 
-class Link(NamedTuple):
+class Connection(NamedTuple):
     """An edge, as it is to be laid."""
 
     start: Rect
@@ -55,33 +55,33 @@ def _ports(node: Rect) -> dict[int, float]:
     return {x: 0.6 if x in (node.x, node.right - 1) else 0 for x in range(node.x, node.right, 2)}
 
 
-def _straight_ways(link: Link) -> Iterator[Way]:
+def _straight_ways(connection: Connection) -> Iterator[Way]:
     """A lone wire keeps to the middle. Of several, each direction keeps to one side."""
-    start, end = link.start, link.end
+    start, end = connection.start, connection.end
     if start.y == end.y:
         ends = (start.right, end.x - 1) if start.x < end.x else (start.x - 1, end.right)
         side = start.y if start.x < end.x else start.bottom - 1
-        best = start.y + (start.height - 1) // 2 if link.alone else side
+        best = start.y + (start.height - 1) // 2 if connection.alone else side
         for y in range(start.y, start.bottom):
             yield 0.1 * abs(y - best), ((ends[0], y), (ends[1], y))
     elif start.x == end.x:
         ends = (start.bottom, end.y - 1) if start.y < end.y else (start.y - 1, end.bottom)
-        aside = 0 if link.alone else start.width // 4
+        aside = 0 if connection.alone else start.width // 4
         best = start.x + start.width // 2 + (-aside if start.y < end.y else aside)
         for x, cost in _ports(start).items():
             yield cost + 0.1 * abs(x - best), ((x, ends[0]), (x, ends[1]))
 
 
-def _side_loops(link: Link) -> Iterator[Way]:
-    node = link.start
-    for size, (x, outward) in product(link.sizes, ((node.x - 1, -1), (node.right, 1))):
+def _side_loops(connection: Connection) -> Iterator[Way]:
+    node = connection.start
+    for size, (x, outward) in product(connection.sizes, ((node.x - 1, -1), (node.right, 1))):
         turn, top, foot = x + outward * (size.width + 3), node.y, node.bottom - 1
         yield size.loss / 100, ((x, top), (turn, top), (turn, foot), (x, foot))
 
 
-def _port_pairs(link: Link) -> list[tuple[float, int, int]]:
+def _port_pairs(connection: Connection) -> list[tuple[float, int, int]]:
     """A cost, the column that a wire leaves by and the one that it arrives by; the cheapest first."""
-    start, end, pairs = link.start, link.end, []
+    start, end, pairs = connection.start, connection.end, []
     for (out, leaving), (back, arriving) in product(_ports(start).items(), _ports(end).items()):
         cost = leaving + arriving + 0.1 * abs(out - back)
         if start != end and out != back:
@@ -92,9 +92,9 @@ def _port_pairs(link: Link) -> list[tuple[float, int, int]]:
     return sorted(pairs)
 
 
-def _bent_ways(link: Link, channels: list[range]) -> Iterator[Iterator[Way]]:
+def _bent_ways(connection: Connection, channels: list[range]) -> Iterator[Iterator[Way]]:
     """Out of one node, along a row and into the other. For each row, the cheapest come first."""
-    pairs = _port_pairs(link)
+    pairs = _port_pairs(connection)
 
     def along(y: int, first: int, last: int, extra: float) -> Iterator[Way]:
         for cost, out, back in pairs:
@@ -103,7 +103,7 @@ def _bent_ways(link: Link, channels: list[range]) -> Iterator[Iterator[Way]]:
     for channel in channels:
         first, last = (
             next((y for y in (node.y - 1, node.bottom) if y in channel), None)
-            for node in (link.start, link.end)
+            for node in (connection.start, connection.end)
         )
         if first is None or last is None:
             continue
@@ -129,8 +129,8 @@ def _awkwardness(wire: Wire) -> float:
     return 0.3 * abs(slot.x + slot.width // 2 - wire.anchor)
 
 
-class Sheet:
-    """What is taken so far, by nodes, wires and labels."""
+class Router:
+    """Lays wires one at a time, around the nodes, wires and labels that are there already."""
 
     def __init__(self, width: int, height: int, nodes: Sequence[Rect]) -> None:
         self.width, self.cells = width, [bytearray([_FREE] * width) for _ in range(height)]
@@ -143,10 +143,14 @@ class Sheet:
         for y in range(area.y, area.bottom):
             self.cells[y][area.x : area.right] = [_SOLID] * area.width
 
-    def _ways(self, link: Link) -> Iterator[Way]:
+    def _ways(self, connection: Connection) -> Iterator[Way]:
         """The cheapest first. There are thousands, of which few are ever looked at."""
-        direct = _side_loops(link) if link.start == link.end else _straight_ways(link)
-        return heapq.merge(sorted(direct), *_bent_ways(link, self.channels))
+        direct = (
+            _side_loops(connection)
+            if connection.start == connection.end
+            else _straight_ways(connection)
+        )
+        return heapq.merge(sorted(direct), *_bent_ways(connection, self.channels))
 
     def _crossings(self, corners: tuple[Point, ...]) -> int | None:
         """None if the way is barred. Wires may cross, but never run together."""
@@ -172,7 +176,9 @@ class Sheet:
         before, after = len(left) - len(left.rstrip()), len(right) - len(right.lstrip())
         return range(x - before, x + after) if after else range(0)
 
-    def _rooms(self, link: Link, corners: tuple[Point, ...]) -> Iterator[tuple[range, int, int]]:
+    def _rooms(
+        self, connection: Connection, corners: tuple[Point, ...]
+    ) -> Iterator[tuple[range, int, int]]:
         """Where a label could go, the best first: its columns, its row and its anchor."""
         bent = len(corners) > 2 and corners[0][0] == corners[1][0]
         (x, y), (to_x, to_y) = corners[1:3] if bent else corners[:2]
@@ -182,7 +188,7 @@ class Sheet:
                 room = self._free_around(left, y, left, right)
                 yield room, y, left + len(room) // 2
                 left += len(room) + 1
-            if link.start == link.end and bent:
+            if connection.start == connection.end and bent:
                 # Beside a loop, and well clear of whatever comes next.
                 yield self._free_around(to_x + 1, y, to_x + 1, self.width)[:-2], y, to_x + 1
                 yield self._free_around(x - 1, y, 0, x)[2:], y, x - 1
@@ -191,10 +197,10 @@ class Sheet:
             for row in sorted(rows, key=lambda row: abs(2 * row - y - to_y)):
                 yield self._free_around(x, row, 0, self.width)[1:-1], row, x
 
-    def _labelled(self, link: Link, corners: tuple[Point, ...]) -> Wire | None:
-        rooms = list(self._rooms(link, corners))
+    def _labelled(self, connection: Connection, corners: tuple[Point, ...]) -> Wire | None:
+        rooms = list(self._rooms(connection, corners))
         upright = _is_upright(corners)
-        for (width, loss), (room, y, anchor) in product(link.sizes, rooms):
+        for (width, loss), (room, y, anchor) in product(connection.sizes, rooms):
             # It has a space on each side.
             x = min(max(anchor - width // 2, room.start + 1), room.stop - 1 - width)
             if not width or (x > room.start and (not upright or x <= anchor < x + width)):
@@ -211,16 +217,16 @@ class Sheet:
             # Only its own wire may come as near to a label as one space.
             self._block(wire.slot.inset(-2 if _is_upright(wire.corners) else -1))
 
-    def lay(self, link: Link) -> Wire | None:
+    def lay(self, connection: Connection) -> Wire | None:
         """The cheapest way that is left, if there is one."""
         best, least = None, float("inf")
-        for cost, corners in self._ways(link):
+        for cost, corners in self._ways(connection):
             if cost >= least:
                 break
             if (crossings := self._crossings(corners)) is None:
                 continue
             cost += _CROSSING * crossings
-            if cost < least and (wire := self._labelled(link, corners)):
+            if cost < least and (wire := self._labelled(connection, corners)):
                 cost += wire.loss + _awkwardness(wire)
                 if cost < least:
                     best, least = wire._replace(crossings=crossings), cost
