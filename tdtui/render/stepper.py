@@ -41,9 +41,9 @@ def pictures_of(scene: Scene) -> list[Picture]:
             shown,
             scales[index],
             marks[index],
-            index,
-            scene.names[index] if scene.compared else "",
-            any(each.tail_name for each in marks),
+            learner=index,
+            name=scene.names[index] if scene.compared else "",
+            row_for_tail=any(each.tail_name for each in marks),
         )
         for index, shown in enumerate(fields)
     ]

@@ -5,31 +5,17 @@ from typing import NamedTuple
 
 from tdtui.render.canvas import Canvas, Line, Rect, Span
 from tdtui.render.palette import Palette
-from tdtui.render.scales import Scale
 from tdtui.render.world.chain import draw_chain
 from tdtui.render.world.grid import draw_grid
 from tdtui.render.world.landmarks import errand_line
 from tdtui.render.world.looks import Looks
-from tdtui.render.world.marks import PLANNED, STALE, SWITCHED, Marks
-from tdtui.render.world.views import Field
+from tdtui.render.world.marks import PLANNED, STALE, SWITCHED
+from tdtui.render.world.picture import Picture
 from tdtui.worlds.taxi import TaxiLayout
-from tdtui.worlds.world import World
 lazy from tdtui.render.world.graph import draw_graph, fitted_graph
 lazy from tdtui.render.world.state_table import draw_table
 
-
-class Picture(NamedTuple):
-    """One learner's world, as it is to be drawn."""
-
-    world: World
-    shown: Field
-    scale: Scale
-    marks: Marks = Marks()
-    learner: int = 0
-    name: str = ""
-    """The learner's, in a comparison."""
-    row_for_tail: bool = False
-    """Under a chain. Compared learners both have one if either needs it, and so line up."""
+__all__ = ["Picture", "draw_world"]
 
 
 class StatePlaces(NamedTuple):
@@ -71,7 +57,8 @@ def _draw_caption(
     """What is shown, and its colours. The least needed parts give way first, and a `move` never."""
     palette, shown, layout = canvas.palette, picture.shown, picture.world.layout
     title = [(shown.title, palette.text)]
-    name = [(f"{picture.name}  ", palette.curve(picture.learner).strong)] if picture.name else []
+    name_ink = palette.curve(picture.learner).strong
+    name = [(f"{picture.name}  ", name_ink)] if picture.name else []
     notes = [(f"  {shown.note}", palette.accent)] if shown.note else []
     if move:
         notes = [("  ", palette.text), *move, *notes]
@@ -81,9 +68,9 @@ def _draw_caption(
     if part:
         notes.append((f"  {part}", palette.dim))
     legend = picture.scale.legend(palette)
-    short = [(picture.name, name[0][1]), *notes] if name else title + notes
+    short = [(picture.name, name_ink), *notes] if name else title + notes
     # What tells two learners of one algorithm apart comes last in their names.
-    shortest = [(picture.name.rpartition(", ")[2], name[0][1]), *notes] if name else short
+    shortest = [(picture.name.rpartition(", ")[2], name_ink), *notes] if name else short
     key = _key(palette, picture, with_truth)
     if name and not shown.coloured.any():
         legend = []  # There are no colours to explain yet, and room is short.
@@ -118,11 +105,10 @@ def draw_world(canvas: Canvas, area: Rect, picture: Picture) -> StatePlaces:
     """Under a caption."""
     if picture.world.layout.is_mapless:
         return _draw_mapless(canvas, area, picture)
-    parts = canvas, area.below(1), picture.world, picture.shown, picture.scale, picture.marks
     if picture.world.layout.shape == "chain":
-        row, has_bars = draw_chain(*parts, picture.row_for_tail)
+        row, has_bars = draw_chain(canvas, area.below(1), picture)
         _draw_caption(canvas, area, picture, row.part, has_bars and picture.shown.truth is not None)
         return StatePlaces(row.state_at)
-    board = draw_grid(*parts, canvas.palette.curve(picture.learner))
+    board = draw_grid(canvas, area.below(1), picture)
     _draw_caption(canvas, area, picture, board.part)
     return StatePlaces(board.state_at)

@@ -9,10 +9,9 @@ from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.charts.plots import DOT_BITS, hanging_bar, rising_bar
 from tdtui.render.numbers import fitted, paid, tick
 from tdtui.render.palette import Ink
-from tdtui.render.scales import Scale
 from tdtui.render.world.board import window
-from tdtui.render.world.marks import Marks, tail_ink
-from tdtui.render.world.views import Field
+from tdtui.render.world.marks import tail_ink
+from tdtui.render.world.picture import Picture
 from tdtui.worlds.world import World
 
 _MARGIN = 8
@@ -102,12 +101,10 @@ def _draw_truth(canvas: Canvas, area: Rect, row: ChainCells, heights: Floats) ->
 
 
 class _Chain:
-    def __init__(
-        self, canvas: Canvas, row: ChainCells, shown: Field, scale: Scale, marks: Marks
-    ) -> None:
+    def __init__(self, canvas: Canvas, row: ChainCells, picture: Picture) -> None:
         self.canvas, self.palette, self.row, self.world = canvas, canvas.palette, row, row.world
-        self.shown, self.scale, self.marks = shown, scale, marks
-        self.levels = scale.levels(shown.values, self.palette)
+        self.shown, self.scale, self.marks = picture.shown, picture.scale, picture.marks
+        self.levels = self.scale.levels(self.shown.values, self.palette)
         self.room = min(row.width - 1, 6)
 
     def _fill(self, state: int) -> Ink:
@@ -212,18 +209,19 @@ class _Chain:
         self.row.label(self.canvas, y, "true", self.palette.dim)
 
 
-def draw_chain(
-    canvas: Canvas, area: Rect, world: World, shown: Field, scale: Scale, marks: Marks,
-    with_tail: bool,
-) -> tuple[ChainCells, bool]:  # fmt: skip
+def draw_chain(canvas: Canvas, area: Rect, picture: Picture) -> tuple[ChainCells, bool]:
     """Also gives whether there was room for the bars."""
-    row = ChainCells.fitted(world, area, marks.focus(world))
-    chain, truth = _Chain(canvas, row, shown, scale, marks), shown.truth
+    shown, marks, truth = picture.shown, picture.marks, picture.shown.truth
+    row = ChainCells.fitted(picture.world, area, marks.focus(picture.world))
+    chain = _Chain(canvas, row, picture)
     spare = area.height - 2
     # From the most needed row to the least.
-    tail = (2 if spare >= 10 else 1) if with_tail and spare > 0 else 0
+    tail = 0
+    if picture.row_for_tail and spare > 0:
+        tail = 2 if spare >= 10 else 1
     changes = 1 if shown.learned and max(marks.agent, marks.origin) >= 0 and spare > tail else 0
     spare -= tail + changes
+    # Two or three spare rows all go to the bars, which need at least two.
     listed = 1 if truth is not None and row.margin > 4 and spare not in (0, 2, 3) else 0
     bars = spare - listed if spare - listed >= 2 else 0
     if bars:

@@ -3,7 +3,6 @@
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.glyphs import direction_of
 from tdtui.render.palette import Ink
-from tdtui.render.scales import Scale
 from tdtui.render.world.board import (
     NUMBER_WIDTH,
     Board,
@@ -15,8 +14,8 @@ from tdtui.render.world.board import (
 from tdtui.render.world.landmarks import draw_cliffs, draw_fences
 from tdtui.render.world.lines import draw_move, draw_path
 from tdtui.render.world.marks import Marks
+from tdtui.render.world.picture import Picture
 from tdtui.render.world.tiles import Tiles
-from tdtui.render.world.views import Field
 from tdtui.render.world.wedges import Wedges
 from tdtui.worlds.taxi import TaxiLayout
 from tdtui.worlds.world import World
@@ -81,14 +80,13 @@ def _draw_cursor(canvas: Canvas, board: Board, state: int) -> None:
             canvas.put(x, y, marker or bracket, canvas.palette.selected)
 
 
-def draw_grid(
-    canvas: Canvas, area: Rect, world: World, shown: Field, scale: Scale, marks: Marks, path: Ink
-) -> Board:
+def draw_grid(canvas: Canvas, area: Rect, picture: Picture) -> Board:
+    world, shown, marks = picture.world, picture.shown, picture.marks
     wedged = _is_wedged(world, shown.lead)
     readouts = _readout_rows(world, area.width, shown.lead, marks.cursor >= 0)
     above = area._replace(height=area.height - readouts)
     board = Board.fitted(world, above, marks.focus(world), wedged)
-    tiles, small = Tiles(canvas, board, shown, scale, marks), board.size.width < NUMBER_WIDTH
+    tiles, small = Tiles(canvas, board, picture), board.size.width < NUMBER_WIDTH
     wedges = Wedges(tiles) if readouts else None
     draw = wedges.draw if wedges and wedged else tiles.draw
     for row in board.rows:
@@ -103,7 +101,7 @@ def draw_grid(
     if isinstance(world.layout, TaxiLayout):
         draw_fences(canvas, board, world.layout)
     if shown.path and world.layout.shape != "table":
-        draw_path(canvas, board, shown.path, path)
+        draw_path(canvas, board, shown.path, canvas.palette.curve(picture.learner))
     # In a cell of one row, a line before a number would read as its minus sign.
     if marks.chain and board.size.height > 1 and not wedged and world.layout.shape != "table":
         draw_path(canvas, board, marks.chain, canvas.palette.reward, under_values=True)

@@ -77,20 +77,24 @@ class Marks:
             return cls._of_backup(record, at, learned)
         tail_name = "trace" if algorithm.traced else "owed" if algorithm.waits else ""
         stale = frozenset(view.beliefs.stale.nonzero()[0].tolist() if view.beliefs else ())
+        taken = record.transition if record else None
         if not learned:
-            return cls(view.agent, at, record.transition if record else None, stale=stale)
+            return cls(agent=view.agent, cursor=at, taken=taken, stale=stale)
         if record is None:
-            return cls(view.agent, at, tail_name=tail_name, stale=stale)
+            return cls(agent=view.agent, cursor=at, tail_name=tail_name, stale=stale)
         traces = _traces(record)
+        updated, moved, read = _update(record)
         return cls(
-            view.agent,
-            at,
-            record.transition,
-            *_update(record),
-            _changes(record),
-            traces,
-            _tail(record, traces),
-            tail_name,
+            agent=view.agent,
+            cursor=at,
+            taken=taken,
+            updated=updated,
+            moved=moved,
+            read=read,
+            changes=_changes(record),
+            traces=traces,
+            tail=_tail(record, traces),
+            tail_name=tail_name,
             planned=frozenset(record.updates.planned[["state", "action"]].tolist()),
             stale=stale,
         )

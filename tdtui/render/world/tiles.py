@@ -8,12 +8,10 @@ from tdtui.render.canvas import Canvas, Rect, Span
 from tdtui.render.glyphs import ARROWS, LETTERS, action_symbol, direction_of
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink
-from tdtui.render.scales import Scale
 from tdtui.render.world.board import Board, draw_foot
 from tdtui.render.world.landmarks import START, tags_of
 from tdtui.render.world.looks import Looks
-from tdtui.render.world.marks import Marks
-from tdtui.render.world.views import Field
+from tdtui.render.world.picture import Picture
 
 _OWN_SYMBOLS = {*ARROWS.values(), *ascii_letters, *digits, "*", ","}
 _ARROWS_BESIDE = 7
@@ -30,10 +28,9 @@ def marker_place(tile: Rect) -> tuple[int, int]:
 
 
 class Tiles(Looks):
-    def __init__(
-        self, canvas: Canvas, board: Board, shown: Field, scale: Scale, marks: Marks
-    ) -> None:
-        super().__init__(canvas.palette, board.world, shown, scale, marks)
+    def __init__(self, canvas: Canvas, board: Board, picture: Picture) -> None:
+        marks = picture.marks
+        super().__init__(canvas.palette, board.world, picture.shown, picture.scale, marks)
         self.canvas, self.board, self.layout = canvas, board, board.world.layout
         self.tags = tags_of(self.world, board.focus)
         self.agent, self.origin = (self._on_show(s) for s in (marks.agent, marks.origin))
