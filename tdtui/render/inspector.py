@@ -5,7 +5,7 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.base.spans import span_of
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
-from tdtui.render.charts.plots import Plot, Polyline, curve_polyline, sparkline
+from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline, sparkline
 from tdtui.render.names import action_label, state_name
 from tdtui.render.numbers import fitted, paid, signed, value
 from tdtui.render.scales import round_up
@@ -97,7 +97,7 @@ def _draw_history(canvas: Canvas, area: Rect, scene: Scene, state: int, true: fl
         return
     canvas.put(area.x, area.y + 1, f"{name} by step", palette.dim)
     last = round_up(max(view.step, 10))
-    plot = Plot(canvas, area.below(2), (0, last), span_of(np.r_[values, true]))
+    plot = Plot(canvas, area.below(2), Axis((0, last)), Axis(span_of(np.r_[values, true])))
     if np.isfinite(true):
         canvas.write(area.right - 8, area.y + 1, [("··· ", palette.text), ("true", palette.dim)])
         plot.draw(Polyline(np.array([0, last]), np.full(2, true), palette.text, ".", dotted=True))

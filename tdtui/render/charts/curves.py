@@ -11,7 +11,7 @@ from tdtui.exact.best import Best
 from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.labels import EndLabel, label_ends, marked_name
 from tdtui.render.charts.lineup import ERROR, Lineup, line_up, measure_of
-from tdtui.render.charts.plots import Plot, Polyline, curve_polyline, plot_height
+from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline, plot_height
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
@@ -125,9 +125,8 @@ def _draw_plot(canvas: Canvas, area: Rect, lineup: Lineup, names: Sequence[str])
     plot = Plot(
         canvas,
         area._replace(width=area.width - min(widest + 1, area.width // 2)),
-        (0, round_up(max(lineup.episodes, 5), (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10))),
-        lineup.span,
-        plotted=np.concatenate(lineup.curves),
+        Axis((0, round_up(max(lineup.episodes, 5), (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)))),
+        Axis(lineup.span, plotted=np.concatenate(lineup.curves)),
     )
     if level is not None:
         plot.draw(level)

@@ -11,7 +11,7 @@ from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.curves import short_names
 from tdtui.render.charts.inks import band_colours
 from tdtui.render.charts.lineup import Lineup
-from tdtui.render.charts.plots import EIGHTHS, Plot, curve_polyline
+from tdtui.render.charts.plots import EIGHTHS, Axis, Plot, curve_polyline
 from tdtui.render.lower_panels import Parts
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink, Palette
@@ -100,7 +100,7 @@ def _draw_chart(canvas: Canvas, area: Rect, luck: Luck, lineup: Lineup) -> None:
     bands = [luck.band(learner) for learner in learners]
     span = settled_span([*lineup.curves, *(edge for band in bands for edge in band)])
     plotted = np.concatenate(lineup.curves)
-    plot = Plot(canvas, area, (0, max(lineup.x[-1], 5)), span, plotted=plotted)
+    plot = Plot(canvas, area, Axis((0, max(lineup.x[-1], 5))), Axis(span, plotted=plotted))
     polylines = [
         curve_polyline(canvas.palette, i, lineup.x, y) for i, y in enumerate(lineup.curves)
     ]

@@ -96,31 +96,29 @@ def _share(values: Floats, span: tuple[float, float], log: bool) -> Floats:
     return np.minimum(np.maximum(share, -2.0), 3.0)
 
 
+@dataclass(frozen=True)
+class Axis:
+    span: tuple[float, float]
+    log: bool = False
+    names: Sequence[str] = ()
+    """For x: labels for 1, 2, 3…, in place of numbers."""
+    plotted: Floats | None = None
+    """For y: if any of these lie beyond the span, that end says so, with ≤ or ≥."""
+
+
 class Plot:
-    """Draws its axes when made. Lines beyond the range of y leave the plot.
+    """Draws its axes when made. Lines beyond the range of y leave the plot."""
 
-    If any of the `plotted` values do, that end of the axis says so, with ≤ or ≥.
-    """
-
-    def __init__(
-        self,
-        canvas: Canvas,
-        area: Rect,
-        x_range: tuple[float, float],
-        y_range: tuple[float, float],
-        log_x: bool = False,
-        x_names: Sequence[str] = (),
-        log_y: bool = False,
-        plotted: Floats | None = None,
-    ) -> None:
-        self.canvas, self.log_x, self.log_y = canvas, log_x, log_y
+    def __init__(self, canvas: Canvas, area: Rect, x: Axis, y: Axis) -> None:
+        self.canvas, self.log_x, self.log_y = canvas, x.log, y.log
         palette, height = canvas.palette, plot_height(area)
         # A low plot labels only its ends, which can then lie close to the curves.
         parts = 6 if height < 5 else min(max(height // 2, 4), 6)
-        ticks = _thinned(_decades(*y_range) if log_y else _round_ticks(*y_range, parts), height)
+        ticks = _thinned(_decades(*y.span) if y.log else _round_ticks(*y.span, parts), height)
         self.y_range = ticks[0], ticks[-1]
-        self.x_range = x_range if x_range[1] > x_range[0] else (x_range[0], x_range[0] + 1)
-        labels = self._y_labels(ticks, plotted)
+        left, right = x.span
+        self.x_range = left, right if right > left else left + 1
+        labels = self._y_labels(ticks, y.plotted)
         if height == 1:
             ticks, labels = ticks[:1], [f"{labels[0]}…{labels[-1]}"]
         margin = min(max(map(canvas.measure, labels)) + 1, area.width - 1)
@@ -135,7 +133,7 @@ class Plot:
         if ruled:
             canvas.put(axis, self.area.bottom, "╰" + "─" * self.area.width, palette.line)
         if area.height > height:
-            self._label_x(area.bottom - 1, ruled, x_names)
+            self._label_x(area.bottom - 1, ruled, x.names)
 
     def beyond(self, y: Floats) -> tuple[Bools, Bools]:
         """Which values lie under the plot, and which over it."""
@@ -211,6 +209,7 @@ class Plot:
             np.arange(len(polylines)), [len(polyline.x) + 1 for polyline in polylines]
         )
         across, down = self._dots(x, y)
+        # Walk along that line a dot at a time. A gap is NaN, and so is never shown.
         lengths = np.maximum(np.abs(np.diff(across)), np.abs(np.diff(down)))
         travelled = np.concatenate(([0], np.ceil(np.fmax(lengths, 1)).cumsum()))
         along = np.arange(travelled[-1] + 1)
@@ -238,6 +237,7 @@ class Plot:
         canvas, area, patterns = self.canvas, self.area, self._patterns(polylines)
         rows, columns = np.nonzero(patterns.any(axis=0))
         patterns = patterns[:, rows, columns]
+        # Of the n polylines in a character, column c shows the one whose place is c mod n.
         present = (patterns > 0).cumsum(axis=0)
         owners = (present > columns % present[-1]).argmax(axis=0)
         dots = patterns[owners, np.arange(len(owners))]
@@ -256,7 +256,8 @@ class Plot:
 
         Of one that is outside all along, its ends.
         """
-        outside = self.beyond(polyline.y)[over]
+        below, above = self.beyond(polyline.y)
+        outside = above if over else below
         if not outside.any():
             return []
         across, down = self._dots(polyline.x, polyline.y)

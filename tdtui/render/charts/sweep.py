@@ -14,6 +14,7 @@ from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint, ramp_ink
 from tdtui.render.charts.labels import EndLabel, label_ends, label_exits, last_point, marked_name
 from tdtui.render.charts.plots import (
+    Axis,
     Plot,
     Polyline,
     averaged,
@@ -35,6 +36,15 @@ class _Key(NamedTuple):
 
     ink: Ink
     mark: str
+
+
+class _Style(NamedTuple):
+    """What all the panels of a chart share."""
+
+    keys: dict[str, _Key]
+    gutter: int
+    """The width for names at the ends of the curves; 0 if there is a legend."""
+    chosen: tuple[Curve, int] | None
 
 
 def _keys(palette: Palette, chart: Chart, at_ends: bool) -> dict[str, _Key]:
@@ -143,11 +153,8 @@ def _draw_heading(canvas: Canvas, area: Rect, chart: Chart, panel: str, size: in
     canvas.write(area.x, area.y, heading, area.right)
 
 
-def _draw_panel(
-    canvas: Canvas, area: Rect, chart: Chart, panel: str,
-    keys: dict[str, _Key], gutter: int, chosen: tuple[Curve, int] | None,
-) -> None:  # fmt: skip
-    """`gutter` is the width for names at the ends of the curves; 0 if there is a legend."""
+def _draw_panel(canvas: Canvas, area: Rect, chart: Chart, panel: str, style: _Style) -> None:
+    keys, gutter, chosen = style.keys, style.gutter, style.chosen
     palette, curves = canvas.palette, chart.panels[panel]
     points = 2 * max(area.width - gutter, 10)
     size = episodes_a_point(max(len(curve.x) for curve in curves), points)
@@ -177,11 +184,8 @@ def _draw_panel(
     plot = Plot(
         canvas,
         area._replace(width=area.width - gutter),
-        _x_range(chart),
-        chart.y_range,
-        chart.log_x,
-        chart.x_names,
-        plotted=np.concatenate([[], *(polyline.y for polyline in front + back)]),
+        Axis(_x_range(chart), log=chart.log_x, names=chart.x_names),
+        Axis(chart.y_range, plotted=np.concatenate([[], *(each.y for each in front + back)])),
     )
     plot.draw_together(back, marked=True)
     plot.draw_together(front, marked=True)
@@ -228,9 +232,9 @@ def draw_chart(
     notes = notes[: area.height // 2]
     canvas.lines(area.below(area.height - len(notes)), notes)
     area = area._replace(height=area.height - len(notes))
-    gutter = _label_width(canvas, chart) if at_ends else 0
+    style = _Style(keys, _label_width(canvas, chart) if at_ends else 0, chosen)
     for part, panel in zip(area.columns(len(chart.panels), gap=1), chart.panels, strict=True):
-        _draw_panel(canvas, part, chart, panel, keys, gutter, chosen)
+        _draw_panel(canvas, part, chart, panel, style)
 
 
 def why_no_best(rows: list[Row]) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.exact.reference import Reference
 from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.charts.plots import Plot, Polyline, curve_polyline, episodes_a_point
+from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline, episodes_a_point
 from tdtui.render.numbers import exact, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
@@ -55,7 +55,8 @@ def _change_lines(palette: Palette, view: RunView, rounding: float) -> list[Line
 def _log_plot(canvas: Canvas, area: Rect, last: float, values: Floats) -> Plot:
     top = float(values.max(initial=0)) or 1.0
     low = min(max(float(values[values > 0].min(initial=top)), top * _DECADES), top / 10)
-    return Plot(canvas, area, (0, round_up(max(last, 5))), (low, top), log_y=True, plotted=values)
+    x = Axis((0, round_up(max(last, 5))))
+    return Plot(canvas, area, x, Axis((low, top), log=True, plotted=values))
 
 
 def _drawable(plot: Plot, values: Floats) -> Floats:

@@ -13,7 +13,7 @@ from tdtui.base.spans import span_of
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
 from tdtui.render.canvas import Canvas, Heading, Line, Rect, Span
-from tdtui.render.charts.plots import Plot, Polyline, curve_polyline
+from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline
 from tdtui.render.lower_panels import Parts
 from tdtui.render.names import state_name
 from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
@@ -127,7 +127,7 @@ def _draw_noise(
     largest = span_of(np.abs(np.concatenate([mean for _, mean in means])))[1]
     # Rounding must not be magnified until it looks like noise.
     reach = round_up(largest) if largest > NEGLIGIBLE else 1
-    plot = Plot(canvas, area, steps, (-reach, reach), log_x=True)
+    plot = Plot(canvas, area, Axis(steps, log=True), Axis((-reach, reach)))
     plot.draw(Polyline(np.array(steps, float), np.zeros(2), canvas.palette.line, "-", dotted=True))
     for index, (x, mean) in enumerate(means):
         plot.draw(curve_polyline(canvas.palette, index, x, mean))
@@ -166,8 +166,10 @@ def _draw_errors(
     steps: tuple[float, float],
 ) -> None:
     errors = [error_of(path.rows[:, 1:].T, scene.world, truths[path.learner]) for path in paths]
-    span = span_of(np.concatenate(errors[-len(scene.views) :]))
-    plot = Plot(canvas, area, steps, span, log_x=True, log_y=span[1] > 8 * span[0] > 0)
+    low, high = span_of(np.concatenate(errors[-len(scene.views) :]))
+    plot = Plot(
+        canvas, area, Axis(steps, log=True), Axis((low, high), log=low > 0 and high > 8 * low)
+    )
     for path, error in zip(paths, errors, strict=True):
         plot.draw(path.polyline(canvas.palette, np.maximum(path.rows[:, 0], 1), error))
 
@@ -179,7 +181,7 @@ def _draw_plane(
     every = np.vstack([*truths, *(path.rows[:, 1:] for path in paths)])
     left, right = span_of(every[:, a])
     margin = (right - left) / 10 or 0.1
-    plot = Plot(canvas, area, (left - margin, right + margin), span_of(every[:, b]))
+    plot = Plot(canvas, area, Axis((left - margin, right + margin)), Axis(span_of(every[:, b])))
     for path in paths:
         plot.draw(path.polyline(palette, path.rows[:, 1 + a], path.rows[:, 1 + b]))
     for index, view in enumerate(scene.views):

@@ -8,7 +8,7 @@ from tdtui.base.arrays import Floats
 from tdtui.base.spans import span_of
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint
-from tdtui.render.charts.plots import Plot, Polyline, mark_of
+from tdtui.render.charts.plots import Axis, Plot, Polyline, mark_of
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink
 from tdtui.render.scales import round_up
@@ -71,7 +71,7 @@ def draw_entry_curves(
     canvas.write(area.x, area.y, _key(canvas, main, ink, area.width, extras), area.right)
     first, last = 1 if log else 0, round_up(max(steps, 10))
     span = span_of(np.concatenate([[low, high], *map(_values, others)]))
-    plot = Plot(canvas, area.below(1), (first, last), span, log_x=log)
+    plot = Plot(canvas, area.below(1), Axis((first, last), log=log), Axis(span))
     plot.draw_together(
         [Polyline(*_stairs(each, first, steps), faint(palette, ink)) for each in others]
     )
