@@ -93,7 +93,7 @@ def _earlier_traces(question: StepQuestion, palette: Palette) -> Line:
     """Of the entries that have one left, which may include the step's own."""
     if (traces := question.record.traces_before) is None:
         return []
-    names = [_name(question, entry) for entry in question.changed if traces[entry[1:]] > 0]
+    names = [_name(question, e) for e in question.changed if traces[e.state, e.action] > 0]
     return [
         ("Traces left from earlier steps: ", palette.dim),
         (", ".join(names) or "none", palette.text),

@@ -17,6 +17,7 @@ from tdtui.worlds.world import World
 
 MAX_LENGTH = 1500
 ALPHAS = (0.01, 0.03, 0.1, 0.3, 1.0)
+_FORWARD, _BACKWARD = "lambda-return", "td-lambda"
 
 
 def unsuited(settings: Settings) -> str:
@@ -88,31 +89,43 @@ def analyse(
     episode = episode._replace(over=np.arange(length) == length - 1)
     states, values = np.unique(episode.state), before.table[:, 0]
 
-    def both(summed: bool, alpha: Schedule = settings.alpha) -> list[Follower]:
-        followers = []
-        for algo in ("lambda-return", "td-lambda"):
-            each = replace(settings, algo=algo, summed=summed, alpha=alpha)
-            followers.append(Follower(each, world.allowed, before.table, episode))
-            followers[-1].agent.counts[...] = before.counts
-        return followers
+    def follower(algo: str, summed: bool, alpha: Schedule = settings.alpha) -> Follower:
+        rule = replace(settings, algo=algo, summed=summed, alpha=alpha)
+        made = Follower(rule, world.allowed, before.table, episode)
+        made.agent.counts[...] = before.counts
+        return made
 
     def change(follower: Follower) -> Floats:
         moved: Floats = follower.finish()[states, 0] - values[states]
         return moved
 
-    online, summed = both(summed=False), both(summed=True)
-    returns, traced = map(_all_changes, online)
-    held = _all_changes(summed[1])
-    deltas = held["delta"][held["own"] > 0]
+    def online_gap(alpha: Schedule) -> float:
+        forward = change(follower(_FORWARD, summed=False, alpha=alpha))
+        backward = change(follower(_BACKWARD, summed=False, alpha=alpha))
+        return float(np.abs(forward - backward).max())
+
+    forward, backward = follower(_FORWARD, summed=False), follower(_BACKWARD, summed=False)
+    backward_summed = follower(_BACKWARD, summed=True)
+    returns, traced, held = map(_all_changes, (forward, backward, backward_summed))
     traces = np.zeros((length, len(states)))
     traces[traced["t"], states.searchsorted(traced["state"])] = traced["trace"]
     with np.errstate(all="ignore"):
-        gaps = [np.subtract(*map(change, both(False, Schedule(alpha)))) for alpha in ALPHAS]
         return TwoViews(
-            settings, before.step, episode, shortened, values, deltas, returns["target"], states, traces,
-            change(online[0]), change(online[1]), change(summed[0]), change(summed[1]),
-            np.abs(gaps).max(axis=1),
-        )  # fmt: skip
+            settings=settings,
+            first_step=before.step,
+            episode=episode,
+            shortened=shortened,
+            values=values,
+            deltas=held["delta"][held["own"] > 0],
+            lambda_returns=returns["target"],
+            states=states,
+            traces=traces,
+            forward=change(forward),
+            backward=change(backward),
+            forward_summed=change(follower(_FORWARD, summed=True)),
+            backward_summed=change(backward_summed),
+            drift=np.array([online_gap(Schedule(alpha)) for alpha in ALPHAS]),
+        )
 
 
 def stands_alone(checkpoint: Checkpoint) -> bool:

@@ -1,5 +1,8 @@
 """The backup diagram, from the entry that is updated down to what its target reads."""
 
+from itertools import pairwise
+from typing import NamedTuple
+
 import numpy as np
 
 from tdtui.learning.algorithm import Algorithm
@@ -23,23 +26,15 @@ def blank_diagram(algorithm: Algorithm, palette: Palette) -> list[Line]:
     lines: list[Line] = [
         [(f"{STATE if root == 'state' else ACTION} {algorithm.entry}", palette.state)]
     ]
-    for above, node in zip((root, *rest), rest, strict=False):
-        paid = above == "action" and node != "…"
-        if paid:
+    for above, node in pairwise((root, *rest)):
+        if above == "action" and node != "…":
             lines.append([("│ ", palette.dim), ("R", palette.reward)])
         if node == "outcomes":
             lines.append([("├┐├┐├┐ ", palette.dim), ("p, r", palette.reward)])
             lines.append([(STATE * 6, palette.next_state)])
         elif node in _OVER_ACTIONS:
-            lines.append(
-                [
-                    ("├─┬─┐ ", palette.dim),
-                    (
-                        "π" if algorithm.sweeps and node == "mean" else _OVER_ACTIONS[node],
-                        palette.text,
-                    ),
-                ]
-            )
+            how = "π" if algorithm.sweeps and node == "mean" else _OVER_ACTIONS[node]
+            lines.append([("├─┬─┐ ", palette.dim), (how, palette.text)])
             lines.append([(f"{ACTION} {ACTION} {ACTION}", palette.next_state)])
         else:
             symbol = {"state": STATE, "action": ACTION, "end": END, "…": "┊"}[node]
@@ -47,30 +42,37 @@ def blank_diagram(algorithm: Algorithm, palette: Palette) -> list[Line]:
     return lines
 
 
-def _branches(writer: Writer, term: Term, most: int) -> list[tuple[str, float, float]]:
-    """Name, value and share of each action of S′. Of more than `most`, the worse ones are merged."""
+class _NextAction(NamedTuple):
+    name: str
+    value: float
+    share: float
+    """Of the target's estimate."""
+
+
+def _next_actions(writer: Writer, term: Term, most: int) -> list[_NextAction]:
+    """The actions of S′. Of more than `most`, the worse ones are merged."""
     world, state = writer.record.world, term.reads[0].entry.state
     shares = {read.entry.action: read.share for read in term.reads}
     row, actions = writer.record.before[state], np.flatnonzero(world.allowed[state]).tolist()
     ranked = sorted(actions, key=lambda action: -row[action])
     apart = ranked if len(ranked) <= most else ranked[: most - 1]
     branches = [
-        (f"{ACTION}{action_label(world, a)}", float(row[a]), shares.get(a, 0.0))
+        _NextAction(f"{ACTION}{action_label(world, a)}", float(row[a]), shares.get(a, 0.0))
         for a in sorted(apart)
     ]
     if rest := ranked[len(apart) :]:
         weights = np.array([shares.get(action, 0.0) for action in rest])
         value = np.average(row[rest], weights=weights) if weights.any() else row[rest].max()
-        branches.append((f"{ACTION}×{len(rest)}", float(value), float(weights.sum())))
+        branches.append(_NextAction(f"{ACTION}×{len(rest)}", float(value), float(weights.sum())))
     return branches
 
 
 def _fan(writer: Writer, term: Term, width: int) -> list[Line]:
     """The actions of S′, with those that count lit."""
-    palette, branches = writer.palette, _branches(writer, term, max(width // 6, 2))
+    palette, branches = writer.palette, _next_actions(writer, term, max(width // 6, 2))
     ruler = writer.ruler
-    cell = min(width // len(branches), max(8, *(ruler.measure(name) + 1 for name, *_ in branches)))
-    inks = [palette.next_state.strong if share else palette.dim for *_, share in branches]
+    cell = min(width // len(branches), max(8, *(ruler.measure(each.name) + 1 for each in branches)))
+    inks = [palette.next_state.strong if each.share else palette.dim for each in branches]
 
     def row(texts: list[str]) -> Line:
         short = [ruler.shortened(text, cell - 1) for text in texts]
@@ -78,10 +80,10 @@ def _fan(writer: Writer, term: Term, width: int) -> list[Line]:
 
     rule = "─" * (cell - 1)
     fork = f"├{'┬'.join([rule] * (len(branches) - 1))}┐" if len(branches) > 1 else "│"
-    lines = [[(fork, palette.dim)], row([name for name, *_ in branches])]
+    lines = [[(fork, palette.dim)], row([each.name for each in branches])]
     if term.how == MEAN:
-        lines.append(row([f"{fitted(share, cell - 2)}×" for *_, share in branches]))
-    return [*lines, row([fitted(value, min(cell - 1, 7)) for _, value, _ in branches])]
+        lines.append(row([f"{fitted(each.share, cell - 2)}×" for each in branches]))
+    return [*lines, row([fitted(each.value, min(cell - 1, 7)) for each in branches])]
 
 
 def _leaves(writer: Writer, onward: tuple[Term, ...], width: int) -> list[Line]:
@@ -131,6 +133,10 @@ def _tree(writer: Writer, target: Target, width: int, height: int) -> list[Line]
     return lines
 
 
+def _only_joins(line: Line) -> bool:
+    return not any(text.strip("│├─┬┐") for text, _ in line)
+
+
 def diagram(writer: Writer, update: Update, width: int, height: int) -> list[Line]:
     palette, control, target = writer.palette, writer.settings.algorithm.control, update.target
     root = [(f"{ACTION if control else STATE} {writer.name(update.entry)}", palette.state)]
@@ -140,10 +146,10 @@ def diagram(writer: Writer, update: Update, width: int, height: int) -> list[Lin
     if target.branches:
         return [root, *_tree(writer, target, width, height - 2), last]
     leaves = _leaves(writer, target.onward, width)
-    paid = [
-        [("│ ", palette.dim), (f"R {writer.reward(reward)}", palette.reward)]
-        for reward in np.r_[target.rewards[:height], target.rewards[height:][-1:]].tolist()
-    ]
+    rewards = target.rewards[:height].tolist()
+    if len(target.rewards) > height:
+        rewards.append(float(target.rewards[-1]))
+    paid = [[("│ ", palette.dim), (f"R {writer.reward(r)}", palette.reward)] for r in rewards]
     between = [(f"{STATE}{ACTION}", palette.dim)]
     room, steps = height - len(leaves) - 2, len(target.rewards)
     middle = [line for reward in paid for line in (between, reward)][1:]
@@ -156,5 +162,5 @@ def diagram(writer: Writer, update: Update, width: int, height: int) -> list[Lin
         middle = [*paid[:shown], [(f"┊ {steps - shown - 1:,} more", palette.dim)], paid[-1]]
     lines = [root, *middle, *leaves, last]
     if len(lines) > height:
-        return [line for line in lines if line[0][0].strip("│├─┬┐") or len(line) > 1]
+        return [line for line in lines if not _only_joins(line)]
     return lines

@@ -44,8 +44,9 @@ def _whose(writer: Writer, update: Update) -> Line:
 
 def _later_visits(writer: Writer, update: Update) -> Line:
     """The world shows where the last of them leaves the entry, and not where this one does."""
-    final, palette = float(writer.record.after[update.entry[1:]]), writer.palette
-    if writer.settings.summed or update.entry.table or final == update.new:
+    palette, entry = writer.palette, update.entry
+    final = float(writer.record.after[entry.state, entry.action])
+    if writer.settings.summed or entry.table or final == update.new:
         return []
     return [("  later visits: ", palette.dim), (writer.value(final), palette.state.strong)]
 

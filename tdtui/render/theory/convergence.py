@@ -12,7 +12,7 @@ from tdtui.base.background import Background
 from tdtui.base.spans import span_of
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
-from tdtui.render.canvas import Canvas, Heading, Line, Rect, Span
+from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline
 from tdtui.render.lower_panels import Parts
 from tdtui.render.names import state_name
@@ -44,7 +44,7 @@ def _alike(*numbers: float, plus: bool = False) -> list[str]:
 
 
 def _split_lines(palette: Palette, view: RunView) -> list[Line]:
-    """Like the next two, this gives the same thing in ever fewer words."""
+    """δ as its expected part and its noise, from the fullest wording to the shortest."""
     record, dim = view.record, palette.dim
     if record is None or not len(record.updates):
         return [[("δ", palette.delta), (" = expected (T_πV − V)(S) + noise", dim)]]
@@ -52,13 +52,13 @@ def _split_lines(palette: Palette, view: RunView) -> list[Line]:
     delta, expected, noise = _alike(split.delta, split.expected, split.noise, plus=True)
     start = (f"δ {delta}", palette.delta)
     parts = [(expected, palette.text), (" + noise ", dim), (noise, palette.text)]
-    mean = [(", mean ", dim), (fitted(view.noise / view.step, 6, plus=True), palette.text)]
+    mean = fitted(view.noise / view.step, 6, plus=True), palette.text
     in_full = [start, (" = expected (T_πV − V)(", dim), ("S", palette.state), (") ", dim), *parts]
     in_short = [start, (" = expected ", dim), *parts]
     return [
-        [*in_full, (", mean noise ", dim), mean[1]],
-        [*in_full, *mean],
-        [*in_short, *mean],
+        [*in_full, (", mean noise ", dim), mean],
+        [*in_full, (", mean ", dim), mean],
+        [*in_short, (", mean ", dim), mean],
         in_short,
     ]
 
@@ -67,27 +67,22 @@ def _schedule_lines(palette: Palette, view: RunView, state: int, index: int) -> 
     """Robbins and Monro ask for Σα to grow without end, and for Σα² not to."""
     alpha, (total, squares) = view.settings.alpha, view.alpha_sums[:, state]
     ahead, dim = prospect(view.world, view.settings, state), palette.dim
-    first: Span = ("bounded (fails)", palette.bad)
-    if alpha.sum_diverges and ahead.revisited:
-        first = "→ ∞", palette.good
-    second: Span = ("→ ∞ (fails)", palette.bad)
+    sum_grows = alpha.sum_diverges and ahead.revisited
+    of_sum = ("→ ∞", palette.good) if sum_grows else ("bounded (fails)", palette.bad)
     if alpha.squares_converge or not ahead.revisited:
-        second = "bounded", palette.good
+        of_squares = "bounded", palette.good
     elif not ahead.noisy and not ahead.blind:
-        second = "→ ∞ (no noise)", palette.text
+        of_squares = "→ ∞ (no noise)", palette.text
+    else:
+        of_squares = "→ ∞ (fails)", palette.bad
     place = [(f"α {alpha} ", palette.curve(index)), (f"at {state_name(view.world, state)}: ", dim)]
     verdict = fate(alpha, ahead, int(view.visits[state].sum())), palette.text.strong
-    summed = [("Σα ", dim), (f"{tick(total)} so far, ", palette.text), first]
-    squared = [("; Σα² ", dim), (f"{tick(float(f'{squares:.3g}'))}, ", palette.text), second]
-    telling = [("Σα² ", dim), second] if first[1] == palette.good else [("Σα ", dim), first]
-    return [
-        [*place, *conditions, (": ", dim), verdict]
-        for conditions in (
-            [*summed, *squared],
-            [("Σα ", dim), first, ("; Σα² ", dim), second],
-            telling,
-        )
-    ] + [[*place, verdict]]
+    summed = [("Σα ", dim), (f"{tick(total)} so far, ", palette.text), of_sum]
+    squared = [("; Σα² ", dim), (f"{tick(float(f'{squares:.3g}'))}, ", palette.text), of_squares]
+    both = [("Σα ", dim), of_sum, ("; Σα² ", dim), of_squares]
+    deciding = [("Σα² ", dim), of_squares] if sum_grows else [("Σα ", dim), of_sum]
+    wordings = [summed + squared, both, deciding]
+    return [*([*place, *each, (": ", dim), verdict] for each in wordings), [*place, verdict]]
 
 
 def _contraction_lines(palette: Palette, norms: Contraction, gamma: float) -> list[Line]:

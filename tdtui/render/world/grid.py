@@ -108,7 +108,8 @@ def draw_grid(canvas: Canvas, area: Rect, picture: Picture) -> Board:
     if not wedged:
         draw_move(canvas, board, marks, with_line=shown.lead != "arrows")
     if small and board.shows(marks.cursor):
-        canvas.put(*board.cell(marks.cursor)[:2], *tiles.dot(marks.cursor))
+        cell = board.cell(marks.cursor)
+        canvas.put(cell.x, cell.y, *tiles.dot(marks.cursor))
     elif board.shows(marks.cursor):
         _draw_cursor(canvas, board, marks.cursor)
     draw_rulers(canvas, board, _lit(canvas, marks))

@@ -143,10 +143,10 @@ def _update(record: StepRecord) -> tuple[Pair | None, float, frozenset[Pair]]:
     if (update := record.shown_update) is None:
         return None, 0, frozenset()
     reads = (read for term in update.target.onward for read in term.reads if read.share)
-    pair = update.entry[1:]
+    pair = update.entry.state, update.entry.action
     moved = float(record.after[pair]) - float(record.before[pair])
     moved = moved if abs(moved) > NEGLIGIBLE else 0
-    return pair, moved, frozenset(read.entry[1:] for read in reads)
+    return pair, moved, frozenset((read.entry.state, read.entry.action) for read in reads)
 
 
 def _changes(record: StepRecord) -> dict[int, float]:

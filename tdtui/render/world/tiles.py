@@ -191,15 +191,20 @@ class Tiles(Looks):
             self._draw_marks(state, tile, ink, arrows)
 
     def _draw_marks(self, state: int, tile: Rect, ink: Ink, arrows: str) -> None:
-        canvas, tag, marker = self.canvas, self.tags.get(state, ""), self.marker(state, ink)
+        canvas, tag = self.canvas, self.tags.get(state, "")
+        marker, marker_ink = self.marker(state, ink)
         if tile.height > 2:
             canvas.put(tile.x, tile.y, tag, ink.strong, tile.right)
-        elif not marker[0]:
-            marker = tag[:1] if arrows else tag, ink.strong
-        canvas.put(*marker_place(tile), *marker, tile.right)
-        change = self.change(state, tile.width - len(tag) if tile.height > 2 else 1)
-        row = tile.y if tile.height > 2 else value_row(tile) + 1
-        canvas.put(tile.right - len(change) - (tile.height <= 2), row, change, ink)
+            canvas.put(*marker_place(tile), marker, marker_ink, tile.right)
+            change = self.change(state, tile.width - len(tag))
+            canvas.put(tile.right - len(change), tile.y, change, ink)
+            return
+        # In two rows, the tag has the marker's place while that is free.
+        if not marker:
+            marker, marker_ink = tag[:1] if arrows else tag, ink.strong
+        canvas.put(*marker_place(tile), marker, marker_ink, tile.right)
+        change = self.change(state, 1)
+        canvas.put(tile.right - len(change) - 1, value_row(tile) + 1, change, ink)
 
     def draw(self, state: int) -> None:
         canvas, ink = self.canvas, self.ink(state)

@@ -127,7 +127,7 @@ class _Edges:
         taken = self.marks.taken
         if taken is None:
             return False
-        return edge[:2] == (taken.state, taken.next_state) and taken.action in edge.actions
+        return edge.ends == (taken.state, taken.next_state) and taken.action in edge.actions
 
     def light(self, edge: Edge, policy: Ink) -> Ink | None:
         is_read = edge.state == self.marks.origin and edge.to in self.marks.successors
@@ -159,7 +159,7 @@ class _Edges:
             inks = palette.dim, palette.dim, palette.dim
         else:
             inks = palette.text, palette.dim, palette.text
-        parts = [(part, ink) for part, ink in zip(label[:3], inks, strict=True) if part]
+        parts = [(part, ink) for part, ink in zip(label.parts, inks, strict=True) if part]
         return [(f" {part}" if at else part, ink) for at, (part, ink) in enumerate(parts)]
 
     def draw_label(self, edge: Edge, wire: Wire) -> Label | None:

@@ -15,7 +15,8 @@ _MERGED_FROM = 3
 """Actions. So many between the same two states share an edge."""
 Q_WIDTH = 5
 LEFT_OUT = "…"
-_NAME_WIDTHS = ((24, 0), (12, 2), (6, 10))
+_LONGEST_NAME = 24
+_NAME_WIDTHS = ((_LONGEST_NAME, 0), (12, 2), (6, 10))
 """Each with what it costs to cut a name so short."""
 
 
@@ -27,6 +28,10 @@ class Edge(NamedTuple):
     """That each action leads there."""
     rewards: tuple[float, ...]
 
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.state, self.to
+
 
 class Label(NamedTuple):
     action: str
@@ -37,8 +42,12 @@ class Label(NamedTuple):
     """How much it leaves out, in the units of a wire's cost."""
 
     @property
+    def parts(self) -> tuple[str, str, str]:
+        return self.action, self.chance, self.number
+
+    @property
     def text(self) -> str:
-        return " ".join(filter(None, self[:3]))
+        return " ".join(part for part in self.parts if part)
 
 
 @lru_cache(maxsize=8)
@@ -51,7 +60,8 @@ def edges_of(world: World) -> list[Edge]:
             actions = np.flatnonzero(chances).tolist()
             for group in [actions] if len(actions) >= _MERGED_FROM else [[a] for a in actions]:
                 rewards = np.unique(table.reward[state, group][leads[group]]).tolist()
-                edges.append(Edge(state, to, (*group,), (*chances[group].tolist(),), (*rewards,)))
+                by_action = tuple(chances[group].tolist())
+                edges.append(Edge(state, to, tuple(group), by_action, tuple(rewards)))
     return edges
 
 
@@ -88,11 +98,13 @@ def _names(ruler: Canvas, world: World, actions: tuple[int, ...]) -> list[tuple[
     """Each with its loss."""
     names = [beside_numbers(world.actions[action]) for action in actions]
     if len(names) == 1:
-        short = {ruler.shortened(names[0], width): loss for width, loss in _NAME_WIDTHS[::-1]}
-        return [*short.items()][::-1]
+        losses: dict[str, int] = {}
+        for width, loss in _NAME_WIDTHS:
+            losses.setdefault(ruler.shortened(names[0], width), loss)
+        return list(losses.items())
     listed = f"{names[0]}–{names[-1]}" if _count_up(names) else ",".join(names)
     counted = f"{len(names)} actions"
-    if ruler.measure(listed) > _NAME_WIDTHS[0][0]:
+    if ruler.measure(listed) > _LONGEST_NAME:
         return [(counted, 0), (f"×{len(names)}", 10)]
     return [(listed, 0), (counted, 4), (f"×{len(names)}", 10)]
 
@@ -121,4 +133,5 @@ def taken_label(world: World, place: tuple[int, int, int]) -> Label:
     chance, reward = world.outcomes.probability[place], world.outcomes.reward[place]
     # With its sign, a zero cannot be taken for part of the action's name.
     number = paid(float(reward)) if reward else "+0"
-    return Label(beside_numbers(world.actions[place[1]]), _percent(float(chance)), number)
+    _, action, _ = place
+    return Label(beside_numbers(world.actions[action]), _percent(float(chance)), number)

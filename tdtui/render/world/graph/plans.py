@@ -162,9 +162,11 @@ def _plan(world: World, width: int, style: Style, with_q: bool) -> Plan | None:
         y = style.outside + row * (style.node + style.between)
         nodes.append(Rect(columns[column].start, y, len(columns[column]), style.node))
     sizes = _sizes(world, with_q)
-    joining = Counter(frozenset(edge[:2]) for edge in sizes)
+    joining = Counter(frozenset(edge.ends) for edge in sizes)
     connections = {
-        edge: Connection(nodes[edge.state], nodes[edge.to], each, joining[frozenset(edge[:2])] == 1)
+        edge: Connection(
+            nodes[edge.state], nodes[edge.to], each, joining[frozenset(edge.ends)] == 1
+        )
         for edge, each in sizes.items()
     }
     order, plans = sorted(connections, key=lambda edge: _precedence(world, edge)), []
