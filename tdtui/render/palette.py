@@ -53,6 +53,11 @@ def luminance(colour: str) -> float:
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
+def is_light(colour: str) -> bool:
+    """Whether black text has more contrast on it than white."""
+    return luminance(colour) > 0.179
+
+
 def _colours(names: str) -> list[str]:
     """Each is six hex digits, or a number of the 256."""
     return [f"#{name}" if len(name) == 6 else f"color({name})" for name in names.split()]
@@ -217,7 +222,7 @@ def make_palette(
     paper = colour["paper"]
 
     def filled(fill: str) -> Ink:
-        return Ink(black if luminance(fill) > 0.179 else white, fill)
+        return Ink(black if is_light(fill) else white, fill)
 
     def quiet(role: str) -> Ink:
         return (

@@ -85,7 +85,9 @@ def _placed(canvas: Canvas, area: Rect, scene: Scene) -> Iterator[tuple[Rect, li
             free = below if below.height >= 3 else free
             if free.width < _NAME + _NUMBER + _GAP:
                 return
-            lines = _block(canvas, free, scene, state)
+            # It is made again only if the room that is left would cut it.
+            if canvas.measure(lines[0]) > free.width or len(lines) > free.height:
+                lines = _block(canvas, free, scene, state)
         yield free, lines
         taken = canvas.measure(lines[0]) + _GAP
         free = free._replace(x=free.x + taken, width=free.width - taken)

@@ -8,7 +8,6 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.exact.evaluation import total_of
-from tdtui.exact.model import model_of
 from tdtui.exact.reference import Valuation, solve
 from tdtui.learning.given import Follower
 from tdtui.learning.learner import Learner
@@ -17,6 +16,7 @@ from tdtui.learning.reference import valuation_of
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
 from tdtui.learning.streams import Stream
+from tdtui.theory.moves import moves_of
 from tdtui.worlds.world import World
 
 EPISODES = 400
@@ -57,17 +57,19 @@ class SampledTargets:
 
 def n_step_moments(valuation: Valuation, values: Floats, n: int, state: int) -> Moments:
     """The mean is (T_π)ⁿV. Each step adds its own variance to γ² times that of the later ones."""
-    model = model_of(valuation)
-    tails, outcome = model.chance.nonzero()
-    heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
-    reward = valuation.world.outcomes.reward.reshape(model.chance.shape)[tails, outcome]
+    moves, gamma = moves_of(valuation), valuation.gamma
+
+    def expected(by_move: Floats) -> Floats:
+        return np.bincount(moves.state, moves.chance * by_move, len(values)).astype(float)
+
     mean, variance = values, np.zeros(len(values))
     for step in range(1, n + 1):
         earlier = mean, variance
-        samples = reward + model.gamma * mean[heads]
-        mean = np.bincount(tails, chance * samples, len(values)).astype(float)
-        squares = (samples - mean[tails]) ** 2 + model.gamma**2 * variance[heads]
-        variance = np.bincount(tails, chance * squares, len(values)).astype(float)
+        targets = moves.reward + gamma * mean[moves.next_state]
+        mean = expected(targets)
+        variance = expected(
+            (targets - mean[moves.state]) ** 2 + gamma**2 * variance[moves.next_state]
+        )
         # An n far beyond the length of any episode need not be counted out.
         if step % 256 == 0 and np.allclose((mean, variance), earlier, rtol=1e-13, atol=1e-30):
             break

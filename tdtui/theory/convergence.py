@@ -15,6 +15,7 @@ from tdtui.learning.records import StepRecord
 from tdtui.learning.reference import valuation_of
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Settings
+from tdtui.theory.moves import moves_of
 from tdtui.timeline.run import next_sample
 from tdtui.worlds.graph import distances
 from tdtui.worlds.world import World
@@ -40,20 +41,20 @@ def unsuited(settings: Settings) -> str:
 
 def visit_frequencies(world: World, settings: Settings) -> Floats:
     """D: the share of all steps that is spent in each state."""
-    model = model_of(valuation_of(world, settings))
-    tails, outcome = model.chance.nonzero()
-    heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
-    going = heads != world.end
-    tails, heads, chance = tails[going], heads[going], chance[going]
+    moves = moves_of(valuation_of(world, settings))
+    going = moves.next_state != world.end
+    sources, destinations, chance = moves.state[going], moves.next_state[going], moves.chance[going]
     if settings.max_steps is None or settings.max_steps > _SUMMED_EXACTLY:
         # Visits in one episode; the factor keeps them finite where episodes never end.
         survival = 1 - 1 / settings.max_steps if settings.max_steps else _LONG_RUN
-        visits = solve_linear(heads, tails, survival * chance, world.start)
+        visits = solve_linear(destinations, sources, survival * chance, world.start)
     else:
         visits, present = np.zeros(len(world.start)), world.start
         for _ in range(settings.max_steps):
             visits += present
-            present = np.bincount(heads, chance * present[tails], len(visits)).astype(float)
+            present = np.bincount(destinations, chance * present[sources], len(visits)).astype(
+                float
+            )
     shares: Floats = np.maximum(visits, 0) / visits.sum()
     return shares
 
@@ -61,8 +62,8 @@ def visit_frequencies(world: World, settings: Settings) -> Floats:
 class _Graph(NamedTuple):
     """The moves that a policy can make, and what they imply for each state."""
 
-    tails: Ints
-    heads: Ints
+    sources: Ints
+    destinations: Ints
     visited: Bools
     """Whether a run can ever update it."""
     restarts: bool
@@ -75,26 +76,29 @@ class _Graph(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _graph(valuation: Valuation, max_steps: int | None) -> _Graph:
-    world, model, truth = valuation.world, model_of(valuation), solve(valuation).v
-    tails, outcome = (model.chance * world.active[:, None]).nonzero()
-    heads = model.successors[tails, outcome]
+    world, moves, truth = valuation.world, moves_of(valuation), solve(valuation).v
+    active = world.active[moves.state]
+    sources, destinations, reward = (
+        moves.state[active],
+        moves.next_state[active],
+        moves.reward[active],
+    )
 
     def leading_to(states: Bools) -> Bools:
-        return distances(states, heads, tails) >= 0
+        return distances(states, destinations, sources) >= 0
 
     def leaning_on(states: Bools) -> Bools:
-        return leading_to(states) if model.gamma and states.any() else states
+        return leading_to(states) if valuation.gamma and states.any() else states
 
-    distance = distances(world.start > 0, tails, heads)
+    distance = distances(world.start > 0, sources, destinations)
     visited = world.active & (distance >= 0) & (distance < (max_steps or np.inf))
     ending = leading_to(np.arange(len(truth)) == world.end)
-    reward = world.outcomes.reward.reshape(model.chance.shape)[tails, outcome]
-    noise = np.abs(reward + model.gamma * truth[heads] - truth[tails])
+    noise = np.abs(reward + valuation.gamma * truth[destinations] - truth[sources])
     varies = np.zeros(len(truth), dtype=bool)
-    varies[tails[noise > 1e-9 * np.maximum(np.abs(truth[tails]), world.reward_scale)]] = True
+    varies[sources[noise > 1e-9 * np.maximum(np.abs(truth[sources]), world.reward_scale)]] = True
     return _Graph(
-        tails,
-        heads,
+        sources,
+        destinations,
         visited,
         restarts=max_steps is not None or bool(ending[visited].all()),
         noisy=leaning_on(varies),
@@ -120,8 +124,8 @@ def _prospect(valuation: Valuation, max_steps: int | None, state: int) -> Prospe
     if revisited and not graph.restarts:
         # Some episode lasts for ever, and only the states that it cannot leave behind recur.
         here = np.arange(len(world.states)) == state
-        ahead = distances(here, graph.tails, graph.heads) >= 0
-        revisited = bool((distances(here, graph.heads, graph.tails)[ahead] >= 0).all())
+        ahead = distances(here, graph.sources, graph.destinations) >= 0
+        revisited = bool((distances(here, graph.destinations, graph.sources)[ahead] >= 0).all())
     return Prospect(
         bool(graph.visited[state]), revisited, bool(graph.noisy[state]), bool(graph.blind[state])
     )
@@ -167,20 +171,18 @@ def ode_path(setups: Mapping[int, tuple[World, Settings]], start: Floats, until:
     while step < until:
         if step in setups:
             world, settings = setups[step]
-            model, shares = (
-                model_of(valuation_of(world, settings)),
-                visit_frequencies(world, settings),
-            )
-            tails, outcome = model.chance.nonzero()
-            heads, chance = model.successors[tails, outcome], model.chance[tails, outcome]
+            valuation = valuation_of(world, settings)
+            model, moves = model_of(valuation), moves_of(valuation)
+            shares = visit_frequencies(world, settings)
         stop = min([next_sample(step, len(start)), *(at for at in setups if at > step)])
         later = visits + shares * (stop - step)
         time = (_alpha_sum(settings.alpha, later) - _alpha_sum(settings.alpha, visits)) / pieces
         # Implicit steps, which stay stable however much time one of them covers.
         moved = time / (1 + time)
+        weights = moved[moves.state] * model.gamma * moves.chance
         for _ in range(pieces):
-            weights = moved[tails] * model.gamma * chance
-            values = solve_linear(tails, heads, weights, values + moved * (model.reward - values))
+            known = values + moved * (model.reward - values)
+            values = solve_linear(moves.state, moves.next_state, weights, known)
         visits, step = later, stop
         rows.append(np.r_[step, values])
     return np.array(rows)

@@ -41,7 +41,7 @@ def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) ->
         )
     widths = [max(map(ruler.measure, column)) for column in zip(*cells, strict=True)]
     texts = [
-        "".join(c + " " * (w + 2 - ruler.measure(c)) for c, w in zip(row, widths, strict=True))
+        "".join(ruler.padded(cell, room + 2) for cell, room in zip(row, widths, strict=True))
         for row in cells
     ]
     lines: list[Line] = [[], [(texts[0], palette.dim)]]

@@ -94,6 +94,10 @@ def _sign(writer: Writer, text: str) -> Column:
     return Column(text, text, writer.palette.text)
 
 
+def _times(writer: Writer) -> Column:
+    return _sign(writer, " * " if writer.palette.ascii else " · ")
+
+
 def _label(writer: Writer, name: str) -> str:
     """Right-aligned with the name of the entry, so that both equations line up."""
     spare = writer.ruler.measure(writer.settings.algorithm.entry) - writer.ruler.measure(name)
@@ -108,7 +112,7 @@ def _tight(columns: list[Column]) -> Line:
 
 def _delta(writer: Writer, update: Update, rank: int) -> Remark:
     palette, algorithm, target = writer.palette, writer.settings.algorithm, update.target
-    times = _sign(writer, " * " if palette.ascii else " · ")
+    times = _times(writer)
     if len(target.rewards) == 1 and algorithm.target.startswith(_USUAL_START):
         columns = [
             Column("R", writer.reward(target.rewards[0]), palette.reward),
@@ -140,7 +144,7 @@ def _delta(writer: Writer, update: Update, rank: int) -> Remark:
 def _change(writer: Writer, update: Update) -> list[Column]:
     """α·δ, with what traces add to that."""
     algorithm, palette = writer.settings.algorithm, writer.palette
-    times = _sign(writer, " * " if palette.ascii else " · ")
+    times = _times(writer)
     error, step = abs(update.delta) + 2 * abs(update.delta_V), update.alpha * update.trace
     alpha = Column("α", writer.factor(update.alpha, error * update.trace), palette.text)
     delta = Column("δ", writer.term(update.delta, step), palette.delta)

@@ -15,12 +15,13 @@ from tdtui.timeline.run import RunView
 
 PLOT_ROWS = 4
 """The fewest that hold a heading, two rows of a plot and its axis."""
+UNDISCOUNTED = "; at γ 1 no shrinking is guaranteed"
 _DECADES = 1e-8
 """A plot goes down to this share of its top. Below that there is little but rounding."""
 
 
 def _error_lines(palette: Palette, view: RunView, errors: WorstErrors) -> list[Line]:
-    """The same thing in ever fewer words, like the next."""
+    """The worst error and its bound, from the fullest wording to the shortest."""
     dim, text, algorithm = palette.dim, palette.text, view.settings.algorithm
     name = f"‖V − {'v*' if algorithm.finds_policy else 'v_π'}‖∞ ", dim
     line, first = [name, (value(errors.worst[-1]), text.strong)], value(errors.worst[0])
@@ -37,7 +38,7 @@ def _error_lines(palette: Palette, view: RunView, errors: WorstErrors) -> list[L
         ]
     line += [(", from ", dim), (first, text)]
     if algorithm.sweeps and view.settings.gamma == 1:
-        return [[*line, ("; at γ 1 no shrinking is guaranteed", dim)], line]
+        return [[*line, (UNDISCOUNTED, dim)], line]
     return [line]
 
 

@@ -20,14 +20,11 @@ from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
 from tdtui.render.palette import Palette
 from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene, inspected_state
-from tdtui.render.theory.contraction import PLOT_ROWS, draw_contraction
+from tdtui.render.theory.contraction import PLOT_ROWS, UNDISCOUNTED, draw_contraction
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.theory.convergence import Contraction, Split, fate, ode_path, prospect, unsuited
 from tdtui.timeline.run import RunView
 from tdtui.timeline.timeline import Timeline
-
-_UNDISCOUNTED = "; at γ 1 no shrinking is guaranteed"
-
 
 Odes = list[Floats | None]
 """For each learner, rows of a step and the ODE's values then; None until they are ready."""
@@ -92,8 +89,8 @@ def _contraction_lines(palette: Palette, norms: Contraction, gamma: float) -> li
     in_words = [("T_π: worst error ", dim), (f"{before} → {after}", text)]
     if gamma == 1:
         return [
-            [*in_norms, (" ≤ ‖V − v_π‖∞ ", dim), (before, text), (_UNDISCOUNTED, dim)],
-            [*in_words, (_UNDISCOUNTED, dim)],
+            [*in_norms, (" ≤ ‖V − v_π‖∞ ", dim), (before, text), (UNDISCOUNTED, dim)],
+            [*in_words, (UNDISCOUNTED, dim)],
             [*in_words, ("; no guarantee at γ 1", dim)],
             in_words,
         ]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.glyphs import ARROWS, direction_of, spelled
 from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink, luminance
+from tdtui.render.palette import Ink, is_light
 from tdtui.render.world.board import NUMBER_WIDTH, Board
 from tdtui.render.world.marks import Marks, route
 from tdtui.render.world.tiles import marker_place, value_row
@@ -53,7 +53,7 @@ def strokes_along(corners: Sequence[Point]) -> dict[Point, str]:
 def _on(canvas: Canvas, point: Point, colour: Ink) -> Ink:
     """`colour` on whatever lies at the point, unless that is too light for it."""
     under = canvas.inks[point[1]][point[0]]
-    if under.bg and under.bg != colour.bg and luminance(under.bg) > 0.179:
+    if under.bg and under.bg != colour.bg and is_light(under.bg):
         return under.strong if under.fg != canvas.palette.dim.fg else Ink(colour.fg, under.bg, True)
     return Ink(colour.fg, under.bg, True, under.reverse)
 

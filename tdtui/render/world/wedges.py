@@ -10,7 +10,7 @@ from tdtui.render.palette import Ink, Palette
 from tdtui.render.world.board import CellSize
 from tdtui.render.world.tiles import Tiles
 
-NUMBERS_FROM = 11, 4
+_NUMBERED = CellSize(11, 4)
 """The smallest cell in which every wedge has its number."""
 _GAP = -1
 
@@ -106,7 +106,7 @@ class Wedges:
         else:
             self._draw_shades(state, cell)
         tile = self.board.tile(state)
-        if cell.width >= NUMBERS_FROM[0] and cell.height >= NUMBERS_FROM[1]:
+        if cell.width >= _NUMBERED.width and cell.height >= _NUMBERED.height:
             self._draw_numbers(state, tile, inks)
         if tag := self.tiles.tags.get(state):
             canvas.put(tile.x, tile.y, tag[0], self.palette.text.strong)
