@@ -72,6 +72,10 @@ class Lucky(NamedTuple):
 
 
 class Supposed(NamedTuple):
+    """A what-if, with what its line on the screen needs."""
+
     what_if: WhatIf
     copy: Settings
+    """The settings of the changed learner."""
     was: list[str]
+    """The values that the original had, in turn."""

@@ -51,7 +51,7 @@ class Rect(NamedTuple):
     def columns(self, count: int, gap: int = 0) -> list[Rect]:
         """Equal parts."""
         edges = [self.x + (self.width + gap) * part // count for part in range(count + 1)]
-        return [Rect(a, self.y, b - a - gap, self.height) for a, b in zip(edges, edges[1:])]  # noqa: B905, RUF007
+        return [Rect(a, self.y, b - a - gap, self.height) for a, b in pairwise(edges)]
 
 
 @lru_cache(maxsize=4096)
@@ -140,10 +140,8 @@ class Canvas:
         characters = "".join(texts)[: max(self.width - x, 0)]
         inks = [ink for text, ink in spans for _ in text][: len(characters)]
         if y < self.height:
-            self.characters[y][x : x + len(inks)], self.inks[y][x : x + len(inks)] = (
-                characters,
-                inks,
-            )
+            self.characters[y][x : x + len(inks)] = characters
+            self.inks[y][x : x + len(inks)] = inks
 
     def paste(self, x: int, y: int, other: Canvas) -> None:
         width = min(other.width, max(self.width - x, 0))
@@ -173,11 +171,11 @@ class Canvas:
 
     def fill(self, area: Rect, ink: Ink, character: str = " ") -> None:
         x, right = max(area.x, 0), min(area.x + area.width, self.width)
-        characters, inks = (
-            [spelled(character, self.palette.ascii)] * (right - x),
-            [ink] * (right - x),
-        )
-        for y in range(max(area.y, 0), min(area.bottom, self.height)) if inks else ():
+        characters = [spelled(character, self.palette.ascii)] * (right - x)
+        inks = [ink] * (right - x)
+        if not inks:
+            return
+        for y in range(max(area.y, 0), min(area.bottom, self.height)):
             self.characters[y][x:right], self.inks[y][x:right] = characters, inks
 
     def is_blank(self, x: int, y: int, width: int) -> bool:
@@ -187,6 +185,7 @@ class Canvas:
         """Rich breaks the line. Rows after the first are indented."""
         if self.measure(line) <= width:
             return [line]
+        # Each span's number stands in for its style, so that it finds its ink again afterwards.
         numbered = [(spelled(part, self.palette.ascii), str(n)) for n, (part, _) in enumerate(line)]
         rows: list[Line] = [
             [
@@ -222,12 +221,13 @@ class Canvas:
         if not self.has_wide_characters or (row[0] and cell_len("".join(row)) == self.width):
             return row
         wide = [cell_len(cell) == 2 for cell in row]
-        return [
-            " "
-            if (wide[x] and row[x + 1 : x + 2] != [""]) or (not cell and not (x and wide[x - 1]))
-            else cell
-            for x, cell in enumerate(row)
-        ]
+
+        def is_half(x: int) -> bool:
+            if wide[x]:
+                return row[x + 1 : x + 2] != [""]
+            return row[x] == "" and (x == 0 or not wide[x - 1])
+
+        return [" " if is_half(x) else cell for x, cell in enumerate(row)]
 
     def spans(self, y: int, start: int = 0, stop: int | None = None) -> Iterator[Span]:
         row = self.whole_characters(y)

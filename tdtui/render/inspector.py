@@ -42,10 +42,10 @@ def _action_lines(ruler: Canvas, area: Rect, scene: Scene, state: int) -> list[L
     ]
     down, across = area.height - 1, area.width // (_NUMBER + 1) - 1
     upright = len(rows) <= down or down > across
-    room, left_out = max(down if upright else across, 2), []
+    room, left_out = max(down if upright else across, 2), 0
     if len(rows) > room:
         kept = sorted(np.argsort(-q, kind="stable")[: room - 1].tolist())
-        left_out = [(f"+{len(rows) - len(kept)}", palette.dim), ("more", palette.dim)]
+        left_out = len(rows) - len(kept)
         rows = [rows[at] for at in kept]
     if upright:
         table = [headings, *rows]
@@ -56,7 +56,7 @@ def _action_lines(ruler: Canvas, area: Rect, scene: Scene, state: int) -> list[L
     else:
         columns = [headings, *rows]
         if left_out:
-            columns.append([*left_out, ("", palette.dim), ("", palette.dim)])
+            columns.append([(text, palette.dim) for text in (f"+{left_out}", "more", "", "")])
         table = [list(row) for row in zip(*columns, strict=True)]
         longest = max(ruler.measure(text) for text, _ in table[0]) + 1
         widths = [min(area.width // len(columns), max(longest, 10))] * len(columns)
@@ -68,7 +68,7 @@ def _action_lines(ruler: Canvas, area: Rect, scene: Scene, state: int) -> list[L
         for row in table
     ]
     if upright and left_out:
-        lines.append([(f"{left_out[0][0]} more, none better", palette.dim)])
+        lines.append([(f"+{left_out} more, none better", palette.dim)])
     return lines
 
 

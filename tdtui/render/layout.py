@@ -18,6 +18,8 @@ _STEPS_ABREAST_FROM = 140
 _LEAST_CHARTS, _CURVES = 4, 6
 _LEAST_GRID, _MOST_UNSCROLLED = 5, 11
 _LEAST_TABLE = 7
+_ROOMY = 25
+"""Free rows. With fewer, the step is kept short."""
 
 
 def sidebar_width(width: int, height: int) -> int:
@@ -117,9 +119,12 @@ def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
         needed = max(needed, 5)
     steps_abreast = learners > 1 and width >= _STEPS_ABREAST_FROM
     steps = 1 if steps_abreast else learners
-    step = (5 if free < 25 else 6) if steps == 1 else 3 if free < 25 else 5
-    step = max(step, min(_backup_rows(scene, 4 if free < 25 else 8), (free - 8) // steps))
-    least_step = 3 if steps == 1 else 2
+    cramped = free < _ROOMY
+    if steps == 1:
+        step, least_step = 5 if cramped else 6, 3
+    else:
+        step, least_step = 3 if cramped else 5, 2
+    step = max(step, min(_backup_rows(scene, 4 if cramped else 8), (free - 8) // steps))
     room = free if display.zoom else free - max(steps * step, needed)
     if 2 * _world_rows(scene, width, 0) > room and not needed:
         room = max(room, free - steps * least_step)
@@ -155,7 +160,7 @@ def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
     spare = free - steps * step
     world = max(min(world, (spare - needed) // worlds), min(least, spare // worlds))
     # Then the world grows, as far as it leaves the lower panel what that would like.
-    if GRID_VIEWS[display.grid].lead == "q" and not needed and free < 25:
+    if GRID_VIEWS[display.grid].lead == "q" and not needed and cramped:
         wished = 0
         if step > 4 and fitted(spare + steps) > fitted(spare):
             step, spare = step - 1, spare + steps

@@ -61,8 +61,10 @@ def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
             if len(text) > room and text.startswith("0."):
                 text = text[1:]
             if len(text) <= room:
+                if float(text):
+                    return sign + text
                 tiny = with_minus(f"{size:.0e}")
-                return sign + text if float(text) else sign + tiny if len(tiny) <= room else "≈0"
+                return sign + tiny if len(tiny) <= room else "≈0"
     for text in (f"{size / 1e3:.0f}k", with_minus(f"{size:.1e}"), with_minus(f"{size:.0e}")):
         if len(text) <= room and size >= 950:
             return sign + text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+lazy from html import escape
 
 from rich.cells import cell_len
 from rich.color import Color
@@ -71,8 +72,6 @@ def colours_of(ink: Ink) -> tuple[ColorTriplet, ColorTriplet]:
 
 def svg(canvas: Canvas) -> str:
     """Self-contained, unlike Rich's export, which links a web font."""
-    from html import escape
-
     backs, texts = [], []
     for row in range(canvas.height):
         x, y = 0, row * HEIGHT

@@ -46,11 +46,9 @@ def _what_happens(question: StepQuestion, palette: Palette) -> Line:
 
 def _what_follows(question: StepQuestion, palette: Palette) -> Line:
     """The values that the target may use."""
-    parts, world, algorithm = (
-        question.parts,
-        question.record.world,
-        question.record.settings.algorithm,
-    )
+    parts = question.parts
+    world = question.record.world
+    algorithm = question.record.settings.algorithm
     reads = [read for each in parts.update.target.onward for read in each.reads]
     if all(read.entry.state == world.end for read in reads):
         return [("Then the episode terminated.", palette.text)] if algorithm.waits else []
@@ -133,11 +131,9 @@ def question_lines(question: StepQuestion, palette: Palette) -> list[Line]:
 
 
 def _sums(question: StepQuestion, palette: Palette) -> list[Line]:
-    backup, working, algorithm = (
-        question.backup,
-        question.working,
-        question.record.settings.algorithm,
-    )
+    backup = question.backup
+    working = question.working
+    algorithm = question.record.settings.algorithm
     gamma, rewards = _number(backup.gamma), _rewards(question)
     values = [
         *map(_number, rewards),

@@ -78,6 +78,7 @@ def lower_painters(
         offer = partial(draw_offer, panel=panel, objection=objection)
         return [(partial(draw_captioned, paint=offer), None)]
     ended = [(view.episodes, view.diverged) for view in scene.views]
+    # All that a painter which goes by episode can depend on.
     episodes = (
         display.panel,
         scene.branch,

@@ -78,11 +78,9 @@ class _Graph(NamedTuple):
 def _graph(valuation: Valuation, max_steps: int | None) -> _Graph:
     world, moves, truth = valuation.world, moves_of(valuation), solve(valuation).v
     active = world.active[moves.state]
-    sources, destinations, reward = (
-        moves.state[active],
-        moves.next_state[active],
-        moves.reward[active],
-    )
+    sources = moves.state[active]
+    destinations = moves.next_state[active]
+    reward = moves.reward[active]
 
     def leading_to(states: Bools) -> Bools:
         return distances(states, destinations, sources) >= 0
@@ -200,10 +198,8 @@ class Split:
     def of(cls, record: StepRecord) -> Split:
         model, update = model_of(valuation_of(record.world, record.settings)), record.updates[0]
         at = slice(update.entry.state, update.entry.state + 1)
-        delta, expected = (
-            update.delta,
-            float(model.bellman(record.before[:, 0], at)[0]) - update.old,
-        )
+        delta = update.delta
+        expected = float(model.bellman(record.before[:, 0], at)[0]) - update.old
         return cls(delta, expected, delta - expected)
 
 

@@ -143,10 +143,8 @@ def look_ahead(
         timeline.restore(step)
     timeline.seek(start)
     run = timeline.runs[0]
-    before, ended = (
-        EpisodeStart(start, run.table.copy(), run.learner.agent.counts.copy()),
-        run.episodes,
-    )
+    before = EpisodeStart(start, run.table.copy(), run.learner.agent.counts.copy())
+    ended = run.episodes
     parts = []
     while run.episodes == ended and (left := start + MAX_LENGTH - run.step):
         parts.append(timeline.advance(left, ended + 1)[0].transitions)

@@ -19,6 +19,9 @@ from tdtui.render.scene import Scene
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.timeline.questions.luck import SEEDS, Luck
 
+_BOTH = 3
+"""The bands that cover a place are a bit for each learner: 0 for none, 1 or 2, or this."""
+
 
 def _shade(palette: Palette, whose: int) -> str:
     """For want of fills. With no colour at all, only the shade tells two bands apart."""
@@ -26,7 +29,9 @@ def _shade(palette: Palette, whose: int) -> str:
 
 
 def _ordinal(n: int) -> str:
-    return f"{n}{'th' if n % 100 // 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
+    if 11 <= n % 100 <= 13:
+        return f"{n}th"
+    return str(n) + {1: "st", 2: "nd", 3: "rd"}.get(n % 10, "th")
 
 
 def _number(x: float) -> str:
@@ -36,7 +41,6 @@ def _number(x: float) -> str:
 
 
 def _swatch(palette: Palette, whose: int) -> Line:
-    """`whose` has a bit for each learner."""
     if fills := band_colours(palette):
         return [("  ", Ink(bg=fills[whose])), (" ", palette.text)]
     return [(f"{_shade(palette, whose) * 2} ", palette.curve(whose - 1))]
@@ -60,7 +64,12 @@ def _wins_line(palette: Palette, luck: Luck, names: list[str]) -> Line:
         ink = palette.curve(learner)
         line += [(f"{wins[learner]}", ink.strong), (f" for {name}", ink), ("; ", palette.dim)]
     ties = count(luck.scanned - sum(wins), "tie")
-    return [*line, (f"{ties}   ", palette.dim), *_swatch(palette, 3), ("both bands", palette.dim)]
+    return [
+        *line,
+        (f"{ties}   ", palette.dim),
+        *_swatch(palette, _BOTH),
+        ("both bands", palette.dim),
+    ]
 
 
 def _covered(plot: Plot, x: Floats, band: Floats) -> Bools:

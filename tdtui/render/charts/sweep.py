@@ -99,14 +99,12 @@ def _draw_path(
     for state, kind in enumerate(layout.kinds):
         row, column = layout.place_of(state)
         on_path = state in path.states
-        ink = (
-            palette.curve(index).strong
-            if on_path
-            else palette.bad
-            if kind in ("cliff", "hole")
-            else palette.line
-        )
-        symbol = LETTERS.get(kind, "●" if on_path else "." if palette.ascii else "·")
+        if on_path:
+            dot, ink = "●", palette.curve(index).strong
+        else:
+            dot = "." if palette.ascii else "·"
+            ink = palette.bad if kind in ("cliff", "hole") else palette.line
+        symbol = LETTERS.get(kind, dot)
         canvas.put(left + column * width, area.y + 1 + row, symbol.center(width), ink, area.right)
 
 

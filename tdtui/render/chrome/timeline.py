@@ -30,7 +30,8 @@ def draw_timeline(canvas: Canvas, scene: Scene) -> None:
     past = palette.accent.plain
     canvas.fill(bar._replace(width=column(step) - bar.x), past, "━")
     for at in scene.episode_ends:
-        canvas.put(column(at), 0, *(("┯", past) if at <= step else ("┬", palette.line)))
+        tick, ink = ("┯", past) if at <= step else ("┬", palette.line)
+        canvas.put(column(at), 0, tick, ink)
     if matches is not None:
         columns = bar.x + (bar.width - 1) * np.minimum(matches.steps, horizon) // horizon
         for x in np.unique(columns).tolist():

@@ -11,7 +11,7 @@ _SLIDER = 17
 
 
 def draw_what_if(canvas: Canvas, supposed: Supposed, focused: bool) -> None:
-    palette, (what_if, copy, was) = canvas.palette, supposed
+    palette, what_if, copy, was = canvas.palette, supposed.what_if, supposed.copy, supposed.was
     text, lit = palette.text, palette.selected if focused else palette.curve(1).strong
     if what_if.key == MOVE:
         lead, when = "it had gone", f" at step {what_if.since + 1:,}"

@@ -71,9 +71,9 @@ def _source_of(rule: Rule) -> list[str]:
 
 
 def _python(palette: Palette, text: str, in_docstring: bool) -> Line:
-    code, sign, comment = text.partition("#")
     if in_docstring:
         return [(text, palette.dim)]
+    code, sign, comment = text.partition("#")
     words = re.split(r"(\w+)", code)
     line = [(word, getattr(palette, _ROLES.get(word, "text"))) for word in words if word]
     return [*line, (sign + comment, palette.dim)]
@@ -86,7 +86,8 @@ def _draw_source(canvas: Canvas, area: Rect, scene: Scene) -> None:
     lit: list[int] = []
     quotes, pieces = 0, present.code if present else ()
     for text in _source_of(scene.settings.algorithm.rule):
-        in_docstring, quotes = quotes % 2 == 1 or '"""' in text, quotes + text.count('"""')
+        in_docstring = quotes % 2 == 1 or '"""' in text
+        quotes += text.count('"""')
         rows = canvas.wrap(_python(palette, text, in_docstring), area.width - 1, indent=8)
         if not in_docstring and any(piece in text for piece in pieces):
             lit += range(len(lines), len(lines) + len(rows))

@@ -158,8 +158,8 @@ def draw_bias_variance(
 def _targets(scene: Scene, _: Timeline, background: Background) -> SampledTargets | None:
     view, state = scene.view, inspected_state(scene.world, scene.display)
     work = partial(sample_targets, view.world, view.settings, view.values, state)
-    valuation = view.world, view.settings, state, view.values.tobytes()
-    return background.get("targets", valuation, lambda: work, stale=True)
+    inputs = view.world, view.settings, state, view.values.tobytes()
+    return background.get("targets", inputs, lambda: work, stale=True)
 
 
 PARTS = Parts((draw_bias_variance,), _targets, unsuited)

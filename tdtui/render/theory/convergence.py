@@ -206,7 +206,7 @@ def _draw_plots(
         _draw_noise(canvas, parts[2].below(1), scene.views, steps)
 
 
-def _draw_all(
+def _draw_sampling(
     canvas: Canvas, area: Rect, scene: Scene, truths: list[Reference], paths: list[_Trajectory]
 ) -> bool:
     """Gives whether there was room for the plots."""
@@ -231,15 +231,16 @@ def _draw_all(
     return True
 
 
-def _key(palette: Palette, learners: int) -> Line:
-    return [
+def _key(palette: Palette, learners: int, width: int) -> Line:
+    key = [
         *(("━", palette.curve(index)) for index in range(learners)),
         (" sampled  ", palette.dim),
         ("···", palette.text),
-        (" ODE  × v_π  ", palette.dim),
-        ("h", palette.accent),
-        (" hold a state", palette.dim),
+        (" ODE  × v_π", palette.dim),
     ]
+    if width >= 66:
+        key += [("  ", palette.dim), ("h", palette.accent), (" hold a state", palette.dim)]
+    return key
 
 
 def _contracts(scene: Scene) -> bool:
@@ -255,10 +256,8 @@ def draw_convergence(canvas: Canvas, area: Rect, scene: Scene, odes: Odes | None
         canvas.placeholder(area, f"There is {NO_FINITE_VALUE}.")
     elif contracts:
         key = draw_contraction(canvas, area, scene, truths)
-    elif _draw_all(canvas, area, scene, truths, _paths(scene, odes)):
-        key = _key(canvas.palette, len(scene.views))
-        if area.width < 66:
-            key = [*key[:-3], (" ODE  × v_π", canvas.palette.dim)]
+    elif _draw_sampling(canvas, area, scene, truths, _paths(scene, odes)):
+        key = _key(canvas.palette, len(scene.views), area.width)
     title = "Contraction" if contracts else "Convergence"
     return Heading([(title, canvas.palette.text.strong)], key)
 
@@ -266,7 +265,9 @@ def draw_convergence(canvas: Canvas, area: Rect, scene: Scene, odes: Odes | None
 def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes:
     if _contracts(scene):
         return []
-    valuation = timeline.version, (until := max(1024, 1 << timeline.step.bit_length()))
+    # It is solved up to the next power of two, so that a step seldom needs a new one.
+    until = max(1024, 2 ** timeline.step.bit_length())
+    inputs = timeline.version, until
 
     def prepare(index: int) -> Callable[[], Floats]:
         setups = {at: (s.world, s.learners[index]) for at, s in timeline.script.setups.items()}
@@ -274,7 +275,7 @@ def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes
         return partial(ode_path, setups, start, until)
 
     return [
-        background.get(("ode", index), valuation, partial(prepare, index), stale=True)
+        background.get(("ode", index), inputs, partial(prepare, index), stale=True)
         for index in range(len(scene.views))
     ]
 

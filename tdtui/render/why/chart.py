@@ -62,9 +62,11 @@ def draw_entry_curves(
     ink, log = palette.curve(learner), steps > _LOG_FROM
     low, high = span_of(np.append(_values(main), main.true))
     reach = (high - low) / 2
+    if palette.ascii or not palette.coloured:
+        others = []  # They could not be told from the first.
     others = [
         each
-        for each in (others if palette.coloured and not palette.ascii else ())
+        for each in others
         if low - reach <= _values(each).min() and _values(each).max() <= high + reach
     ]
     extras = [", by step", *([", rivals faint"] if others else [])]

@@ -80,10 +80,8 @@ def _update_cells(ruler: Canvas, scene: Scene, update: np.void, flip: Flip | Non
 def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: Why) -> None:
     history, algorithm, chosen = why.history, scene.settings.algorithm, why.chosen(scene.view.step)
     shown = in_sight(history.count, area.height - 1, chosen)
-    updates, flips = (
-        history.updates(shown.start, shown.stop),
-        history.flips_in(shown.start, shown.stop),
-    )
+    updates = history.updates(shown.start, shown.stop)
+    flips = history.flips_in(shown.start, shown.stop)
     rows = [
         _update_cells(canvas, scene, update, flips.get(number))
         for number, update in zip(shown, updates, strict=True)

@@ -24,7 +24,9 @@ def entry_curves(
     control, curves = settings.algorithm.control, []
     for entry in dict.fromkeys((first, *history.samples)):
         _, state, action = entry
-        true = np.nan if truth is None else truth.q[state, action] if control else truth.v[state]
+        true = np.nan
+        if truth is not None:
+            true = truth.q[state, action] if control else truth.v[state]
         name, initial = entry_name(world, settings, entry), float(history.initial[action])
         curves.append(EntryCurve(name, initial, history.samples[entry], float(true)))
     return curves

@@ -82,6 +82,10 @@ class Board(NamedTuple):
         return Rect(self.left, self.top, len(self.columns) * width, len(self.rows) * height)
 
     @property
+    def gutter(self) -> int:
+        return 1 if self.guttered else 0
+
+    @property
     def part(self) -> str:
         """Which part is on show, if not all of it fits."""
         layout = self.world.layout
@@ -138,29 +142,29 @@ def draw_rulers(canvas: Canvas, board: Board, lit: dict[int, Ink]) -> None:
     numbered = layout.shape == "table"
     for down, row in enumerate(board.rows):
         name = str(row * layout.columns) if numbered else f"r{row}"
-        y = board.top + down * height + (height - 1 - board.guttered) // 2
+        y = board.top + down * height + (height - 1 - board.gutter) // 2
         canvas.put(board.left - len(name) - 1, y, name, rows.get(row, dim))
     every = next(n for n in (1, 2, 5, 10) if n * width > len(f"c{board.columns[-1]}"))
     regular = [(column, dim) for column in board.columns if column % every == 0]
+    # Lit names go first, and the others take the room that is left.
     for column, ink in [*((column, ink) for (_, column), ink in reversed(places)), *regular]:
         name = f"+{column}" if numbered else f"c{column}"
         x = board.left + (column - board.columns.start) * width
-        x += max(width - board.guttered - len(name) + 1, 0) // 2
+        x += max(width - board.gutter - len(name) + 1, 0) // 2
         if canvas.is_blank(x - 1, board.top - 1, len(name) + 2):
             canvas.put(x, board.top - 1, name, ink)
 
 
 def draw_wind(canvas: Canvas, board: Board) -> None:
-    palette, wind, width, y = (
-        canvas.palette, board.world.layout.wind, board.size.width, board.area.bottom,
-    )  # fmt: skip
+    palette, wind = canvas.palette, board.world.layout.wind
+    width, y = board.size.width, board.area.bottom
     for across, column in enumerate(board.columns):
         if strength := wind[column]:
             arrow = "↑" if strength > 0 else "↓"
             label = arrow * abs(strength) if abs(strength) <= 3 else f"{arrow}{abs(strength)}"
             if len(label) >= width:
                 label = str(abs(strength))
-            place = Rect(board.left + across * width, y, width - board.guttered, 1)
+            place = Rect(board.left + across * width, y, width - board.gutter, 1)
             canvas.centre(place, y, label, palette.accent)
     x = max(board.left - 5, 0)
     if canvas.is_blank(x, y, 5):

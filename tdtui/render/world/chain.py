@@ -140,11 +140,9 @@ class _Chain:
         """A row of names, and under it the values."""
         canvas, palette, marks, shown = self.canvas, self.palette, self.marks, self.shown
         for state in self.row.states:
-            cell, name, fill = (
-                self.row.cell(state, y, 2),
-                self.world.states[state],
-                self._fill(state),
-            )
+            cell = self.row.cell(state, y, 2)
+            name = self.world.states[state]
+            fill = self._fill(state)
             if state == marks.origin:
                 fill = palette.origin
             elif state == marks.agent or state in marks.successors:

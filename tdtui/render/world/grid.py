@@ -1,5 +1,7 @@
 """A gridworld as coloured cells, with its rulers and what the last step did."""
 
+import math
+
 from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.glyphs import direction_of
 from tdtui.render.palette import Ink
@@ -33,7 +35,7 @@ def _readout_rows(world: World, width: int, lead: str, with_cursor: bool) -> int
     """The Q view lists the numbers of S, S′ and the cursor under the grid."""
     if lead != "q":
         return 0
-    return -(-(3 if with_cursor else 2) // _readouts_abreast(world, width))
+    return math.ceil((3 if with_cursor else 2) / _readouts_abreast(world, width))
 
 
 def grid_height(
@@ -71,10 +73,12 @@ def _draw_readouts(canvas: Canvas, area: Rect, wedges: Wedges) -> None:
 def _draw_cursor(canvas: Canvas, board: Board, state: int) -> None:
     """Brackets on both sides, where they hide no number."""
     cell = board.cell(state)
-    rows = cell.height - 1 if board.guttered else cell.height
+    rows = cell.height - board.gutter
     left, right = (cell.x - 1, cell.right - 1) if board.guttered else (cell.x, cell.right)
     for x, bracket in ((left, "["), (right, "]")):
-        for y in range(cell.y, min(cell.y + rows, canvas.height)) if 0 <= x < canvas.width else ():
+        if not 0 <= x < canvas.width:
+            continue
+        for y in range(cell.y, min(cell.y + rows, canvas.height)):
             # A marker stays, in the cursor's colours.
             marker = canvas.characters[y][x].strip(" ░▒:%")
             canvas.put(x, y, marker or bracket, canvas.palette.selected)

@@ -27,6 +27,7 @@ _JOINTS = {
 
 
 def way_between(start: Point, end: Point) -> Point:
+    """The direction, as −1, 0 or 1 along each axis."""
     return (end[0] > start[0]) - (end[0] < start[0]), (end[1] > start[1]) - (end[1] < start[1])
 
 

@@ -1,5 +1,6 @@
 """A large world as a table: a row for each state, in as many columns as there is room for."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -75,7 +76,7 @@ def _widths(looks: Looks, width: int, rows: int) -> Widths:
     if shown.q is None or shown.lead == "arrows":
         return plain
     if shown.lead != "q":
-        width = (width + _GAP) // -(-world.end // rows) - _GAP
+        width = (width + _GAP) // math.ceil(world.end / rows) - _GAP
     room, each, most = width - plain.total, max(action + 1, _Q), _most_allowed(world)
     if each * len(world.actions) <= room and len(world.actions) <= 2 * most:
         return plain._replace(q=each * len(world.actions), each_q=each)
@@ -92,7 +93,7 @@ def table_height(looks: Looks, width: int, most: int) -> int:
     count = looks.world.end
     if count <= _ONE_COLUMN:
         return 1 + count
-    return 1 + -(-min(count, most) // _abreast(_widths(looks, width - 1, 1), width))
+    return 1 + math.ceil(min(count, most) / _abreast(_widths(looks, width - 1, 1), width))
 
 
 class StateTable(NamedTuple):
@@ -116,7 +117,8 @@ class StateTable(NamedTuple):
         if pinning:
             rows -= 1
         elif rows * abreast >= world.end:
-            rows = -(-world.end // -(-world.end // rows))  # The columns are of a length.
+            # As few rows as need no more columns, so that the columns are equally long.
+            rows = math.ceil(world.end / math.ceil(world.end / rows))
         layout = ListLayout.of(world.layout.kinds, rows)
         # In print there is nothing to follow.
         focus = marks.focus(world) if max(marks.agent, marks.origin, marks.cursor) >= 0 else 0

@@ -110,11 +110,13 @@ class Tiles(Looks):
         """A row of them. There may be thousands, so plain cells that look alike are made once."""
         shown, row = self.shown, slice(states.start, states.stop, states.step)
         chequer = (sum(self.layout.place_of(states[0])) + np.arange(len(states))) % 2
+        # A look is a colour's level; or −1 and −2 for the chequer's greys, and −3 for untried.
         looks = np.where(shown.coloured[row], self.levels[row], -1 - chequer)
         if shown.untried is not None:
             looks[shown.untried[row]] = -3
         best = [b""] * len(states)
         if shown.arrows is not None:
+            # Each state's best actions as bytes, which can be part of a key.
             packed = np.ascontiguousarray(np.packbits(shown.arrows[row], axis=1))
             best = packed.view(f"S{packed.shape[1]}").ravel().tolist()
         alike, spans = self._alike, []

@@ -1,4 +1,4 @@
-"""What a grid can show. To add a view, add a function and a line in `GRID_VIEWS`."""
+"""What a grid can show. To add a view, add a function and a row in `GRID_VIEWS`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ PATH_WAITS = "the path waits"
 _TRUTH_IN_SCALE = 20
 """Times the largest reward. A truth far beyond it would flatten all that is learned for hours."""
 _QUICKLY_LEARNED = 200
-"""States. In a larger world, any truth would."""
+"""States. A larger world is learned so slowly that its truth is always left out of the scale."""
 _SHARED_UP_TO = 2
 """Times the range of a learner's own scale."""
 

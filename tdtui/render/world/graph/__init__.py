@@ -58,7 +58,8 @@ def _listed(world: World, width: int, lead: str) -> list[tuple[int, list[int]]]:
     rows = []
     for state in dict.fromkeys(edge.state for edge in edges_of(world) if len(edge.actions) > 1):
         actions = world.allowed[state].nonzero()[0].tolist()
-        each = -(-len(actions) // -(-len(actions) // abreast))
+        needed = math.ceil(len(actions) / abreast)
+        each = math.ceil(len(actions) / needed)
         rows += [(state, actions[at : at + each]) for at in range(0, len(actions), each)]
     return rows
 

@@ -86,14 +86,18 @@ def _wanted_gaps(world: World, sizes: dict[Edge, tuple[Size, ...]]) -> list[int]
     return gaps
 
 
+def _odd(width: int) -> int:
+    return width if width % 2 else width + 1
+
+
 def _columns(world: World, width: int, style: Style, with_q: bool) -> list[range] | None:
     """Those of each column of nodes."""
     count, gaps = world.layout.columns, _wanted_gaps(world, _sizes(world, with_q))
     name = max(map(_RULER.measure, world.states[:-1]))
     action = min(max(map(_RULER.measure, map(beside_numbers, world.actions))), 10)
     wanted = max(name + 4, action + 9 if action else 0, 3 * style.node + 4)
-    wanted = min(wanted, _WIDEST) | 1
-    least = min(max(name + 3, _NARROWEST), 13) | 1
+    wanted = _odd(min(wanted, _WIDEST))
+    least = _odd(min(max(name + 3, _NARROWEST), 13))
 
     def spare(node: int) -> int:
         return width - count * node - sum(gaps)
@@ -177,7 +181,8 @@ def _plan(world: World, width: int, style: Style, with_q: bool) -> Plan | None:
         if len(wires) == len(connections):
             plans.append(Plan(nodes, wires, _bounds(nodes, wires)))
         troubled = [edge for edge, wire in wires.items() if wire.loss > _SLIGHT_LOSS]
-        troubled += order[len(wires) :][:1]
+        if len(wires) < len(order):
+            troubled.append(order[len(wires)])  # There was no way for it.
         crossing = [edge for edge, wire in wires.items() if wire.crossings]
         # A graph with more crossings will have some in any order.
         troubled = troubled or (crossing if len(crossing) == 1 else [])
