@@ -24,6 +24,7 @@ from tdtui.render.charts.deltas import draw_deltas
 from tdtui.render.charts.inks import faint, ramp_ink
 from tdtui.render.charts.labels import kept_apart
 from tdtui.render.charts.lineup import line_up
+from tdtui.render.charts.plots import Axis, Plot
 from tdtui.render.charts.sweep import draw_chart, verdict
 from tdtui.render.palette import THEMES, luminance, make_palette
 from tdtui.timeline import curve
@@ -363,3 +364,10 @@ def test_any_sweep_is_drawn_inside_any_box(heights, bound, size, palette):
     chart = replace(chart, curves=drawn, y_range=(min(bound, heights[0]), max(bound, heights[0])))
     area = size[0] - 2, size[1]
     assert stays_inside(lambda c, box: draw_chart(c, box, chart, (drawn[0], 1)), area, palette)
+
+
+def test_the_labels_of_a_narrow_axis_differ():
+    canvas = Canvas(40, 7, make_palette("none"))
+    Plot(canvas, canvas.area, Axis((0, 1)), Axis((0.5, 0.50004)))
+    labels = [row.partition("┤")[0].strip() for row in canvas.text().splitlines() if "┤" in row]
+    assert labels == ["0.50004", "0.50002", "0.5"]

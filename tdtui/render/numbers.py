@@ -1,6 +1,7 @@
 """Numbers as text, with a true minus sign."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 NEGLIGIBLE = 1e-11
@@ -71,9 +72,18 @@ def fitted(x: float, width: int, plus: bool = False, decimals: int = 3) -> str:
     return (sign + "…")[-width:]
 
 
-def tick(x: float) -> str:
+def tick(x: float, figures: int = 4) -> str:
     """For an axis."""
     for size, suffix in ((1e6, "M"), (1e3, "k")):
         if 1e9 > abs(x) >= max(size, 1e4):
-            return with_minus(f"{x / size:.4g}{suffix}")
-    return with_minus(f"{x + 0.0:.4g}")
+            return with_minus(f"{x / size:.{figures}g}{suffix}")
+    return with_minus(f"{x + 0.0:.{figures}g}")
+
+
+def tick_labels(places: Sequence[float]) -> list[str]:
+    """For a whole axis: with more figures, if those that are usual would make two read the same."""
+    for figures in range(4, 13):
+        labels = [tick(x, figures) for x in places]
+        if len(set(labels)) == len(labels):
+            break
+    return labels

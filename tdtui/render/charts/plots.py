@@ -9,7 +9,7 @@ import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.render.canvas import Canvas, Rect, Span
-from tdtui.render.numbers import NEGLIGIBLE, tick
+from tdtui.render.numbers import NEGLIGIBLE, tick_labels
 from tdtui.render.palette import Ink, Palette
 from tdtui.render.scales import round_up, rounded_out
 
@@ -142,7 +142,7 @@ class Plot:
         return y < low - slack, y > high + slack
 
     def _y_labels(self, ticks: list[float], plotted: Floats | None) -> list[str]:
-        labels = [tick(y) for y in ticks]
+        labels = tick_labels(ticks)
         if plotted is not None:
             under, over = self.beyond(plotted)
             if under.any():
@@ -169,7 +169,7 @@ class Plot:
         xs = np.arange(1.0, len(names) + 1) if names else np.array(self._x_ticks(), float)
         free = self.area.x - 1
         for column, label in zip(
-            self.cells(xs, xs)[0], names or map(tick, xs.tolist()), strict=True
+            self.cells(xs, xs)[0], names or tick_labels(xs.tolist()), strict=True
         ):
             start = min(column - len(label) // 2, self.area.right - len(label))
             if start >= free:
