@@ -11,7 +11,7 @@ from tdtui.check.evidence import Evidence
 from tdtui.check.fitting import Fitter
 from tdtui.check.judging import Word
 from tdtui.check.mistakes import MISTAKES, Mistake
-from tdtui.check.recording import Recording, Taken
+from tdtui.check.table_runs import TableRun, Taken
 
 MANY_EPISODES, MANY_STEPS = 100, 200
 _MANY_RUNS = 10
@@ -125,7 +125,7 @@ def worst_action(fitter: Fitter) -> Fault | None:
     return Fault(MISTAKES["worst-action"], text, "unsure")
 
 
-def table_reset(runs: Sequence[Recording]) -> Fault | None:
+def table_reset(runs: Sequence[TableRun]) -> Fault | None:
     if len(runs) < _MANY_RUNS or any(_episodes(run.taken) > 1 for run in runs):
         return None
     return Fault(

@@ -9,7 +9,7 @@ from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError
 from tdtui.check.backups import Rate
 from tdtui.check.evidence import Evidence
-from tdtui.check.recording import OUT_OF_SIGHT, Variable
+from tdtui.check.table_runs import OUT_OF_SIGHT, Variable
 from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.schedules import Schedule, by_episode, rate
@@ -58,9 +58,9 @@ def _scheduled(schedule: Schedule, evidence: Evidence, by_visits: bool) -> Rate:
     if not schedule.decays:
         return schedule.scale
     if by_visits and not by_episode(schedule):
-        n = evidence.run.clocks["visits"]
+        n = evidence.observed.clocks["visits"]
     else:
-        n = np.unique(evidence.run.recording.taken.episode, return_inverse=True)[1] + 1
+        n = np.unique(evidence.run.taken.episode, return_inverse=True)[1] + 1
     distinct, place = np.unique(n[evidence.rows], return_inverse=True)
     return np.array([rate(schedule, each) for each in distinct.tolist()])[place]
 
@@ -70,11 +70,11 @@ class Declared:
 
     def __init__(self, told: Intent, evidence: Evidence) -> None:
         self.told, self._evidence = told, evidence
-        recording = evidence.run.recording
-        numbers = recording.taken.number[~recording.idle]
-        start, stop = (numbers[0], numbers[-1]) if len(numbers) else recording.taken.number[[0, -1]]
-        first = max((v.since for v in recording.variables if v.since <= start), default=0)
-        self._variables = [v for v in recording.variables if first <= v.since <= stop]
+        run = evidence.run
+        numbers = run.taken.number[~run.idle]
+        start, stop = (numbers[0], numbers[-1]) if len(numbers) else run.taken.number[[0, -1]]
+        first = max((v.since for v in run.variables if v.since <= start), default=0)
+        self._variables = [v for v in run.variables if first <= v.since <= stop]
 
     def variables(self, key: str) -> list[Variable]:
         return [variable for variable in self._variables if variable.setting == key]
@@ -109,7 +109,7 @@ class Declared:
     def epsilons(self) -> list[Rate]:
         if "epsilon" in self.told.keys:
             return [_scheduled(self.told.settings.epsilon, self._evidence, by_visits=False)]
-        held: Floats = self._evidence.run.recording.taken.epsilon
+        held: Floats = self._evidence.run.taken.epsilon
         if np.isnan(held).all():
             return []
         # It may decay between a step and that step's update.
@@ -121,7 +121,7 @@ class Declared:
         )
 
     def out_of_sight(self, key: str) -> list[float]:
-        variables = self._evidence.run.recording.variables
+        variables = self._evidence.run.variables
         return [v.value for v in variables if (v.setting, v.name) == (OUT_OF_SIGHT, key)]
 
     def may_hold(self, key: str, value: float) -> bool:

@@ -1,4 +1,4 @@
-"""Steps of a recording, made ready to be held against any rule, right or wrong.
+"""Steps of a run, made ready to be held against any rule, right or wrong.
 
 All that a step changed is summed into one number, with an arbitrary weight for each entry. A rule
 that moves another entry, or another amount, gives another sum.
@@ -11,7 +11,7 @@ import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.check.backups import Backup, History, Rate, Steps, Worked
-from tdtui.check.recording import Recording
+from tdtui.check.table_runs import TableRun
 from tdtui.check.traces import Tracing, weighted_traces
 from tdtui.learning.algorithm import Algorithm
 
@@ -52,57 +52,57 @@ def _count_so_far(keys: Ints, counted: Bools) -> Ints:
 
 
 class Observations:
-    """What holds for all the steps of a recording."""
+    """What holds for all the steps of a run."""
 
-    def __init__(self, recording: Recording) -> None:
-        self.recording, changes = recording, recording.changes
-        self.moved = recording.by_step(recording.moves * weight_of(changes.entry))
-        self.sizes = recording.by_step(np.abs(changes.value) + np.abs(recording.moves))
-        if recording.changed.max() > 1:
+    def __init__(self, run: TableRun) -> None:
+        self.run, changes = run, run.changes
+        self.moved = run.by_step(run.moves * weight_of(changes.entry))
+        self.sizes = run.by_step(np.abs(changes.value) + np.abs(run.moves))
+        if run.changed.max() > 1:
             # A change along a trace may be lost in the rounding of a far larger value.
             self.sizes = np.fmax.accumulate(self.sizes)
-        self.precision = _PRECISION.get(recording.dtype, _USUAL_PRECISION)
-        if recording.lines_of_log is not None:
+        self.precision = _PRECISION.get(run.dtype, _USUAL_PRECISION)
+        if run.lines_of_log is not None:
             self.precision = max(_printed_to(changes.value), _PRECISION["float32"])
-        self.rounding = _rounding(changes.value, 2 if recording.lines_of_log is None else 1)
+        self.rounding = _rounding(changes.value, 2 if run.lines_of_log is None else 1)
         self.traces, self._exploring = cache(self._traces), cache(self._explores)
-        taken = recording.taken
-        stops_short = (recording.following < 0) & ~taken.terminated
+        taken = run.taken
+        stops_short = (run.following < 0) & ~taken.terminated
         stops_short[-1] = True
-        self.excused: Bools = recording.idle | (stops_short & (recording.changed == 0))
+        self.excused: Bools = run.idle | (stops_short & (run.changed == 0))
         """Steps that need no update: those of an evaluation, and the last before a stop."""
 
     @cached_property
     def clocks(self) -> dict[str, Ints]:
         """What α may decay with."""
-        recording, every = self.recording, np.ones(len(self.recording), bool)
-        clocks = {"time": np.arange(len(recording))}
-        for name, counted in (("visits", every), ("updates", ~recording.idle)):
-            clocks[name] = _count_so_far(recording.own_entry, counted)
-            clocks[f"{name} of the state"] = _count_so_far(recording.taken.state, counted)
+        run, every = self.run, np.ones(len(self.run), bool)
+        clocks = {"time": np.arange(len(run))}
+        for name, counted in (("visits", every), ("updates", ~run.idle)):
+            clocks[name] = _count_so_far(run.own_entry, counted)
+            clocks[f"{name} of the state"] = _count_so_far(run.taken.state, counted)
         return clocks
 
     def _explores(self, way: int) -> Bools:
-        recording, steps = self.recording, np.arange(len(self.recording))
-        rows = recording.rows_before(steps + way // 2, recording.taken.next_state)
+        run, steps = self.run, np.arange(len(self.run))
+        rows = run.rows_before(steps + way // 2, run.taken.next_state)
         if way % 2:
-            return np.asarray(rows.argmax(axis=1) != recording.next_action)
-        return np.asarray(rows[steps, recording.next_action] < rows.max(axis=1))
+            return np.asarray(rows.argmax(axis=1) != run.next_action)
+        return np.asarray(rows[steps, run.next_action] < rows.max(axis=1))
 
     def cleared(self, tracing: Tracing) -> Bools:
-        ends = self.recording.following < 0
+        ends = self.run.following < 0
         cut = np.zeros_like(ends) if tracing.cut is None else self._exploring(tracing.cut) & ~ends
         return cut | ends if tracing.cleared else cut
 
     def _traces(self, tracing: Tracing) -> Floats:
-        entries, taken = self.recording.own_entry, self.recording.taken
+        entries, taken = self.run.own_entry, self.run.taken
         if tracing.of_next_state:
-            entries = taken.next_state * self.recording.width + taken.action
+            entries = taken.next_state * self.run.width + taken.action
         return weighted_traces(entries, weight_of(entries), self.cleared(tracing), tracing)
 
     @cached_property
     def history(self) -> tuple[Ints, Floats, Floats]:
-        taken = self.recording.taken
+        taken = self.run.taken
         begins = np.diff(taken.episode, prepend=-1) != 0
         first = np.flatnonzero(begins)[begins.cumsum() - 1]
         before, total = np.append(0, taken.reward[:-1]), taken.reward.cumsum()
@@ -113,39 +113,42 @@ class Observations:
 class Evidence:
     """Some `rows` of a run."""
 
-    def __init__(self, run: Observations, rows: Ints) -> None:
-        self.run, self.rows, recording = run, rows, run.recording
-        self.taken = taken = recording.taken.rows(rows)
-        here, there = (recording.rows_before(rows, s) for s in (taken.state, taken.next_state))
+    def __init__(self, observed: Observations, rows: Ints) -> None:
+        self.observed, self.rows = observed, rows
+        self.run = run = observed.run
+        self.taken = taken = run.taken.rows(rows)
+        here, there = (run.rows_before(rows, s) for s in (taken.state, taken.next_state))
         self.steps = Steps(
-            taken.state, taken.action, taken.reward, taken.next_state, recording.next_action[rows],
-            taken.terminated, taken.truncated, here, there, lambda tracing: run.traces(tracing)[rows],
+            taken.state, taken.action, taken.reward, taken.next_state, run.next_action[rows],
+            taken.terminated, taken.truncated, here, there, lambda tracing: observed.traces(tracing)[rows],
         )  # fmt: skip
-        self.current, self.moved = self.steps.of(here, taken.action), run.moved[rows]
+        self.current, self.moved = self.steps.of(here, taken.action), observed.moved[rows]
         onward = np.where(there == -np.inf, 0, np.abs(there)).max(axis=1)
-        size = run.sizes[rows] + np.abs(self.current) + np.abs(taken.reward) + onward
-        spread = np.maximum(recording.changed[rows], 1)
-        self.slack: Floats = 2 * (run.precision * size + 3 * run.rounding) * spread + 1e-300
+        size = observed.sizes[rows] + np.abs(self.current) + np.abs(taken.reward) + onward
+        spread = np.maximum(run.changed[rows], 1)
+        self.slack: Floats = (
+            2 * (observed.precision * size + 3 * observed.rounding) * spread + 1e-300
+        )
         unknown = ~np.isfinite(size + self.moved)
-        self.excused: Bools = run.excused[rows] | unknown
-        self.idle: Bools = recording.idle[rows]
-        self.is_last: Bools = recording.following[rows] < 0
+        self.excused: Bools = observed.excused[rows] | unknown
+        self.idle: Bools = run.idle[rows]
+        self.is_last: Bools = run.following[rows] < 0
         self.moves: Bools = (np.abs(self.moved) > 5 * self.slack) & ~self.excused
         """Clearly enough to learn something from."""
         self.bootstraps: Bools = self.moves & ~taken.terminated & (onward > self.slack)
         """And from a next value that is not 0."""
-        first, earlier, earned = run.history
+        first, earlier, earned = observed.history
         self._history = History(
             first[rows],
-            recording.rows_before(rows, first[rows]),
+            run.rows_before(rows, first[rows]),
             earlier[:, None, rows],
             earned[:, None, rows],
             cache(self._highest),
         )
 
     def _highest(self) -> tuple[Floats, Floats]:
-        recording = self.run.recording
-        table, (step, entry, value) = recording.initial.copy(), recording.changes
+        run = self.run
+        table, (step, entry, value) = run.initial.copy(), run.changes
         found, done = np.empty((2, len(self.rows))), 0
         for at, (until, action) in enumerate(
             zip(step.searchsorted(self.rows), self.taken.action, strict=True)
@@ -169,9 +172,7 @@ class Evidence:
         result = variant(backup)
         moved = result.new - result.backup.old
         if not backup.algorithm.traced:
-            moved = moved * weight_of(
-                result.backup.state * self.run.recording.width + result.backup.action
-            )
+            moved = moved * weight_of(result.backup.state * self.run.width + result.backup.action)
         return moved.reshape(-1, len(self.rows))
 
     def errors(self, predicted: Floats) -> Floats:

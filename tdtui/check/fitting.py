@@ -59,8 +59,8 @@ class Fitter:
     def __init__(self, evidence: Evidence, declared: Declared) -> None:
         self.evidence, self.declared, self._told = evidence, declared, declared.told
         self._alphas, self._epsilons = declared.alphas, declared.epsilons
-        self._is_rounded = evidence.run.rounding > 0
-        self._is_whole = evidence.run.recording.is_whole
+        self._is_rounded = evidence.observed.rounding > 0
+        self._is_whole = evidence.run.is_whole
 
     @property
     def may_be_mistaken(self) -> bool:
@@ -74,10 +74,10 @@ class Fitter:
         """Where two fit alike, as all do for a greedy policy, the commoner comes first."""
         if self._told.algorithm is not None:
             return [self._told.algorithm]
-        recording = self.evidence.run.recording
+        run = self.evidence.run
         kind = (
-            bool(recording.actions),
-            bool((recording.changed > 1).sum() > 0.01 * (recording.changed > 0).sum()),
+            bool(run.actions),
+            bool((run.changed > 1).sum() > 0.01 * (run.changed > 0).sum()),
         )
         fitting = [
             a for a in ALGORITHMS.values() if can_be_checked(a) and (a.control, a.traced) == kind
@@ -86,7 +86,7 @@ class Fitter:
 
     @cached_property
     def _decays(self) -> list[float]:
-        return rates.decays(self.evidence.run)
+        return rates.decays(self.evidence.observed)
 
     def _backup(self, theory: Theory, alpha: Rate, gamma: float) -> Backup:
         epsilon = (
@@ -106,7 +106,7 @@ class Fitter:
 
     def _alpha(self, theory: Theory) -> Rate:
         if isinstance(theory.alpha, str):
-            clock = self.evidence.run.clocks[theory.alpha][self.evidence.rows]
+            clock = self.evidence.observed.clocks[theory.alpha][self.evidence.rows]
             found = rates.decaying_alphas(
                 self.evidence, self._predictor(theory), theory.gamma, clock
             )
@@ -175,7 +175,7 @@ class Fitter:
         if "alpha" in self._told.keys:
             return [] if decaying else [0]
         if decaying:
-            return [*self.evidence.run.clocks]
+            return [*self.evidence.observed.clocks]
         constants = rates.constant_alphas(self.evidence, self._predictor(theory), theory.gamma)
         if self._is_rounded:
             constants = rates.least_squares(self.evidence, self._predictor(theory))[0] + constants

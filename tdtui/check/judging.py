@@ -14,8 +14,8 @@ from tdtui.check.declared import Declared, Intent
 from tdtui.check.evidence import Evidence, Observations
 from tdtui.check.fitting import Fit, Fitter, Theory, best
 from tdtui.check.mistakes import MISTAKES, Mistake, wrong_rules
-from tdtui.check.recording import Recording
 from tdtui.check.shaping import Shaped, keeps_their_order, shaped_theory, shaping_of
+from tdtui.check.table_runs import TableRun
 
 ENOUGH, ENOUGH_IF_TOLD = 10, 3
 """Updates that bootstrap from something, for a rule to be called right."""
@@ -44,8 +44,8 @@ class Finding(NamedTuple):
     """Other mistakes that give the same numbers."""
 
     @property
-    def recording(self) -> Recording:
-        return self.fitter.evidence.run.recording
+    def run(self) -> TableRun:
+        return self.fitter.evidence.run
 
     @property
     def enough(self) -> int:
@@ -64,8 +64,8 @@ def _some(chosen: Bools) -> Ints:
     return np.concatenate([rows[:_SAMPLED], rows[spread], rows[spread + 1]])
 
 
-def _fitter(run: Observations, rows: Ints, told: Intent) -> Fitter:
-    evidence = Evidence(run, rows)
+def _fitter(observed: Observations, rows: Ints, told: Intent) -> Fitter:
+    evidence = Evidence(observed, rows)
     return Fitter(evidence, Declared(told, evidence))
 
 
@@ -92,7 +92,7 @@ def _suspicions(
     fitter: Fitter, closest: Fit, decaying: bool, unmasked: bool = False
 ) -> Iterator[Fit]:
     like = closest.theory._replace(unmasked=unmasked)
-    is_whole = fitter.evidence.run.recording.is_whole
+    is_whole = fitter.evidence.run.is_whole
     algorithms = sorted(fitter.algorithms, key=lambda each: each is not closest.theory.algorithm)
     for mistake, algorithm in product(MISTAKES.values(), algorithms):
         is_possible = is_whole or mistake is not MISTAKES["integer-table"]
@@ -197,14 +197,12 @@ def _shaped(whole: Fitter, sample: Fitter) -> Finding | None:
     return Finding(verdict, whole, fit, shaping=shaping, contradicted=contradicted)
 
 
-def _may_be_shaping(accused: Fit | None, recording: Recording) -> bool:
+def _may_be_shaping(accused: Fit | None, run: TableRun) -> bool:
     """A last reward that is set to 0 on purpose can look just like a last update that is skipped."""
     if accused is None or accused.score:
         return True
     name = accused.theory.mistake and accused.theory.mistake.name
-    return name == "last-reward-lost" or (
-        name == "last-update-skipped" and recording.updates_at_the_end
-    )
+    return name == "last-reward-lost" or (name == "last-update-skipped" and run.updates_at_the_end)
 
 
 def _finding(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Finding | Bools:
@@ -214,9 +212,7 @@ def _finding(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Find
     if not closest.score:
         return on_whole.misses
     accused = _accusation(sample, closest)
-    shaped = (
-        _shaped(whole, sample) if _may_be_shaping(accused, whole.evidence.run.recording) else None
-    )
+    shaped = _shaped(whole, sample) if _may_be_shaping(accused, whole.evidence.run) else None
     if shaped is not None and (accused is None or shaped.verdict == "right"):
         return shaped
     if (accused := accused or _rarer_accusation(sample, closest)) is None:
@@ -229,10 +225,10 @@ def _finding(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Find
     return _wrong(whole, sample, theirs)
 
 
-def _judged(run: Observations, told: Intent) -> Finding:
+def _judged(observed: Observations, told: Intent) -> Finding:
     """Theories are tried on a sample of the steps, and the best of them on all."""
-    whole = _fitter(run, np.arange(len(run.recording)), told)
-    evidence, taken = whole.evidence, run.recording.taken
+    whole = _fitter(observed, np.arange(len(observed.run)), told)
+    evidence, taken = whole.evidence, observed.run.taken
     kinds = (
         evidence.moves,
         evidence.bootstraps,
@@ -242,7 +238,7 @@ def _judged(run: Observations, told: Intent) -> Finding:
     )
     rows = np.unique(np.concatenate([[0], *(_some(kind & ~evidence.excused) for kind in kinds)]))
     for _ in range(3):
-        sample = _fitter(run, rows, told)
+        sample = _fitter(observed, rows, told)
         closest = _closest(sample)
         on_whole = whole.fit(closest.theory)
         found = _finding(whole, sample, closest, on_whole)
@@ -261,16 +257,16 @@ def _despite_rounding(asked: Finding, free: Finding) -> Finding:
     return asked
 
 
-def judge(recording: Recording, told: Intent) -> Finding:
+def judge(run: TableRun, told: Intent) -> Finding:
     """If it is not what was asked for, it may still be right, or wrong in a known way, as something else."""
     with np.errstate(all="ignore"):
-        run = Observations(recording)
-        asked = _judged(run, told)
+        observed = Observations(run)
+        asked = _judged(observed, told)
         if told.keys and asked.verdict == "right" and asked.fit.residual > 1e-9:
-            return _despite_rounding(asked, _judged(run, Intent()))
+            return _despite_rounding(asked, _judged(observed, Intent()))
         if asked.verdict != "unsure" or not asked.fit.score or asked.shaping or not told.keys:
             return asked
-        free = _judged(run, Intent())
+        free = _judged(observed, Intent())
         if not free.fit.score and free.telling >= free.enough:
             theory = free.fit.theory._replace(mistake=MISTAKES["other-settings"])
             return asked._replace(verdict="wrong", theirs=free.fit._replace(theory=theory))

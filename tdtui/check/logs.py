@@ -10,7 +10,7 @@ from tdtui.base.checks import InputError, located
 from tdtui.base.sheets import Header, Numbers
 from tdtui.check.declared import Intent
 from tdtui.check.programs import verdict_on
-from tdtui.check.recording import Changes, Recording, Taken
+from tdtui.check.table_runs import Changes, TableRun, Taken
 from tdtui.check.verdict import Verdict
 from tdtui.check.wording import worded
 from tdtui.explain import problem as exercises
@@ -51,7 +51,7 @@ def _values(rows: dict[int, list[str]], column: int, problem: Problem) -> Floats
     return np.array(values)
 
 
-def _recording(problem: Problem, new: Floats, old: Floats | None, knows_init: bool) -> Recording:
+def _table_run(problem: Problem, new: Floats, old: Floats | None, knows_init: bool) -> TableRun:
     episodes, control = problem.episodes, problem.settings.algorithm.control
     given, steps = episodes.transitions, np.arange(len(new))
     terminated = given.onward == len(episodes.states) - 1
@@ -68,7 +68,7 @@ def _recording(problem: Problem, new: Floats, old: Floats | None, knows_init: bo
     if control:
         initial[~episodes.allowed] = -np.inf
     initial[-1] = 0
-    every = Recording(
+    every = TableRun(
         "Q" if control else "V", taken, initial, Changes(steps, entries, new), episodes.states,
         episodes.actions if control else (), lines_of_log=episodes.line,
     )  # fmt: skip
@@ -77,14 +77,12 @@ def _recording(problem: Problem, new: Floats, old: Floats | None, knows_init: bo
     )
 
 
-def _with_another_action(recording: Recording, value: float) -> Recording:
-    step, entry, new = recording.changes
-    initial = np.pad(recording.initial, ((0, 0), (0, 1)), constant_values=value)
+def _with_another_action(run: TableRun, value: float) -> TableRun:
+    step, entry, new = run.changes
+    initial = np.pad(run.initial, ((0, 0), (0, 1)), constant_values=value)
     initial[-1] = 0
-    changes = Changes(step, entry + entry // recording.width, new)
-    return replace(
-        recording, initial=initial, changes=changes, actions=(*recording.actions, "another")
-    )
+    changes = Changes(step, entry + entry // run.width, new)
+    return replace(run, initial=initial, changes=changes, actions=(*run.actions, "another"))
 
 
 def check_log(
@@ -112,12 +110,12 @@ def check_log(
         rows = dict(header.rows(text))
         new = _values(rows, after, problem)
         old = None if before is None else _values(rows, before, problem)
-    recording = _recording(problem, new, old, "init" in given)
+    run = _table_run(problem, new, old, "init" in given)
     rest = common_value(problem.settings.init)
-    verdict = verdict_on([recording], told)
+    verdict = verdict_on([run], told)
     if control and verdict.verdict != "right" and not problem.knows_actions:
         # A short log may never take one of its actions.
-        wider = verdict_on([_with_another_action(recording, rest)], told)
+        wider = verdict_on([_with_another_action(run, rest)], told)
         verdict = wider if wider.verdict == "right" else verdict
     doubts = []
     if old is None and "init" not in given:
@@ -126,9 +124,7 @@ def check_log(
         )
     finding = verdict.finding
     differs = (
-        finding is not None
-        and finding.fit.score
-        and recording.taken.terminated[finding.fit.misses].all()
+        finding is not None and finding.fit.score and run.taken.terminated[finding.fit.misses].all()
     )
     if differs and "truncated" not in header.columns:
         doubts.append(

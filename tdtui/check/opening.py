@@ -8,7 +8,7 @@ from tdtui.base.checks import InputError
 from tdtui.base.spreadsheets import plain_csv
 from tdtui.check.first_wrong import WrongUpdate, first_wrong
 from tdtui.check.judging import Finding
-from tdtui.check.recording import Recording
+from tdtui.check.table_runs import TableRun
 from tdtui.check.wording import figures
 from tdtui.explain.opening import MAX_OPENED, as_script
 from tdtui.explain.problem import Problem, pose
@@ -29,12 +29,12 @@ class Opened(NamedTuple):
     """How many of the program's steps come before the script's first."""
 
 
-def _log(recording: Recording, start: int, row: int) -> str:
-    taken, states, actions = recording.taken, recording.states, [*recording.actions, ""]
-    ahead = recording.next_action.copy()
+def _log(run: TableRun, start: int, row: int) -> str:
+    taken, states, actions = run.taken, run.states, [*run.actions, ""]
+    ahead = run.next_action.copy()
     ends = np.flatnonzero(ahead[: row + 1] == NO_ACTION)
-    ahead[ends] = recording.rows_before(ends, taken.next_state[ends]).argmax(axis=1)
-    stops = (recording.following < 0) & ~taken.terminated
+    ahead[ends] = run.rows_before(ends, taken.next_state[ends]).argmax(axis=1)
+    stops = (run.following < 0) & ~taken.terminated
     columns = taken.episode, taken.state, taken.action, taken.reward, taken.next_state, ahead
     rows = zip(
         *(c[start : row + 1].tolist() for c in (*columns, taken.terminated, stops)), strict=True
@@ -54,26 +54,24 @@ def _log(recording: Recording, start: int, row: int) -> str:
     )
 
 
-def _table(recording: Recording, step: int, world: World) -> dict[str, Any]:
+def _table(run: TableRun, step: int, world: World) -> dict[str, Any]:
     table: dict[str, Any] = {}
-    for key, row in zip(recording.states, recording.table_before(step).tolist(), strict=True):
+    for key, row in zip(run.states, run.table_before(step).tolist(), strict=True):
         state = world.find_state(str(key))
         if state is not None and world.active[state] and np.isfinite(row).any():
-            named = {
-                str(a): q for a, q in zip(recording.actions, row, strict=False) if np.isfinite(q)
-            }
-            table[world.states[state]] = named if recording.actions else row[0]
+            named = {str(a): q for a, q in zip(run.actions, row, strict=False) if np.isfinite(q)}
+            table[world.states[state]] = named if run.actions else row[0]
     return table
 
 
 def _problem(finding: Finding, wrong: WrongUpdate, start: int, world: World) -> Problem:
-    recording, theory, backup = (
-        finding.fitter.evidence.run.recording,
+    run, theory, backup = (
+        finding.run,
         finding.fit.theory,
         finding.fit.backup,
     )
     alpha, epsilon = (
-        np.broadcast_to(r, len(recording))[wrong.row] for r in (backup.alpha, backup.epsilon)
+        np.broadcast_to(r, len(run))[wrong.row] for r in (backup.alpha, backup.epsilon)
     )
     given: dict[str, object] = {
         "algo": theory.algorithm.name,
@@ -85,16 +83,14 @@ def _problem(finding: Finding, wrong: WrongUpdate, start: int, world: World) -> 
     if theory.algorithm.traced:
         given["lambda"] = min(round(theory.tracing.decay / (theory.gamma or 1), 12), 1)
         given["trace"] = "replacing" if theory.tracing.replacing else "accumulating"
-    return pose(
-        _log(recording, start, wrong.row), given | {"init": _table(recording, start, world)}, world
-    )
+    return pose(_log(run, start, wrong.row), given | {"init": _table(run, start, world)}, world)
 
 
 def opened(finding: Finding, world: World) -> Opened:
     """From the run's start if one learner can retrace all of that, or else from as early as it can."""
-    wrong, recording = first_wrong(finding), finding.fitter.evidence.run.recording
-    episode, state = recording.taken.episode, world.state_named(str(recording.states[wrong.state]))
-    action = world.action_named(str(recording.actions[wrong.action])) if recording.actions else 0
+    wrong, run = first_wrong(finding), finding.run
+    episode, state = run.taken.episode, world.state_named(str(run.states[wrong.state]))
+    action = world.action_named(str(run.actions[wrong.action])) if run.actions else 0
     for start in dict.fromkeys((0, int((episode == episode[wrong.row]).argmax()), wrong.row)):
         if wrong.row - start >= MAX_OPENED:
             continue
@@ -107,12 +103,12 @@ def opened(finding: Finding, world: World) -> Opened:
         ):
             name = (
                 f"Q({world.states[state]},{world.actions[action]})"
-                if recording.actions
+                if run.actions
                 else f"V({world.states[state]})"
             )
             theirs, right = figures(wrong.theirs, wrong.right)
             comparison = f"{name}: yours {theirs}, right {right}."
             script = as_script(problem)
             script.mark(script.horizon, comparison[:MAX_NOTE])  # So that the journal keeps it.
-            return Opened(script, comparison, int(recording.taken.number[start]) - 1)
+            return Opened(script, comparison, int(run.taken.number[start]) - 1)
     raise InputError("cannot show that step: no one setting of the stepper gives the run up to it")

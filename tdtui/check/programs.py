@@ -13,8 +13,8 @@ from tdtui.check.behaviour import Fault
 from tdtui.check.declared import Intent
 from tdtui.check.judging import Finding, judge
 from tdtui.check.mistakes import MISTAKES
-from tdtui.check.recording import Recording
 from tdtui.check.running import Notes
+from tdtui.check.table_runs import TableRun
 from tdtui.check.verdict import Verdict
 from tdtui.check.watched import Watched
 from tdtui.check.wording import rule_text, worded
@@ -26,29 +26,29 @@ MOST_RUNS = 20
 _BY_HAND = "For states that you compute yourself, call the step method of tdtui.api.watch."
 
 
-def _tables(recordings: list[Recording], told: Intent) -> list[Recording]:
+def _tables(runs: list[TableRun], told: Intent) -> list[TableRun]:
     """Those that change, and of them those with a table's name, if any has one."""
     if told.algorithm is not None:
-        of_kind = [r for r in recordings if bool(r.actions) == told.algorithm.control]
-        if recordings and not of_kind:
+        of_kind = [r for r in runs if bool(r.actions) == told.algorithm.control]
+        if runs and not of_kind:
             has = (
                 "one value for each state" if told.algorithm.control else "a value for each action"
             )
             learns = told.algorithm.table_names[0]
             raise InputError(
-                f"{told.algorithm.name} learns {learns}, but {quoted(recordings[0].name)} has {has}"
+                f"{told.algorithm.name} learns {learns}, but {quoted(runs[0].name)} has {has}"
             )
-        recordings = of_kind
-    changing = [each for each in recordings if len(each.moves)]
+        runs = of_kind
+    changing = [each for each in runs if len(each.moves)]
     named = [each for each in changing if each.named]
     # A V beside a Q is most often only read off it.
     named = [each for each in named if each.actions] or named
-    return named or changing or [each for each in recordings if each.named][:1]
+    return named or changing or [each for each in runs if each.named][:1]
 
 
 def _is_a_by_product(finding: Finding, right: list[Finding]) -> bool:
     """Such as a copy of the table, or one of its errors: it changes along with a table that is right."""
-    own, *others = (f.recording.taken.number[~f.recording.idle] for f in (finding, *right))
+    own, *others = (f.run.taken.number[~f.run.idle] for f in (finding, *right))
     return any(np.isin(own, steps).mean() > 0.5 for steps in others)
 
 
@@ -57,17 +57,15 @@ def _chosen(findings: list[Finding], told: Intent) -> Finding:
     right = [each for each in findings if each.verdict == "right"]
     for each in findings:
         # Traces and sums of rewards have no table's name, and may fit a wrong rule.
-        counts = each.verdict == "wrong" and (each.recording.named or not right)
-        if counts and (
-            not (right and told.keys) or judge(each.recording, Intent()).verdict == "wrong"
-        ):
+        counts = each.verdict == "wrong" and (each.run.named or not right)
+        if counts and (not (right and told.keys) or judge(each.run, Intent()).verdict == "wrong"):
             return each
     doubtful = [
         each
         for each in findings
         if each.verdict == "unsure"
         and (each.fit.score or each.contradicted)
-        and each.recording.named
+        and each.run.named
         and not told.keys
         and not _is_a_by_product(each, right)
     ]
@@ -77,11 +75,11 @@ def _chosen(findings: list[Finding], told: Intent) -> Finding:
 def _never_changed(finding: Finding, finished: bool) -> Finding:
     """A blank table that rewards have not moved. An evaluation would have had something to evaluate."""
     fitter = finding.fitter
-    recording, taken = finding.recording, fitter.evidence.taken
+    run, taken = finding.run, fitter.evidence.taken
     paid = taken.reward != 0
-    if recording.initial.any() or paid.sum() < 3 or not fitter.declared.alphas:
+    if run.initial.any() or paid.sum() < 3 or not fitter.declared.alphas:
         return finding
-    if recording.is_whole:
+    if run.is_whole:
         mistake, also = MISTAKES["integer-table"], []
     elif finished and taken.terminated[paid].all():
         # Whatever keeps the last reward from the table leaves it as blank.
@@ -111,9 +109,9 @@ def _by_its_name(finding: Finding, names: Sequence[str]) -> list[str]:
     ]
 
 
-def _faults(finding: Finding, runs: list[Recording], actions: Sequence[str]) -> list[Fault]:
+def _faults(finding: Finding, runs: list[TableRun], actions: Sequence[str]) -> list[Fault]:
     """The gravest first."""
-    fitter, keys = finding.fitter, finding.recording.actions
+    fitter, keys = finding.fitter, finding.run.actions
     faults = [behaviour.table_reset(runs), behaviour.no_reward(fitter.evidence.taken)]
     with np.errstate(all="ignore"):
         # Only a table that learns rightly is sure to be the one that it acts on.
@@ -152,13 +150,13 @@ def _without_accusing(verdict: Verdict, told: Intent) -> Verdict:
 
 
 def verdict_on(
-    recordings: list[Recording], told: Intent, actions: Sequence[str] = (), finished: bool = False,
+    runs: list[TableRun], told: Intent, actions: Sequence[str] = (), finished: bool = False,
     names: Sequence[str] = (),
 ) -> Verdict:  # fmt: skip
     """`names` are those of the program's file and functions."""
-    findings = [judge(recording, told) for recording in recordings[:MOST_RUNS]]
+    findings = [judge(run, told) for run in runs[:MOST_RUNS]]
     finding = _chosen(findings, told)
-    if not len(finding.recording.moves):
+    if not len(finding.run.moves):
         finding = _never_changed(finding, finished)
     verdict = _without_accusing(worded(finding, actions), told)
     notes = [*verdict.notes]
@@ -170,9 +168,9 @@ def verdict_on(
         notes.append(
             f"{count(len(others), 'other run')} {'are' if others[1:] else 'is'} right: {shown}."
         )
-    if len(recordings) > MOST_RUNS:
-        notes.append(f"Only the first {MOST_RUNS} of its {len(recordings):,} runs were checked.")
-    faults = _faults(finding, recordings, actions)
+    if len(runs) > MOST_RUNS:
+        notes.append(f"Only the first {MOST_RUNS} of its {len(runs):,} runs were checked.")
+    faults = _faults(finding, runs, actions)
     return _with_faults(replace(verdict, notes=notes), faults, finding.fit.theory.algorithm)
 
 
@@ -206,9 +204,9 @@ def _ending(notes: Notes, steps: int) -> list[str]:
 def check_notes(notes: Notes, told: Intent, table: str | None = None, file: str = "") -> Verdict:
     watched, ending = Watched(notes), notes["ending"]
     actions = ACTION_NAMES.get((notes.get("model") or {}).get("kind", ""), [])
-    if recordings := _tables([*watched.recordings()], told):
+    if runs := _tables([*watched.runs()], told):
         names = [file, *notes["functions"]]
-        verdict = verdict_on(recordings, told, actions, ending == "finished", names)
+        verdict = verdict_on(runs, told, actions, ending == "finished", names)
     else:
         verdict = Verdict("unsure", _why_no_table(watched, table))
     steps = len(watched.taken.state)

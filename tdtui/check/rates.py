@@ -72,7 +72,7 @@ def _pairs(evidence: Evidence, usable: Bools) -> Iterator[tuple[Ints, Ints]]:
     """Of steps that are likely to share their α, even if it decays."""
     for name in ("time", "visits"):
         steps = np.flatnonzero(usable)
-        steps = steps[evidence.run.clocks[name][evidence.rows[steps]].argsort(kind="stable")]
+        steps = steps[evidence.observed.clocks[name][evidence.rows[steps]].argsort(kind="stable")]
         yield steps[:-1], steps[1:]
 
 
@@ -104,12 +104,12 @@ def least_squares(evidence: Evidence, predict: Predict) -> tuple[list[float], li
     return alphas, gammas
 
 
-def decays(run: Observations) -> list[float]:
+def decays(observed: Observations) -> list[float]:
     """The entry of the step before moves by γλ times as much as the step's own."""
-    recording = run.recording
-    steps = np.flatnonzero(recording.changed > 1)[:3000]
+    run = observed.run
+    steps = np.flatnonzero(run.changed > 1)[:3000]
     own, before = (
-        recording.values_before(steps + 1, entries) - recording.values_before(steps, entries)
-        for entries in (recording.own_entry[steps], recording.own_entry[steps - 1])
+        run.values_before(steps + 1, entries) - run.values_before(steps, entries)
+        for entries in (run.own_entry[steps], run.own_entry[steps - 1])
     )
-    return commonest((before / own)[recording.own_entry[steps] != recording.own_entry[steps - 1]])
+    return commonest((before / own)[run.own_entry[steps] != run.own_entry[steps - 1]])

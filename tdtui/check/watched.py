@@ -1,4 +1,4 @@
-"""From the watcher's notes to recordings: which entry of each table is which state and action."""
+"""From the watcher's notes to runs: which entry of each table is which state and action."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
-from tdtui.check.recording import OUT_OF_SIGHT, Changes, Recording, Taken, Variable
 from tdtui.check.running import Notes
+from tdtui.check.table_runs import OUT_OF_SIGHT, Changes, TableRun, Taken, Variable
 from tdtui.worlds.world import MAX_ACTIONS
 
 
@@ -158,7 +158,7 @@ class Watched:
         first = np.frombuffer(table["first"]).reshape(table["shape"])
         return _of_array(first, self.states, self.actions, self.notes)
 
-    def _recording(self, table: Notes) -> Recording:
+    def _table_run(self, table: Notes) -> TableRun:
         start, changes = table["since"], _changes(table)
         stop = min(table["until"], len(self.taken.state), table["lost_at"] or table["until"])
         if stop <= start:
@@ -177,7 +177,7 @@ class Watched:
             is_first = np.zeros(len(kept), bool)
             is_first[np.unique(changes.entry, return_index=True)[1]] = True
             kept &= ~is_first | (changes.value != layout.initial.take(changes.entry))
-        return Recording(
+        return TableRun(
             table["name"].removeprefix("self."), taken, layout.initial,
             Changes._make(column[kept] for column in changes), layout.states, layout.actions,
             table["named"], table["dtype"], _variables(self.notes, start, stop),
@@ -185,13 +185,13 @@ class Watched:
             table["lines"].get(False) in self.notes["last_lines"],
         )  # fmt: skip
 
-    def recordings(self) -> Iterator[Recording]:
+    def runs(self) -> Iterator[TableRun]:
         """Of each table that has an entry for every step, and does more than count them."""
         for table in self.notes["tables"]:
             try:
-                recording = self._recording(table)
+                whole = self._table_run(table)
             except ValueError:
                 continue
-            for run in recording.without_tidying().runs():
+            for run in whole.without_tidying().runs():
                 if (run.moves != 1).any() or len(run.moves) < max(3, 0.9 * (~run.idle).sum()):
                     yield run.on_time()

@@ -9,7 +9,7 @@ from tdtui.base.names import count
 from tdtui.check.first_wrong import WrongUpdate, first_wrong
 from tdtui.check.fitting import Fit
 from tdtui.check.judging import Finding
-from tdtui.check.recording import Recording
+from tdtui.check.table_runs import TableRun
 from tdtui.check.verdict import Verdict
 from tdtui.learning.settings import SETTINGS
 
@@ -23,13 +23,13 @@ def figures(*numbers: float) -> list[str]:
     return [text.replace("-", "−") for text in texts]
 
 
-def entry_name(recording: Recording, actions: Sequence[str], state: int, action: int) -> str:
+def entry_name(run: TableRun, actions: Sequence[str], state: int, action: int) -> str:
     """As the program would write it, but with the action's name if the environment has `actions`."""
-    keys = [recording.states[state]]
-    if recording.actions:
-        key = recording.actions[action]
+    keys = [run.states[state]]
+    if run.actions:
+        key = run.actions[action]
         keys.append(actions[key] if isinstance(key, int) and key < len(actions) else key)
-    return f"{recording.name}[{', '.join(map(str, keys))}]"
+    return f"{run.name}[{', '.join(map(str, keys))}]"
 
 
 def settings_of(fit: Fit) -> dict[str, float | None]:
@@ -90,21 +90,19 @@ def _agreeing(first: int, last: int, fit: Fit) -> str:
 
 
 def _disagreeing(finding: Finding, wrong: WrongUpdate, actions: Sequence[str]) -> str:
-    recording, row = finding.recording, wrong.row
-    taken = recording.taken
+    run, row = finding.run, wrong.row
+    taken = run.taken
     over = bool(taken.terminated[row])
     # A change that fits nothing may well come from another line than the usual one.
-    place = finding.theirs and (recording.lines.get(over) or recording.lines.get(not over))
-    if recording.lines_of_log is not None:
-        place = f"line {recording.lines_of_log[row]}"
+    place = finding.theirs and (run.lines.get(over) or run.lines.get(not over))
+    if run.lines_of_log is not None:
+        place = f"line {run.lines_of_log[row]}"
     theirs, right = figures(wrong.theirs, wrong.right)
     did = f"{'stayed' if wrong.theirs == wrong.old else 'became'} {theirs}"
     should = "should be" if finding.verdict == "wrong" else "that rule gives"
-    text = (
-        f"{entry_name(recording, actions, wrong.state, wrong.action)} {did}, and {should} {right}"
-    )
+    text = f"{entry_name(run, actions, wrong.state, wrong.action)} {did}, and {should} {right}"
     if wrong.elsewhere is not None:
-        text += f"; {entry_name(recording, actions, *wrong.elsewhere)} changed instead"
+        text += f"; {entry_name(run, actions, *wrong.elsewhere)} changed instead"
     return f"Step {taken.number[row]:,}{f', {place}' if place else ''}: {text}."
 
 
@@ -174,8 +172,8 @@ def _notes(finding: Finding) -> list[str]:
 
 
 def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
-    fit, recording = finding.fit, finding.recording
-    numbers, settings = recording.taken.number, settings_of(fit)
+    fit, run = finding.fit, finding.run
+    numbers, settings = run.taken.number, settings_of(fit)
     inferred, sources = _sources(finding)
     fields: Mapping[str, Any] = {
         "algo": fit.theory.algorithm.name,
@@ -185,24 +183,24 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
         "finding": finding,
         "notes": [*sources, *_notes(finding)],
     }
-    more: dict[str, Any] = {"table": recording.name, "inferred": inferred}
+    more: dict[str, Any] = {"table": run.name, "inferred": inferred}
     doubts = [] if finding.verdict == "right" else _doubts(finding)
     if finding.verdict == "right" or doubts:
-        report = [_agreeing(numbers[0], numbers[~recording.idle][-1], fit), *doubts]
+        report = [_agreeing(numbers[0], numbers[~run.idle][-1], fit), *doubts]
         return Verdict(finding.verdict, report, more=more, **fields)
     if not fit.score:
         report = [
-            f"Too little to go on: {count(finding.telling, 'update')} of {recording.name} used a next "
+            f"Too little to go on: {count(finding.telling, 'update')} of {run.name} used a next "
             f"value other than 0, and it takes {finding.enough}. No update is seen to be wrong."
         ]
-        return Verdict("unsure", report, more={"table": recording.name}, finding=finding)
+        return Verdict("unsure", report, more={"table": run.name}, finding=finding)
     wrong = first_wrong(finding)
     step = int(numbers[wrong.row])
     report = [_agreeing(numbers[0], step - 1, fit), _disagreeing(finding, wrong, actions)]
     if finding.verdict == "unsure":
         judged = ~finding.fitter.evidence.excused
         if -fit.score > finding.telling / 5:
-            report, fields = [f"The changes to {recording.name} fit no rule that is checked."], {}
+            report, fields = [f"The changes to {run.name} fit no rule that is checked."], {}
         else:
             report.append(
                 f"That rule gives all but {-fit.score:,} of the {judged.sum():,} updates."
@@ -211,11 +209,9 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
             "No known mistake fits either, so it may be another method. "
             "To hold it to one, give --algo, --alpha and --gamma."
         )
-        return Verdict(
-            "unsure", report, more=more if fields else {"table": recording.name}, **fields
-        )
+        return Verdict("unsure", report, more=more if fields else {"table": run.name}, **fields)
     mistake = finding.theirs and finding.theirs.theory.mistake
-    entry = entry_name(recording, actions, wrong.state, wrong.action)
+    entry = entry_name(run, actions, wrong.state, wrong.action)
     return Verdict(
         "wrong", [*report, _theirs(finding, wrong.row)], step=step,
         mistake=mistake and mistake.name, advice=mistake and mistake.advised(fit.theory.algorithm),

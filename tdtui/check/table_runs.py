@@ -50,7 +50,7 @@ class Variable(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
+class TableRun:
     name: str
     taken: Taken
     initial: Floats
@@ -144,7 +144,7 @@ class Recording:
         """The steps of the episodes in which nothing changed, such as those of an evaluation."""
         return ~np.isin(self.taken.episode, self.taken.episode[self.changed > 0])
 
-    def part(self, start: int, stop: int) -> Recording:
+    def part(self, start: int, stop: int) -> TableRun:
         step, entry, value = self.changes
         first, last = step.searchsorted((start, stop))
         return replace(
@@ -154,7 +154,7 @@ class Recording:
             changes=Changes(step[first:last] - start, entry[first:last], value[first:last]),
         )
 
-    def runs(self) -> Iterator[Recording]:
+    def runs(self) -> Iterator[TableRun]:
         """A program may wipe its table between episodes, and start again."""
         _, entry, value = self.changes
         ends, changed = self.following < 0, self.changed
@@ -170,7 +170,7 @@ class Recording:
             if stop > wiped + 1:
                 yield self.part(wiped + 1, stop)
 
-    def without_tidying(self) -> Recording:
+    def without_tidying(self) -> TableRun:
         """Some programs set a terminal state's row to 0 when they first come to it."""
         step, entry, value = self.changes
         state, taken = entry // self.width, self.taken
@@ -184,7 +184,7 @@ class Recording:
             self, initial=initial, changes=Changes._make(c[~tidied] for c in self.changes)
         )
 
-    def on_time(self) -> Recording:
+    def on_time(self) -> TableRun:
         """Some programs make a step's update only once they have taken the next step."""
         step, entry, value = self.changes
         is_late = (entry == self.own_entry[step - 1]) & (step > 0)
