@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdtui.check.backups import Backup, History, Steps, worked
+from tdtui.check.backups import Backup, EpisodeSoFar, Steps, worked
 from tdtui.check.estimates import estimates
 from tdtui.check.mistakes import MISTAKES, wrong_rules
 from tdtui.check.traces import Tracing, weighted_traces
@@ -18,11 +18,11 @@ def backup(algo="q-learning"):
     one = np.array([0]), np.array([0]), np.array([3.0]), np.array([1]), np.array([1])
     no = np.array([False])
     steps = Steps(*one, no, no, np.array([[4.0, 8]]), np.array([[10.0, 2]]), lambda _: np.ones(1))
-    history = History(np.array([0]), steps.here, np.array([7.0]), np.array([13.0]), None)
+    so_far = EpisodeSoFar(np.array([0]), steps.here, np.array([7.0]), np.array([13.0]), None)
     onward, old = steps.estimate(ALGORITHMS[algo], 0.5), np.array([4.0])
     return Backup(
         steps, ALGORITHMS[algo], 0.5, 0.8, 0.5, Tracing(0.4), steps.reward, onward, old, *one[:2], old,
-        history=history,
+        so_far=so_far,
     )  # fmt: skip
 
 

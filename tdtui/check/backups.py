@@ -67,7 +67,7 @@ class Steps:
         return np.where(self.terminated, 0.0, values)
 
 
-class History(NamedTuple):
+class EpisodeSoFar(NamedTuple):
     """Of each step's episode: what a program may still have in a variable."""
 
     first_state: Ints
@@ -100,10 +100,10 @@ class Backup(NamedTuple):
     """R₂, R₃ … of a return, with 0 after its end."""
     length: int | Ints = 1
     """How many rewards come before `onward`."""
-    history: History | None = None
+    so_far: EpisodeSoFar | None = None
 
 
-class Worked(NamedTuple):
+class Calculation(NamedTuple):
     target: Floats
     delta: Floats
     new: Floats
@@ -117,11 +117,11 @@ def target_of(b: Backup) -> Floats:
 
 def worked(
     b: Backup, target: Floats | None = None, delta: Floats | None = None, new: Floats | None = None
-) -> Worked:
+) -> Calculation:
     """The right arithmetic, from wherever a wrong part is put in."""
     target = target_of(b) if target is None else target
     delta = target - b.current if delta is None else delta
     if new is None:
         trace = b.steps.traces(b.tracing) if b.algorithm.traced else 1
         new = b.old + b.alpha * delta * trace
-    return Worked(target, delta, new, b)
+    return Calculation(target, delta, new, b)

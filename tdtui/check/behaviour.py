@@ -9,7 +9,7 @@ from tdtui.base.arrays import Bools, Floats
 from tdtui.base.names import count
 from tdtui.check.evidence import Evidence
 from tdtui.check.fitting import Fitter
-from tdtui.check.judging import Word
+from tdtui.check.judging import Judgement
 from tdtui.check.mistakes import MISTAKES, Mistake
 from tdtui.check.table_runs import TableRun, Taken
 
@@ -22,7 +22,7 @@ _DECISIVE = 20
 class Fault(NamedTuple):
     mistake: Mistake
     evidence: str
-    verdict: Word | None
+    verdict: Judgement | None
     """None if it is only worth a note."""
 
 

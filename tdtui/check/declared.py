@@ -68,8 +68,8 @@ def _scheduled(schedule: Schedule, evidence: Evidence, by_visits: bool) -> Rate:
 class Declared:
     """An option comes before any variable."""
 
-    def __init__(self, told: Intent, evidence: Evidence) -> None:
-        self.told, self._evidence = told, evidence
+    def __init__(self, intent: Intent, evidence: Evidence) -> None:
+        self.intent, self._evidence = intent, evidence
         run = evidence.run
         numbers = run.taken.number[~run.idle]
         start, stop = (numbers[0], numbers[-1]) if len(numbers) else run.taken.number[[0, -1]]
@@ -90,8 +90,8 @@ class Declared:
         return found[:_MOST_VALUES]
 
     def constants(self, key: str) -> list[float]:
-        if key in self.told.keys:
-            return [self.told.settings.value(key)]
+        if key in self.intent.keys:
+            return [self.intent.settings.value(key)]
         return [*dict.fromkeys(variable.value for variable in self.variables(key))][:_MOST_VALUES]
 
     @property
@@ -101,14 +101,14 @@ class Declared:
 
     @property
     def alphas(self) -> list[Rate]:
-        if "alpha" in self.told.keys:
-            return [_scheduled(self.told.settings.alpha, self._evidence, by_visits=True)]
+        if "alpha" in self.intent.keys:
+            return [_scheduled(self.intent.settings.alpha, self._evidence, by_visits=True)]
         return [alpha for alpha in self._series("alpha") if np.any(alpha)]
 
     @property
     def epsilons(self) -> list[Rate]:
-        if "epsilon" in self.told.keys:
-            return [_scheduled(self.told.settings.epsilon, self._evidence, by_visits=False)]
+        if "epsilon" in self.intent.keys:
+            return [_scheduled(self.intent.settings.epsilon, self._evidence, by_visits=False)]
         held: Floats = self._evidence.run.taken.epsilon
         if np.isnan(held).all():
             return []
@@ -138,7 +138,7 @@ class Declared:
 
     def allows(self, key: str, value: float) -> bool:
         """Whether it may have been meant: some variable holds it, or none says otherwise."""
-        return key in self.told.keys or not self.variables(key) or self.may_hold(key, value)
+        return key in self.intent.keys or not self.variables(key) or self.may_hold(key, value)
 
     def source(self, key: str, value: float) -> str | None:
         """The variable that holds it."""

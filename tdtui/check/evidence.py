@@ -10,7 +10,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
-from tdtui.check.backups import Backup, History, Rate, Steps, Worked
+from tdtui.check.backups import Backup, Calculation, EpisodeSoFar, Rate, Steps
 from tdtui.check.table_runs import TableRun
 from tdtui.check.traces import Tracing, weighted_traces
 from tdtui.learning.algorithm import Algorithm
@@ -101,7 +101,7 @@ class Observations:
         return weighted_traces(entries, weight_of(entries), self.cleared(tracing), tracing)
 
     @cached_property
-    def history(self) -> tuple[Ints, Floats, Floats]:
+    def so_far(self) -> tuple[Ints, Floats, Floats]:
         taken = self.run.taken
         begins = np.diff(taken.episode, prepend=-1) != 0
         first = np.flatnonzero(begins)[begins.cumsum() - 1]
@@ -137,8 +137,8 @@ class Evidence:
         """Clearly enough to learn something from."""
         self.bootstraps: Bools = self.moves & ~taken.terminated & (onward > self.slack)
         """And from a next value that is not 0."""
-        first, earlier, earned = observed.history
-        self._history = History(
+        first, earlier, earned = observed.so_far
+        self._so_far = EpisodeSoFar(
             first[rows],
             run.rows_before(rows, first[rows]),
             earlier[:, None, rows],
@@ -164,10 +164,10 @@ class Evidence:
         onward = steps.unless_terminal(steps.estimate(algorithm, epsilon))
         return Backup(
             steps, algorithm, alpha, gamma, epsilon, tracing, steps.reward, onward, self.current,
-            steps.state, steps.action, self.current, history=self._history,
+            steps.state, steps.action, self.current, so_far=self._so_far,
         )  # fmt: skip
 
-    def predicted(self, variant: Callable[[Backup], Worked], backup: Backup) -> Floats:
+    def predicted(self, variant: Callable[[Backup], Calculation], backup: Backup) -> Floats:
         """What `moved` would be, with a row for each choice that the variant leaves open."""
         result = variant(backup)
         moved = result.new - result.backup.old

@@ -71,10 +71,10 @@ def check_file(
     tell: Tell,
 ) -> Checked:
     if path.suffix.lower() in _PROGRAMS:
-        told = Intent.of(_only(given, _OF_A_RULE, "a program", tell))
+        intent = Intent.of(_only(given, _OF_A_RULE, "a program", tell))
         python = find_python(program.python or program.usual_python)
         notes = watch_program(path, python, program.arguments, program.table, program.steps)
-        return Checked(check_notes(notes, told, program.table, path.stem), model=notes["model"])
+        return Checked(check_notes(notes, intent, program.table, path.stem), model=notes["model"])
     if program.arguments or program.python or program.table:
         raise InputError(
             f"only a .py or .ipynb file is run; for {path}, leave out --python, --table and any arguments"

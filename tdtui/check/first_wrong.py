@@ -24,12 +24,12 @@ class WrongUpdate(NamedTuple):
 
 def _traces(finding: Finding, row: int) -> Floats:
     """Of every entry."""
-    observed, tracing = finding.fitter.evidence.observed, finding.fit.theory.tracing
+    observed, tracing = finding.fitter.evidence.observed, finding.fit.hypothesis.tracing
     run, cleared = observed.run, observed.cleared(tracing)
     traces = np.zeros(run.initial.size)
     start = int(np.flatnonzero(np.append(True, cleared[:row]))[-1])
     visited = run.own_entry[max(start, row - 2000) : row + 1]
-    if not finding.fit.theory.algorithm.traced:
+    if not finding.fit.hypothesis.algorithm.traced:
         visited = visited[-1:]
     for entry in np.unique(visited).tolist():
         weights = (visited == entry).astype(float)

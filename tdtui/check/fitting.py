@@ -26,7 +26,7 @@ _USUAL_ALPHAS, _USUAL_GAMMAS = (0.1, 0.5, 0.2, 0.8, 0.7, 0.9), (0.9, 0.95, 0.99,
 _EXACT, _CLEARLY = 1e-12, 0.9
 
 
-class Theory(NamedTuple):
+class Hypothesis(NamedTuple):
     """Of how a program learns. It holds for any steps of the run."""
 
     algorithm: Algorithm
@@ -41,7 +41,7 @@ class Theory(NamedTuple):
 
 
 class Fit(NamedTuple):
-    theory: Theory
+    hypothesis: Hypothesis
     backup: Backup
     """With the settings found, and no mistake."""
     matches: Bools
@@ -57,7 +57,7 @@ class Fit(NamedTuple):
 
 class Fitter:
     def __init__(self, evidence: Evidence, declared: Declared) -> None:
-        self.evidence, self.declared, self._told = evidence, declared, declared.told
+        self.evidence, self.declared, self._intent = evidence, declared, declared.intent
         self._alphas, self._epsilons = declared.alphas, declared.epsilons
         self._is_rounded = evidence.observed.rounding > 0
         self._is_whole = evidence.run.is_whole
@@ -66,14 +66,14 @@ class Fitter:
     def may_be_mistaken(self) -> bool:
         """Planning and returns move many entries too, but in no way that traces could."""
         return not self.algorithms[0].traced or bool(
-            self._told.keys or self._decays or self.declared.constants("lambda")
+            self._intent.keys or self._decays or self.declared.constants("lambda")
         )
 
     @cached_property
     def algorithms(self) -> list[Algorithm]:
         """Where two fit alike, as all do for a greedy policy, the commoner comes first."""
-        if self._told.algorithm is not None:
-            return [self._told.algorithm]
+        if self._intent.algorithm is not None:
+            return [self._intent.algorithm]
         run = self.evidence.run
         kind = (
             bool(run.actions),
@@ -88,53 +88,61 @@ class Fitter:
     def _decays(self) -> list[float]:
         return rates.decays(self.evidence.observed)
 
-    def _backup(self, theory: Theory, alpha: Rate, gamma: float) -> Backup:
+    def _backup(self, hypothesis: Hypothesis, alpha: Rate, gamma: float) -> Backup:
         epsilon = (
-            self._epsilons[theory.epsilon] if isinstance(theory.epsilon, int) else theory.epsilon
+            self._epsilons[hypothesis.epsilon]
+            if isinstance(hypothesis.epsilon, int)
+            else hypothesis.epsilon
         )
-        return self.evidence.backup(theory.algorithm, alpha, gamma, epsilon, theory.tracing)
+        return self.evidence.backup(hypothesis.algorithm, alpha, gamma, epsilon, hypothesis.tracing)
 
-    def predicted(self, theory: Theory, backup: Backup) -> Floats:
-        if theory.unmasked:
+    def predicted(self, hypothesis: Hypothesis, backup: Backup) -> Floats:
+        if hypothesis.unmasked:
             backup = terminal_value(backup).backup
         return self.evidence.predicted(
-            (theory.mistake and theory.mistake.variant) or worked, backup
+            (hypothesis.mistake and hypothesis.mistake.variant) or worked, backup
         )
 
-    def _predictor(self, theory: Theory) -> rates.Predict:
-        return lambda alpha, gamma: self.predicted(theory, self._backup(theory, alpha, gamma))
+    def _predictor(self, hypothesis: Hypothesis) -> rates.Predict:
+        return lambda alpha, gamma: self.predicted(
+            hypothesis, self._backup(hypothesis, alpha, gamma)
+        )
 
-    def _alpha(self, theory: Theory) -> Rate:
-        if isinstance(theory.alpha, str):
-            clock = self.evidence.observed.clocks[theory.alpha][self.evidence.rows]
+    def _alpha(self, hypothesis: Hypothesis) -> Rate:
+        if isinstance(hypothesis.alpha, str):
+            clock = self.evidence.observed.clocks[hypothesis.alpha][self.evidence.rows]
             found = rates.decaying_alphas(
-                self.evidence, self._predictor(theory), theory.gamma, clock
+                self.evidence, self._predictor(hypothesis), hypothesis.gamma, clock
             )
             return np.nan if found is None else found
-        return self._alphas[theory.alpha] if isinstance(theory.alpha, int) else theory.alpha
+        return (
+            self._alphas[hypothesis.alpha]
+            if isinstance(hypothesis.alpha, int)
+            else hypothesis.alpha
+        )
 
-    def fit(self, theory: Theory) -> Fit:
-        backup = self._backup(theory, self._alpha(theory), theory.gamma)
+    def fit(self, hypothesis: Hypothesis) -> Fit:
+        backup = self._backup(hypothesis, self._alpha(hypothesis), hypothesis.gamma)
         errors, judged = (
-            self.evidence.errors(self.predicted(theory, backup)),
+            self.evidence.errors(self.predicted(hypothesis, backup)),
             ~self.evidence.excused,
         )
         residual = (
             float(np.square(errors[judged]).mean()) if self._is_rounded and judged.any() else 0
         )
-        return Fit(theory, backup, errors <= 1, ~(errors <= 1) & judged, residual)
+        return Fit(hypothesis, backup, errors <= 1, ~(errors <= 1) & judged, residual)
 
     def _tracings(self, algorithm: Algorithm, gamma: float | None) -> list[Tracing]:
         if not algorithm.traced:
             return [Tracing(0.0)]
         decays = [] if gamma is None else [gamma * lam for lam in self.declared.constants("lambda")]
-        if gamma is None or "lambda" not in self._told.keys:
+        if gamma is None or "lambda" not in self._intent.keys:
             seen = self._decays
             # λ is at most 1.
             decays += [d if gamma is None or d <= gamma * 1.0001 else d * gamma for d in seen]
         kinds = (
-            [self._told.settings.trace == "replacing"]
-            if "trace" in self._told.keys
+            [self._intent.settings.trace == "replacing"]
+            if "trace" in self._intent.keys
             else [False, True]
         )
         cuts = range(CUTS) if algorithm.off_policy else [None]
@@ -143,19 +151,19 @@ class Fitter:
             Tracing(decay, kind, cut=cut) for decay, kind, cut in product(distinct, kinds, cuts)
         ]
 
-    def _epsilon_choices(self, algorithm: Algorithm, like: Theory | None) -> list[float | int]:
+    def _epsilon_choices(self, algorithm: Algorithm, like: Hypothesis | None) -> list[float | int]:
         if not algorithm.target_uses_epsilon:
             return [0.0]
         declared: list[float | int] = [*range(len(self._epsilons))]
-        if "epsilon" in self._told.keys:
+        if "epsilon" in self._intent.keys:
             return declared
         if like is not None:
             return declared or [like.epsilon or _USUAL_EPSILONS[0]]
         return [*declared, *dict.fromkeys([*self.declared.unnamed, *_USUAL_EPSILONS])]
 
-    def _gammas(self, blank: Theory, like: Theory | None) -> list[float]:
+    def _gammas(self, blank: Hypothesis, like: Hypothesis | None) -> list[float]:
         gammas = declared = self.declared.constants("gamma")
-        if "gamma" not in self._told.keys:
+        if "gamma" not in self._intent.keys:
             tracings = self._tracings(blank.algorithm, None)
             for tracing in [each for each in tracings if not each.cut][:2]:
                 predict = self._predictor(blank._replace(tracing=tracing))
@@ -170,43 +178,49 @@ class Fitter:
         return [*dict.fromkeys(gammas)]
 
     def _alpha_choices(
-        self, theory: Theory, like: Theory | None, decaying: bool
+        self, hypothesis: Hypothesis, like: Hypothesis | None, decaying: bool
     ) -> list[float | int | str]:
-        if "alpha" in self._told.keys:
+        if "alpha" in self._intent.keys:
             return [] if decaying else [0]
         if decaying:
             return [*self.evidence.observed.clocks]
-        constants = rates.constant_alphas(self.evidence, self._predictor(theory), theory.gamma)
+        constants = rates.constant_alphas(
+            self.evidence, self._predictor(hypothesis), hypothesis.gamma
+        )
         if self._is_rounded:
-            constants = rates.least_squares(self.evidence, self._predictor(theory))[0] + constants
+            constants = (
+                rates.least_squares(self.evidence, self._predictor(hypothesis))[0] + constants
+            )
         constants += [like.alpha] if like and isinstance(like.alpha, float) else []
         constants += _USUAL_ALPHAS if self._is_whole else ()
         return [*range(len(self._alphas)), *dict.fromkeys(constants)] or [1.0]
 
     def fits(
-        self, algorithm: Algorithm, mistake: Mistake | None = None, like: Theory | None = None,
+        self, algorithm: Algorithm, mistake: Mistake | None = None, like: Hypothesis | None = None,
         decaying: bool = False,
     ) -> Iterator[Fit]:  # fmt: skip
         """The likelier come first. `like` is the right rule that has come closest."""
         for epsilon in self._epsilon_choices(algorithm, like):
-            blank = Theory(
+            blank = Hypothesis(
                 algorithm, mistake, 1.0, 1.0, epsilon, Tracing(0.0), bool(like and like.unmasked)
             )
             for gamma in self._gammas(blank, like):
                 for tracing in self._tracings(algorithm, gamma):
-                    theory = blank._replace(gamma=gamma, tracing=tracing)
-                    for alpha in self._alpha_choices(theory, like, decaying):
-                        yield self.fit(theory._replace(alpha=alpha))
+                    hypothesis = blank._replace(gamma=gamma, tracing=tracing)
+                    for alpha in self._alpha_choices(hypothesis, like, decaying):
+                        yield self.fit(hypothesis._replace(alpha=alpha))
 
-    def as_declared(self, theory: Theory, mistake: Mistake) -> Iterator[Fit]:
+    def as_declared(self, hypothesis: Hypothesis, mistake: Mistake) -> Iterator[Fit]:
         """With the declared settings in place of those that were found."""
-        alphas = [*range(len(self._alphas))] or [theory.alpha]
-        for gamma, alpha in product(self.declared.constants("gamma") or [theory.gamma], alphas):
+        alphas = [*range(len(self._alphas))] or [hypothesis.alpha]
+        for gamma, alpha in product(self.declared.constants("gamma") or [hypothesis.gamma], alphas):
             decays = [gamma * lam for lam in self.declared.constants("lambda")]
-            for decay in decays if decays and theory.algorithm.traced else [theory.tracing.decay]:
-                tracing = theory.tracing._replace(decay=decay)
+            for decay in (
+                decays if decays and hypothesis.algorithm.traced else [hypothesis.tracing.decay]
+            ):
+                tracing = hypothesis.tracing._replace(decay=decay)
                 yield self.fit(
-                    theory._replace(mistake=mistake, gamma=gamma, alpha=alpha, tracing=tracing)
+                    hypothesis._replace(mistake=mistake, gamma=gamma, alpha=alpha, tracing=tracing)
                 )
 
 

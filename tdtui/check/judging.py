@@ -12,9 +12,9 @@ import numpy as np
 from tdtui.base.arrays import Bools, Ints
 from tdtui.check.declared import Declared, Intent
 from tdtui.check.evidence import Evidence, Observations
-from tdtui.check.fitting import Fit, Fitter, Theory, best
+from tdtui.check.fitting import Fit, Fitter, Hypothesis, best
 from tdtui.check.mistakes import MISTAKES, Mistake, wrong_rules
-from tdtui.check.shaping import Shaped, keeps_their_order, shaped_theory, shaping_of
+from tdtui.check.shaping import Shaped, keeps_their_order, shaped_hypothesis, shaping_of
 from tdtui.check.table_runs import TableRun
 
 ENOUGH, ENOUGH_IF_TOLD = 10, 3
@@ -23,11 +23,11 @@ _ENOUGH_AGAINST = 2
 """Updates that only the mistake explains."""
 _SAMPLED, _DECISIVE = 100, 40
 
-Word = Literal["right", "wrong", "unsure"]
+Judgement = Literal["right", "wrong", "unsure"]
 
 
 class Finding(NamedTuple):
-    verdict: Word
+    verdict: Judgement
     fitter: Fitter
     """Of all the run's steps."""
     fit: Fit
@@ -49,10 +49,10 @@ class Finding(NamedTuple):
 
     @property
     def enough(self) -> int:
-        return ENOUGH_IF_TOLD if self.fitter.declared.told.is_complete else ENOUGH
+        return ENOUGH_IF_TOLD if self.fitter.declared.intent.is_complete else ENOUGH
 
     @property
-    def telling(self) -> int:
+    def informative(self) -> int:
         """How many updates agree, and bootstrap from something."""
         return int((self.fit.matches & self.fitter.evidence.bootstraps).sum())
 
@@ -64,9 +64,9 @@ def _some(chosen: Bools) -> Ints:
     return np.concatenate([rows[:_SAMPLED], rows[spread], rows[spread + 1]])
 
 
-def _fitter(observed: Observations, rows: Ints, told: Intent) -> Fitter:
+def _fitter(observed: Observations, rows: Ints, intent: Intent) -> Fitter:
     evidence = Evidence(observed, rows)
-    return Fitter(evidence, Declared(told, evidence))
+    return Fitter(evidence, Declared(intent, evidence))
 
 
 def _closest(fitter: Fitter) -> Fit:
@@ -91,9 +91,11 @@ def _accuses(fit: Fit, closest: Fit, evidence: Evidence) -> bool:
 def _suspicions(
     fitter: Fitter, closest: Fit, decaying: bool, unmasked: bool = False
 ) -> Iterator[Fit]:
-    like = closest.theory._replace(unmasked=unmasked)
+    like = closest.hypothesis._replace(unmasked=unmasked)
     is_whole = fitter.evidence.run.is_whole
-    algorithms = sorted(fitter.algorithms, key=lambda each: each is not closest.theory.algorithm)
+    algorithms = sorted(
+        fitter.algorithms, key=lambda each: each is not closest.hypothesis.algorithm
+    )
     for mistake, algorithm in product(MISTAKES.values(), algorithms):
         is_possible = is_whole or mistake is not MISTAKES["integer-table"]
         if is_possible and mistake in wrong_rules(algorithm, "in code"):
@@ -112,7 +114,7 @@ def _rarer_accusation(fitter: Fitter, closest: Fit) -> Fit | None:
         return None
     found, steps = None, fitter.evidence.steps
     # Each way to keep traces multiplies the work, so there a decay must be in a variable.
-    if not closest.theory.algorithm.traced:
+    if not closest.hypothesis.algorithm.traced:
         found = best(_suspicions(fitter, closest, decaying=True))
     if found is None and steps.there[steps.terminated].any():
         # One mistake may put a value in a terminal row, which the program rightly took to be 0.
@@ -125,7 +127,7 @@ def _is_random(fitter: Fitter, fit: Fit) -> bool:
     evidence, steps = fitter.evidence, fitter.evidence.steps
     used = (
         evidence.slack[:, None]
-        >= np.abs(fitter.predicted(fit.theory, fit.backup) - evidence.moved).T
+        >= np.abs(fitter.predicted(fit.hypothesis, fit.backup) - evidence.moved).T
     )
     rows = np.flatnonzero((used.sum(axis=1) == 1) & ~evidence.excused & ~steps.terminated)
     there, used = steps.there[rows], used[rows]
@@ -134,53 +136,55 @@ def _is_random(fitter: Fitter, fit: Fit) -> bool:
     return bool(np.isin(passed_over, entries[used]).sum() >= _ENOUGH_AGAINST)
 
 
-def _contradicted(fitter: Fitter, theory: Theory) -> list[str]:
+def _contradicted(fitter: Fitter, hypothesis: Hypothesis) -> list[str]:
     """The settings for which the program has a variable that holds something else."""
-    found = {"gamma": theory.gamma}
-    if isinstance(theory.alpha, float):
-        found["alpha"] = theory.alpha
-    if theory.algorithm.traced and theory.gamma:
-        found["lambda"] = theory.tracing.decay / theory.gamma
+    found = {"gamma": hypothesis.gamma}
+    if isinstance(hypothesis.alpha, float):
+        found["alpha"] = hypothesis.alpha
+    if hypothesis.algorithm.traced and hypothesis.gamma:
+        found["lambda"] = hypothesis.tracing.decay / hypothesis.gamma
     return [key for key, value in found.items() if not fitter.declared.allows(key, value)]
 
 
 def _against_variables(fitter: Fitter, fit: Fit) -> Fit | None:
     """A missing γ fits as γ 1, so a right rule must also have the settings that the program names."""
-    for mistake in wrong_rules(fit.theory.algorithm, "in code"):
-        for theirs in fitter.as_declared(fit.theory, mistake):
+    for mistake in wrong_rules(fit.hypothesis.algorithm, "in code"):
+        for theirs in fitter.as_declared(fit.hypothesis, mistake):
             if not theirs.score and _meant(fitter, theirs).score <= -_ENOUGH_AGAINST:
                 return theirs
     return None
 
 
 def _meant(fitter: Fitter, theirs: Fit) -> Fit:
-    theory, evidence = theirs.theory._replace(mistake=None, unmasked=False), fitter.evidence
-    matches = evidence.matches(fitter.predicted(theory, theirs.backup))
+    hypothesis, evidence = theirs.hypothesis._replace(mistake=None, unmasked=False), fitter.evidence
+    matches = evidence.matches(fitter.predicted(hypothesis, theirs.backup))
     # An episode with no change is no evaluation if the mistake is why nothing changed.
     episode = evidence.taken.episode
     is_explained = ~np.isin(episode, episode[~theirs.matches]) & evidence.idle
-    return Fit(theory, theirs.backup, matches, ~matches & (~evidence.excused | is_explained))
+    return Fit(hypothesis, theirs.backup, matches, ~matches & (~evidence.excused | is_explained))
 
 
 def _wrong(whole: Fitter, sample: Fitter, theirs: Fit) -> Finding:
-    theory = theirs.theory
+    hypothesis = theirs.hypothesis
     others = (
-        each for each in wrong_rules(theory.algorithm, "in code") if each is not theory.mistake
+        each
+        for each in wrong_rules(hypothesis.algorithm, "in code")
+        if each is not hypothesis.mistake
     )
-    likely = [each for each in others if not sample.fit(theory._replace(mistake=each)).score]
-    also = [each for each in likely if not whole.fit(theory._replace(mistake=each)).score]
+    likely = [each for each in others if not sample.fit(hypothesis._replace(mistake=each)).score]
+    also = [each for each in likely if not whole.fit(hypothesis._replace(mistake=each)).score]
     return Finding("wrong", whole, _meant(whole, theirs), theirs, also=also)
 
 
 def _explained(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Finding:
     """A right rule gives every update."""
-    contradicted = _contradicted(whole, closest.theory)
+    contradicted = _contradicted(whole, closest.hypothesis)
     if contradicted and (against := _against_variables(sample, closest)):
-        theirs = whole.fit(against.theory)
+        theirs = whole.fit(against.hypothesis)
         if not theirs.score:
             return _wrong(whole, sample, theirs)
     finding = Finding("unsure", whole, on_whole)
-    if finding.telling < finding.enough:
+    if finding.informative < finding.enough:
         return finding
     return finding._replace(
         verdict="unsure" if contradicted else "right", contradicted=contradicted
@@ -188,12 +192,12 @@ def _explained(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Fi
 
 
 def _shaped(whole: Fitter, sample: Fitter) -> Finding | None:
-    if (theory := shaped_theory(sample)) is None:
+    if (hypothesis := shaped_hypothesis(sample)) is None:
         return None
-    fit, contradicted = whole.fit(theory), _contradicted(whole, theory)
+    fit, contradicted = whole.fit(hypothesis), _contradicted(whole, hypothesis)
     if not (shaping := shaping_of(whole, fit)):
         return None
-    verdict: Word = "right" if keeps_their_order(shaping) and not contradicted else "unsure"
+    verdict: Judgement = "right" if keeps_their_order(shaping) and not contradicted else "unsure"
     return Finding(verdict, whole, fit, shaping=shaping, contradicted=contradicted)
 
 
@@ -201,7 +205,7 @@ def _may_be_shaping(accused: Fit | None, run: TableRun) -> bool:
     """A last reward that is set to 0 on purpose can look just like a last update that is skipped."""
     if accused is None or accused.score:
         return True
-    name = accused.theory.mistake and accused.theory.mistake.name
+    name = accused.hypothesis.mistake and accused.hypothesis.mistake.name
     return name == "last-reward-lost" or (name == "last-update-skipped" and run.updates_at_the_end)
 
 
@@ -217,17 +221,19 @@ def _finding(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Find
         return shaped
     if (accused := accused or _rarer_accusation(sample, closest)) is None:
         return Finding("unsure", whole, on_whole)
-    theirs = whole.fit(accused.theory)
+    theirs = whole.fit(accused.hypothesis)
     if not _accuses(theirs, on_whole, whole.evidence):
         return theirs.misses
-    if theirs.theory.mistake is MISTAKES["next-action-not-taken"] and not _is_random(whole, theirs):
+    if theirs.hypothesis.mistake is MISTAKES["next-action-not-taken"] and not _is_random(
+        whole, theirs
+    ):
         return Finding("unsure", whole, on_whole)
     return _wrong(whole, sample, theirs)
 
 
-def _judged(observed: Observations, told: Intent) -> Finding:
-    """Theories are tried on a sample of the steps, and the best of them on all."""
-    whole = _fitter(observed, np.arange(len(observed.run)), told)
+def _judged(observed: Observations, intent: Intent) -> Finding:
+    """Hypotheses are tried on a sample of the steps, and the best of them on all."""
+    whole = _fitter(observed, np.arange(len(observed.run)), intent)
     evidence, taken = whole.evidence, observed.run.taken
     kinds = (
         evidence.moves,
@@ -238,9 +244,9 @@ def _judged(observed: Observations, told: Intent) -> Finding:
     )
     rows = np.unique(np.concatenate([[0], *(_some(kind & ~evidence.excused) for kind in kinds)]))
     for _ in range(3):
-        sample = _fitter(observed, rows, told)
+        sample = _fitter(observed, rows, intent)
         closest = _closest(sample)
-        on_whole = whole.fit(closest.theory)
+        on_whole = whole.fit(closest.hypothesis)
         found = _finding(whole, sample, closest, on_whole)
         if isinstance(found, Finding):
             return found
@@ -257,19 +263,19 @@ def _despite_rounding(asked: Finding, free: Finding) -> Finding:
     return asked
 
 
-def judge(run: TableRun, told: Intent) -> Finding:
+def judge(run: TableRun, intent: Intent) -> Finding:
     """If it is not what was asked for, it may still be right, or wrong in a known way, as something else."""
     with np.errstate(all="ignore"):
         observed = Observations(run)
-        asked = _judged(observed, told)
-        if told.keys and asked.verdict == "right" and asked.fit.residual > 1e-9:
+        asked = _judged(observed, intent)
+        if intent.keys and asked.verdict == "right" and asked.fit.residual > 1e-9:
             return _despite_rounding(asked, _judged(observed, Intent()))
-        if asked.verdict != "unsure" or not asked.fit.score or asked.shaping or not told.keys:
+        if asked.verdict != "unsure" or not asked.fit.score or asked.shaping or not intent.keys:
             return asked
         free = _judged(observed, Intent())
-        if not free.fit.score and free.telling >= free.enough:
-            theory = free.fit.theory._replace(mistake=MISTAKES["other-settings"])
-            return asked._replace(verdict="wrong", theirs=free.fit._replace(theory=theory))
-        if free.verdict == "wrong" and told.algorithm in (None, free.fit.theory.algorithm):
+        if not free.fit.score and free.informative >= free.enough:
+            hypothesis = free.fit.hypothesis._replace(mistake=MISTAKES["other-settings"])
+            return asked._replace(verdict="wrong", theirs=free.fit._replace(hypothesis=hypothesis))
+        if free.verdict == "wrong" and intent.algorithm in (None, free.fit.hypothesis.algorithm):
             return free
-        return asked._replace(verdict="wrong") if told.is_complete and not free.shaping else asked
+        return asked._replace(verdict="wrong") if intent.is_complete and not free.shaping else asked

@@ -88,8 +88,8 @@ def _with_another_action(run: TableRun, value: float) -> TableRun:
 def check_log(
     text: str, header: Header, given: Given, world: World | None, about: exercises.Told
 ) -> Verdict:
-    told = Intent.of({key: value for key, value in given.items() if key not in ("init", ORDER)})
-    if told.algorithm is not None and told.algorithm.traced:
+    intent = Intent.of({key: value for key, value in given.items() if key not in ("init", ORDER)})
+    if intent.algorithm is not None and intent.algorithm.traced:
         raise InputError(
             "with traces, a step moves more values than a row of a log holds; check the script itself"
         )
@@ -101,7 +101,7 @@ def check_log(
                 "it has no values to check; add a column `new`, with the entry after each update"
             )
     control = "action" in header.columns and not _OF_V.search(header.names[after])
-    control = told.algorithm.control if told.algorithm else control
+    control = intent.algorithm.control if intent.algorithm else control
     reading = {key: given[key] for key in ("init", ORDER) if key in given}
     problem = exercises.pose(
         text, reading | {"algo": "q-learning" if control else "td0"}, world, about
@@ -112,10 +112,10 @@ def check_log(
         old = None if before is None else _values(rows, before, problem)
     run = _table_run(problem, new, old, "init" in given)
     rest = common_value(problem.settings.init)
-    verdict = verdict_on([run], told)
+    verdict = verdict_on([run], intent)
     if control and verdict.verdict != "right" and not problem.knows_actions:
         # A short log may never take one of its actions.
-        wider = verdict_on([_with_another_action(run, rest)], told)
+        wider = verdict_on([_with_another_action(run, rest)], intent)
         verdict = wider if wider.verdict == "right" else verdict
     doubts = []
     if old is None and "init" not in given:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from tdtui.check import variants
-from tdtui.check.backups import Backup, Worked
+from tdtui.check.backups import Backup, Calculation
 from tdtui.learning.algorithm import Algorithm
 
 Made = Literal["in code", "by hand"]
@@ -19,7 +19,7 @@ class Mistake(NamedTuple):
     fits: str
     """Follows `Yours fits`. In it and the advice, {entry} is Q(S,A) and {onward} is max Q(S′,·)."""
     advice: str
-    variant: Callable[[Backup], Worked] | None = None
+    variant: Callable[[Backup], Calculation] | None = None
     """None for a fault that no single update shows."""
     applies: Callable[[Algorithm], bool] = lambda _: True
     only: Made | None = None

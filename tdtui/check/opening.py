@@ -9,7 +9,7 @@ from tdtui.base.spreadsheets import plain_csv
 from tdtui.check.first_wrong import WrongUpdate, first_wrong
 from tdtui.check.judging import Finding
 from tdtui.check.table_runs import TableRun
-from tdtui.check.wording import figures
+from tdtui.check.wording import told_apart
 from tdtui.explain.opening import MAX_OPENED, as_script
 from tdtui.explain.problem import Problem, pose
 from tdtui.explain.solution import final_table
@@ -65,24 +65,24 @@ def _table(run: TableRun, step: int, world: World) -> dict[str, Any]:
 
 
 def _problem(finding: Finding, wrong: WrongUpdate, start: int, world: World) -> Problem:
-    run, theory, backup = (
+    run, hypothesis, backup = (
         finding.run,
-        finding.fit.theory,
+        finding.fit.hypothesis,
         finding.fit.backup,
     )
     alpha, epsilon = (
         np.broadcast_to(r, len(run))[wrong.row] for r in (backup.alpha, backup.epsilon)
     )
     given: dict[str, object] = {
-        "algo": theory.algorithm.name,
+        "algo": hypothesis.algorithm.name,
         "alpha": float(alpha),
-        "gamma": theory.gamma,
+        "gamma": hypothesis.gamma,
     }
-    if theory.algorithm.target_uses_epsilon:
+    if hypothesis.algorithm.target_uses_epsilon:
         given["epsilon"] = float(epsilon)
-    if theory.algorithm.traced:
-        given["lambda"] = min(round(theory.tracing.decay / (theory.gamma or 1), 12), 1)
-        given["trace"] = "replacing" if theory.tracing.replacing else "accumulating"
+    if hypothesis.algorithm.traced:
+        given["lambda"] = min(round(hypothesis.tracing.decay / (hypothesis.gamma or 1), 12), 1)
+        given["trace"] = "replacing" if hypothesis.tracing.replacing else "accumulating"
     return pose(_log(run, start, wrong.row), given | {"init": _table(run, start, world)}, world)
 
 
@@ -106,7 +106,7 @@ def opened(finding: Finding, world: World) -> Opened:
                 if run.actions
                 else f"V({world.states[state]})"
             )
-            theirs, right = figures(wrong.theirs, wrong.right)
+            theirs, right = told_apart(wrong.theirs, wrong.right)
             comparison = f"{name}: yours {theirs}, right {right}."
             script = as_script(problem)
             script.mark(script.horizon, comparison[:MAX_NOTE])  # So that the journal keeps it.

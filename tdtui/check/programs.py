@@ -26,17 +26,19 @@ MOST_RUNS = 20
 _BY_HAND = "For states that you compute yourself, call the step method of tdtui.api.watch."
 
 
-def _tables(runs: list[TableRun], told: Intent) -> list[TableRun]:
+def _tables(runs: list[TableRun], intent: Intent) -> list[TableRun]:
     """Those that change, and of them those with a table's name, if any has one."""
-    if told.algorithm is not None:
-        of_kind = [r for r in runs if bool(r.actions) == told.algorithm.control]
+    if intent.algorithm is not None:
+        of_kind = [r for r in runs if bool(r.actions) == intent.algorithm.control]
         if runs and not of_kind:
             has = (
-                "one value for each state" if told.algorithm.control else "a value for each action"
+                "one value for each state"
+                if intent.algorithm.control
+                else "a value for each action"
             )
-            learns = told.algorithm.table_names[0]
+            learns = intent.algorithm.table_names[0]
             raise InputError(
-                f"{told.algorithm.name} learns {learns}, but {quoted(runs[0].name)} has {has}"
+                f"{intent.algorithm.name} learns {learns}, but {quoted(runs[0].name)} has {has}"
             )
         runs = of_kind
     changing = [each for each in runs if len(each.moves)]
@@ -52,13 +54,13 @@ def _is_a_by_product(finding: Finding, right: list[Finding]) -> bool:
     return any(np.isin(own, steps).mean() > 0.5 for steps in others)
 
 
-def _chosen(findings: list[Finding], told: Intent) -> Finding:
+def _chosen(findings: list[Finding], intent: Intent) -> Finding:
     """A program may run several algorithms, of which only one is asked about."""
     right = [each for each in findings if each.verdict == "right"]
     for each in findings:
         # Traces and sums of rewards have no table's name, and may fit a wrong rule.
         counts = each.verdict == "wrong" and (each.run.named or not right)
-        if counts and (not (right and told.keys) or judge(each.run, Intent()).verdict == "wrong"):
+        if counts and (not (right and intent.keys) or judge(each.run, Intent()).verdict == "wrong"):
             return each
     doubtful = [
         each
@@ -66,10 +68,10 @@ def _chosen(findings: list[Finding], told: Intent) -> Finding:
         if each.verdict == "unsure"
         and (each.fit.score or each.contradicted)
         and each.run.named
-        and not told.keys
+        and not intent.keys
         and not _is_a_by_product(each, right)
     ]
-    return (doubtful or right or sorted(findings, key=lambda each: -each.telling))[0]
+    return (doubtful or right or sorted(findings, key=lambda each: -each.informative))[0]
 
 
 def _never_changed(finding: Finding, finished: bool) -> Finding:
@@ -87,16 +89,19 @@ def _never_changed(finding: Finding, finished: bool) -> Finding:
         also = [MISTAKES["last-reward-lost"], MISTAKES["stale-reward"]]
     else:
         return finding
-    theirs = next(fitter.as_declared(finding.fit.theory, mistake))
+    theirs = next(fitter.as_declared(finding.fit.hypothesis, mistake))
     if not theirs.matches.all():
         return finding
-    meant = fitter.fit(theirs.theory._replace(mistake=None))
+    meant = fitter.fit(theirs.hypothesis._replace(mistake=None))
     return Finding("wrong", fitter, meant._replace(misses=~meant.matches), theirs, also=also)
 
 
 def _by_its_name(finding: Finding, names: Sequence[str]) -> list[str]:
     """A name proves nothing, so it is only remarked on."""
-    algorithm, text = finding.fit.theory.algorithm, re.sub(r"[\W_]", "", " ".join(names).lower())
+    algorithm, text = (
+        finding.fit.hypothesis.algorithm,
+        re.sub(r"[\W_]", "", " ".join(names).lower()),
+    )
     named = [
         each
         for each in ALGORITHMS.values()
@@ -119,7 +124,9 @@ def _faults(finding: Finding, runs: list[TableRun], actions: Sequence[str]) -> l
             faults += [behaviour.inverted_epsilon(fitter), behaviour.worst_action(fitter)]
         if keys and not finding.fit.score:
             first = actions[0] if actions else f"action {keys[0]}"
-            faults.append(behaviour.ties(fitter, first, finding.telling >= behaviour.MANY_STEPS))
+            faults.append(
+                behaviour.ties(fitter, first, finding.informative >= behaviour.MANY_STEPS)
+            )
     return sorted(
         filter(None, faults), key=lambda fault: ("wrong", "unsure", None).index(fault.verdict)
     )
@@ -138,9 +145,9 @@ def _with_faults(verdict: Verdict, faults: list[Fault], algorithm: Algorithm) ->
     )  # fmt: skip
 
 
-def _without_accusing(verdict: Verdict, told: Intent) -> Verdict:
+def _without_accusing(verdict: Verdict, intent: Intent) -> Verdict:
     method = MISTAKES[verdict.mistake].deliberate if verdict.mistake else ""
-    if not method or told.algorithm is not None:
+    if not method or intent.algorithm is not None:
         return verdict
     report = [
         *verdict.report,
@@ -150,17 +157,17 @@ def _without_accusing(verdict: Verdict, told: Intent) -> Verdict:
 
 
 def verdict_on(
-    runs: list[TableRun], told: Intent, actions: Sequence[str] = (), finished: bool = False,
+    runs: list[TableRun], intent: Intent, actions: Sequence[str] = (), finished: bool = False,
     names: Sequence[str] = (),
 ) -> Verdict:  # fmt: skip
     """`names` are those of the program's file and functions."""
-    findings = [judge(run, told) for run in runs[:MOST_RUNS]]
-    finding = _chosen(findings, told)
+    findings = [judge(run, intent) for run in runs[:MOST_RUNS]]
+    finding = _chosen(findings, intent)
     if not len(finding.run.moves):
         finding = _never_changed(finding, finished)
-    verdict = _without_accusing(worded(finding, actions), told)
+    verdict = _without_accusing(worded(finding, actions), intent)
     notes = [*verdict.notes]
-    if finding.verdict == "right" and told.algorithm is None and len(findings) == 1:
+    if finding.verdict == "right" and intent.algorithm is None and len(findings) == 1:
         notes += _by_its_name(finding, names)
     if others := [each for each in findings if each.verdict == "right" and each is not finding]:
         rules = [*dict.fromkeys(rule_text(each.fit) for each in others)]
@@ -171,7 +178,7 @@ def verdict_on(
     if len(runs) > MOST_RUNS:
         notes.append(f"Only the first {MOST_RUNS} of its {len(runs):,} runs were checked.")
     faults = _faults(finding, runs, actions)
-    return _with_faults(replace(verdict, notes=notes), faults, finding.fit.theory.algorithm)
+    return _with_faults(replace(verdict, notes=notes), faults, finding.fit.hypothesis.algorithm)
 
 
 def _why_no_table(watched: Watched, table: str | None) -> list[str]:
@@ -201,12 +208,12 @@ def _ending(notes: Notes, steps: int) -> list[str]:
     }.get(notes["ending"], [])
 
 
-def check_notes(notes: Notes, told: Intent, table: str | None = None, file: str = "") -> Verdict:
+def check_notes(notes: Notes, intent: Intent, table: str | None = None, file: str = "") -> Verdict:
     watched, ending = Watched(notes), notes["ending"]
     actions = ACTION_NAMES.get((notes.get("model") or {}).get("kind", ""), [])
-    if runs := _tables([*watched.runs()], told):
+    if runs := _tables([*watched.runs()], intent):
         names = [file, *notes["functions"]]
-        verdict = verdict_on(runs, told, actions, ending == "finished", names)
+        verdict = verdict_on(runs, intent, actions, ending == "finished", names)
     else:
         verdict = Verdict("unsure", _why_no_table(watched, table))
     steps = len(watched.taken.state)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.check.fitting import Fit, Fitter, Theory
+from tdtui.check.fitting import Fit, Fitter, Hypothesis
 
 _ENOUGH = 10
 """Transitions that come up again, with other values around them."""
@@ -22,8 +22,8 @@ class Shaped(NamedTuple):
 def shaping_of(fitter: Fitter, fit: Fit) -> list[Shaped]:
     """Empty unless each kind of transition has had the same amount added to its reward every time."""
     evidence, taken, backup = fitter.evidence, fitter.evidence.taken, fit.backup
-    plain = fitter.predicted(fit.theory, backup)
-    unit = fitter.predicted(fit.theory, backup._replace(reward=backup.reward + 1))[0] - plain[0]
+    plain = fitter.predicted(fit.hypothesis, backup)
+    unit = fitter.predicted(fit.hypothesis, backup._replace(reward=backup.reward + 1))[0] - plain[0]
     rows = np.flatnonzero(~evidence.excused & (np.ptp(plain, axis=0) == 0) & (unit > 0))
     added, doubt = ((evidence.moved - plain[0]) / unit)[rows], (evidence.slack / unit)[rows]
     kinds = np.stack(
@@ -54,6 +54,6 @@ def keeps_their_order(shaping: list[Shaped]) -> bool:
     return all(lower.most < higher.least for lower, higher in pairwise(shaping))
 
 
-def shaped_theory(fitter: Fitter) -> Theory | None:
+def shaped_hypothesis(fitter: Fitter) -> Hypothesis | None:
     fits = chain.from_iterable(map(fitter.fits, fitter.algorithms))
-    return next((fit.theory for fit in fits if shaping_of(fitter, fit)), None)
+    return next((fit.hypothesis for fit in fits if shaping_of(fitter, fit)), None)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from tdtui.check.judging import Finding, Word
+from tdtui.check.judging import Finding, Judgement
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    verdict: Word
+    verdict: Judgement
     """`right`, `wrong` or `unsure`."""
     report: list[str]
     """The verdict in sentences."""

@@ -59,10 +59,10 @@ class Watching:
 
     def verdict(self, **settings: object) -> Verdict:
         """Settings say what the program was meant to do, as for `tdtui check`."""
-        told = Intent.of(
+        intent = Intent.of(
             {"lambda" if key == "lam" else key: value for key, value in settings.items()}
         )
         kind = type(getattr(self._env, "unwrapped", None)).__name__
         ending = "enough" if self._watch.is_closed else "finished"
         notes = self._watch.notes() | {"ending": ending, "model": {"kind": kind}}
-        return check_notes(notes, told, self._name)
+        return check_notes(notes, intent, self._name)

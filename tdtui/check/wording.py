@@ -14,7 +14,7 @@ from tdtui.check.verdict import Verdict
 from tdtui.learning.settings import SETTINGS
 
 
-def figures(*numbers: float) -> list[str]:
+def told_apart(*numbers: float) -> list[str]:
     """Six, or as many more as it takes to tell them apart."""
     for digits in range(6, 18):
         texts = [repr(float(f"{number + 0.0:.{digits}g}")) for number in numbers]
@@ -34,17 +34,17 @@ def entry_name(run: TableRun, actions: Sequence[str], state: int, action: int) -
 
 def settings_of(fit: Fit) -> dict[str, float | None]:
     """α is None where it decays."""
-    alphas, theory = np.ravel(fit.backup.alpha), fit.theory
-    found = {"alpha": None if np.ptp(alphas) else float(alphas[0]), "gamma": theory.gamma}
-    if theory.algorithm.traced:
-        found["lambda"] = theory.tracing.decay / (theory.gamma or 1)
-    if theory.algorithm.target_uses_epsilon and np.ndim(fit.backup.epsilon) == 0:
+    alphas, hypothesis = np.ravel(fit.backup.alpha), fit.hypothesis
+    found = {"alpha": None if np.ptp(alphas) else float(alphas[0]), "gamma": hypothesis.gamma}
+    if hypothesis.algorithm.traced:
+        found["lambda"] = hypothesis.tracing.decay / (hypothesis.gamma or 1)
+    if hypothesis.algorithm.target_uses_epsilon and np.ndim(fit.backup.epsilon) == 0:
         found["epsilon"] = float(fit.backup.epsilon)
     return {key: value and float(f"{value:.10g}") for key, value in found.items()}
 
 
 def rule_text(fit: Fit) -> str:
-    parts = [fit.theory.algorithm.title]
+    parts = [fit.hypothesis.algorithm.title]
     for key, value in settings_of(fit).items():
         if value is None:
             alphas = np.ravel(fit.backup.alpha)[fit.matches]
@@ -55,7 +55,7 @@ def rule_text(fit: Fit) -> str:
             )
         else:
             parts.append(f"{SETTINGS[key].symbol} {value:.6g}")
-    if fit.theory.algorithm.traced and fit.theory.tracing.replacing:
+    if fit.hypothesis.algorithm.traced and fit.hypothesis.tracing.replacing:
         parts.append("replacing traces")
     return ", ".join(parts)
 
@@ -67,9 +67,9 @@ def _and(words: Sequence[str]) -> str:
 def _sources(finding: Finding) -> tuple[list[str], list[str]]:
     """The settings that were inferred, and a note on where each came from."""
     declared, read = finding.fitter.declared, []
-    inferred = [] if "algo" in declared.told.keys else ["algo"]
+    inferred = [] if "algo" in declared.intent.keys else ["algo"]
     for key, value in settings_of(finding.fit).items():
-        if key in declared.told.keys or key == "epsilon":
+        if key in declared.intent.keys or key == "epsilon":
             continue
         if value is not None and (name := declared.source(key, value)):
             read.append(f"{SETTINGS[key].symbol} is the variable {name}")
@@ -97,7 +97,7 @@ def _disagreeing(finding: Finding, wrong: WrongUpdate, actions: Sequence[str]) -
     place = finding.theirs and (run.lines.get(over) or run.lines.get(not over))
     if run.lines_of_log is not None:
         place = f"line {run.lines_of_log[row]}"
-    theirs, right = figures(wrong.theirs, wrong.right)
+    theirs, right = told_apart(wrong.theirs, wrong.right)
     did = f"{'stayed' if wrong.theirs == wrong.old else 'became'} {theirs}"
     should = "should be" if finding.verdict == "wrong" else "that rule gives"
     text = f"{entry_name(run, actions, wrong.state, wrong.action)} {did}, and {should} {right}"
@@ -108,7 +108,7 @@ def _disagreeing(finding: Finding, wrong: WrongUpdate, actions: Sequence[str]) -
 
 def _theirs(finding: Finding, row: int) -> str:
     theirs, evidence = finding.theirs, finding.fitter.evidence
-    if theirs is None or (mistake := theirs.theory.mistake) is None:
+    if theirs is None or (mistake := theirs.hypothesis.mistake) is None:
         return "No known mistake fits it."
     later = ~evidence.excused[row + 1 :]
     updates, fitting = int(later.sum()), int((theirs.matches[row + 1 :] & later).sum())
@@ -116,7 +116,7 @@ def _theirs(finding: Finding, row: int) -> str:
     where = ["here"] if theirs.matches[row] else []
     if updates > 1:
         where.append(f"in {share} later updates")
-    fits = mistake.described(theirs.theory.algorithm) if mistake.variant else rule_text(theirs)
+    fits = mistake.described(theirs.hypothesis.algorithm) if mistake.variant else rule_text(theirs)
     return f"Yours fits {fits}, {' and '.join(where)}."
 
 
@@ -159,7 +159,7 @@ def _notes(finding: Finding) -> list[str]:
         )
     if finding.also:
         others = [
-            f"{each.described(fit.theory.algorithm)} ({each.name})" for each in finding.also[:3]
+            f"{each.described(fit.hypothesis.algorithm)} ({each.name})" for each in finding.also[:3]
         ]
         notes.append(f"The same numbers also fit {'; and '.join(others)}.")
     resting = evidence.idle & ~fit.matches
@@ -176,7 +176,7 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
     numbers, settings = run.taken.number, settings_of(fit)
     inferred, sources = _sources(finding)
     fields: Mapping[str, Any] = {
-        "algo": fit.theory.algorithm.name,
+        "algo": fit.hypothesis.algorithm.name,
         "alpha": settings["alpha"],
         "gamma": settings["gamma"],
         "lam": settings.get("lambda"),
@@ -190,7 +190,7 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
         return Verdict(finding.verdict, report, more=more, **fields)
     if not fit.score:
         report = [
-            f"Too little to go on: {count(finding.telling, 'update')} of {run.name} used a next "
+            f"Too little to go on: {count(finding.informative, 'update')} of {run.name} used a next "
             f"value other than 0, and it takes {finding.enough}. No update is seen to be wrong."
         ]
         return Verdict("unsure", report, more={"table": run.name}, finding=finding)
@@ -199,7 +199,7 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
     report = [_agreeing(numbers[0], step - 1, fit), _disagreeing(finding, wrong, actions)]
     if finding.verdict == "unsure":
         judged = ~finding.fitter.evidence.excused
-        if -fit.score > finding.telling / 5:
+        if -fit.score > finding.informative / 5:
             report, fields = [f"The changes to {run.name} fit no rule that is checked."], {}
         else:
             report.append(
@@ -210,10 +210,10 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
             "To hold it to one, give --algo, --alpha and --gamma."
         )
         return Verdict("unsure", report, more=more if fields else {"table": run.name}, **fields)
-    mistake = finding.theirs and finding.theirs.theory.mistake
+    mistake = finding.theirs and finding.theirs.hypothesis.mistake
     entry = entry_name(run, actions, wrong.state, wrong.action)
     return Verdict(
         "wrong", [*report, _theirs(finding, wrong.row)], step=step,
-        mistake=mistake and mistake.name, advice=mistake and mistake.advised(fit.theory.algorithm),
+        mistake=mistake and mistake.name, advice=mistake and mistake.advised(fit.hypothesis.algorithm),
         more=more | {"entry": entry, "yours": wrong.theirs, "right": wrong.right}, **fields,
     )  # fmt: skip

@@ -9,7 +9,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError, quoted
-from tdtui.check.backups import Backup, Worked, worked
+from tdtui.check.backups import Backup, Calculation, worked
 from tdtui.check.mistakes import MISTAKES, Mistake
 from tdtui.learning.loop import NO_ACTION
 from tdtui.learning.records import StepRecord, Update
@@ -53,7 +53,7 @@ class StepQuestion:
         )
 
     @cached_property
-    def working(self) -> Worked:
+    def working(self) -> Calculation:
         return worked(self.backup)
 
     @cached_property
