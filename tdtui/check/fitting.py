@@ -21,20 +21,36 @@ from tdtui.learning.algorithms import ALGORITHMS
 _USUAL_EPSILONS = 0.1, 0.05, 0.2, 0.01, 0.3, 0.5, 1.0
 _USUAL_ALPHAS, _USUAL_GAMMAS = (0.1, 0.5, 0.2, 0.8, 0.7, 0.9), (0.9, 0.95, 0.99, 1.0)
 """Tried for a table of whole numbers, from which they cannot be worked out."""
+_EXACT = 1e-12
+"""A residual that no other fit could improve on."""
+_CLEARLY = 0.9
+"""A later fit replaces an earlier one only if its residual is below this share of that one's."""
 
 
-_EXACT, _CLEARLY = 1e-12, 0.9
+class AsDeclared(NamedTuple):
+    """One of the declared αs or εs. It goes by its place, since it may differ from step to step."""
+
+    place: int
+
+
+class Decaying(NamedTuple):
+    """An α that is in no variable, and falls as one of `Observations.clocks` goes on."""
+
+    clock: str
+
+
+Alpha = float | AsDeclared | Decaying
+Epsilon = float | AsDeclared
 
 
 class Hypothesis(NamedTuple):
-    """Of how a program learns. It holds for any steps of the run."""
+    """How a program may be learning. It can be tried on any steps of the run."""
 
     algorithm: Algorithm
     mistake: Mistake | None
     gamma: float
-    alpha: float | int | str
-    """A constant; the place of one that is declared; or the clock that it decays with."""
-    epsilon: float | int
+    alpha: Alpha
+    epsilon: Epsilon
     tracing: Tracing
     unmasked: bool = False
     """Whether it reads a terminal state's row like any other."""
@@ -51,8 +67,8 @@ class Fit(NamedTuple):
     """The mean squared error, if the values are rounded."""
 
     @property
-    def score(self) -> int:
-        return -int(self.misses.sum())
+    def missed(self) -> int:
+        return int(self.misses.sum())
 
 
 class Fitter:
@@ -75,33 +91,30 @@ class Fitter:
         if self._intent.algorithm is not None:
             return [self._intent.algorithm]
         run = self.evidence.run
-        kind = (
-            bool(run.actions),
-            bool((run.changed > 1).sum() > 0.01 * (run.changed > 0).sum()),
-        )
-        fitting = [
-            a for a in ALGORITHMS.values() if can_be_checked(a) and (a.control, a.traced) == kind
+        control = bool(run.actions)
+        traced = bool((run.changed > 1).sum() > 0.01 * (run.changed > 0).sum())
+        possible = [
+            each
+            for each in ALGORITHMS.values()
+            if can_be_checked(each) and each.control == control and each.traced == traced
         ]
-        return sorted(fitting, key=lambda a: a.off_policy == a.traced)
+        # Q-learning is commoner than SARSA, but SARSA(λ) than Q(λ).
+        return sorted(possible, key=lambda each: each.off_policy == traced)
 
     @cached_property
     def _decays(self) -> list[float]:
         return rates.decays(self.evidence.observed)
 
     def _backup(self, hypothesis: Hypothesis, alpha: Rate, gamma: float) -> Backup:
-        epsilon = (
-            self._epsilons[hypothesis.epsilon]
-            if isinstance(hypothesis.epsilon, int)
-            else hypothesis.epsilon
-        )
-        return self.evidence.backup(hypothesis.algorithm, alpha, gamma, epsilon, hypothesis.tracing)
+        epsilon = hypothesis.epsilon
+        rate = self._epsilons[epsilon.place] if isinstance(epsilon, AsDeclared) else epsilon
+        return self.evidence.backup(hypothesis.algorithm, alpha, gamma, rate, hypothesis.tracing)
 
     def predicted(self, hypothesis: Hypothesis, backup: Backup) -> Floats:
         if hypothesis.unmasked:
             backup = terminal_value(backup).backup
-        return self.evidence.predicted(
-            (hypothesis.mistake and hypothesis.mistake.variant) or worked, backup
-        )
+        variant = hypothesis.mistake.variant if hypothesis.mistake else None
+        return self.evidence.predicted(variant or worked, backup)
 
     def _predictor(self, hypothesis: Hypothesis) -> rates.Predict:
         return lambda alpha, gamma: self.predicted(
@@ -109,28 +122,25 @@ class Fitter:
         )
 
     def _alpha(self, hypothesis: Hypothesis) -> Rate:
-        if isinstance(hypothesis.alpha, str):
-            clock = self.evidence.observed.clocks[hypothesis.alpha][self.evidence.rows]
-            found = rates.decaying_alphas(
-                self.evidence, self._predictor(hypothesis), hypothesis.gamma, clock
-            )
-            return np.nan if found is None else found
-        return (
-            self._alphas[hypothesis.alpha]
-            if isinstance(hypothesis.alpha, int)
-            else hypothesis.alpha
-        )
+        match hypothesis.alpha:
+            case AsDeclared(place):
+                return self._alphas[place]
+            case Decaying(clock):
+                ticks = self.evidence.observed.clocks[clock][self.evidence.rows]
+                predict = self._predictor(hypothesis)
+                found = rates.decaying_alphas(self.evidence, predict, hypothesis.gamma, ticks)
+                return np.nan if found is None else found
+            case constant:
+                return constant
 
     def fit(self, hypothesis: Hypothesis) -> Fit:
         backup = self._backup(hypothesis, self._alpha(hypothesis), hypothesis.gamma)
-        errors, judged = (
-            self.evidence.errors(self.predicted(hypothesis, backup)),
-            ~self.evidence.excused,
-        )
-        residual = (
-            float(np.square(errors[judged]).mean()) if self._is_rounded and judged.any() else 0
-        )
-        return Fit(hypothesis, backup, errors <= 1, ~(errors <= 1) & judged, residual)
+        errors = self.evidence.errors(self.predicted(hypothesis, backup))
+        matches, judged = errors <= 1, ~self.evidence.excused
+        residual = 0.0
+        if self._is_rounded and judged.any():
+            residual = float(np.square(errors[judged]).mean())
+        return Fit(hypothesis, backup, matches, ~matches & judged, residual)
 
     def _tracings(self, algorithm: Algorithm, gamma: float | None) -> list[Tracing]:
         if not algorithm.traced:
@@ -140,21 +150,19 @@ class Fitter:
             seen = self._decays
             # λ is at most 1.
             decays += [d if gamma is None or d <= gamma * 1.0001 else d * gamma for d in seen]
-        kinds = (
-            [self._intent.settings.trace == "replacing"]
-            if "trace" in self._intent.keys
-            else [False, True]
-        )
+        kinds = [False, True]
+        if "trace" in self._intent.keys:
+            kinds = [self._intent.settings.trace == "replacing"]
         cuts = range(CUTS) if algorithm.off_policy else [None]
         distinct = dict.fromkeys(round(decay, 13) for decay in decays or [0.0])
         return [
             Tracing(decay, kind, cut=cut) for decay, kind, cut in product(distinct, kinds, cuts)
         ]
 
-    def _epsilon_choices(self, algorithm: Algorithm, like: Hypothesis | None) -> list[float | int]:
+    def _epsilon_choices(self, algorithm: Algorithm, like: Hypothesis | None) -> list[Epsilon]:
         if not algorithm.target_uses_epsilon:
             return [0.0]
-        declared: list[float | int] = [*range(len(self._epsilons))]
+        declared: list[Epsilon] = [AsDeclared(place) for place in range(len(self._epsilons))]
         if "epsilon" in self._intent.keys:
             return declared
         if like is not None:
@@ -162,28 +170,33 @@ class Fitter:
         return [*declared, *dict.fromkeys([*self.declared.unnamed, *_USUAL_EPSILONS])]
 
     def _gammas(self, blank: Hypothesis, like: Hypothesis | None) -> list[float]:
-        gammas = declared = self.declared.constants("gamma")
+        declared = self.declared.constants("gamma")
+        gammas = [*declared]
         if "gamma" not in self._intent.keys:
             tracings = self._tracings(blank.algorithm, None)
             for tracing in [each for each in tracings if not each.cut][:2]:
                 predict = self._predictor(blank._replace(tracing=tracing))
-                gammas = [*gammas, *rates.gammas(self.evidence, predict)]
+                gammas += rates.gammas(self.evidence, predict)
                 if self._is_rounded:
                     gammas += rates.least_squares(self.evidence, predict)[1]
-            gammas += [
-                like.gamma if like else 1.0,
-                *(() if declared else self.declared.unnamed),
-                *(_USUAL_GAMMAS if self._is_whole else ()),
-            ]
+            gammas.append(like.gamma if like else 1.0)
+            if not declared:
+                gammas += self.declared.unnamed
+            if self._is_whole:
+                gammas += _USUAL_GAMMAS
         return [*dict.fromkeys(gammas)]
+
+    @property
+    def _declared_alphas(self) -> list[Alpha]:
+        return [AsDeclared(place) for place in range(len(self._alphas))]
 
     def _alpha_choices(
         self, hypothesis: Hypothesis, like: Hypothesis | None, decaying: bool
-    ) -> list[float | int | str]:
+    ) -> list[Alpha]:
         if "alpha" in self._intent.keys:
-            return [] if decaying else [0]
+            return [] if decaying else self._declared_alphas
         if decaying:
-            return [*self.evidence.observed.clocks]
+            return [Decaying(clock) for clock in self.evidence.observed.clocks]
         constants = rates.constant_alphas(
             self.evidence, self._predictor(hypothesis), hypothesis.gamma
         )
@@ -191,9 +204,11 @@ class Fitter:
             constants = (
                 rates.least_squares(self.evidence, self._predictor(hypothesis))[0] + constants
             )
-        constants += [like.alpha] if like and isinstance(like.alpha, float) else []
-        constants += _USUAL_ALPHAS if self._is_whole else ()
-        return [*range(len(self._alphas)), *dict.fromkeys(constants)] or [1.0]
+        if like and isinstance(like.alpha, float):
+            constants.append(like.alpha)
+        if self._is_whole:
+            constants += _USUAL_ALPHAS
+        return [*self._declared_alphas, *dict.fromkeys(constants)] or [1.0]
 
     def fits(
         self, algorithm: Algorithm, mistake: Mistake | None = None, like: Hypothesis | None = None,
@@ -212,7 +227,7 @@ class Fitter:
 
     def as_declared(self, hypothesis: Hypothesis, mistake: Mistake) -> Iterator[Fit]:
         """With the declared settings in place of those that were found."""
-        alphas = [*range(len(self._alphas))] or [hypothesis.alpha]
+        alphas = self._declared_alphas or [hypothesis.alpha]
         for gamma, alpha in product(self.declared.constants("gamma") or [hypothesis.gamma], alphas):
             decays = [gamma * lam for lam in self.declared.constants("lambda")]
             for decay in (
@@ -224,14 +239,17 @@ class Fitter:
                 )
 
 
+def _is_better(fit: Fit, earlier: Fit) -> bool:
+    if fit.missed != earlier.missed:
+        return fit.missed < earlier.missed
+    return fit.residual < earlier.residual * _CLEARLY
+
+
 def best(fits: Iterator[Fit], so_far: Fit | None = None) -> Fit | None:
     """The one that misses least. Rounding may hide every miss, and then a later one must be clearly nearer."""
-    while so_far is None or so_far.score or so_far.residual > _EXACT:
+    while so_far is None or so_far.missed or so_far.residual > _EXACT:
         if (fit := next(fits, None)) is None:
             break
-        if so_far is None or (fit.score, -fit.residual) > (
-            so_far.score,
-            -so_far.residual * _CLEARLY,
-        ):
+        if so_far is None or _is_better(fit, so_far):
             so_far = fit
     return so_far

@@ -21,7 +21,10 @@ ENOUGH, ENOUGH_IF_TOLD = 10, 3
 """Updates that bootstrap from something, for a rule to be called right."""
 _ENOUGH_AGAINST = 2
 """Updates that only the mistake explains."""
-_SAMPLED, _DECISIVE = 100, 40
+_SAMPLED = 100
+"""About how many steps of each kind go into the sample from its start, and how many pairs after."""
+_DECISIVE = 40
+"""Twice the log-likelihood ratio by which rounded values must favour another rule."""
 
 Judgement = Literal["right", "wrong", "unsure"]
 
@@ -58,7 +61,7 @@ class Finding(NamedTuple):
 
 
 def _some(chosen: Bools) -> Ints:
-    """The first, and some pairs from all the rest."""
+    """The first steps, and pairs of neighbours from all over: it takes two to work out α and γ."""
     rows = np.flatnonzero(chosen)
     spread = np.arange(0, len(rows) - 1, len(rows) // _SAMPLED + 1)
     return np.concatenate([rows[:_SAMPLED], rows[spread], rows[spread + 1]])
@@ -123,7 +126,11 @@ def _rarer_accusation(fitter: Fitter, closest: Fit) -> Fit | None:
 
 
 def _is_random(fitter: Fitter, fit: Fit) -> bool:
-    """Whether A′ is. A max over only the legal actions never uses one that it has passed over for a lower."""
+    """Whether the A′ in the targets is drawn at random, and is not the best of the legal actions.
+
+    The best legal action also differs from the one taken next. But an action that such a max has
+    passed over for a lower one is illegal, and so is never used at another step.
+    """
     evidence, steps = fitter.evidence, fitter.evidence.steps
     used = (
         evidence.slack[:, None]
@@ -150,12 +157,13 @@ def _against_variables(fitter: Fitter, fit: Fit) -> Fit | None:
     """A missing γ fits as γ 1, so a right rule must also have the settings that the program names."""
     for mistake in wrong_rules(fit.hypothesis.algorithm, "in code"):
         for theirs in fitter.as_declared(fit.hypothesis, mistake):
-            if not theirs.score and _meant(fitter, theirs).score <= -_ENOUGH_AGAINST:
+            if not theirs.missed and _meant(fitter, theirs).missed >= _ENOUGH_AGAINST:
                 return theirs
     return None
 
 
 def _meant(fitter: Fitter, theirs: Fit) -> Fit:
+    """The same rule and settings, without the mistake."""
     hypothesis, evidence = theirs.hypothesis._replace(mistake=None, unmasked=False), fitter.evidence
     matches = evidence.matches(fitter.predicted(hypothesis, theirs.backup))
     # An episode with no change is no evaluation if the mistake is why nothing changed.
@@ -171,8 +179,8 @@ def _wrong(whole: Fitter, sample: Fitter, theirs: Fit) -> Finding:
         for each in wrong_rules(hypothesis.algorithm, "in code")
         if each is not hypothesis.mistake
     )
-    likely = [each for each in others if not sample.fit(hypothesis._replace(mistake=each)).score]
-    also = [each for each in likely if not whole.fit(hypothesis._replace(mistake=each)).score]
+    likely = [each for each in others if not sample.fit(hypothesis._replace(mistake=each)).missed]
+    also = [each for each in likely if not whole.fit(hypothesis._replace(mistake=each)).missed]
     return Finding("wrong", whole, _meant(whole, theirs), theirs, also=also)
 
 
@@ -181,7 +189,7 @@ def _explained(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Fi
     contradicted = _contradicted(whole, closest.hypothesis)
     if contradicted and (against := _against_variables(sample, closest)):
         theirs = whole.fit(against.hypothesis)
-        if not theirs.score:
+        if not theirs.missed:
             return _wrong(whole, sample, theirs)
     finding = Finding("unsure", whole, on_whole)
     if finding.informative < finding.enough:
@@ -203,17 +211,17 @@ def _shaped(whole: Fitter, sample: Fitter) -> Finding | None:
 
 def _may_be_shaping(accused: Fit | None, run: TableRun) -> bool:
     """A last reward that is set to 0 on purpose can look just like a last update that is skipped."""
-    if accused is None or accused.score:
+    if accused is None or accused.missed:
         return True
     name = accused.hypothesis.mistake and accused.hypothesis.mistake.name
     return name == "last-reward-lost" or (name == "last-update-skipped" and run.updates_at_the_end)
 
 
 def _finding(whole: Fitter, sample: Fitter, closest: Fit, on_whole: Fit) -> Finding | Bools:
-    """Or else the steps which show that the sample was not enough."""
-    if not on_whole.score:
+    """A finding or, if the sample has misled, the steps that it must take in."""
+    if not on_whole.missed:
         return _explained(whole, sample, closest, on_whole)
-    if not closest.score:
+    if not closest.missed:
         return on_whole.misses
     accused = _accusation(sample, closest)
     shaped = _shaped(whole, sample) if _may_be_shaping(accused, whole.evidence.run) else None
@@ -270,10 +278,10 @@ def judge(run: TableRun, intent: Intent) -> Finding:
         asked = _judged(observed, intent)
         if intent.keys and asked.verdict == "right" and asked.fit.residual > 1e-9:
             return _despite_rounding(asked, _judged(observed, Intent()))
-        if asked.verdict != "unsure" or not asked.fit.score or asked.shaping or not intent.keys:
+        if asked.verdict != "unsure" or not asked.fit.missed or asked.shaping or not intent.keys:
             return asked
         free = _judged(observed, Intent())
-        if not free.fit.score and free.informative >= free.enough:
+        if not free.fit.missed and free.informative >= free.enough:
             hypothesis = free.fit.hypothesis._replace(mistake=MISTAKES["other-settings"])
             return asked._replace(verdict="wrong", theirs=free.fit._replace(hypothesis=hypothesis))
         if free.verdict == "wrong" and intent.algorithm in (None, free.fit.hypothesis.algorithm):

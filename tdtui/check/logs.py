@@ -124,7 +124,9 @@ def check_log(
         )
     finding = verdict.finding
     differs = (
-        finding is not None and finding.fit.score and run.taken.terminated[finding.fit.misses].all()
+        finding is not None
+        and finding.fit.missed
+        and run.taken.terminated[finding.fit.misses].all()
     )
     if differs and "truncated" not in header.columns:
         doubts.append(

@@ -66,7 +66,7 @@ def _chosen(findings: list[Finding], intent: Intent) -> Finding:
         each
         for each in findings
         if each.verdict == "unsure"
-        and (each.fit.score or each.contradicted)
+        and (each.fit.missed or each.contradicted)
         and each.run.named
         and not intent.keys
         and not _is_a_by_product(each, right)
@@ -122,7 +122,7 @@ def _faults(finding: Finding, runs: list[TableRun], actions: Sequence[str]) -> l
         # Only a table that learns rightly is sure to be the one that it acts on.
         if keys and finding.verdict == "right":
             faults += [behaviour.inverted_epsilon(fitter), behaviour.worst_action(fitter)]
-        if keys and not finding.fit.score:
+        if keys and not finding.fit.missed:
             first = actions[0] if actions else f"action {keys[0]}"
             faults.append(
                 behaviour.ties(fitter, first, finding.informative >= behaviour.MANY_STEPS)

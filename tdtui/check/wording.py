@@ -188,7 +188,7 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
     if finding.verdict == "right" or doubts:
         report = [_agreeing(numbers[0], numbers[~run.idle][-1], fit), *doubts]
         return Verdict(finding.verdict, report, more=more, **fields)
-    if not fit.score:
+    if not fit.missed:
         report = [
             f"Too little to go on: {count(finding.informative, 'update')} of {run.name} used a next "
             f"value other than 0, and it takes {finding.enough}. No update is seen to be wrong."
@@ -199,11 +199,11 @@ def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
     report = [_agreeing(numbers[0], step - 1, fit), _disagreeing(finding, wrong, actions)]
     if finding.verdict == "unsure":
         judged = ~finding.fitter.evidence.excused
-        if -fit.score > finding.informative / 5:
+        if fit.missed > finding.informative / 5:
             report, fields = [f"The changes to {run.name} fit no rule that is checked."], {}
         else:
             report.append(
-                f"That rule gives all but {-fit.score:,} of the {judged.sum():,} updates."
+                f"That rule gives all but {fit.missed:,} of the {judged.sum():,} updates."
             )
         report.append(
             "No known mistake fits either, so it may be another method. "
