@@ -1,4 +1,8 @@
-"""Updates taken apart, many at once, so that any one part can be got wrong."""
+"""Updates taken apart, so that any one part can be got wrong.
+
+Each array has a column for each step. Where a mistake leaves a choice open, such as which A′ was
+used, it also has a row for each choice, and a step fits if any row does.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,7 +20,7 @@ Rate = float | Floats
 
 
 def either(*choices: Floats) -> Floats:
-    """A row for each. Where a number has rows like these, any one of them counts."""
+    """A row for each choice."""
     return np.vstack(choices)
 
 
@@ -45,6 +49,7 @@ class Steps:
         return values
 
     def at_next_action(self, rows: Floats, known: Floats) -> Floats:
+        """Where A′ is not known, every action's value is a choice."""
         unknown = self.next_action == NO_ACTION
         return np.where(unknown, rows.T, known) if unknown.any() else known
 
@@ -58,6 +63,7 @@ class Steps:
         """What its rule takes from the rows `here` or `there`."""
         found = self._estimates(algorithm, where, 0)
         if algorithm.target_uses_epsilon:
+            # An expectation is linear in ε, so two values give it for an ε that changes each step.
             return found + epsilon * (self._estimates(algorithm, where, 1) - found)
         if algorithm.target_needs_next_action:
             return self.at_next_action(getattr(self, where), found)
@@ -68,14 +74,14 @@ class Steps:
 
 
 class EpisodeSoFar(NamedTuple):
-    """Of each step's episode: what a program may still have in a variable."""
+    """What a program may still have in a variable, from earlier in each step's episode."""
 
     first_state: Ints
     first_row: Floats
     earlier_reward: Floats
     earned: Floats
     highest: Callable[[], tuple[Floats, Floats]]
-    """Of the action's column, and of the whole table."""
+    """The max of the action's column, and of the whole table."""
 
 
 class Backup(NamedTuple):
@@ -95,7 +101,7 @@ class Backup(NamedTuple):
     state: Ints
     action: Ints
     old: Floats
-    """With the two before, of the entry that moves. Along a trace, it is not the current one."""
+    """The value of the entry that moves, at `state` and `action`. Along a trace, it is not `current`."""
     later_rewards: tuple[Floats, ...] = ()
     """R₂, R₃ … of a return, with 0 after its end."""
     length: int | Ints = 1
@@ -104,6 +110,8 @@ class Backup(NamedTuple):
 
 
 class Calculation(NamedTuple):
+    """What an update comes to, and the parts that it was worked from."""
+
     target: Floats
     delta: Floats
     new: Floats

@@ -44,11 +44,9 @@ def ties(fitter: Fitter, first_action: str, has_learned: bool) -> Fault | None:
     tied = np.ptp(steps.here, axis=1) == 0
     if has_learned:
         tied &= ~fitter.evidence.idle
-    times, first, even = (
-        int(tied.sum()),
-        int((steps.action[tied] == 0).sum()),
-        1 / steps.here.shape[1],
-    )
+    times, first = int(tied.sum()), int((steps.action[tied] == 0).sum())
+    # By chance, the first action would get an even share, give or take a binomial spread.
+    even = 1 / steps.here.shape[1]
     if times < 30 or first < times * even + 6 * np.sqrt(times * even * (1 - even)):
         return None
     episodes, paid = _episodes(taken), len(np.unique(taken.episode[taken.reward != 0]))
@@ -82,7 +80,9 @@ def _plain_choices(evidence: Evidence) -> Bools:
 def inverted_epsilon(fitter: Fitter) -> Fault | None:
     """Some call the chance of being greedy ε, so only one that is below a half and never rises counts."""
     evidence, declared = fitter.evidence, fitter.declared
-    epsilon = np.broadcast_to([*declared.epsilons, np.nan][0], evidence.current.shape)
+    if not (epsilons := declared.epsilons):
+        return None
+    epsilon = np.broadcast_to(epsilons[0], evidence.current.shape)
     rows = _plain_choices(evidence) & (epsilon >= 1e-3) & (epsilon < 0.5)
     if rows.sum() < MANY_STEPS or (np.diff(epsilon[rows]) > 0).any():
         return None
@@ -117,8 +117,10 @@ def worst_action(fitter: Fitter) -> Fault | None:
     """An off-policy learner may act in any way, so this is only a doubt."""
     evidence = fitter.evidence
     rows = _plain_choices(evidence)
-    is_worst = evidence.steps.here[rows] == evidence.steps.here[rows].min(axis=1)[:, None]
-    took_it = evidence.current[rows] == evidence.steps.here[rows].min(axis=1)
+    here = evidence.steps.here[rows]
+    lowest = here.min(axis=1)
+    is_worst, took_it = here == lowest[:, None], evidence.current[rows] == lowest
+    # It must be nearer to always than to what chance gives.
     if rows.sum() < MANY_STEPS or took_it.mean() < (1 + is_worst.mean()) / 2:
         return None
     text = f"It took the action with the lowest value in {took_it.mean():.0%} of {len(took_it):,} steps."

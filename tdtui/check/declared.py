@@ -40,8 +40,9 @@ class Intent:
                 f"{settings.algo} cannot be checked: that needs each step to make its own update of one "
                 f"table, by α·δ or α·δ·e; choose from {others}"
             )
-        for key in given if "algo" in given else ():
-            check_applies(key, [settings])
+        if "algo" in given:
+            for key in given:
+                check_applies(key, [settings])
         return cls(settings, frozenset(given))
 
     @property
@@ -66,7 +67,7 @@ def _scheduled(schedule: Schedule, evidence: Evidence, by_visits: bool) -> Rate:
 
 
 class Declared:
-    """An option comes before any variable."""
+    """The settings that a run is said to have. An option comes before any variable."""
 
     def __init__(self, intent: Intent, evidence: Evidence) -> None:
         self.intent, self._evidence = intent, evidence
@@ -114,11 +115,9 @@ class Declared:
             return []
         # It may decay between a step and that step's update.
         rows, later = self._evidence.rows, np.append(held[1:], held[-1])
-        return (
-            [held[rows], later[rows]]
-            if np.nanmax(held) > np.nanmin(held)
-            else [float(np.nanmax(held))]
-        )
+        if np.nanmax(held) > np.nanmin(held):
+            return [held[rows], later[rows]]
+        return [float(np.nanmax(held))]
 
     def out_of_sight(self, key: str) -> list[float]:
         variables = self._evidence.run.variables
@@ -126,8 +125,7 @@ class Declared:
 
     def may_hold(self, key: str, value: float) -> bool:
         """Whether any variable that could be this setting holds the value."""
-        held = [v.value for v in self.variables(key)]
-        held += self.out_of_sight(key)
+        held = [v.value for v in self.variables(key)] + self.out_of_sight(key)
         # A reward or a chance is often 1, so only a likely name counts for that.
         held += [
             v.value

@@ -12,25 +12,24 @@ import numpy as np
 from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.check.backups import Backup, Calculation, EpisodeSoFar, Rate, Steps
 from tdtui.check.table_runs import TableRun
-from tdtui.check.traces import Tracing, weighted_traces
+from tdtui.check.traces import Cut, Tracing, weighted_traces
 from tdtui.learning.algorithm import Algorithm
 
-CUTS = 4
-"""Ways to tell that A′ explores: by its value or by argmax, and before the update or after."""
 _PRECISION = {"float32": 1e-6, "float16": 4e-3}
 _USUAL_PRECISION = 1e-12
 
 
 def weight_of(entries: Ints) -> Floats:
+    """Between 1 and 2, and as good as random, but the same whenever an entry comes up."""
     return 1 + np.sqrt(entries + 2.5) * 1e3 % 1
 
 
 def _rounding(values: Floats, fewest: int) -> float:
-    """Of numbers that were printed or kept to a few decimals."""
+    """Half a unit of the last decimal, if the values were printed or kept to a few."""
     values = values[np.isfinite(values)][-2000:]
     for decimals in range(9):
         if np.allclose(values, values.round(decimals), rtol=1e-14, atol=0):
-            # So few that they may well be exact.
+            # With fewer decimals than `fewest`, they may well be exact.
             return 0 if decimals < fewest else 0.5 * 10.0**-decimals
     return 0
 
@@ -43,6 +42,7 @@ def _printed_to(values: Floats) -> float:
 
 
 def _count_so_far(keys: Ints, counted: Bools) -> Ints:
+    """For each step, how many counted steps have had its key, up to and with itself."""
     order = keys.argsort(kind="stable")
     total = counted[order].cumsum()
     starts = keys[order].searchsorted(keys[order])
@@ -57,6 +57,7 @@ class Observations:
     def __init__(self, run: TableRun) -> None:
         self.run, changes = run, run.changes
         self.moved = run.by_step(run.moves * weight_of(changes.entry))
+        """Each step's changes, as one weighted sum."""
         self.sizes = run.by_step(np.abs(changes.value) + np.abs(run.moves))
         if run.changed.max() > 1:
             # A change along a trace may be lost in the rounding of a far larger value.
@@ -82,10 +83,10 @@ class Observations:
             clocks[f"{name} of the state"] = _count_so_far(run.taken.state, counted)
         return clocks
 
-    def _explores(self, way: int) -> Bools:
+    def _explores(self, cut: Cut) -> Bools:
         run, steps = self.run, np.arange(len(self.run))
-        rows = run.rows_before(steps + way // 2, run.taken.next_state)
-        if way % 2:
+        rows = run.rows_before(steps + 1 if cut.after_update else steps, run.taken.next_state)
+        if cut.by_argmax:
             return np.asarray(rows.argmax(axis=1) != run.next_action)
         return np.asarray(rows[steps, run.next_action] < rows.max(axis=1))
 
@@ -102,6 +103,11 @@ class Observations:
 
     @cached_property
     def so_far(self) -> tuple[Ints, Floats, Floats]:
+        """For each step: its episode's first state, the reward before it, and the total earned.
+
+        The last two have a row for a variable that is reset with each episode, and one for a
+        variable that is not.
+        """
         taken = self.run.taken
         begins = np.diff(taken.episode, prepend=-1) != 0
         first = np.flatnonzero(begins)[begins.cumsum() - 1]
@@ -111,7 +117,7 @@ class Observations:
 
 
 class Evidence:
-    """Some `rows` of a run."""
+    """Some of a run's steps, chosen by `rows`, on which to try a rule."""
 
     def __init__(self, observed: Observations, rows: Ints) -> None:
         self.observed, self.rows = observed, rows
@@ -119,24 +125,33 @@ class Evidence:
         self.taken = taken = run.taken.rows(rows)
         here, there = (run.rows_before(rows, s) for s in (taken.state, taken.next_state))
         self.steps = Steps(
-            taken.state, taken.action, taken.reward, taken.next_state, run.next_action[rows],
-            taken.terminated, taken.truncated, here, there, lambda tracing: observed.traces(tracing)[rows],
-        )  # fmt: skip
+            state=taken.state,
+            action=taken.action,
+            reward=taken.reward,
+            next_state=taken.next_state,
+            next_action=run.next_action[rows],
+            terminated=taken.terminated,
+            truncated=taken.truncated,
+            here=here,
+            there=there,
+            traces=lambda tracing: observed.traces(tracing)[rows],
+        )
         self.current, self.moved = self.steps.of(here, taken.action), observed.moved[rows]
         onward = np.where(there == -np.inf, 0, np.abs(there)).max(axis=1)
         size = observed.sizes[rows] + np.abs(self.current) + np.abs(taken.reward) + onward
-        spread = np.maximum(run.changed[rows], 1)
+        entries = np.maximum(run.changed[rows], 1)
         self.slack: Floats = (
-            2 * (observed.precision * size + 3 * observed.rounding) * spread + 1e-300
+            2 * (observed.precision * size + 3 * observed.rounding) * entries + 1e-300
         )
+        """How far rounding alone could put `moved` from what a rule predicts."""
         unknown = ~np.isfinite(size + self.moved)
         self.excused: Bools = observed.excused[rows] | unknown
         self.idle: Bools = run.idle[rows]
         self.is_last: Bools = run.following[rows] < 0
         self.moves: Bools = (np.abs(self.moved) > 5 * self.slack) & ~self.excused
-        """Clearly enough to learn something from."""
+        """The steps whose change is clear of rounding."""
         self.bootstraps: Bools = self.moves & ~taken.terminated & (onward > self.slack)
-        """And from a next value that is not 0."""
+        """Those of them that also have a next value other than 0."""
         first, earlier, earned = observed.so_far
         self._so_far = EpisodeSoFar(
             first[rows],
@@ -148,14 +163,15 @@ class Evidence:
 
     def _highest(self) -> tuple[Floats, Floats]:
         run = self.run
-        table, (step, entry, value) = run.initial.copy(), run.changes
-        found, done = np.empty((2, len(self.rows))), 0
-        for at, (until, action) in enumerate(
-            zip(step.searchsorted(self.rows), self.taken.action, strict=True)
-        ):
-            table.put(entry[done:until], value[done:until])
-            found[:, at], done = (table[:, action].max(), table.max()), until
-        return found[0], found[1]
+        table, changes = run.initial.copy(), run.changes
+        made_before = changes.step.searchsorted(self.rows)
+        of_column, of_table = np.empty((2, len(self.rows)))
+        done = 0
+        for at, (until, action) in enumerate(zip(made_before, self.taken.action, strict=True)):
+            table.put(changes.entry[done:until], changes.value[done:until])
+            of_column[at], of_table[at] = table[:, action].max(), table.max()
+            done = until
+        return of_column, of_table
 
     def backup(
         self, algorithm: Algorithm, alpha: Rate, gamma: float, epsilon: Rate, tracing: Tracing
@@ -163,9 +179,20 @@ class Evidence:
         steps = self.steps
         onward = steps.unless_terminal(steps.estimate(algorithm, epsilon))
         return Backup(
-            steps, algorithm, alpha, gamma, epsilon, tracing, steps.reward, onward, self.current,
-            steps.state, steps.action, self.current, so_far=self._so_far,
-        )  # fmt: skip
+            steps=steps,
+            algorithm=algorithm,
+            alpha=alpha,
+            gamma=gamma,
+            epsilon=epsilon,
+            tracing=tracing,
+            reward=steps.reward,
+            onward=onward,
+            current=self.current,
+            state=steps.state,
+            action=steps.action,
+            old=self.current,
+            so_far=self._so_far,
+        )
 
     def predicted(self, variant: Callable[[Backup], Calculation], backup: Backup) -> Floats:
         """What `moved` would be, with a row for each choice that the variant leaves open."""

@@ -11,9 +11,9 @@ from tdtui.base.arrays import Bools, Floats
 from tdtui.check import rates
 from tdtui.check.backups import Backup, Rate, worked
 from tdtui.check.declared import Declared, can_be_checked
-from tdtui.check.evidence import CUTS, Evidence
+from tdtui.check.evidence import Evidence
 from tdtui.check.mistakes import Mistake
-from tdtui.check.traces import Tracing
+from tdtui.check.traces import CUTS, Tracing
 from tdtui.check.variants import terminal_value
 from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
@@ -153,7 +153,7 @@ class Fitter:
         kinds = [False, True]
         if "trace" in self._intent.keys:
             kinds = [self._intent.settings.trace == "replacing"]
-        cuts = range(CUTS) if algorithm.off_policy else [None]
+        cuts = CUTS if algorithm.off_policy else (None,)
         distinct = dict.fromkeys(round(decay, 13) for decay in decays or [0.0])
         return [
             Tracing(decay, kind, cut=cut) for decay, kind, cut in product(distinct, kinds, cuts)
@@ -174,7 +174,7 @@ class Fitter:
         gammas = [*declared]
         if "gamma" not in self._intent.keys:
             tracings = self._tracings(blank.algorithm, None)
-            for tracing in [each for each in tracings if not each.cut][:2]:
+            for tracing in [each for each in tracings if each.cut in (None, CUTS[0])][:2]:
                 predict = self._predictor(blank._replace(tracing=tracing))
                 gammas += rates.gammas(self.evidence, predict)
                 if self._is_rounded:

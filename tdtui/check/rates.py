@@ -8,14 +8,14 @@ from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.check.evidence import Evidence, Observations
 
 Predict = Callable[[float, float], Floats]
-"""From α and γ. Nearly every rule, right or wrong, is linear in each of them."""
+"""What the steps would move, given α and γ. Nearly every rule, right or wrong, is linear in each of them."""
 _WINDOW = 5
 _COMMON = 0.08
 """A value that fewer steps give is chance, and not worth a try."""
 
 
 def commonest(values: Floats) -> list[float]:
-    """Of those in (0, 1]: to three figures, and then in full if that differs."""
+    """The commonest value in (0, 1], to 3, 5 and 14 figures; none if it is too rare."""
     least = max(np.isfinite(values).sum() * _COMMON, min(values.size / 2, 2))
     values = values[(values > 1e-6) & (values < 1.0005)]
     if not len(values):
@@ -38,9 +38,8 @@ def _implied_alphas(evidence: Evidence, predict: Predict, gamma: float) -> tuple
 
 def constant_alphas(evidence: Evidence, predict: Predict, gamma: float) -> list[float]:
     alphas, doubt = _implied_alphas(evidence, predict, gamma)
-    return commonest(alphas[evidence.moves & (doubt < 0.02)]) or commonest(
-        alphas[:, evidence.moves]
-    )
+    sure = evidence.moves & (doubt < 0.02)
+    return commonest(alphas[sure]) or commonest(alphas[:, evidence.moves])
 
 
 def decaying_alphas(
@@ -79,10 +78,12 @@ def _pairs(evidence: Evidence, usable: Bools) -> Iterator[tuple[Ints, Ints]]:
 def gammas(evidence: Evidence, predict: Predict) -> list[float]:
     """Two steps give two equations, in α and in γ or αγ."""
     still, only_gamma, only_alpha, both = (predict(a, g)[0] for a in (0, 1) for g in (0, 1))
+    # At each step, y = α·p + α·γ·q, or y = α·p + γ·q where a mistake leaves γ outside α's bracket.
     y, p, q = evidence.moved - still, only_alpha - still, both - only_alpha
     is_scaled = np.allclose(only_gamma, still, equal_nan=True)
     found = []
     for i, j in _pairs(evidence, evidence.moves):
+        # Cramer's rule: over the determinant, these are α and the factor of q.
         determinant = p[i] * q[j] - p[j] * q[i]
         alpha, rest = y[i] * q[j] - y[j] * q[i], p[i] * y[j] - p[j] * y[i]
         found.append(rest / (alpha if is_scaled else determinant))

@@ -16,6 +16,8 @@ OUT_OF_SIGHT = "out of sight"
 
 
 class Taken(NamedTuple):
+    """The transitions, as a column for each of their parts."""
+
     number: Ints
     """Of each step among all of the program's, from 1."""
     episode: Ints
@@ -39,6 +41,9 @@ class Changes(NamedTuple):
     step: Ints
     entry: Ints
     value: Floats
+
+    def rows(self, chosen: Bools) -> Changes:
+        return Changes._make(column[chosen] for column in self)
 
 
 class Variable(NamedTuple):
@@ -101,6 +106,10 @@ class TableRun:
 
     @cached_property
     def _by_entry(self) -> tuple[Ints, Floats, Ints]:
+        """The changes sorted by entry and then by step: a key to search, the value, and the order.
+
+        A key of −1 stands first, so that every search finds something before its own place.
+        """
         keys = self.changes.entry * (len(self) + 1) + self.changes.step
         order = keys.argsort(kind="stable")
         return np.append(-1, keys[order]), np.append(np.nan, self.changes.value[order]), order
@@ -158,6 +167,7 @@ class TableRun:
         """A program may wipe its table between episodes, and start again."""
         _, entry, value = self.changes
         ends, changed = self.following < 0, self.changed
+        # A wipe puts the first values back, or draws nearly every entry afresh.
         restored = self.by_step((value == self.initial.take(entry)).astype(float)) == changed
         redrawn = (changed >= 0.9 * self.initial.size) & (
             changed > 3 * changed[~ends].max(initial=1)
@@ -180,9 +190,7 @@ class TableRun:
             return self
         initial = self.initial.copy()
         initial.put(entry[tidied], 0)
-        return replace(
-            self, initial=initial, changes=Changes._make(c[~tidied] for c in self.changes)
-        )
+        return replace(self, initial=initial, changes=self.changes.rows(~tidied))
 
     def on_time(self) -> TableRun:
         """Some programs make a step's update only once they have taken the next step."""

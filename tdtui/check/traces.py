@@ -7,6 +7,19 @@ import numpy as np
 from tdtui.base.arrays import Bools, Floats, Ints
 
 
+class Cut(NamedTuple):
+    """A way to tell that A′ explores, at which Watkins's Q(λ) sets its traces to 0."""
+
+    after_update: bool = False
+    """Whether it looks at Q(S′,·) after the step's update, and not before."""
+    by_argmax: bool = False
+    """Whether A′ must be the argmax itself, and not only tie with it."""
+
+
+CUTS = Cut(), Cut(by_argmax=True), Cut(after_update=True), Cut(after_update=True, by_argmax=True)
+"""The learner's own comes first."""
+
+
 class Tracing(NamedTuple):
     """A way to keep traces."""
 
@@ -16,8 +29,8 @@ class Tracing(NamedTuple):
     """Between episodes."""
     of_next_state: bool = False
     """Whether it raises the trace of S′, and not that of S."""
-    cut: int | None = None
-    """Which of the ways to tell an exploring action cuts them, if any does."""
+    cut: Cut | None = None
+    """None if exploring does not cut them."""
 
 
 def weighted_traces(entries: Ints, weights: Floats, cleared: Bools, tracing: Tracing) -> Floats:

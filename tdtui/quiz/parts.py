@@ -8,7 +8,7 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError
 from tdtui.check.backups import Backup, Steps
-from tdtui.check.traces import Tracing
+from tdtui.check.traces import Cut, Tracing
 from tdtui.learning.loop import NO_ACTION
 from tdtui.learning.records import Update
 from tdtui.learning.settings import Settings
@@ -44,7 +44,7 @@ def check_can_be_asked(settings: Settings) -> None:
 
 
 def tracing_of(settings: Settings) -> Tracing:
-    cut = 0 if settings.algorithm.off_policy else None
+    cut = Cut() if settings.algorithm.off_policy else None
     return Tracing(settings.gamma * settings.lam, settings.trace == "replacing", cut=cut)
 
 
