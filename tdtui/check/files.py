@@ -25,19 +25,20 @@ _OF_A_RULE = "algo", "alpha", "gamma", "lambda", "epsilon", "trace"
 
 
 class Program(NamedTuple):
-    """How one is to be run."""
+    """How a script or a notebook is to be run."""
 
     arguments: tuple[str, ...]
     python: str | None
     table: str | None
     steps: int
     usual_python: str | None = None
+    """For when `python` is not given, in place of the one on the path."""
 
 
 class Checked(NamedTuple):
     verdict: Verdict
     table: Settings | None = None
-    """Those that start from a table which was checked."""
+    """If a table was checked, the settings of a learner that starts from it."""
     model: Mapping[str, Any] | None = None
     """Of the environment that a program used."""
 

@@ -9,6 +9,7 @@ from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError, located
 from tdtui.base.sheets import Header, Numbers
 from tdtui.check.declared import Intent
+from tdtui.check.judging import Finding
 from tdtui.check.programs import verdict_on
 from tdtui.check.table_runs import Changes, TableRun, Taken
 from tdtui.check.verdict import Verdict
@@ -30,7 +31,7 @@ def _column(header: Header, pattern: re.Pattern[str]) -> int | None:
     names = (re.sub(r"[\W_]", "", name.lower()) for name in header.names)
     found = [at for at, name in enumerate(names) if pattern.fullmatch(name)]
     found = [at for at in found if header.columns[at] in (None, "value")]
-    if found[1:]:
+    if len(found) > 1:
         raise InputError(
             f"the columns {header.names[found[0]]} and {header.names[found[1]]} mean the same"
         )
@@ -56,9 +57,16 @@ def _table_run(problem: Problem, new: Floats, old: Floats | None, knows_init: bo
     given, steps = episodes.transitions, np.arange(len(new))
     terminated = given.onward == len(episodes.states) - 1
     taken = Taken(
-        steps + 1, episodes.episode, given.state, given.action * control, given.reward, given.onward,
-        terminated, given.over & ~terminated, np.full(len(new), np.nan),
-    )  # fmt: skip
+        number=steps + 1,
+        episode=episodes.episode,
+        state=given.state,
+        action=given.action if control else np.zeros_like(given.action),
+        reward=given.reward,
+        next_state=given.onward,
+        terminated=terminated,
+        truncated=given.over & ~terminated,
+        epsilon=np.full(len(new), np.nan),
+    )
     initial = problem.initial.copy()
     entries = taken.state * initial.shape[1] + taken.action
     if old is not None and not knows_init:
@@ -68,13 +76,16 @@ def _table_run(problem: Problem, new: Floats, old: Floats | None, knows_init: bo
     if control:
         initial[~episodes.allowed] = -np.inf
     initial[-1] = 0
-    every = TableRun(
-        "Q" if control else "V", taken, initial, Changes(steps, entries, new), episodes.states,
-        episodes.actions if control else (), lines_of_log=episodes.line,
-    )  # fmt: skip
-    return replace(
-        every, changes=Changes._make(column[every.moves != 0] for column in every.changes)
+    run = TableRun(
+        name="Q" if control else "V",
+        taken=taken,
+        initial=initial,
+        changes=Changes(steps, entries, new),
+        states=episodes.states,
+        actions=episodes.actions if control else (),
+        lines_of_log=episodes.line,
     )
+    return replace(run, changes=run.changes.rows(run.moves != 0))
 
 
 def _with_another_action(run: TableRun, value: float) -> TableRun:
@@ -83,6 +94,10 @@ def _with_another_action(run: TableRun, value: float) -> TableRun:
     initial[-1] = 0
     changes = Changes(step, entry + entry // run.width, new)
     return replace(run, initial=initial, changes=changes, actions=(*run.actions, "another"))
+
+
+def _misses_only_at_ends(finding: Finding, run: TableRun) -> bool:
+    return bool(finding.fit.missed and run.taken.terminated[finding.fit.misses].all())
 
 
 def check_log(
@@ -123,12 +138,11 @@ def check_log(
             f"The table is taken to start at {rest:g}; --init or a column `old` changes that."
         )
     finding = verdict.finding
-    differs = (
+    if (
         finding is not None
-        and finding.fit.missed
-        and run.taken.terminated[finding.fit.misses].all()
-    )
-    if differs and "truncated" not in header.columns:
+        and _misses_only_at_ends(finding, run)
+        and "truncated" not in header.columns
+    ):
         doubts.append(
             "Only rows that are done differ. If some were time limits, say so in a column `truncated`."
         )

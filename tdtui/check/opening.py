@@ -30,28 +30,20 @@ class Opened(NamedTuple):
 
 
 def _log(run: TableRun, start: int, row: int) -> str:
-    taken, states, actions = run.taken, run.states, [*run.actions, ""]
-    ahead = run.next_action.copy()
-    ends = np.flatnonzero(ahead[: row + 1] == NO_ACTION)
-    ahead[ends] = run.rows_before(ends, taken.next_state[ends]).argmax(axis=1)
+    """The steps from `start` to `row`, as `explain` reads them."""
+    taken, states, actions = run.taken, run.states, run.actions or [""]
+    next_action = run.next_action.copy()
+    # Where A′ was never taken, the greedy one stands for it.
+    ends = np.flatnonzero(next_action[: row + 1] == NO_ACTION)
+    next_action[ends] = run.rows_before(ends, taken.next_state[ends]).argmax(axis=1)
     stops = (run.following < 0) & ~taken.terminated
-    columns = taken.episode, taken.state, taken.action, taken.reward, taken.next_state, ahead
-    rows = zip(
-        *(c[start : row + 1].tolist() for c in (*columns, taken.terminated, stops)), strict=True
-    )
-    return _HEADER + plain_csv(
-        (
-            episode,
-            states[S],
-            actions[A],
-            R,
-            states[S_next],
-            "" if done else actions[A_next],
-            done,
-            stop,
-        )
-        for episode, S, A, R, S_next, A_next, done, stop in rows
-    )
+    columns = taken.episode, taken.state, taken.action, taken.reward, taken.next_state, next_action
+    parts = (column[start : row + 1].tolist() for column in (*columns, taken.terminated, stops))
+    lines = []
+    for episode, S, A, R, S_next, A_next, done, stop in zip(*parts, strict=True):
+        ahead = "" if done else actions[A_next]
+        lines.append((episode, states[S], actions[A], R, states[S_next], ahead, done, stop))
+    return _HEADER + plain_csv(lines)
 
 
 def _table(run: TableRun, step: int, world: World) -> dict[str, Any]:
@@ -91,21 +83,18 @@ def opened(finding: Finding, world: World) -> Opened:
     wrong, run = first_wrong(finding), finding.run
     episode, state = run.taken.episode, world.state_named(str(run.states[wrong.state]))
     action = world.action_named(str(run.actions[wrong.action])) if run.actions else 0
-    for start in dict.fromkeys((0, int((episode == episode[wrong.row]).argmax()), wrong.row)):
+    episode_start = int((episode == episode[wrong.row]).argmax())
+    for start in dict.fromkeys((0, episode_start, wrong.row)):
         if wrong.row - start >= MAX_OPENED:
             continue
         problem = _problem(finding, wrong, start, world)
         if impossible := problem.impossible():
             raise InputError(f"cannot show that step: {impossible[0].partition(': ')[2]}")
-        if (
-            abs(final_table(problem, False)[state, action] - wrong.right)
-            <= 10 * finding.fitter.evidence.slack[wrong.row]
-        ):
-            name = (
-                f"Q({world.states[state]},{world.actions[action]})"
-                if run.actions
-                else f"V({world.states[state]})"
-            )
+        reached = final_table(problem, False)[state, action]
+        if abs(reached - wrong.right) <= 10 * finding.fitter.evidence.slack[wrong.row]:
+            name = f"V({world.states[state]})"
+            if run.actions:
+                name = f"Q({world.states[state]},{world.actions[action]})"
             theirs, right = told_apart(wrong.theirs, wrong.right)
             comparison = f"{name}: yours {theirs}, right {right}."
             script = as_script(problem)

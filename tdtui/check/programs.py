@@ -59,8 +59,10 @@ def _chosen(findings: list[Finding], intent: Intent) -> Finding:
     right = [each for each in findings if each.verdict == "right"]
     for each in findings:
         # Traces and sums of rewards have no table's name, and may fit a wrong rule.
-        counts = each.verdict == "wrong" and (each.run.named or not right)
-        if counts and (not (right and intent.keys) or judge(each.run, Intent()).verdict == "wrong"):
+        if each.verdict != "wrong" or (right and not each.run.named):
+            continue
+        # Beside a run that is what was asked for, being another right algorithm is no fault.
+        if not (right and intent.keys) or judge(each.run, Intent()).verdict == "wrong":
             return each
     doubtful = [
         each
@@ -71,7 +73,9 @@ def _chosen(findings: list[Finding], intent: Intent) -> Finding:
         and not intent.keys
         and not _is_a_by_product(each, right)
     ]
-    return (doubtful or right or sorted(findings, key=lambda each: -each.informative))[0]
+    if doubtful or right:
+        return (doubtful or right)[0]
+    return max(findings, key=lambda each: each.informative)
 
 
 def _never_changed(finding: Finding, finished: bool) -> Finding:
@@ -135,12 +139,12 @@ def _faults(finding: Finding, runs: list[TableRun], actions: Sequence[str]) -> l
 def _with_faults(verdict: Verdict, faults: list[Fault], algorithm: Algorithm) -> Verdict:
     if verdict.verdict == "wrong" or not faults:
         return verdict
-    mistake, evidence, word = faults[0]
-    if word is None:
+    mistake, evidence, judgement = faults[0]
+    if judgement is None:
         return replace(verdict, notes=[*verdict.notes, f"{evidence} {mistake.advice}"])
     report = verdict.report if verdict.verdict == "right" else []
     return replace(
-        verdict, verdict=word, mistake=mistake.name, advice=mistake.advised(algorithm),
+        verdict, verdict=judgement, mistake=mistake.name, advice=mistake.advised(algorithm),
         report=[*report, evidence, f"Yours fits {mistake.described(algorithm)}."],
     )  # fmt: skip
 
@@ -171,10 +175,9 @@ def verdict_on(
         notes += _by_its_name(finding, names)
     if others := [each for each in findings if each.verdict == "right" and each is not finding]:
         rules = [*dict.fromkeys(rule_text(each.fit) for each in others)]
-        shown = "; ".join(rules[:3]) + ("; and others" if rules[3:] else "")
-        notes.append(
-            f"{count(len(others), 'other run')} {'are' if others[1:] else 'is'} right: {shown}."
-        )
+        shown = "; ".join(rules[:3]) + ("; and others" if len(rules) > 3 else "")
+        verb = "are" if len(others) > 1 else "is"
+        notes.append(f"{count(len(others), 'other run')} {verb} right: {shown}.")
     if len(runs) > MOST_RUNS:
         notes.append(f"Only the first {MOST_RUNS} of its {len(runs):,} runs were checked.")
     faults = _faults(finding, runs, actions)

@@ -14,6 +14,8 @@ from tdtui.worlds.world import MAX_ACTIONS
 
 
 class Indexing(NamedTuple):
+    """How a program's table maps onto rows of states and columns of actions."""
+
     initial: Floats
     states: Sequence[Hashable]
     actions: Sequence[Hashable]
@@ -43,7 +45,7 @@ def _of_array(
 ) -> Indexing:
     places, shape, entry_of = _as_indexes(states), first.shape, None
     rows, width = notes["states"], notes["actions"]
-    if shape == (width, rows) != shape[::-1]:
+    if shape == (width, rows) and width != rows:  # It is indexed as Q[a, s].
         first, entry_of = first.T, np.arange(first.size).reshape(rows, width).T.ravel()
     is_v = first.ndim == places.shape[1] or (places.shape[1] == 1 and first.size == rows)
     if is_v:
@@ -136,22 +138,34 @@ def _place(file: str, line: int) -> str:
     return f"{Path(file).name}{',' if ' cell ' in file else ''} line {line}"
 
 
+def _counts_visits(run: TableRun) -> bool:
+    """Whether nearly every step adds 1 to it, and nothing else changes it."""
+    return bool((run.moves == 1).all() and len(run.moves) >= max(3, 0.9 * (~run.idle).sum()))
+
+
 class Watched:
     def __init__(self, notes: Notes) -> None:
         self.notes = notes
         # An interruption may have come in the middle of an update.
-        rows = notes["transitions"][: -1 if notes.get("ending") == "interrupted" else None]
-        episode, S, A, R, S_next, terminated, truncated, epsilon = [*zip(*rows, strict=True)] or [
-            ()
-        ] * 8
+        is_interrupted = notes.get("ending") == "interrupted"
+        rows = notes["transitions"][:-1] if is_interrupted else notes["transitions"]
+        columns = [*zip(*rows, strict=True)] if rows else [()] * 8
+        episode, S, A, R, S_next, terminated, truncated, epsilon = columns
         self.states, (state, next_state) = _numbered(S, S_next)
         self.actions, (action,) = _numbered(A)
         self.taken = Taken(
-            np.arange(1, len(rows) + 1), np.array(episode, np.intp), state, action, np.array(R, float),
-            next_state, np.array(terminated, bool), np.array(truncated, bool), np.array(epsilon, float),
-        )  # fmt: skip
+            number=np.arange(1, len(rows) + 1),
+            episode=np.array(episode, np.intp),
+            state=state,
+            action=action,
+            reward=np.array(R, float),
+            next_state=next_state,
+            terminated=np.array(terminated, bool),
+            truncated=np.array(truncated, bool),
+            epsilon=np.array(epsilon, float),
+        )
 
-    def _layout(self, table: Notes, changes: Changes) -> Indexing:
+    def _indexing(self, table: Notes, changes: Changes) -> Indexing:
         if "paths" in table:
             defaults = _defaults(changes, len(table["paths"]))
             return _of_nested(table["paths"], defaults, self.states, self.actions)
@@ -163,27 +177,33 @@ class Watched:
         stop = min(table["until"], len(self.taken.state), table["lost_at"] or table["until"])
         if stop <= start:
             raise ValueError("it saw no step")
-        layout = self._layout(table, changes)
-        if layout.entry_of is not None:
-            changes = changes._replace(entry=layout.entry_of[changes.entry])
+        indexing = self._indexing(table, changes)
+        if indexing.entry_of is not None:
+            changes = changes._replace(entry=indexing.entry_of[changes.entry])
         taken = self.taken.rows(slice(start, stop))
         taken = taken._replace(
-            state=layout.state_of[taken.state],
-            next_state=layout.state_of[taken.next_state],
-            action=layout.action_of[taken.action],
+            state=indexing.state_of[taken.state],
+            next_state=indexing.state_of[taken.next_state],
+            action=indexing.action_of[taken.action],
         )
         kept = (changes.step >= 0) & (changes.step < stop - start) & (changes.entry >= 0)
         if "paths" in table:  # To make an entry is no change.
             is_first = np.zeros(len(kept), bool)
             is_first[np.unique(changes.entry, return_index=True)[1]] = True
-            kept &= ~is_first | (changes.value != layout.initial.take(changes.entry))
+            kept &= ~is_first | (changes.value != indexing.initial.take(changes.entry))
         return TableRun(
-            table["name"].removeprefix("self."), taken, layout.initial,
-            Changes._make(column[kept] for column in changes), layout.states, layout.actions,
-            table["named"], table["dtype"], _variables(self.notes, start, stop),
-            {over: _place(*line) for over, line in table["lines"].items()},
-            table["lines"].get(False) in self.notes["last_lines"],
-        )  # fmt: skip
+            name=table["name"].removeprefix("self."),
+            taken=taken,
+            initial=indexing.initial,
+            changes=changes.rows(kept),
+            states=indexing.states,
+            actions=indexing.actions,
+            named=table["named"],
+            dtype=table["dtype"],
+            variables=_variables(self.notes, start, stop),
+            lines={terminated: _place(*line) for terminated, line in table["lines"].items()},
+            updates_at_the_end=table["lines"].get(False) in self.notes["last_lines"],
+        )
 
     def runs(self) -> Iterator[TableRun]:
         """Of each table that has an entry for every step, and does more than count them."""
@@ -193,5 +213,5 @@ class Watched:
             except ValueError:
                 continue
             for run in whole.without_tidying().runs():
-                if (run.moves != 1).any() or len(run.moves) < max(3, 0.9 * (~run.idle).sum()):
+                if not _counts_visits(run):
                     yield run.on_time()

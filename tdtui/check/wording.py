@@ -1,7 +1,7 @@
 """A finding in sentences."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,9 +13,14 @@ from tdtui.check.table_runs import TableRun
 from tdtui.check.verdict import Verdict
 from tdtui.learning.settings import SETTINGS
 
+_ANOTHER_METHOD = (
+    "No known mistake fits either, so it may be another method. "
+    "To hold it to one, give --algo, --alpha and --gamma."
+)
+
 
 def told_apart(*numbers: float) -> list[str]:
-    """Six, or as many more as it takes to tell them apart."""
+    """To six figures, or to as many more as it takes for them to differ."""
     for digits in range(6, 18):
         texts = [repr(float(f"{number + 0.0:.{digits}g}")) for number in numbers]
         if len({*texts}) == len({*numbers}):
@@ -78,7 +83,7 @@ def _sources(finding: Finding) -> tuple[list[str], list[str]]:
     names = ["the algorithm" if key == "algo" else SETTINGS[key].symbol for key in inferred]
     if names:
         subject = _and(names).replace("the algorithm", "The algorithm")
-        read.insert(0, f"{subject} {'were' if names[1:] else 'was'} inferred from the updates")
+        read.insert(0, f"{subject} {'were' if len(names) > 1 else 'was'} inferred from the updates")
     return inferred, [f"{'; '.join(read)}."] if read else []
 
 
@@ -122,11 +127,11 @@ def _theirs(finding: Finding, row: int) -> str:
 
 def _shaping(finding: Finding) -> str:
     changed = [each for each in finding.shaping if {each.least, each.most} != {each.reward}][:4]
-    ranges = [" to ".join(dict.fromkeys(f"{x + 0.0:g}" for x in each[1:])) for each in changed]
-    uses = [
-        f"{used} for a reward of {each.reward:g}"
-        for used, each in zip(ranges, changed, strict=True)
-    ]
+    uses = []
+    for each in changed:
+        least, most = f"{each.least + 0.0:g}", f"{each.most + 0.0:g}"
+        used = least if least == most else f"{least} to {most}"
+        uses.append(f"{used} for a reward of {each.reward:g}")
     return f"It learns from {_and(uses or ['other rewards'])}.".replace("-", "−")
 
 
@@ -152,11 +157,9 @@ def _doubts(finding: Finding) -> list[str]:
 def _notes(finding: Finding) -> list[str]:
     evidence, fit, notes = finding.fitter.evidence, finding.theirs or finding.fit, []
     if finding.shaping:
-        return (
-            [f"{_shaping(finding)} That is taken for reward shaping."]
-            if finding.verdict == "right"
-            else []
-        )
+        if finding.verdict == "right":
+            notes.append(f"{_shaping(finding)} That is taken for reward shaping.")
+        return notes
     if finding.also:
         others = [
             f"{each.described(fit.hypothesis.algorithm)} ({each.name})" for each in finding.also[:3]
@@ -171,49 +174,63 @@ def _notes(finding: Finding) -> list[str]:
     return notes
 
 
+def _with_rule(finding: Finding, report: list[str]) -> Verdict:
+    """A verdict that names the rule and the settings that were found."""
+    settings = settings_of(finding.fit)
+    inferred, sources = _sources(finding)
+    return Verdict(
+        finding.verdict,
+        report,
+        notes=[*sources, *_notes(finding)],
+        algo=finding.fit.hypothesis.algorithm.name,
+        alpha=settings["alpha"],
+        gamma=settings["gamma"],
+        lam=settings.get("lambda"),
+        more={"table": finding.run.name, "inferred": inferred},
+        finding=finding,
+    )
+
+
+def _too_little(finding: Finding) -> Verdict:
+    name = finding.run.name
+    report = [
+        f"Too little to go on: {count(finding.informative, 'update')} of {name} used a next "
+        f"value other than 0, and it takes {finding.enough}. No update is seen to be wrong."
+    ]
+    return Verdict("unsure", report, more={"table": name}, finding=finding)
+
+
+def _unexplained(finding: Finding, first_miss: list[str]) -> Verdict:
+    """The closest rule is worth naming only if it explains most updates."""
+    missed, name = finding.fit.missed, finding.run.name
+    if missed > finding.informative / 5:
+        report = [f"The changes to {name} fit no rule that is checked.", _ANOTHER_METHOD]
+        return Verdict("unsure", report, more={"table": name})
+    judged = (~finding.fitter.evidence.excused).sum()
+    share = f"That rule gives all but {missed:,} of the {judged:,} updates."
+    return _with_rule(finding, [*first_miss, share, _ANOTHER_METHOD])
+
+
 def worded(finding: Finding, actions: Sequence[str]) -> Verdict:
     fit, run = finding.fit, finding.run
-    numbers, settings = run.taken.number, settings_of(fit)
-    inferred, sources = _sources(finding)
-    fields: Mapping[str, Any] = {
-        "algo": fit.hypothesis.algorithm.name,
-        "alpha": settings["alpha"],
-        "gamma": settings["gamma"],
-        "lam": settings.get("lambda"),
-        "finding": finding,
-        "notes": [*sources, *_notes(finding)],
-    }
-    more: dict[str, Any] = {"table": run.name, "inferred": inferred}
+    numbers = run.taken.number
     doubts = [] if finding.verdict == "right" else _doubts(finding)
     if finding.verdict == "right" or doubts:
-        report = [_agreeing(numbers[0], numbers[~run.idle][-1], fit), *doubts]
-        return Verdict(finding.verdict, report, more=more, **fields)
+        return _with_rule(finding, [_agreeing(numbers[0], numbers[~run.idle][-1], fit), *doubts])
     if not fit.missed:
-        report = [
-            f"Too little to go on: {count(finding.informative, 'update')} of {run.name} used a next "
-            f"value other than 0, and it takes {finding.enough}. No update is seen to be wrong."
-        ]
-        return Verdict("unsure", report, more={"table": run.name}, finding=finding)
+        return _too_little(finding)
     wrong = first_wrong(finding)
     step = int(numbers[wrong.row])
     report = [_agreeing(numbers[0], step - 1, fit), _disagreeing(finding, wrong, actions)]
     if finding.verdict == "unsure":
-        judged = ~finding.fitter.evidence.excused
-        if fit.missed > finding.informative / 5:
-            report, fields = [f"The changes to {run.name} fit no rule that is checked."], {}
-        else:
-            report.append(
-                f"That rule gives all but {fit.missed:,} of the {judged.sum():,} updates."
-            )
-        report.append(
-            "No known mistake fits either, so it may be another method. "
-            "To hold it to one, give --algo, --alpha and --gamma."
-        )
-        return Verdict("unsure", report, more=more if fields else {"table": run.name}, **fields)
-    mistake = finding.theirs and finding.theirs.hypothesis.mistake
+        return _unexplained(finding, report)
+    verdict = _with_rule(finding, [*report, _theirs(finding, wrong.row)])
+    mistake = finding.theirs.hypothesis.mistake if finding.theirs else None
     entry = entry_name(run, actions, wrong.state, wrong.action)
-    return Verdict(
-        "wrong", [*report, _theirs(finding, wrong.row)], step=step,
-        mistake=mistake and mistake.name, advice=mistake and mistake.advised(fit.hypothesis.algorithm),
-        more=more | {"entry": entry, "yours": wrong.theirs, "right": wrong.right}, **fields,
-    )  # fmt: skip
+    return replace(
+        verdict,
+        step=step,
+        mistake=mistake.name if mistake else None,
+        advice=mistake.advised(fit.hypothesis.algorithm) if mistake else None,
+        more=verdict.more | {"entry": entry, "yours": wrong.theirs, "right": wrong.right},
+    )
