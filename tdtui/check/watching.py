@@ -9,9 +9,9 @@ from tdtui.check.declared import Intent
 from tdtui.check.programs import check_notes
 from tdtui.check.verdict import Verdict
 from tdtui.check.watcher.environments import Hooks, watch_class
+from tdtui.check.watcher.notes import NoteTaker
 from tdtui.check.watcher.search import could_be_table
 from tdtui.check.watcher.tables import plain
-from tdtui.check.watcher.watch import Watch
 
 _HOOKS: WeakValueDictionary[int, Hooks] = WeakValueDictionary()
 """By the id of their environment. A cell that is run again replaces its old watch."""
@@ -27,16 +27,16 @@ class Watching:
     def __init__(self, env: Any, table: Any, steps: int) -> None:
         if not (table is None or isinstance(table, str) or could_be_table(table, None)):
             raise InputError("table must be an array, a dict or a list of numbers, or its name")
-        self._env, self._watch, self._steps = env, Watch(table), steps
+        self._env, self._note_taker, self._steps = env, NoteTaker(table), steps
         self._name = table if isinstance(table, str) else None
-        self._hooks, self._episode = Hooks(self._watch, self._check_bound), 0
+        self._hooks, self._episode = Hooks(self._note_taker, self._check_bound), 0
         if env is not None:
             _HOOKS[id(env)] = self._hooks
             watch_class(type(env), _hooks_of)
 
     def _check_bound(self) -> None:
-        if len(self._watch.transitions) >= self._steps or self._watch.is_full:
-            self._watch.close()
+        if len(self._note_taker.transitions) >= self._steps or self._note_taker.is_full:
+            self._note_taker.close()
 
     def step(
         self, state: Any, action: Any, reward: float, next_state: Any, terminated: bool = False,
@@ -44,18 +44,15 @@ class Watching:
     ) -> None:  # fmt: skip
         """Call it after each update. For V, the action may be None."""
         self._check_bound()
-        if self._watch.is_closed:
+        if self._note_taker.is_closed:
             return
-        watch, state = self._watch, plain(state)
-        begins = not watch.transitions or watch.is_over or watch.transitions[-1][4] != state
-        self._episode += begins
-        outcome = (
-            plain(next_state),
-            float(reward),
-            bool(terminated),
-            bool(truncated and not terminated),
-        )
-        watch.after_update(sys._getframe(1), begins, (self._episode, state, action, outcome))
+        note_taker, state = self._note_taker, plain(state)
+        begins = not note_taker.transitions or note_taker.is_over or note_taker.state != state
+        if begins:
+            self._episode += 1
+        terminated, truncated = bool(terminated), bool(truncated and not terminated)
+        outcome = plain(next_state), float(reward), terminated, truncated
+        note_taker.after_update(sys._getframe(1), begins, (self._episode, state, action, outcome))
 
     def verdict(self, **settings: object) -> Verdict:
         """Settings say what the program was meant to do, as for `tdtui check`."""
@@ -63,6 +60,6 @@ class Watching:
             {"lambda" if key == "lam" else key: value for key, value in settings.items()}
         )
         kind = type(getattr(self._env, "unwrapped", None)).__name__
-        ending = "enough" if self._watch.is_closed else "finished"
-        notes = self._watch.notes() | {"ending": ending, "model": {"kind": kind}}
+        ending = "enough" if self._note_taker.is_closed else "finished"
+        notes = self._note_taker.notes() | {"ending": ending, "model": {"kind": kind}}
         return check_notes(notes, intent, self._name)

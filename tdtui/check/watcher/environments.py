@@ -8,8 +8,8 @@ from numbers import Real
 from types import FrameType, FunctionType
 from typing import Any, Callable, Optional
 
+from tdtui.check.watcher.notes import NoteTaker
 from tdtui.check.watcher.tables import is_array, plain
-from tdtui.check.watcher.watch import Watch
 
 HooksOf = Callable[[Any], Optional["Hooks"]]
 """For an environment; None if it is not watched."""
@@ -26,6 +26,7 @@ def outcome_of(result: Any) -> tuple[Any, float, bool, bool] | None:
     if not isinstance(result[1], (float, int, Real)) or type(result[2]).__name__ not in _FLAGS:
         return None
     done, last = bool(result[2]), result[-1]
+    # Gymnasium gives truncated after terminated. The old gym has only done, and tells in its info.
     if len(result) == 5 or (len(result) == 4 and isinstance(last, bool)):
         return plain(result[0]), float(result[1]), done, bool(result[3]) and not done
     cut_off = isinstance(last, dict) and bool(last.get("TimeLimit.truncated"))
@@ -71,18 +72,18 @@ class Hooks:
     Whatever goes wrong in taking notes ends the notes, and never the program.
     """
 
-    def __init__(self, watch: Watch, before_step: Callable[[], None]) -> None:
-        self.watch, self._before_step = watch, before_step
+    def __init__(self, note_taker: NoteTaker, before_step: Callable[[], None]) -> None:
+        self.note_taker, self._before_step = note_taker, before_step
         self.first_stepped: Any = None
         self.is_busy = False
         self._episodes: dict[int, _Episode] = {}
 
     def _safely(self, note: Callable[..., None], *arguments: Any) -> None:
         try:
-            if not self.watch.is_closed:
+            if not self.note_taker.is_closed:
                 note(*arguments)
         except Exception as error:
-            self.watch.close(trouble=repr(error))
+            self.note_taker.close(trouble=repr(error))
 
     def _call(self, method: Callable[..., Any], env: Any, arguments: Any, options: Any) -> Any:
         self.is_busy = True
@@ -92,27 +93,27 @@ class Hooks:
             self.is_busy = False
 
     def _after_reset(self, env: Any, result: Any) -> None:
-        episode = _Episode(env, self.watch.new_episode(), _first_state(result))
+        episode = _Episode(env, self.note_taker.new_episode(), _first_state(result))
         # A program may reset the wrapper, and then step what is inside it.
         self._episodes[id(env)] = self._episodes[id(getattr(env, "unwrapped", env))] = episode
 
     def _before(self, episode: _Episode, caller: FrameType) -> None:
         if self.first_stepped is None:
-            self.watch.states = _size(episode.env, "observation_space")
-            self.watch.actions = _size(episode.env, "action_space")
+            self.note_taker.states = _size(episode.env, "observation_space")
+            self.note_taker.actions = _size(episode.env, "action_space")
         self._before_step()
-        self.watch.before_step(caller, episode.begins)
+        self.note_taker.before_step(caller, episode.begins)
 
     def _after(self, episode: _Episode, caller: FrameType, action: Any, result: Any) -> None:
         outcome = outcome_of(result)
         if outcome is not None:
             if self.first_stepped is None:
                 self.first_stepped = episode.env
-            self.watch.after_step(caller, (episode.number, episode.state, action, outcome))
+            self.note_taker.after_step(caller, (episode.number, episode.state, action, outcome))
             episode.state, episode.begins = outcome[0], False
 
     def reset(self, method: Callable[..., Any], env: Any, arguments: Any, options: Any) -> Any:
-        self._safely(self.watch.look, sys._getframe(), True)
+        self._safely(self.note_taker.look, sys._getframe(), True)
         result = self._call(method, env, arguments, options)
         self._safely(self._after_reset, env, result)
         return result

@@ -39,7 +39,8 @@ def _without_window(render: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(render)
     def quiet(env: Any, *arguments: Any, **options: Any) -> Any:
         # The old gym has no render_mode, and draws for a human unless it is told otherwise.
-        mode = (*arguments, options.get("mode") or getattr(env, "render_mode", "human"))[0]
+        usual = getattr(env, "render_mode", "human")
+        mode = arguments[0] if arguments else options.get("mode") or usual
         return None if mode == "human" else render(env, *arguments, **options)
 
     return quiet

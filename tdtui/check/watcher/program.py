@@ -15,7 +15,7 @@ from typing import Any
 
 from tdtui.check.watcher import patches
 from tdtui.check.watcher.environments import Hooks, model_of
-from tdtui.check.watcher.watch import Watch
+from tdtui.check.watcher.notes import NoteTaker
 
 _OURS = os.path.dirname(__file__)
 
@@ -51,10 +51,18 @@ def _print_traceback(error: BaseException) -> None:
     sys.stderr.write("".join(told.format()))
 
 
+def _wait_for_threads() -> None:
+    """As Python would at the end. An executor's idle workers end only once Python does."""
+    for thread in threading.enumerate():
+        is_other = thread is not threading.main_thread()
+        if is_other and not thread.daemon and "Executor" not in thread.name:
+            thread.join()
+
+
 def main(job_path: str) -> None:
     with open(job_path, "rb") as file:
         job = pickle.load(file)
-    watch, process = Watch(job["table"]), os.getpid()
+    note_taker, process = NoteTaker(job["table"]), os.getpid()
 
     def leave(ending: str, error: str = "") -> None:
         """At once, so that no `finally` of the program saves a table that is half learned."""
@@ -64,7 +72,7 @@ def main(job_path: str) -> None:
             model = None
             with suppress(Exception):  # It is wanted only for names and for the picture.
                 model = model_of(hooks.first_stepped)
-            notes = dict(watch.notes(), ending=ending, error=error, model=model)
+            notes = dict(note_taker.notes(), ending=ending, error=error, model=model)
             with open(job["notes"], "wb") as file:
                 pickle.dump(notes, file, 4)
         if ending in ("bound", "full", "interrupted"):
@@ -72,24 +80,18 @@ def main(job_path: str) -> None:
             os._exit(0)
 
     def before_step() -> None:
-        steps = len(watch.transitions)
+        steps = len(note_taker.transitions)
         if steps >= job["steps"]:
             leave("bound")
-        if not steps % 256 and watch.is_full:
+        if not steps % 256 and note_taker.is_full:
             leave("full")
 
-    hooks = Hooks(watch, before_step)
+    hooks = Hooks(note_taker, before_step)
     patches.install(lambda _: hooks)
     signal.signal(signal.SIGINT, lambda *_: leave("interrupted"))
     try:
         _run(job)
-        for thread in threading.enumerate():
-            if (
-                not thread.daemon
-                and thread is not threading.main_thread()
-                and "Executor" not in thread.name
-            ):
-                thread.join()
+        _wait_for_threads()
     except SystemExit as exit:
         if isinstance(exit.code, str):
             print(exit.code, file=sys.stderr)

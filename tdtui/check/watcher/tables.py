@@ -24,8 +24,8 @@ def is_frame(value: object) -> bool:
     return type(value).__name__ == "DataFrame"
 
 
-class Table:
-    """Keeps a row for each change: the step that it followed, the entry, and its new value."""
+class ChangeLog:
+    """A row for each change to one table: the step that it followed, the entry, and its new value."""
 
     def __init__(self, step: int) -> None:
         self.since = step
@@ -59,7 +59,7 @@ class Table:
         return dict(kept, since=self.since, lost_at=self.lost_at)
 
 
-class ArrayTable(Table):
+class ArrayLog(ChangeLog):
     """An entry is an index into the flattened array."""
 
     def __init__(self, table: Any, step: int) -> None:
@@ -67,12 +67,13 @@ class ArrayTable(Table):
         self._numpy, self._first = sys.modules["numpy"], table.copy()
         self._keep(table)
         self._looks = self._whole_at = 0
-        self._spreads = table.nbytes <= SMALL
+        self._compares_all = table.nbytes <= SMALL
+        """Whether each look is at the whole table, and not only at the row of S."""
         self._usual: dict[Any, int] = {}
         """The entry that changed alone, the last time that a state and an action came up."""
 
     def _keep(self, table: Any) -> None:
-        """All three are the same memory."""
+        """The table as it was last seen: as bytes, flat and in its shape, all in the same memory."""
         self._bytes = bytearray(table.tobytes())
         self._flat = self._numpy.frombuffer(self._bytes, table.dtype)
         self._last = self._flat.reshape(table.shape)
@@ -127,14 +128,14 @@ class ArrayTable(Table):
         if careful or not entries or unseen * SMALL > 20 * table.nbytes:
             self._whole_at = step
             if self._bytes != table.tobytes():
-                self._spreads = True
+                self._compares_all = True
                 self.lost_at = step - unseen + 1 if unseen > 1 and not careful else None
 
     def look(self, table: Any, step: int, visit: Any) -> bool:
         before = len(self.entries)
-        if not self._spreads:
+        if not self._compares_all:
             self._look_at_row(table, step, visit)
-        if self._spreads:
+        if self._compares_all:  # That look may have found a change outside the row.
             self._look_at_all(table, visit)
         return self._end_batch(step, before)
 
@@ -144,7 +145,7 @@ class ArrayTable(Table):
         return dict(super().notes(), first=first.astype("f8").tobytes(), **layout)
 
 
-class FrameTable(ArrayTable):
+class FrameLog(ArrayLog):
     """A pandas frame whose rows and columns are in the order of the states and actions."""
 
     def __init__(self, table: Any, step: int) -> None:
@@ -197,7 +198,7 @@ def _freezer(row: Any) -> Callable[[Any], Any] | None:
     return methodcaller("copy") if is_flat else copy.deepcopy
 
 
-class NestedTable(Table):
+class NestedLog(ChangeLog):
     """Dicts and lists. An entry is a place in `paths`, which lists the keys that lead to each."""
 
     def __init__(self, table: Any, step: int) -> None:
@@ -260,6 +261,7 @@ class NestedTable(Table):
         return dict(super().notes(), paths=list(map(plain, self._paths)), dtype=self._dtype)
 
 
-def table_for(value: Any, step: int) -> Table:
-    kind = ArrayTable if is_array(value) else FrameTable if is_frame(value) else NestedTable
-    return kind(value, step)
+def log_for(value: Any, step: int) -> ChangeLog:
+    if is_array(value):
+        return ArrayLog(value, step)
+    return FrameLog(value, step) if is_frame(value) else NestedLog(value, step)
