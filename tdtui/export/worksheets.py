@@ -14,7 +14,7 @@ from tdtui.export.pages import Block, Table, Title, page_text
 from tdtui.learning.records import Transition
 from tdtui.learning.settings import SETTINGS, summary
 from tdtui.quiz import stored
-from tdtui.quiz.parts import Parts
+from tdtui.quiz.parts import UpdateParts
 from tdtui.quiz.sheets import Sheet, Worksheets
 
 BLANK_ANSWERS = "answers-blank.csv"
@@ -30,7 +30,7 @@ def shown(value: float) -> str:
     return number(value).replace("-", "−")
 
 
-def entry_of(worksheets: Worksheets, parts: Parts) -> str:
+def entry_of(worksheets: Worksheets, parts: UpdateParts) -> str:
     world, (_, state, action) = worksheets.world, parts.update.entry
     if worksheets.settings.algorithm.control:
         return f"Q({world.states[state]}, {world.actions[action]})"

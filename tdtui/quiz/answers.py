@@ -13,7 +13,7 @@ from tdtui.check.backups import Backup
 from tdtui.check.mistakes import Mistake, wrong_rules
 
 Quantity = Literal["target", "delta", "new"]
-Wrongly = list[tuple[Mistake, Floats]]
+WrongAnswers = list[tuple[Mistake, Floats]]
 """What each mistake gives: a column for each update, and a row for each choice that it leaves open."""
 
 
@@ -33,7 +33,7 @@ def read_answer(text: str) -> Answer | None:
     return Answer(value, 0.5 * 10.0 ** -len(decimals[1]) if decimals else 0)
 
 
-def wrongly(backup: Backup, quantity: Quantity, only_usual: bool = False) -> Wrongly:
+def wrong_answers(backup: Backup, quantity: Quantity, only_usual: bool = False) -> WrongAnswers:
     found = []
     with np.errstate(all="ignore"):
         for mistake in wrong_rules(backup.algorithm, "by hand"):
@@ -47,7 +47,7 @@ def _gap(answer: Answer, values: Floats) -> float:
     return float(np.nan_to_num(np.abs(values - answer.value), nan=np.inf).min())
 
 
-def is_right(answer: Answer, right: float, wrongs: Wrongly, column: int, unit: float) -> bool:
+def is_right(answer: Answer, right: float, wrongs: WrongAnswers, column: int, unit: float) -> bool:
     """`unit` is of the last place asked for. What is cut off, or rounded more, must be nearer no mistake."""
     gap = abs(answer.value - right)
     if gap <= unit * 0.501:
@@ -57,7 +57,7 @@ def is_right(answer: Answer, right: float, wrongs: Wrongly, column: int, unit: f
 
 
 def mistakes_behind(
-    answer: Answer, right: float, wrongs: Wrongly, column: int, unit: float
+    answer: Answer, right: float, wrongs: WrongAnswers, column: int, unit: float
 ) -> Sequence[Mistake]:
     """Those that give just this number or, if none does, a number that rounds to it."""
     gaps = [

@@ -11,9 +11,9 @@ from tdtui.check.backups import Backup
 from tdtui.check.traces import Tracing, weighted_traces
 from tdtui.learning.learner import Learner, Move
 from tdtui.learning.loop import NO_ACTION
-from tdtui.learning.records import StepRecord, Transition
+from tdtui.learning.records import StepRecord, Transition, Update
 from tdtui.learning.settings import Settings
-from tdtui.quiz.parts import Parts, backup_of
+from tdtui.quiz.parts import UpdateParts, backup_of
 from tdtui.worlds.world import World
 
 
@@ -23,11 +23,11 @@ class Exercise(NamedTuple):
     moves: Sequence[Move]
 
 
-class Solved(NamedTuple):
+class SolvedExercise(NamedTuple):
     """Each of its updates is a question."""
 
     taken: list[Transition]
-    parts: list[Parts]
+    parts: list[UpdateParts]
     cuts: list[bool]
     """The steps after which exploring has cut the traces."""
 
@@ -40,12 +40,34 @@ def _asked(record: StepRecord) -> list[int]:
     return [*range(len(record.updates))]
 
 
+def _parts(
+    record: StepRecord, update: Update, taken: Transition, move: Move, old: float
+) -> UpdateParts:
+    """`taken` and `move` are of the step that the update is for, which may be an earlier one."""
+    action = next_action = 0
+    if record.settings.algorithm.control:
+        action = taken.action
+        next_action = NO_ACTION if move.next_action is None else move.next_action
+    here = record.before[taken.state]
+    return UpdateParts(
+        update=update,
+        old=old,
+        current=old if update.own else float(here[action]),
+        action=action,
+        next_action=next_action,
+        terminated=taken.terminated,
+        here=here,
+        there=record.before[record.world.end if taken.terminated else taken.next_state],
+        epsilon=record.epsilon,
+    )
+
+
 def solved(
     world: World, settings: Settings, exercise: Exercise, answers: Sequence[float | None] = ()
-) -> Solved:
+) -> SolvedExercise:
     """A student's `answers` take the place of the right ones, and the rule goes on from those."""
     learner = Learner(world, replace(settings, policy="random", max_steps=None))
-    table, result = learner.table, Solved([], [], [])
+    table, result = learner.table, SolvedExercise([], [], [])
     for state, row in exercise.initial.items():
         table[state] = row
     for move in exercise.moves:
@@ -54,29 +76,23 @@ def solved(
         result.taken.append(record.transition)
         result.cuts.append(record.traces_cut)
         theirs: dict[tuple[int, int], float] = {}
-        for update in map(record.updates.__getitem__, _asked(record)):
-            taken, ahead = (
-                result.taken[update.step - 1],
-                exercise.moves[update.step - 1].next_action,
-            )
-            entry, control = update.entry[1:], settings.algorithm.control
-            action = taken.action if control else 0
-            old = theirs.get(entry, update.old)
-            current = old if update.own else float(record.before[taken.state, action])
-            result.parts.append(Parts(
-                update, old, current, action, (NO_ACTION if ahead is None else ahead) if control else 0,
-                taken.terminated, record.before[taken.state],
-                record.before[world.end if taken.terminated else taken.next_state], record.epsilon,
-            ))  # fmt: skip
-            answer = answers[len(result.parts) - 1] if len(result.parts) <= len(answers) else None
-            right = old + update.alpha * (update.target.value - current) * update.trace
+        for place in _asked(record):
+            update, question = record.updates[place], len(result.parts)
+            entry = update.entry.state, update.entry.action
+            transition, own_move = result.taken[update.step - 1], exercise.moves[update.step - 1]
+            parts = _parts(record, update, transition, own_move, theirs.get(entry, update.old))
+            result.parts.append(parts)
             if answers:
-                table[entry] = theirs[entry] = right if answer is None else answer
+                answer = answers[question] if question < len(answers) else None
+                if answer is None:
+                    delta = update.target.value - parts.current
+                    answer = parts.old + update.alpha * delta * update.trace
+                table[entry] = theirs[entry] = answer
     return result
 
 
-def _traces(exercise: Solved, control: bool, tracing: Tracing) -> list[float]:
-    visits = [(taken.state, taken.action * control) for taken in exercise.taken]
+def _traces(exercise: SolvedExercise, control: bool, tracing: Tracing) -> list[float]:
+    visits = [(taken.state, taken.action if control else 0) for taken in exercise.taken]
     entries = np.array([visits.index(visit) for visit in visits])
     cleared = np.array([
         (cut and tracing.cut is not None) or (taken.over and tracing.cleared)
@@ -86,11 +102,12 @@ def _traces(exercise: Solved, control: bool, tracing: Tracing) -> list[float]:
         visit: weighted_traces(entries, entries == visits.index(visit), cleared, tracing)
         for visit in {*visits}
     }
-    return [by_entry[parts.update.entry[1:]][parts.update.step - 1] for parts in exercise.parts]
+    updates = (parts.update for parts in exercise.parts)
+    return [by_entry[each.entry.state, each.entry.action][each.step - 1] for each in updates]
 
 
-def backup_of_all(settings: Settings, exercises: Sequence[Solved]) -> Backup:
-    """With a column for each question of each."""
+def backup_of_all(settings: Settings, exercises: Sequence[SolvedExercise]) -> Backup:
+    """With a column for each question of each exercise."""
 
     def traces(tracing: Tracing) -> Floats:
         return np.concatenate(

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from tdtui.base.sheets import is_blank
 from tdtui.check.backups import worked
 from tdtui.check.mistakes import Mistake
-from tdtui.quiz.answers import is_right, mistakes_behind, read_answer, wrongly
+from tdtui.quiz.answers import is_right, mistakes_behind, read_answer, wrong_answers
 from tdtui.quiz.exercises import backup_of_all, solved
 from tdtui.quiz.sheets import Sheet, Worksheets
 
@@ -57,7 +57,7 @@ def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Paper
     answers = [*map(read_answer, typed)]
     values = [answer and answer.value for answer in answers]
     backup = backup_of_all(settings, [solved(worksheets.world, settings, sheet.exercise, values)])
-    expected, wrongs = worked(backup).new.tolist(), wrongly(backup, "new")
+    expected, wrongs = worked(backup).new.tolist(), wrong_answers(backup, "new")
     # With 0 for every value, many updates would follow through.
     is_a_guess = len({*values} - {None}) == 1
     marks = []

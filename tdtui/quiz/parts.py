@@ -9,13 +9,12 @@ from tdtui.base.arrays import Floats
 from tdtui.base.checks import InputError
 from tdtui.check.backups import Backup, Steps
 from tdtui.check.traces import Cut, Tracing
-from tdtui.learning.loop import NO_ACTION
 from tdtui.learning.records import Update
 from tdtui.learning.settings import Settings
 
 
-class Parts(NamedTuple):
-    """Of one update."""
+class UpdateParts(NamedTuple):
+    """What a person needs to work one update by hand."""
 
     update: Update
     old: float
@@ -26,6 +25,7 @@ class Parts(NamedTuple):
     terminated: bool
     here: Floats
     there: Floats
+    """Q(S,·) and Q(S′,·), as they stood before the step."""
     epsilon: float
 
     @property
@@ -49,12 +49,12 @@ def tracing_of(settings: Settings) -> Tracing:
 
 
 def backup_of(
-    settings: Settings, parts: Sequence[Parts], traces: Callable[[Tracing], Floats] | None = None
+    settings: Settings,
+    parts: Sequence[UpdateParts],
+    traces: Callable[[Tracing], Floats] | None = None,
 ) -> Backup:
-    """`traces` gives them as they would be if they were kept in another way."""
-    updates, old, current, action, next_action, terminated, here, there, epsilon = zip(
-        *parts, strict=True
-    )
+    """`traces` gives each update's trace as it would be if traces were kept in another way."""
+    updates = [each.update for each in parts]
     lengths = np.array([len(update.target.rewards) for update in updates])
     if not lengths.all():
         raise InputError(
@@ -64,14 +64,32 @@ def backup_of(
     for column, update in enumerate(updates):
         rewards[: lengths[column], column] = update.target.rewards
     own, right = np.array([update.trace for update in updates]), tracing_of(settings)
-    _, states, actions = np.array([update.entry for update in updates]).T
+    states = np.array([update.entry.state for update in updates])
     steps = Steps(
-        states, np.array(action), rewards[0], np.full(len(parts), NO_ACTION), np.array(next_action),
-        np.array(terminated), np.zeros(len(parts), bool), np.array(here), np.array(there),
-        lambda tracing: own if traces is None or tracing == right else traces(tracing),
-    )  # fmt: skip
+        state=states,
+        action=np.array([each.action for each in parts]),
+        reward=rewards[0],
+        next_state=np.full(len(parts), -1),  # No mistake that is made by hand asks for it.
+        next_action=np.array([each.next_action for each in parts]),
+        terminated=np.array([each.terminated for each in parts]),
+        truncated=np.zeros(len(parts), bool),
+        here=np.array([each.here for each in parts]),
+        there=np.array([each.there for each in parts]),
+        traces=lambda tracing: own if traces is None or tracing == right else traces(tracing),
+    )
     return Backup(
-        steps, settings.algorithm, np.array([update.alpha for update in updates]), settings.gamma,
-        np.array(epsilon), right, rewards[0], np.array([each.onward for each in parts]),
-        np.array(current), states, actions, np.array(old), tuple(rewards[1:]), lengths,
-    )  # fmt: skip
+        steps=steps,
+        algorithm=settings.algorithm,
+        alpha=np.array([update.alpha for update in updates]),
+        gamma=settings.gamma,
+        epsilon=np.array([each.epsilon for each in parts]),
+        tracing=right,
+        reward=rewards[0],
+        onward=np.array([each.onward for each in parts]),
+        current=np.array([each.current for each in parts]),
+        state=states,
+        action=np.array([update.entry.action for update in updates]),
+        old=np.array([each.old for each in parts]),
+        later_rewards=tuple(rewards[1:]),
+        length=lengths,
+    )

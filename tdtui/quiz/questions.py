@@ -14,8 +14,8 @@ from tdtui.check.mistakes import MISTAKES, Mistake
 from tdtui.learning.loop import NO_ACTION
 from tdtui.learning.records import StepRecord, Update
 from tdtui.learning.targets import Entry
-from tdtui.quiz.answers import is_right, mistakes_behind, read_answer, wrongly
-from tdtui.quiz.parts import Parts, backup_of, check_can_be_asked
+from tdtui.quiz.answers import is_right, mistakes_behind, read_answer, wrong_answers
+from tdtui.quiz.parts import UpdateParts, backup_of, check_can_be_asked
 from tdtui.timeline.run import Run
 from tdtui.timeline.timeline import Timeline
 
@@ -36,7 +36,7 @@ class Marked(NamedTuple):
 class StepQuestion:
     record: StepRecord
     kind: Kind
-    parts: Parts
+    parts: UpdateParts
     """As they are shown."""
     decimals: int
     """That the answer is asked for."""
@@ -104,7 +104,7 @@ class StepQuestion:
         if (answer := read_answer(text)) is None:
             raise InputError(f"{quoted(text)} is not a number; type one such as -1.25")
         right = getattr(self.working, self.kind).item()
-        against = right, wrongly(self.backup, self.kind), 0, 10.0**-self.decimals
+        against = right, wrong_answers(self.backup, self.kind), 0, 10.0**-self.decimals
         if is_right(answer, *against):
             return Marked(True)
         return Marked(False, next(iter(mistakes_behind(answer, *against)), None))
@@ -157,7 +157,7 @@ def _question(record: StepRecord, kind: Kind) -> StepQuestion | None:
         float(f"{update.alpha:.3g}"),
         round(update.trace, 3),
     )
-    parts = Parts(
+    parts = UpdateParts(
         update._replace(alpha=alpha, trace=trace), old, old, action, ahead[1], ahead[0] == record.world.end,
         here.round(places), there.round(places), float(f"{record.epsilon:.3g}"),
     )  # fmt: skip

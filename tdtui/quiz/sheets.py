@@ -14,11 +14,11 @@ from tdtui.check.backups import worked
 from tdtui.check.mistakes import MISTAKES, Mistake
 from tdtui.learning.schedules import Schedule
 from tdtui.learning.settings import Given, Settings, check_applies, check_fits, defaults
-from tdtui.quiz.answers import wrongly
-from tdtui.quiz.drawing import Drawer
-from tdtui.quiz.exercises import Exercise, Solved, backup_of_all, solved
+from tdtui.quiz.answers import wrong_answers
+from tdtui.quiz.exercises import Exercise, SolvedExercise, backup_of_all, solved
 from tdtui.quiz.parts import check_can_be_asked
 from tdtui.quiz.roster import spelling
+from tdtui.quiz.sampling import Sampler
 from tdtui.worlds.world import World
 
 HANDY = {"alpha": Schedule(0.5), "gamma": 0.9}
@@ -33,7 +33,7 @@ _APART = 3
 class Sheet(NamedTuple):
     name: str
     exercise: Exercise
-    key: Solved
+    key: SolvedExercise
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +66,9 @@ class _Judge:
         self._settings, self._apart = settings, _APART * 10.0**-decimals
         self.mistakes: list[Mistake] = []
 
-    def __call__(self, keys: Sequence[Solved]) -> Bools:
+    def __call__(self, keys: Sequence[SolvedExercise]) -> Bools:
         backup = backup_of_all(self._settings, keys)
-        right, wrongs = worked(backup).new, wrongly(backup, "new", only_usual=True)
+        right, wrongs = worked(backup).new, wrong_answers(backup, "new", only_usual=True)
         self.mistakes = [mistake for mistake, _ in wrongs]
         starts = np.cumsum([0, *(len(key.parts) for key in keys[:-1])])
         # A wrong value that is never updated again shows in the final table too. Traces and
@@ -87,7 +87,7 @@ class _Judge:
         return np.stack(columns, axis=1)
 
 
-def _demands(judge: _Judge, draw: Callable[[], Solved]) -> Bools:
+def _demands(judge: _Judge, draw: Callable[[], SolvedExercise]) -> Bools:
     """All that an exercise may be good for, but what would leave too few to choose from."""
     pilots = judge([draw() for _ in range(_PILOTS)])
     demands = np.zeros(pilots.shape[1], bool)
@@ -127,14 +127,14 @@ def make_sheets(
     world: World, settings: Settings, keeps_init: bool, names: Sequence[str]
 ) -> Worksheets:
     """A sheet depends on the seed and its own name, and on other names only if it would be the same as theirs."""
-    drawer = Drawer(world, settings, keeps_init)
+    sampler = Sampler(world, settings, keeps_init)
     # From a flat table, the values that a target reads are themselves only about α.
-    size = min(drawer.unit, settings.alpha.scale / 10) if keeps_init else drawer.unit
+    size = min(sampler.unit, settings.alpha.scale / 10) if keeps_init else sampler.unit
     decimals = max(math.ceil(-math.log10(settings.alpha.scale * size) - 1e-9) + 1, 2)
     judge = _Judge(settings, decimals)
 
     def draw(rng: Random, name: str = "") -> Sheet:
-        exercise = drawer.exercise(rng)
+        exercise = sampler.exercise(rng)
         return Sheet(name, exercise, solved(world, settings, exercise))
 
     pilot = Random(0)

@@ -1,8 +1,9 @@
-"""Drawing an exercise at random: a few steps that the world can make, and values to start from."""
+"""Making an exercise at random: a few steps that the world can make, and values to start from."""
 
 from collections.abc import Sequence
 from functools import cache
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +28,15 @@ def _any_of[T](rng: Random, choices: Sequence[T]) -> T:
     return choices[int(rng.random() * len(choices))]
 
 
-class Drawer:
+class _Way(NamedTuple):
+    """One way on from a state."""
+
+    action: int
+    outcome: int
+    next_state: int
+
+
+class Sampler:
     """Unless `keeps_init`, each exercise has values of its own."""
 
     def __init__(self, world: World, settings: Settings, keeps_init: bool) -> None:
@@ -36,7 +45,8 @@ class Drawer:
         self._counts_visits = settings.algorithm.traced or settings.applies("visits")
         self._cuts_traces = settings.algorithm.traced and settings.algorithm.off_policy
         self._steps = STEPS_WITH_TRACES if settings.algorithm.traced else STEPS
-        self._steps += _MORE_FOR_VARIETY * keeps_init
+        if keeps_init:
+            self._steps += _MORE_FOR_VARIETY
         usable = world.possible & (world.active & world.reachable)[:, None, None]
         ends = world.onward == world.end
         paying = ends & (world.outcomes.reward != 0)
@@ -53,43 +63,46 @@ class Drawer:
         self.unit = 0.1 if rewards.min() >= 0 and rewards.max() <= 1 else 1.0
         self._sign = -1 if np.median(rewards) < 0 else 1
 
-    def _list_ways(self, state: int, left: int) -> list[tuple[int, int, int]]:
-        """The action, the outcome and the next state of each."""
+    def _list_ways(self, state: int, left: int) -> list[_Way]:
         ways = np.argwhere(self._ways[left][state]).tolist()
-        return [
-            (action, outcome, int(self._world.onward[state, action, outcome]))
-            for action, outcome in ways
-        ]
+        onward = self._world.onward[state]
+        return [_Way(action, outcome, int(onward[action, outcome])) for action, outcome in ways]
+
+    def _next_state(self, move: Move) -> int:
+        return int(self._world.onward[move.state, move.action, move.outcome])
 
     def _episode(self, rng: Random, length: int) -> list[Move]:
-        state, places = _any_of(rng, self._starts[length - 1]), list[tuple[int, int, int]]()
+        """Half the time it goes back to where it has been, if it can."""
+        state = _any_of(rng, self._starts[length - 1])
+        path: list[tuple[int, _Way]] = []
         for left in reversed(range(length)):
-            ways, seen = self._ways_from(state, left), {place[0] for place in places}
-            again = [way for way in ways if way[2] in seen]
+            ways, seen = self._ways_from(state, left), {start for start, _ in path}
+            again = [way for way in ways if way.next_state in seen]
             if self._counts_visits or self._keeps_init:
-                again = [way for way in ways if (state, *way[:2]) in places] or again
-            action, outcome, onward = _any_of(rng, again if again and rng.random() < 0.5 else ways)
-            places.append((state, action, outcome))
-            state = onward
-        ahead = [action for _, action, _ in places[1:]]
-        ahead.append(_any_of(rng, np.flatnonzero(self._world.allowed[state]).tolist()))
-        last = len(places) - 1
-        return [
-            Move(action, outcome, start, ahead[at], at == last and not self._can_end)
-            for at, (start, action, outcome) in enumerate(places)
+                again = [way for way in ways if (state, way) in path] or again
+            way = _any_of(rng, again if again and rng.random() < 0.5 else ways)
+            path.append((state, way))
+            state = way.next_state
+        next_actions = [way.action for _, way in path[1:]]
+        next_actions.append(_any_of(rng, np.flatnonzero(self._world.allowed[state]).tolist()))
+        moves = [
+            Move(way.action, way.outcome, start, next_action)
+            for (start, way), next_action in zip(path, next_actions, strict=True)
         ]
+        if not self._can_end:
+            moves[-1] = moves[-1]._replace(cut_off=True)
+        return moves
 
     def _row(self, rng: Random, state: int, taken: int | None) -> list[float]:
         entries = self._entries[state]
         if self._keeps_init:
-            values = np.broadcast_to(initial_values(self._settings.init), self._entries.shape)[
-                state
-            ]
+            table = np.broadcast_to(initial_values(self._settings.init), self._entries.shape)
+            values = table[state]
         elif len(entries) == 1:
             # With one figure, a short chain would not have enough different sheets.
             values = np.round([_any_of(rng, range(5, 96)) * self._sign * self.unit / 10], 2)
         else:
-            # As far as they go round, no two actions tie.
+            # The digits are shuffled, so that up to nine actions never tie.
             digits = sorted(range(1, 10), key=lambda _: rng.random())
             values = np.round(
                 [digits[a % 9] * self._sign * self.unit for a in range(len(entries))], 1
@@ -106,18 +119,15 @@ class Drawer:
         # So few values would leave too few different sheets.
         if not algorithm.control and len({move.state for move in moves}) < _FEWEST_STATES:
             return False
+        visits = [(move.state, move.action if algorithm.control else 0) for move in moves]
         if self._keeps_init:
             # From a flat table, only an entry that was updated before has anything to give.
-            visits = [(move.state, move.action * algorithm.control) for move in moves]
-            onward = (self._world.onward[move.state, move.action, move.outcome] for move in moves)
             return any(
-                state != self._world.end and visit in visits[:at]
-                for at, (state, visit) in enumerate(zip(onward, visits[1:], strict=False))
+                self._next_state(move) != self._world.end and visits[at + 1] in visits[:at]
+                for at, move in enumerate(moves[:-1])
             )
         if self._counts_visits:
-            return len({(move.state, move.action * algorithm.control) for move in moves}) < len(
-                moves
-            )
+            return len(set(visits)) < len(moves)
         return len({move.state for move in moves}) < len(moves)
 
     def _moves(self, rng: Random) -> list[Move]:
@@ -131,16 +141,7 @@ class Drawer:
         for _ in range(_TRIES):
             if self._comes_back(moves := self._moves(rng)):
                 break
-        visited, taken = set(), {move.state: move.action for move in moves}
-        for move in moves:
-            visited |= {
-                move.state or 0,
-                int(self._world.onward[move.state, move.action, move.outcome]),
-            }
-        return Exercise(
-            {
-                state: self._row(rng, state, taken.get(state))
-                for state in sorted(visited - {self._world.end})
-            },
-            moves,
-        )
+        taken = {move.state: move.action for move in moves if move.state is not None}
+        visited = {*taken, *map(self._next_state, moves)} - {self._world.end}
+        initial = {state: self._row(rng, state, taken.get(state)) for state in sorted(visited)}
+        return Exercise(initial, moves)
