@@ -48,7 +48,10 @@ def _gap(answer: Answer, values: Floats) -> float:
 
 
 def is_right(answer: Answer, right: float, wrongs: WrongAnswers, column: int, unit: float) -> bool:
-    """`unit` is of the last place asked for. What is cut off, or rounded more, must be nearer no mistake."""
+    """`unit` is the last decimal place that was asked for, such as 0.01.
+
+    An answer that is cut off there, or rounded to fewer places, counts unless a mistake is nearer.
+    """
     gap = abs(answer.value - right)
     if gap <= unit * 0.501:
         return True
@@ -60,10 +63,10 @@ def mistakes_behind(
     answer: Answer, right: float, wrongs: WrongAnswers, column: int, unit: float
 ) -> Sequence[Mistake]:
     """Those that give just this number or, if none does, a number that rounds to it."""
-    gaps = [
-        (mistake, _gap(answer, differing))
-        for mistake, values in wrongs
-        if len(differing := values[np.abs(values[:, column] - right) > unit / 2, column])
-    ]
+    gaps = []
+    for mistake, values in wrongs:
+        choices = values[:, column]
+        if len(differing := choices[np.abs(choices - right) > unit / 2]):
+            gaps.append((mistake, _gap(answer, differing)))
     near = [mistake for mistake, gap in gaps if gap <= unit * 1.001]
     return near or [mistake for mistake, gap in gaps if gap <= answer.rounding * 1.001]

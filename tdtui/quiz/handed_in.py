@@ -21,9 +21,8 @@ def _questions(header: Header) -> dict[int, int]:
     """The column of each, by its number."""
     columns: dict[int, int] = {}
     for at, heading in enumerate(header.names):
-        if (match := _QUESTION.fullmatch(heading.strip())) and columns.setdefault(
-            int(match[1]), at
-        ) != at:
+        match = _QUESTION.fullmatch(heading.strip())
+        if match and columns.setdefault(int(match[1]), at) != at:
             raise InputError(f"line {header.line}: two columns are for question {match[1]}")
     return columns
 
@@ -59,10 +58,8 @@ def read_answers(path: Path, sheets: Sequence[Sheet]) -> dict[str, list[str]]:
     answers, lines = dict[str, list[str]](), dict[str, int]()
     with located(str(path)):
         header = _header(text, max(len(sheet.key.parts) for sheet in sheets))
-        columns, name_of = (
-            _questions(header),
-            name_reader(header) or (lambda cells: name_in(cells[:1])),
-        )
+        columns = _questions(header)
+        name_of = name_reader(header) or (lambda cells: name_in(cells[:1]))
         for line, cells in rows_of(text, header.delimiter, header.line):
             with located(f"line {line}"):
                 if "".join(cells[len(header.names) :]).strip():

@@ -55,7 +55,7 @@ class Marking(NamedTuple):
 def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Paper:
     settings, unit = worksheets.settings, 10.0**-worksheets.decimals
     answers = [*map(read_answer, typed)]
-    values = [answer and answer.value for answer in answers]
+    values = [None if answer is None else answer.value for answer in answers]
     backup = backup_of_all(settings, [solved(worksheets.world, settings, sheet.exercise, values)])
     expected, wrongs = worked(backup).new.tolist(), wrong_answers(backup, "new")
     # With 0 for every value, many updates would follow through.
@@ -70,6 +70,7 @@ def _marked(worksheets: Worksheets, sheet: Sheet, typed: Sequence[str]) -> Paper
         elif is_right(answer, key, wrongs, at, unit):
             result = "right"
         elif is_right(answer, expected[at], wrongs, at, unit) and not is_a_guess:
+            # With no wrong answer before it, it differs from the key only by their rounding.
             result = "follow-through" if suspects else "right"
         else:
             suspects[at] = mistakes_behind(answer, expected[at], wrongs, at, unit)

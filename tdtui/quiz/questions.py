@@ -23,8 +23,12 @@ Kind = Literal["target", "delta", "new", "entries"]
 KINDS: tuple[Kind, ...] = ("target", "delta", "new", "entries")
 LETTERS = "abcdefgh"
 LOOK_AHEAD = 200_000
-_COMPARED, _STRETCH, _MOST_RECORDED = 40, 128, 5000
+_STRETCH, _MOST_RECORDED = 128, 5000
+"""Steps: how many are skipped at once if nothing changes, and how many are looked at one by one."""
+_COMPARED = 40
+"""Steps after the first that makes a question, among which a better one is looked for."""
 _MOST_REWARDS, _MOST_ENTRIES = 5, 5
+"""In a return, and in one step's changes, for a question that can be worked by hand."""
 
 
 class Marked(NamedTuple):
@@ -39,7 +43,7 @@ class StepQuestion:
     parts: UpdateParts
     """As they are shown."""
     decimals: int
-    """That the answer is asked for."""
+    """How many decimal places the answer is asked to."""
     is_rounded: bool
 
     @cached_property
@@ -94,9 +98,11 @@ class StepQuestion:
         own, taken = self.parts.update.entry, self.record.transition
         if given == [own]:
             return Marked(False, MISTAKES["no-traces"])
-        moved_on = taken is not None and taken.next_state != own.state and own not in given
-        at_next = moved_on and taken is not None and any(e.state == taken.next_state for e in given)
-        return Marked(False, MISTAKES["next-state-updated"] if at_next else None)
+        assert taken is not None
+        moved_on = taken.next_state != own.state and own not in given
+        if moved_on and any(entry.state == taken.next_state for entry in given):
+            return Marked(False, MISTAKES["next-state-updated"])
+        return Marked(False)
 
     def mark(self, text: str) -> Marked:
         if self.kind == "entries":
@@ -104,10 +110,11 @@ class StepQuestion:
         if (answer := read_answer(text)) is None:
             raise InputError(f"{quoted(text)} is not a number; type one such as -1.25")
         right = getattr(self.working, self.kind).item()
-        against = right, wrong_answers(self.backup, self.kind), 0, 10.0**-self.decimals
-        if is_right(answer, *against):
+        wrongs, unit = wrong_answers(self.backup, self.kind), 10.0**-self.decimals
+        if is_right(answer, right, wrongs, 0, unit):
             return Marked(True)
-        return Marked(False, next(iter(mistakes_behind(answer, *against)), None))
+        mistakes = mistakes_behind(answer, right, wrongs, 0, unit)
+        return Marked(False, mistakes[0] if mistakes else None)
 
 
 def _next_entry(record: StepRecord, update: Update) -> tuple[int, int] | None:
@@ -122,7 +129,7 @@ def _next_entry(record: StepRecord, update: Update) -> tuple[int, int] | None:
 
 
 def _shown_update(record: StepRecord) -> Update | None:
-    """Of those that wait, one with a short return."""
+    """For a method that waits, one whose return is short enough to add up by hand."""
     if not record.settings.algorithm.waits:
         return record.shown_update
     changes = record.updates.changes
@@ -138,8 +145,8 @@ def _question(record: StepRecord, kind: Kind) -> StepQuestion | None:
         or (ahead := _next_entry(record, update)) is None
     ):
         return None
-    _, state, action = update.entry
-    here, there = record.before[state], record.before[ahead[0]]
+    next_state, next_action = ahead
+    here, there = record.before[update.entry.state], record.before[next_state]
     numbers = np.array([update.old, update.target.value, *there[np.isfinite(there)]])
     size = np.abs(numbers).max()
     decimals = 3 if size < 1 else 2 if size < 100 else 1
@@ -151,16 +158,21 @@ def _question(record: StepRecord, kind: Kind) -> StepQuestion | None:
         kind = "new"
     given = np.array([update.old, *there, *(term.value for term in update.target.onward)])
     # One more place is less bother than numbers that differ from those on the screen.
-    places = decimals + np.allclose(given, given.round(decimals + 1), rtol=1e-12)
-    old, alpha, trace = (
-        round(update.old, places),
-        float(f"{update.alpha:.3g}"),
-        round(update.trace, 3),
-    )
+    is_short = np.allclose(given, given.round(decimals + 1), rtol=1e-12)
+    places = decimals + 1 if is_short else decimals
+    old = round(update.old, places)
+    alpha, trace = float(f"{update.alpha:.3g}"), round(update.trace, 3)
     parts = UpdateParts(
-        update._replace(alpha=alpha, trace=trace), old, old, action, ahead[1], ahead[0] == record.world.end,
-        here.round(places), there.round(places), float(f"{record.epsilon:.3g}"),
-    )  # fmt: skip
+        update=update._replace(alpha=alpha, trace=trace),
+        old=old,
+        current=old,
+        action=update.entry.action,
+        next_action=next_action,
+        terminated=next_state == record.world.end,
+        here=here.round(places),
+        there=there.round(places),
+        epsilon=float(f"{record.epsilon:.3g}"),
+    )
     shown = alpha, trace, old, *parts.there, round(parts.onward, decimals + 1)
     exact = update.alpha, update.trace, update.old, *there, parts.onward
     is_rounded = not np.allclose(shown, exact, rtol=1e-12)
@@ -173,8 +185,9 @@ def _worth(question: StepQuestion, kind: Kind) -> int:
     has_choice = len(parts.there) == 1 or bool(parts.there.max() > parts.there.min())
     gamma, unit = question.record.settings.gamma, 10.0**-question.decimals
     shows_gamma = abs(parts.update.alpha * (1 - gamma) * parts.onward) > 3 * unit
-    virtues = parts.onward, shows_gamma, parts.old, has_choice, not question.is_rounded
-    return len(virtues) * (question.kind == kind) + sum(map(bool, virtues))
+    virtues = parts.onward != 0, shows_gamma, parts.old != 0, has_choice, not question.is_rounded
+    # Being of the kind that is due counts as much as all the rest.
+    return sum(virtues) + (len(virtues) if question.kind == kind else 0)
 
 
 def _may_have_one(run: Run, before: Floats, episodes: int) -> bool:

@@ -20,7 +20,7 @@ _OTHER = re.compile(r"(student|user)?(id|number)|e?mail(address)?|username|login
 
 
 def spelling(name: str) -> str:
-    """One for a name in any case, and with any spaces."""
+    """The form in which names are compared, whatever their case and spaces."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
 
 
@@ -40,7 +40,7 @@ def headers_in(text: str) -> Iterator[Header]:
 
 
 def name_reader(header: Header) -> Callable[[list[str]], str] | None:
-    """If the header has a column for names, or two."""
+    """What reads a row's name; None unless the header has a column for names, or two."""
     plain = [re.sub(r"[\W_]", "", heading.lower()) for heading in header.names]
     for patterns in ((_FIRST, _LAST), (_WHOLE, _LAST), (_WHOLE,), (_OTHER,)):
         columns = [

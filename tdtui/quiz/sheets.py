@@ -22,10 +22,13 @@ from tdtui.quiz.sampling import Sampler
 from tdtui.worlds.world import World
 
 HANDY = {"alpha": Schedule(0.5), "gamma": 0.9}
-"""Unless they are given. They are easy to multiply by, and a missing γ of 1 would never show."""
-_PILOTS, _MORE_PILOTS, _MOST_DRAWS = 32, 96, 2000
+"""A sheet's defaults. They are easy to multiply by, and a missing γ of 1 would never show."""
+_PILOTS, _MORE_PILOTS = 32, 96
+"""Trial exercises, which show what can be demanded of a sheet with these settings."""
 _PLENTY, _FEWEST = 0.25, 0.05
-"""Shares of the exercises that are drawn."""
+"""The share of trials that must be left after an optional demand, and after any other."""
+_MOST_DRAWS = 2000
+"""In a row that give no sheet."""
 _APART = 3
 """Units of the last decimal asked for, by which a wrong answer must miss."""
 
@@ -41,7 +44,7 @@ class Worksheets:
     world: World
     settings: Settings
     decimals: int
-    """That the answers are asked for."""
+    """How many decimal places the answers are asked to."""
     sheets: Sequence[Sheet]
     untold: Sequence[Mistake] = ()
     """The usual mistakes that these settings make harmless, or nearly always hide."""
@@ -60,7 +63,8 @@ def settings_for_sheets(world: World, given: Given) -> Settings:
 
 
 class _Judge:
-    """Tells what each exercise is good for: whether it shows each usual mistake, and moves every entry."""
+    """Gives a row for each exercise: whether it shows each of `mistakes`, and then whether every
+    update moves its entry."""
 
     def __init__(self, settings: Settings, decimals: int) -> None:
         self._settings, self._apart = settings, _APART * 10.0**-decimals
@@ -75,9 +79,8 @@ class _Judge:
         # returns spread a mistake over so many entries that it shows there anyway.
         stays = np.full(len(right), backup.algorithm.traced or bool(backup.algorithm.waits))
         for start, key in zip(starts.tolist(), keys, strict=True):
-            stays[
-                [*{each.update.entry: at for at, each in enumerate(key.parts, start)}.values()]
-            ] = True
+            last_update = {each.update.entry: at for at, each in enumerate(key.parts, start)}
+            stays[[*last_update.values()]] = True
         shows = [(np.abs(values - right) > self._apart).all(axis=0) & stays for _, values in wrongs]
         moves = np.abs(right - backup.old) > self._apart
         columns = [
@@ -88,7 +91,7 @@ class _Judge:
 
 
 def _demands(judge: _Judge, draw: Callable[[], SolvedExercise]) -> Bools:
-    """All that an exercise may be good for, but what would leave too few to choose from."""
+    """Which of the judge's columns a sheet must meet: all but those that too few exercises do."""
     pilots = judge([draw() for _ in range(_PILOTS)])
     demands = np.zeros(pilots.shape[1], bool)
     # Where exploring cuts the traces, few exercises can also show what a second visit does to one.
@@ -163,7 +166,7 @@ def make_sheets(
             raise InputError(
                 f"these settings give only {len(sheets):,} different sheets that show the usual mistakes; {way}"
             )
-    untold = [mistake for mistake, told in zip(judge.mistakes, demands, strict=False) if not told]
+    untold = [mistake for at, mistake in enumerate(judge.mistakes) if not demands[at]]
     return Worksheets(
         world, settings, decimals, [sheets[name] for name in names], untold, len(redrawn)
     )

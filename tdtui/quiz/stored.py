@@ -27,9 +27,13 @@ def as_stored(worksheets: Worksheets) -> dict[str, Any]:
         key: value for key, value in worksheets.settings.given().items() if key not in _NOT_USED
     }
     sheets = [
-        {"name": name, "initial": [[state, [*row]] for state, row in initial.items()], "moves": [[*m] for m in moves]}
-        for name, (initial, moves), _ in worksheets.sheets
-    ]  # fmt: skip
+        {
+            "name": sheet.name,
+            "initial": [[state, [*row]] for state, row in sheet.exercise.initial.items()],
+            "moves": [[*move] for move in sheet.exercise.moves],
+        }
+        for sheet in worksheets.sheets
+    ]
     return {
         "format": FORMAT, "world": worksheets.world.spec, "settings": settings,
         "decimals": worksheets.decimals, "sheets": sheets,
@@ -37,7 +41,7 @@ def as_stored(worksheets: Worksheets) -> dict[str, Any]:
 
 
 def _move(world: World, fields: list[Any]) -> Move:
-    """Compiled code checks no index."""
+    """Every index is checked here, since compiled code checks none."""
     move = Move(*fields)
     state, action, outcome = (
         whole(i, "an index", 0, 10**9) for i in (move.state, move.action, move.outcome)
