@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tdtui.base.spreadsheets import safe_csv
 from tdtui.export.documents import Document
-from tdtui.export.pages import Block, Table, Title, page_text
-from tdtui.export.worksheets import entry_of, shown
+from tdtui.export.pages import Block, PageTable, Title, page_text
+from tdtui.export.worksheets import EXCEL_MARK, entry_of, shown
 from tdtui.quiz.marking import Marking
 
 SUFFIXES = ".csv", ".md", ".tex"
@@ -48,7 +48,7 @@ def _csv(marking: Marking) -> str:
         mistakes = " ".join(mistake.name for mistake in each.mistakes)
         rows.append([each.sheet.name, each.total, len(each.marks), mistakes, *results])
     rows += [[name, "", "", "no answers"] for name in marking.absent]
-    return "\ufeff" + safe_csv(row + [""] * (len(rows[0]) - len(row)) for row in rows)
+    return EXCEL_MARK + safe_csv(row + [""] * (len(rows[0]) - len(row)) for row in rows)
 
 
 def _feedback(marking: Marking) -> Iterator[Block]:
@@ -66,7 +66,7 @@ def _feedback(marking: Marking) -> Iterator[Block]:
             ]
             for n, (parts, mark) in enumerate(zip(each.sheet.key.parts, each.marks, strict=True), 1)
         ]
-        yield Table(["question", "entry", "yours", "key", "from your answers", "result"], rows)
+        yield PageTable(["question", "entry", "yours", "key", "from your answers", "result"], rows)
         for mistake in each.mistakes:
             where = ", ".join(
                 str(n) for n, mark in enumerate(each.marks, 1) if mark.mistake is mistake

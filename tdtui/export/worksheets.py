@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tdtui.base.spreadsheets import plain_csv, safe_csv
 from tdtui.explain.conventions import COUNTING
 from tdtui.explain.solution import number
 from tdtui.export.documents import Document, to_json
-from tdtui.export.pages import Block, Table, Title, page_text
+from tdtui.export.pages import Block, PageTable, Title, page_text
 from tdtui.learning.records import Transition
 from tdtui.learning.settings import SETTINGS, summary
 from tdtui.quiz import stored
@@ -18,6 +19,8 @@ from tdtui.quiz.parts import UpdateParts
 from tdtui.quiz.sheets import Sheet, Worksheets
 
 BLANK_ANSWERS = "answers-blank.csv"
+EXCEL_MARK = "\ufeff"
+"""A byte order mark. Without it, Excel misreads every accent in a CSV file."""
 _PLAIN_NAME = re.compile(r"\w+(-\w+)*")
 
 
@@ -37,34 +40,48 @@ def entry_of(worksheets: Worksheets, parts: UpdateParts) -> str:
     return f"V({world.states[state]})"
 
 
-def _steps(worksheets: Worksheets, sheet: Sheet) -> Iterator[tuple[Transition, list[str], str]]:
-    """Each with the names of S, of A if it matters, and of S′; and then with A′, if it must be told."""
-    world, control = worksheets.world, worksheets.settings.algorithm.control
+class _NamedStep(NamedTuple):
+    taken: Transition
+    start: list[str]
+    """S and, in control, A."""
+    next_state: str
+    next_action: str
+    """Only where the episode is cut off, since no later step then shows it."""
+
+
+def _start_heads(worksheets: Worksheets) -> list[str]:
+    return ["state", "action"] if worksheets.settings.algorithm.control else ["state"]
+
+
+def _steps(worksheets: Worksheets, sheet: Sheet) -> list[_NamedStep]:
+    world, steps = worksheets.world, []
     for taken, move in zip(sheet.key.taken, sheet.exercise.moves, strict=True):
-        onward = "end" if taken.terminated else world.states[taken.next_state]
-        names = [
-            world.states[taken.state],
-            *([world.actions[taken.action]] if control else []),
-            onward,
-        ]
-        yield taken, names, world.actions[move.next_action or 0] if control and move.cut_off else ""
+        start, next_action = [world.states[taken.state]], ""
+        if worksheets.settings.algorithm.control:
+            start.append(world.actions[taken.action])
+            if move.cut_off:
+                next_action = world.actions[move.next_action or 0]
+        next_state = "end" if taken.terminated else world.states[taken.next_state]
+        steps.append(_NamedStep(taken, start, next_state, next_action))
+    return steps
 
 
 def episodes_of(worksheets: Worksheets, sheet: Sheet) -> str:
-    """As `explain` reads them. Rows can put quotes round any name."""
-    steps, text = [*_steps(worksheets, sheet)], ""
-    if not all(_PLAIN_NAME.fullmatch(name) for _, names, _ in steps for name in names):
-        heads = [
-            "state",
-            *(["action"] if worksheets.settings.algorithm.control else []),
-            "next_state",
-        ]
-        rows = ((*names, taken.reward, ahead, taken.terminated) for taken, names, ahead in steps)
-        return plain_csv([(*heads, "reward", "next_action", "terminated"), *rows])
-    for taken, (*names, onward), ahead in steps:
-        unfinished = [onward, ahead] if taken.over and not taken.terminated else []
-        text += ",".join(filter(None, (*names, repr(taken.reward).removesuffix(".0"), *unfinished)))
-        text += "\n" if taken.over else ","
+    """As `explain` reads them: a line for each episode, or rows if some name needs quotes."""
+    steps, text = _steps(worksheets, sheet), ""
+    names = (name for step in steps for name in (*step.start, step.next_state))
+    if not all(map(_PLAIN_NAME.fullmatch, names)):
+        heads = *_start_heads(worksheets), "next_state", "reward", "next_action", "terminated"
+        rows = (
+            (*start, next_state, taken.reward, next_action, taken.terminated)
+            for taken, start, next_state, next_action in steps
+        )
+        return plain_csv([heads, *rows])
+    for taken, start, next_state, next_action in steps:
+        items = [*start, repr(taken.reward).removesuffix(".0")]
+        if taken.over and not taken.terminated:
+            items += [next_state, next_action]
+        text += ",".join(filter(None, items)) + ("\n" if taken.over else ",")
     return text.rstrip("\n")
 
 
@@ -97,7 +114,8 @@ def options_of(worksheets: Worksheets, sheet: Sheet) -> list[str]:
 
 def _final(worksheets: Worksheets, sheet: Sheet) -> Document:
     world, final = worksheets.world, Document()
-    learned = {parts.update.entry[1:]: parts.update.new for parts in sheet.key.parts}
+    updates = (parts.update for parts in sheet.key.parts)
+    learned = {(update.entry.state, update.entry.action): update.new for update in updates}
     for (state, action), value in (_entries(sheet) | learned).items():
         if worksheets.settings.algorithm.control:
             final.setdefault(world.states[state], {})[world.actions[action]] = value
@@ -125,12 +143,10 @@ def sheets_document(worksheets: Worksheets, files: list[str] | None) -> Document
         }
         for at, sheet in enumerate(worksheets.sheets)
     ]
-    about = {
+    return {
         "world": worksheets.world.name,
         "seed": worksheets.settings.seed,
         "decimals": worksheets.decimals,
-    }
-    return about | {
         "hidden_mistakes": [mistake.name for mistake in worksheets.untold],
         "sheets": sheets,
     }
@@ -138,52 +154,50 @@ def sheets_document(worksheets: Worksheets, files: list[str] | None) -> Document
 
 def _conventions(worksheets: Worksheets, sheet: Sheet) -> str:
     settings, algorithm = worksheets.settings, worksheets.settings.algorithm
-    notes = (
-        ["The state end is terminal, and is worth 0."]
-        if any(t.terminated for t in sheet.key.taken)
-        else []
-    )
+    notes = []
+    if any(taken.terminated for taken in sheet.key.taken):
+        notes.append("The state end is terminal, and is worth 0.")
     if sheet.exercise.moves[-1].cut_off:
-        ahead = [*_steps(worksheets, sheet)][-1][2]
-        notes.append(f"The episode is unfinished{ahead and f', and its next action is {ahead}'}.")
+        next_action = _steps(worksheets, sheet)[-1].next_action
+        ahead = f", and its next action is {next_action}" if next_action else ""
+        notes.append(f"The episode is unfinished{ahead}.")
     notes += [algorithm.timing(settings.trace == "replacing"), *algorithm.conventions]
     if settings.alpha.power:
         notes.append(COUNTING)
     return " ".join(notes)
 
 
+def _initial_table(worksheets: Worksheets, sheet: Sheet) -> PageTable:
+    """It leaves out an action that none of its states allows."""
+    world, entries = worksheets.world, _entries(sheet)
+    actions = sorted({action for _, action in entries})
+    control = worksheets.settings.algorithm.control
+    heads = [world.actions[action] for action in actions] if control else ["V"]
+    rows = []
+    for state in sheet.exercise.initial:
+        cells = (shown(entries[state, a]) if (state, a) in entries else "" for a in actions)
+        rows.append([world.states[state], *cells])
+    return PageTable(["state", *heads], rows)
+
+
 def _sheet(worksheets: Worksheets, sheet: Sheet) -> Iterator[Block]:
-    world, settings, algorithm = (
-        worksheets.world,
-        worksheets.settings,
-        worksheets.settings.algorithm,
-    )
+    settings, algorithm = worksheets.settings, worksheets.settings.algorithm
     yield Title(f"{algorithm.title} worksheet: {sheet.name}")
     used = summary(settings, _unused(worksheets)).replace("  ", ", ")
     yield f"Apply {algorithm.title} to the steps below, with {used}. {_conventions(worksheets, sheet)}"
-    yield Title(f"{algorithm.table_names[0]} at the start", False)
-    rows = sheet.exercise.initial.items()
-    columns = [
-        a for a in range(len(next(iter(rows))[1])) if any(row[a] > -np.inf for _, row in rows)
-    ]
-    yield Table(
-        ["state", *(world.actions[a] if algorithm.control else "V" for a in columns)],
+    yield Title(f"{algorithm.table_names[0]} at the start", starts_page=False)
+    yield _initial_table(worksheets, sheet)
+    yield Title("Steps", starts_page=False)
+    yield PageTable(
+        ["step", *_start_heads(worksheets), "reward", "next state"],
         [
-            [world.states[s], *(shown(row[a]) if row[a] > -np.inf else "" for a in columns)]
-            for s, row in rows
+            [str(n), *step.start, shown(step.taken.reward), step.next_state]
+            for n, step in enumerate(_steps(worksheets, sheet), 1)
         ],
     )
-    yield Title("Steps", False)
-    yield Table(
-        ["step", "state", *(["action"] if algorithm.control else []), "reward", "next state"],
-        [
-            [str(step), *names[:-1], shown(taken.reward), names[-1]]
-            for step, (taken, names, _) in enumerate(_steps(worksheets, sheet), 1)
-        ],
-    )
-    yield Title("Your answers", False)
+    yield Title("Your answers", starts_page=False)
     yield f"Give each entry's new value to {worksheets.decimals} decimal places, and carry on from your own answers."
-    yield Table(
+    yield PageTable(
         ["question", "update for step", "entry", "new value"],
         [
             [str(n), str(p.update.step), entry_of(worksheets, p), ""]
@@ -197,31 +211,19 @@ def _key(worksheets: Worksheets) -> Iterator[Block]:
     settings = worksheets.settings
     yield Title(f"Key: {settings.algorithm.title} on {worksheets.world.name}, seed {settings.seed}")
     traced = settings.algorithm.traced
+    heads = ["question", "entry", "old", "target", "δ", "new value"]
+    if traced:
+        heads.insert(-1, "trace")
     for sheet in worksheets.sheets:
-        yield Title(f"For {sheet.name}", False)
+        yield Title(f"For {sheet.name}", starts_page=False)
         rows = []
         for n, parts in enumerate(sheet.key.parts, 1):
             update = parts.update
-            numbers = (
-                update.old,
-                update.target.value,
-                update.delta,
-                *([update.trace] if traced else []),
-                update.new,
-            )
+            numbers = [update.old, update.target.value, update.delta, update.new]
+            if traced:
+                numbers.insert(-1, update.trace)
             rows.append([str(n), entry_of(worksheets, parts), *map(shown, numbers)])
-        yield Table(
-            [
-                "question",
-                "entry",
-                "old",
-                "target",
-                "δ",
-                *(["trace"] if traced else []),
-                "new value",
-            ],
-            rows,
-        )
+        yield PageTable(heads, rows)
 
 
 def file_names(students: Sequence[str], suffix: str) -> list[str]:
@@ -240,21 +242,20 @@ def page_names(students: Sequence[str]) -> set[str]:
     return {stem + suffix for stem in stems for suffix in (".md", ".tex")}
 
 
-def files_of(worksheets: Worksheets, suffix: str) -> dict[str, str]:
-    pages = [[*_sheet(worksheets, sheet)] for sheet in worksheets.sheets]
+def _blank_answers(worksheets: Worksheets) -> str:
     questions = max(len(sheet.key.parts) for sheet in worksheets.sheets)
     heads = ["name", *(f"q{n}" for n in range(1, questions + 1))]
-    return {
-        **{
-            name: page_text(page, suffix)
-            for name, page in zip(
-                file_names([sheet.name for sheet in worksheets.sheets], suffix), pages, strict=True
-            )
-        },
+    blanks = [""] * questions
+    return EXCEL_MARK + safe_csv([heads, *([sheet.name, *blanks] for sheet in worksheets.sheets)])
+
+
+def files_of(worksheets: Worksheets, suffix: str) -> dict[str, str]:
+    pages = [[*_sheet(worksheets, sheet)] for sheet in worksheets.sheets]
+    names = file_names([sheet.name for sheet in worksheets.sheets], suffix)
+    files = {name: page_text(page, suffix) for name, page in zip(names, pages, strict=True)}
+    return files | {
         f"all{suffix}": page_text((block for page in pages for block in page), suffix),
         f"key{suffix}": page_text(_key(worksheets), suffix),
-        # Without the mark, Excel misreads every accent.
-        BLANK_ANSWERS: "\ufeff"
-        + safe_csv([heads, *([s.name, *[""] * questions] for s in worksheets.sheets)]),
+        BLANK_ANSWERS: _blank_answers(worksheets),
         stored.NAME: to_json(stored.as_stored(worksheets)),
     }
