@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from tdtui.base.arrays import Floats
-from tdtui.export.pictures.paper import add_caption, picture_file
+from tdtui.export.pictures.grids import path_places
+from tdtui.export.pictures.paper import LARGEST, add_caption, picture_file
+from tdtui.export.pictures.worlds import draw_map
 from tdtui.lab.charts import Chart, Curve
 from tdtui.render.charts.inks import ramp_colour
 from tdtui.render.charts.labels import kept_apart
 from tdtui.render.charts.plots import averaged, ends_of_stretches, episodes_a_point
-from tdtui.worlds.world import Layout
 
 COLOURS = (
     "#0072b2",
@@ -28,57 +28,35 @@ COLOURS = (
     "#9aa800",
 )
 _DASHES = ("-", "--", "-.", ":")
-_KIND_COLOURS = {"wall": "#555555", "cliff": "#e9b0a8", "hole": "#e9b0a8", "goal": "#ffffff"}
 _LEGEND_ENTRIES = 24
 _END_LABELS = 14
 """The most curves whose names fit beside a plot."""
 CURVE_POINTS = 140
 """As many as a terminal of 80 columns draws, so that both smooth a curve alike."""
-LARGEST = 1e100
-"""Matplotlib overflows on much more."""
-_LABELLED = 20
-"""The most rows or columns whose cells have room for text."""
-
-
-def _draw_map(axes: Any, layout: Layout) -> None:
-    small = max(layout.rows, layout.columns) <= _LABELLED
-    for state, kind in enumerate(layout.kinds):
-        row, column = layout.place_of(state)
-        corner = column - 0.5, row - 0.5
-        if kind in _KIND_COLOURS:
-            axes.add_patch(Rectangle(corner, 1, 1, color=_KIND_COLOURS[kind], linewidth=0))
-        if small and kind not in ("wall", "floor"):
-            box = {"facecolor": _KIND_COLOURS.get(kind, "white"), "linewidth": 0, "pad": 0.5}
-            axes.text(column - 0.42, row - 0.42, kind[0].upper(), va="top", fontsize=7, bbox=box)
-    axes.set(
-        xlim=(-0.5, layout.columns - 0.5), ylim=(layout.rows - 0.5, -0.5), xticks=[], yticks=[]
-    )
-    if small and any(layout.wind):
-        axes.set_xticks(range(layout.columns), map(str, layout.wind))
-        axes.set_xlabel("wind")
-    axes.spines[:].set_visible(True)
-    axes.grid(False)
+_MAP_INCHES = 1.25
+"""About the height that the layout leaves for the map under a chart."""
 
 
 def _draw_paths(axes: Any, chart: Chart) -> None:
     world = chart.world
-    _draw_map(axes, world.layout)
+    draw_map(axes, world, _MAP_INCHES)
     for index, (label, path) in enumerate(chart.paths):
-        rows, columns = np.divmod([s for s in path.states if s != world.end], world.layout.columns)
+        # Each is shifted a little, so that paths which share cells can both be seen.
         shift = 0.12 * (index + 0.5)
-        axes.plot(columns + shift, rows + shift, color=COLOURS[index % len(COLOURS)], label=label)
+        places = path_places(world, [s for s in path.states if s != world.end]) + shift
+        axes.plot(places[:, 1], places[:, 0], color=COLOURS[index % len(COLOURS)], label=label)
     axes.set_title("The most common greedy path", fontsize=10)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
 
 
-class Drawn(NamedTuple):
+class PlottedLine(NamedTuple):
     label: str
     x: Floats
     y: Floats
     colour: str
 
 
-def limit(axes: Any, span: tuple[float, float], lines: list[Drawn]) -> None:
+def limit(axes: Any, span: tuple[float, float], lines: list[PlottedLine]) -> None:
     """Set the range of y, and mark the ends of each stretch that lies beyond it."""
     low, high = np.clip(span, -LARGEST, LARGEST)
     margin = (high - low) * 0.06 or abs(high) * 0.06 or 0.5
@@ -92,7 +70,7 @@ def limit(axes: Any, span: tuple[float, float], lines: list[Drawn]) -> None:
                 axes.plot(xs, ys, marker, color=line.colour, markersize=4, clip_on=False)
 
 
-def label_ends(axes: Any, lines: list[Drawn]) -> None:
+def label_ends(axes: Any, lines: list[PlottedLine]) -> None:
     low, high = axes.get_ylim()
     ends = [(line.y[~np.isnan(line.y)][-1], line) for line in lines]
     # Of those that end over the top, the one that left first is named highest.
@@ -128,7 +106,7 @@ def _draw_panel(axes: Any, chart: Chart, curves: list[Curve], at_ends: bool) -> 
         marker = "." if len(x) <= 20 else ""
         axes.plot(x, y, color=colour, linestyle=dashes, label=label, marker=marker, linewidth=1.3)
         axes.fill_between(x, y - error, y + error, color=colour, alpha=0.2, linewidth=0)
-        lines.append(Drawn(curve.label, x, y, colour))
+        lines.append(PlottedLine(curve.label, x, y, colour))
     limit(axes, chart.y_range, lines)
     if at_ends:
         label_ends(axes, lines)

@@ -1,5 +1,6 @@
 """A map of cells in a picture. A cell is a unit square, whose middle is at its column and row."""
 
+from collections.abc import Iterable
 from functools import cache
 from itertools import groupby, product, takewhile
 from typing import Any
@@ -21,9 +22,10 @@ from tdtui.render.world.views import Field
 from tdtui.worlds.taxi import TaxiLayout
 from tdtui.worlds.world import World
 
-_LARGEST_CELL, _ROOM = 0.56, (6.7, 7.0)
+_LARGEST_CELL, _PAGE_WIDTH, _PAGE_HEIGHT = 0.56, 6.7, 7.0
+"""In inches."""
 _WORDS_FROM, _TEXT_FROM, _ARROWS_FROM = 0.45, 0.27, 0.11
-"""Like the two above, in inches."""
+"""The smallest cells, in inches, that have room for words, for a number, and for an arrow."""
 _MOST_OUTLINES = 2500
 """Cells. More are drawn as pixels, or a PDF would take long to open."""
 _PATH = "#d55e00"
@@ -33,7 +35,16 @@ _NINTHS = [(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1), (-1, 0), (0, 1), (1, 0), 
 
 def cell_inches(world: World, shown: Field) -> float:
     largest = _LARGEST_CELL * (1.5 if shown.lead == "q" else 1)
-    return min(largest, _ROOM[0] / world.layout.columns, _ROOM[1] / world.layout.rows)
+    return min(largest, _PAGE_WIDTH / world.layout.columns, _PAGE_HEIGHT / world.layout.rows)
+
+
+def path_places(world: World, states: Iterable[int]) -> Floats:
+    """The row and column of each. The line stops short of the last cell's label."""
+    places = np.array([world.layout.place_of(state) for state in states], float)
+    if len(places) > 1:
+        last = places[-1] - places[-2]
+        places[-1] -= 0.33 * last / np.abs(last).max(initial=1)
+    return places
 
 
 @cache
@@ -54,12 +65,13 @@ def _wedges(actions: tuple[str, ...]) -> list[Floats]:
 
 
 class Grid:
-    def __init__(self, axes: Any, looks: Looks) -> None:
+    def __init__(self, axes: Any, looks: Looks, inches: float) -> None:
+        """`inches` is the side of a cell, which decides what is written in it."""
         self.axes, self.looks, self.world, self.shown = axes, looks, looks.world, looks.shown
         self.layout, self.focus = looks.world.layout, looks.marks.focus(looks.world)
         places = product(range(self.layout.rows), range(self.layout.columns))
         self.cells = {(x, y): self.layout.state_at(y, x, self.focus) for y, x in places}
-        self.inches = cell_inches(self.world, self.shown)
+        self.inches = inches
         self.is_outlined = len(self.cells) <= _MOST_OUTLINES
         self.in_wedges = self.shown.lead == "q" and self.shown.q is not None
 
@@ -95,10 +107,8 @@ class Grid:
         for place, state in self.cells.items():
             if not world.active[state]:
                 continue
-            actions, inks = (
-                world.allowed[state].nonzero()[0].tolist(),
-                self.looks.action_inks(state),
-            )
+            actions = world.allowed[state].nonzero()[0].tolist()
+            inks = self.looks.action_inks(state)
             wedges = _wedges(tuple(world.actions[action] for action in actions))
             for action, wedge in zip(actions, wedges, strict=True):
                 outlines.append(wedge + place)
@@ -127,10 +137,9 @@ class Grid:
 
     def _best(self, state: int) -> list[str]:
         arrows = self.shown.arrows
-        chosen = (
-            () if arrows is None or not self.world.active[state] else arrows[state].nonzero()[0]
-        )
-        return [self.world.actions[action] for action in chosen]
+        if arrows is None or not self.world.active[state]:
+            return []
+        return [self.world.actions[action] for action in arrows[state].nonzero()[0]]
 
     def _draw_arrows(self) -> None:
         arrows = []
@@ -140,8 +149,8 @@ class Grid:
                     self._text(x, y + 0.2, name, "black", 6)
                 else:
                     # Several start from the middle, and a single one lies across it.
-                    down, across = np.array(way) / np.hypot(*way) * (0.36 if best[1:] else 0.5)
-                    back = 0 if best[1:] else 0.5
+                    length, back = (0.36, 0) if len(best) > 1 else (0.5, 0.5)
+                    down, across = np.array(way) / np.hypot(*way) * length
                     arrows.append((x - back * across, y - back * down, across, down))
         if arrows:
             in_cells = {
@@ -157,10 +166,8 @@ class Grid:
         """On Taxi's map, only as far as the errand is the one that the arrows are for."""
         on_the_map = {*self.cells.values()}
         shown = takewhile(lambda state: state in on_the_map, self.shown.path)
-        places = np.array([self.layout.place_of(state) for state in shown], float)
+        places = path_places(self.world, shown)
         if len(places) > 1:
-            last = places[-1] - places[-2]
-            places[-1] -= 0.33 * last / np.abs(last).max(initial=1)  # It stops short of a label.
             style = {"linewidth": 1 + 6 * self.inches, "alpha": 0.55, "solid_capstyle": "round"}
             self.axes.plot(places[:, 1], places[:, 0], color=_PATH, **style)
 

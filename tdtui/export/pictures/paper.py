@@ -14,6 +14,8 @@ from tdtui.base.checks import printable
 from tdtui.export.fonts import font_with
 
 GREY = "#555555"
+LARGEST = 1e100
+"""Matplotlib overflows on much more."""
 _STYLE: Any = {
     "text.parse_math": False,
     "text.usetex": False,

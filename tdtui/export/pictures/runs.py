@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from tdtui.base.checks import printable
 from tdtui.exact.best import best_possible
-from tdtui.export.pictures.charts import COLOURS, CURVE_POINTS, LARGEST, Drawn, label_ends, limit
-from tdtui.export.pictures.paper import GREY, add_caption, picture_file
+from tdtui.export.pictures.charts import COLOURS, CURVE_POINTS, PlottedLine, label_ends, limit
+from tdtui.export.pictures.paper import GREY, LARGEST, add_caption, picture_file
 from tdtui.export.pictures.worlds import draw_world, size_of
 from tdtui.learning.settings import summary
 from tdtui.render.charts.lineup import ERROR, line_up, measure_of
@@ -32,13 +32,13 @@ def _draw_curve(axes: Any, view: RunView) -> None:
     lineup = line_up([view], CURVE_POINTS, best=best)
     if lineup.size > 1:
         axes.set_ylabel(f"{measure.name}, in means of {lineup.size:,}")
-    line = Drawn("", lineup.x, np.clip(lineup.curves[0], -LARGEST, LARGEST), COLOURS[0])
+    line = PlottedLine("", lineup.x, np.clip(lineup.curves[0], -LARGEST, LARGEST), COLOURS[0])
     axes.plot(line.x, line.y, color=line.colour, linewidth=1.3)
     limit(axes, lineup.span, [line])
     if lineup.best is not None:
         level = np.array([lineup.best.value])
         axes.axhline(level[0], color=GREY, linestyle=":", linewidth=1)
-        label_ends(axes, [Drawn(lineup.best_label, line.x[-1:], level, GREY)])
+        label_ends(axes, [PlottedLine(lineup.best_label, line.x[-1:], level, GREY)])
 
 
 def run_picture(view: RunView, picture: Picture, kind: str) -> bytes:

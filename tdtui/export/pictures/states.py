@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import FancyBboxPatch
 
 from tdtui.base.checks import printable
-from tdtui.export.pictures.charts import LARGEST
+from tdtui.export.pictures.paper import LARGEST
 from tdtui.render.canvas import Canvas, Rect, shortened
 from tdtui.render.numbers import fitted
 from tdtui.render.palette import Ink
@@ -26,6 +26,7 @@ _CELL = 0.066, 0.14
 """One of those, in inches."""
 _FONT = 6.5
 _NUMBERED = 21
+"""The most bars, or columns, that have room for their numbers."""
 _NAMED = 40
 """The most states whose names fit under their bars."""
 _WIRE, _BEST = "#777777", "#0072b2"
@@ -57,7 +58,9 @@ def _draw_node(axes: Any, ruler: Canvas, looks: Looks, state: int, node: Rect) -
         number = shown.text(state, 6) if shown.coloured[state] or shown.learned else ""
         lines[1:] = number, looks.best_actions(ruler, state, node.width)
     corner, style = (node.x - 0.5, node.y - 0.5), "round,pad=0,rounding_size=0.4"
-    axes.add_patch(FancyBboxPatch(corner, *node[2:], style, fc=ink.bg, ec=_WIRE, linewidth=0.6))
+    axes.add_patch(
+        FancyBboxPatch(corner, node.width, node.height, style, fc=ink.bg, ec=_WIRE, linewidth=0.6)
+    )
     axes.text(
         node.x + (node.width - 1) / 2,
         node.y + (node.height - 1) / 2,

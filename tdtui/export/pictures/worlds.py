@@ -15,11 +15,14 @@ from tdtui.export.pictures import states
 from tdtui.export.pictures.grids import Grid, cell_inches
 from tdtui.export.pictures.paper import picture_file
 from tdtui.render.palette import make_palette
+from tdtui.render.reports import picture_of
 from tdtui.render.world import Picture
 from tdtui.render.world.landmarks import errand_line
 from tdtui.render.world.looks import Looks
 from tdtui.render.world.marks import Marks
+from tdtui.render.world.views import map_field
 from tdtui.worlds.taxi import TaxiLayout
+from tdtui.worlds.world import World
 
 _BESIDE, _ABOVE = 1.0, 0.75
 """Inches, for rulers, the colour bar and the title."""
@@ -60,7 +63,7 @@ def _title(picture: Picture, looks: Looks, remarks: list[str]) -> str:
 
 
 def _draw_grid(axes: Any, looks: Looks) -> list[str]:
-    grid, shown = Grid(axes, looks), looks.shown
+    grid, shown = Grid(axes, looks, cell_inches(looks.world, looks.shown)), looks.shown
     grid.draw()
     drawn = np.array([state for state in grid.cells.values() if looks.world.active[state]])
     if grid.in_wedges and shown.tried is not None:
@@ -68,6 +71,12 @@ def _draw_grid(axes: Any, looks: Looks) -> list[str]:
     if shown.learned and not shown.coloured[drawn].all():
         return [states.unvisited("grey", shown)]
     return []
+
+
+def draw_map(axes: Any, world: World, height: float) -> None:
+    """A grid with no values, for paths to be drawn on. `height` is in inches."""
+    looks = _looks(picture_of(world, map_field(world)))
+    Grid(axes, looks, height / world.layout.rows).draw()
 
 
 def draw_world(figure: Figure, axes: Any, picture: Picture) -> None:
@@ -79,7 +88,8 @@ def draw_world(figure: Figure, axes: Any, picture: Picture) -> None:
     axes.set_title(title, fontsize=9, loc="left", parse_math=is_formula)
     if picture.shown.coloured.any():
         ramp = ListedColormap([ink.bg for ink in looks.ramp])
-        beyond = [["neither", "max"], ["min", "both"]][scale.clipped[0]][scale.clipped[1]]
+        below, above = scale.clipped
+        beyond = "both" if below and above else "min" if below else "max" if above else "neither"
         # A bar of the same width beside a map of any shape.
         width = inches - _BESIDE
         beside = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
