@@ -8,7 +8,7 @@ from PIL import GifImagePlugin, Image, ImageDraw, ImageFont
 
 from tdtui.base.arrays import Array
 from tdtui.export.fonts import font_with, in_monospace, monospace
-from tdtui.export.frames import Cell, Colour, Frame, blend, boxes_of, changed_rows
+from tdtui.export.frames import Colour, Frame, ScreenCell, blend, boxes_of, changed_rows
 from tdtui.render.output import BASELINE, FONT_SIZE, HEIGHT, WIDTH
 
 _LEVELS = 4
@@ -16,8 +16,10 @@ _LEVELS = 4
 _UNCHANGED = 255
 """The transparent one among a GIF's 256 colours."""
 _MOST_EXACT = 200
+"""Colours that are kept as they are. The rest of the palette is for the edges of letters."""
 _LEAVE_IN_PLACE = 1
 """GIF's name for what becomes of a frame when the next is drawn."""
+_END_OF_FILE = b";"
 
 
 @cache
@@ -44,11 +46,11 @@ def _mask(text: str, bold: bool, columns: int, scale: int) -> Array:
     return levels
 
 
-def _ramp(cell: Cell) -> list[Colour]:
+def _ramp(cell: ScreenCell) -> list[Colour]:
     return [blend(cell.paper, cell.ink, level / (_LEVELS - 1)) for level in range(_LEVELS)]
 
 
-def _palette(cells: set[Cell]) -> Array:
+def _palette(cells: set[ScreenCell]) -> Array:
     """Papers and inks keep their very colours. The edges of letters share what is left."""
     exact = sorted({cell.paper for cell in cells})[:_MOST_EXACT]
     exact += sorted({cell.ink for cell in cells} - {*exact})[: _MOST_EXACT - len(exact)]
@@ -64,7 +66,7 @@ def _screens(frames: Sequence[Frame], palette: Array, scale: int) -> Iterator[Ar
     """Each frame's pixels, as places in the palette."""
 
     @cache
-    def tile(cell: Cell, columns: int) -> Array:
+    def tile(cell: ScreenCell, columns: int) -> Array:
         nearest = np.square(np.array(_ramp(cell))[:, None] - palette).sum(axis=2).argmin(axis=1)
         pixels: Array = nearest.astype(np.uint8)[_mask(cell.text, cell.bold, columns, scale)]
         return pixels
@@ -86,7 +88,7 @@ def _difference(screen: Array, earlier: Array) -> tuple[Array, tuple[int, int]]:
     return np.where(changed[part], screen[part], np.uint8(_UNCHANGED)), (columns[0], rows[0])
 
 
-def _cells_of(frames: Sequence[Frame]) -> set[Cell]:
+def _cells_of(frames: Sequence[Frame]) -> set[ScreenCell]:
     return {cell for rows in changed_rows(frames) for row in rows.values() for cell, _ in row}
 
 
@@ -100,7 +102,8 @@ def undrawn_letters(frames: Sequence[Frame]) -> str:
 def gif_parts(frames: Sequence[Frame], scale: int = 1) -> Iterator[bytes]:
     """One for each frame. Pillow's `save` would hold the pixels of all frames at once."""
     palette, earlier = _palette(_cells_of(frames)), None
-    for frame, screen in zip(frames, _screens(frames, palette, scale), strict=True):
+    screens = _screens(frames, palette, scale)
+    for number, (frame, screen) in enumerate(zip(frames, screens, strict=True), 1):
         pixels, corner = (screen, (0, 0)) if earlier is None else _difference(screen, earlier)
         image, parts = Image.fromarray(pixels), []
         image.putpalette(palette.astype(np.uint8).tobytes().ljust(3 * 256, b"\0"))
@@ -109,4 +112,6 @@ def gif_parts(frames: Sequence[Frame], scale: int = 1) -> Iterator[bytes]:
         shown = {"duration": round(frame.seconds * 1000), "disposal": _LEAVE_IN_PLACE}
         parts += GifImagePlugin.getdata(image, corner, transparency=_UNCHANGED, **shown)
         earlier = screen
-        yield b"".join(parts) + (b";" if frame is frames[-1] else b"")
+        if number == len(frames):
+            parts.append(_END_OF_FILE)
+        yield b"".join(parts)

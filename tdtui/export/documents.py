@@ -81,14 +81,15 @@ def _sweep_fields(view: RunView, largest_changes: Floats) -> Document:
 def run_document(view: RunView) -> Document:
     episodes = view.every_episode
     assert episodes is not None
+    last_steps, returns, errors = episodes.T
     document: Document = {
         "world": view.world.name,
         "settings": view.settings.given(),
         "steps": view.step,
         "episodes": view.episodes,
         "diverged": view.diverged,
-        "returns": episodes[:, 1].copy(),
-        "lengths": np.diff(episodes[:, 0], prepend=0).astype(np.intp),
+        "returns": returns.copy(),
+        "lengths": np.diff(last_steps, prepend=0).astype(np.intp),
     }
     if view.settings.algorithm.sweeps:
         document |= _sweep_fields(view, document["returns"])
@@ -98,7 +99,7 @@ def run_document(view: RunView) -> Document:
         tables = zip(view.settings.algorithm.table_names, view.tables, strict=True)
         return document | {field_of(name): named(view.world, table) for name, table in tables}
     return document | {
-        "rms_errors": episodes[:, 2].copy(),
+        "rms_errors": errors.copy(),
         "values": named(view.world, view.values),
     }
 
@@ -153,7 +154,9 @@ def run_csv(view: RunView) -> str:
                 yield from ((table, "", state, action, value) for action, value in row.items())
         for series in ("returns", "lengths", "rms_errors", "largest_changes"):
             values = document[series].tolist() if series in document else []
-            yield from ((series[:-1], n, "", "", value) for n, value in enumerate(values, 1))
+            yield from (
+                (series.removesuffix("s"), n, "", "", value) for n, value in enumerate(values, 1)
+            )
 
     heads = "series", "episode", "state", "action", "value", "setting"
     return safe_csv(chain([heads], settings(), ((*row, "") for row in results())))
@@ -216,13 +219,11 @@ def figure_document(chart: Chart) -> Document:
         for label, path in chart.paths
     ]
     first = chart.rows[0]
-    about = {
+    return {
         "title": chart.title,
         "x_label": chart.x_label,
         "y_label": chart.y_label,
         "world": chart.world.name,
-    }
-    return about | {
         "runs": first.runs,
         "seed": first.settings.seed,
         "series": series,

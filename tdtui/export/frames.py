@@ -37,7 +37,7 @@ class Frame(NamedTuple):
     """Whether the frame before it is of the same branch."""
 
 
-class Cell(NamedTuple):
+class ScreenCell(NamedTuple):
     text: str
     ink: Colour
     paper: Colour
@@ -50,14 +50,14 @@ def blend(paper: Colour, ink: Colour, share: float) -> Colour:
 
 
 @cache
-def cell_of(text: str, ink: Ink) -> Cell:
+def cell_of(text: str, ink: Ink) -> ScreenCell:
     """A shade becomes a flat colour, since its dots would shimmer once they are scaled."""
     fg: Colour
     bg: Colour
     fg, bg = colours_of(ink)
     if text in _SHADES:
         text, bg = " ", blend(bg, fg, _SHADES[text])
-    return Cell(text, bg, bg, False) if text == " " else Cell(text, fg, bg, ink.bold)
+    return ScreenCell(text, bg, bg, False) if text == " " else ScreenCell(text, fg, bg, ink.bold)
 
 
 def _lines(name: str) -> list[Box]:
@@ -97,12 +97,13 @@ def boxes_of(text: str) -> list[Box]:
     return _lines(name) if is_line else []
 
 
-Row = list[tuple[Cell, int]]
+Row = list[tuple[ScreenCell, int]]
 """Each cell with the columns that it takes."""
 
 
 def _cells_in(canvas: Canvas, row: int) -> Row:
     texts = canvas.whole_characters(row)
+    # A wide character is followed by an empty text, for its second column.
     pairs = zip(texts, canvas.inks[row], [*texts[1:], " "], strict=True)
     return [(cell_of(text, ink), 1 if following else 2) for text, ink, following in pairs if text]
 

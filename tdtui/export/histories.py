@@ -25,7 +25,7 @@ class Listing(NamedTuple):
     world: World
     settings: Settings
     action: int | None
-    """If only its updates are wanted."""
+    """The one action whose updates are wanted; None for all."""
 
     def action_name(self, action: int) -> str | None:
         return self.world.actions[action] if self.settings.algorithm.control else None
@@ -121,13 +121,22 @@ def history_json(listing: Listing, chain: Chain) -> Iterator[bytes]:
     yield b"]}\n"
 
 
-def _kinds(algorithm: Algorithm, spell: Callable[[str], str]) -> tuple[str, str, list[str]]:
-    """Where updates are of several kinds: the field that tells, its heading, and its words."""
+class _KindColumn(NamedTuple):
+    """For an algorithm whose updates are of several kinds."""
+
+    field: str
+    heading: str
+    words: list[str]
+    """By the value of that field."""
+
+
+def _kind_column(algorithm: Algorithm, spell: Callable[[str], str]) -> _KindColumn:
     if algorithm.tables:
-        return "table", "  table", [f"  {spell(name):5}" for name in algorithm.table_names]
+        names = [f"  {spell(name):5}" for name in algorithm.table_names]
+        return _KindColumn("table", "  table", names)
     if algorithm.plans:
-        return "planned", "  kind   ", ["  real   ", "  planned"]
-    return "table", "", [""]
+        return _KindColumn("planned", "  kind   ", ["  real   ", "  planned"])
+    return _KindColumn("table", "", [""])
 
 
 def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]:
@@ -137,14 +146,15 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
     numbers = ["target", "delta", *(["trace"] if algorithm.traced else []), "old", "new"]
     if algorithm.dutch:
         numbers.insert(2, "delta_V")
-    template = f"%{steps}s" + (f"  %-{widest}s" if algorithm.control else "%.0s")
-    field, kind, kinds = _kinds(algorithm, spell)
-    template += "%s" + " %12s" * len(numbers) + "%s\n"
+    kind = _kind_column(algorithm, spell)
+    # In prediction, %.0s takes the action and prints nothing.
+    action_format = f"  %-{widest}s" if algorithm.control else "%.0s"
+    template = f"%{steps}s{action_format}%s{' %12s' * len(numbers)}%s\n"
     headings = (spell({"delta": "δ", "delta_V": "ΔV"}.get(name, name)) for name in numbers)
     yield template % (
         "step",
         "action",
-        kind,
+        kind.heading,
         *headings,
         "  greedy now" if algorithm.finds_policy else "",
     )
@@ -155,7 +165,7 @@ def history_text(listing: Listing, spell: Callable[[str], str]) -> Iterator[str]
         columns = zip(
             rows["step"].tolist(),
             [names[action] for action in rows["action"].tolist()],
-            [kinds[number] for number in rows[field].tolist()],
+            [kind.words[number] for number in rows[kind.field].tolist()],
             *(_written(rows[name] + 0.0) for name in numbers),
             greedy,
             strict=True,

@@ -43,7 +43,10 @@ def _lines(rows: Iterable[Row], together: int = 1) -> str:
 
 
 def _long_table(rows: Sequence[Row], widths: list[float], named: Sequence[int], lines: int) -> str:
-    """The first `lines` are its heads. All widths are fixed, so that LaTeX need run only once."""
+    """Each item takes `lines` rows, and the first item is the heads. `named` columns hold names.
+
+    All widths are fixed, so that LaTeX need run only once.
+    """
 
     @cache
     def in_a_box(column: int, text: str) -> str:

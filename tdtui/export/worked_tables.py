@@ -80,19 +80,16 @@ def _as_json(solution: Solution) -> Iterator[str]:
     used = {
         key: value for key, value in settings.given().items() if key != "seed" or settings.draws
     }
-    yield (
-        to_json(
-            {"settings": used, "reading": solution.reading, "conventions": solution.conventions}
-        )[:-1]
-        + ', "updates": ['
-    )
+    about = {"settings": used, "reading": solution.reading, "conventions": solution.conventions}
+    # One object is written in parts, so that its updates need not all be held at once.
+    yield to_json(about).removesuffix("}") + ', "updates": ['
     for index, columns in enumerate(solution.columns()):
         updates = [
             dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
         ]
         try:
             text = json.dumps(updates, allow_nan=False)
-        except ValueError:
+        except ValueError:  # Only a run that has diverged needs the slower way.
             text = to_json(updates)
         yield f", {text[1:-1]}" if index else text[1:-1]
 
@@ -102,7 +99,7 @@ def _as_json(solution: Solution) -> Iterator[str]:
 
     final = {"q" if solution.control else "values": named(solution.table)}
     final |= {field_of(name): named(table) for name, table in solution.own_tables.items()}
-    yield "], " + to_json(final | {"diverged": solution.diverged})[1:] + "\n"
+    yield "], " + to_json(final | {"diverged": solution.diverged}).removeprefix("{") + "\n"
 
 
 def written(solution: Solution, table_format: str, ascii: bool = False) -> Iterator[str]:

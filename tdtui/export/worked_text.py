@@ -51,6 +51,7 @@ class _Listing:
         path = self._from_width + len(spell(" → ")) + int(widths[taken.onward].max())
         widest = solution.entry(0, int(taken.state[widths[taken.state].argmax()]), 0)
         actions = [cell_len(spell(name)) for name in episodes.actions] if solution.control else [0]
+        # It must hold a step's number and path, the longest entry, and the entry in the formula.
         margin = max(
             2 + self._digits + 2 + path + 2 + len(target + self._equals),
             2 + cell_len(spell(widest)) + max(actions) - actions[0] + len(self._becomes),

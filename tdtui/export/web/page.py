@@ -41,7 +41,7 @@ def page_html(title: str, frames: Sequence[Frame], sizes: Sequence[Packed]) -> s
         "sizes": [size._asdict() for size in sizes],
     }
     text = json.dumps(data, separators=(",", ":"), ensure_ascii=False)
-    characters = {c for size in sizes for row in size.rows for _, _, run in row for c in run}
+    characters = {c for size in sizes for row in size.rows for _, _, span in row for c in span}
     return Template(_part("page.html")).substitute(
         title=escape(printable(title)),
         theme=palette.theme if palette.coloured else "dark",
