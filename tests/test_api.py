@@ -262,3 +262,10 @@ def test_a_step_back_repeats_only_the_last_few_chosen_steps():
     with mock.patch.object(Run, "step_once", autospec=True, side_effect=Run.step_once) as step:
         learner.back()
     assert 0 < step.call_count <= 16
+
+
+def test_a_warning_from_check_names_the_callers_line():
+    table = api.solve("cliff")["q_star"]
+    with pytest.warns(UserWarning, match="does not use alpha") as caught:
+        api.check(table, "cliff", alpha=0.5)
+    assert [warning.filename for warning in caught] == [__file__]

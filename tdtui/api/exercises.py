@@ -1,9 +1,9 @@
 """Given episodes, and other people's programs and tables."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +22,11 @@ lazy from tdtui.explain.problem import Told, pose
 lazy from tdtui.explain.reading_notes import next_action_report
 
 Names = str | Iterable[object] | None
+
+
+def _warn(text: str) -> None:
+    """At the caller's own line, however deep in tdtui the warning arises."""
+    warnings.warn(text, skip_file_prefixes=(f"{Path(__file__).parents[1]}{os.sep}",), stacklevel=2)
 
 
 def _names(names: object, what: str) -> list[str]:
@@ -44,7 +49,7 @@ def _plain(item: object) -> object:
 
 
 def _text(episodes: object) -> tuple[str, Path | None]:
-    if isinstance(episodes, str | PathLike):
+    if isinstance(episodes, str | os.PathLike):
         return text_of(episodes if isinstance(episodes, str) else Path(episodes))
     if hasattr(episodes, "to_csv"):
         return episodes.to_csv(index=False), None
@@ -74,7 +79,7 @@ def explain(
     problem = pose(text, given, None if world is None else load_world(world), told)
     check_exercise(problem, given, world is not None, batch)
     if report := next_action_report(problem):
-        warnings.warn(report, stacklevel=3)
+        _warn(report)
     return Explanation.of(problem, batch, final)
 
 
@@ -89,12 +94,8 @@ def check(
     A .py or .ipynb file is run, with your rights.
     """
     made, given = None if world is None else load_world(world), as_options(settings)
-
-    def tell(text: str) -> None:
-        warnings.warn(text, stacklevel=3)
-
-    if not isinstance(source, str | PathLike):
-        return check_values(source, made, given, tell).verdict
+    if not isinstance(source, str | os.PathLike):
+        return check_values(source, made, given, _warn).verdict
     program = Program(
         tuple(map(str, arguments)),
         python,
@@ -102,7 +103,7 @@ def check(
         whole(steps, "steps", 1, MOST_WATCHED),
         sys.executable,
     )
-    return check_file(Path(source), made, given, program, _names(actions, "actions"), tell).verdict
+    return check_file(Path(source), made, given, program, _names(actions, "actions"), _warn).verdict
 
 
 def watch(env: object = None, table: object = None, steps: int = USUALLY_WATCHED) -> Watching:
