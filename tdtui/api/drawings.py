@@ -26,8 +26,8 @@ class Drawing:
         write_new(Path(path), self._draw(picture_kind(Path(path))), overwrite)
 
 
-class Drawn:
-    """For what has a `draw` that needs no arguments."""
+class Drawable:
+    """A notebook shows it as whatever `draw` gives with no arguments."""
 
     def draw(self) -> Drawing:
         raise NotImplementedError

@@ -69,7 +69,8 @@ def explain(
     order: Names = None, batch: bool = False, final: bool = False, **settings: object,
 ) -> Explanation:  # fmt: skip
     """The fields of `tdtui explain --json`, for text, a file, a list of transitions or a data frame."""
-    (text, path), given = _text(episodes), as_options(settings)
+    text, path = _text(episodes)
+    given = as_options(settings)
     told = Told(
         _names(actions, "actions"),
         _names(terminal, "terminal"),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tdtui.api.drawings import Drawing, Drawn
+from tdtui.api.drawings import Drawable, Drawing
 from tdtui.api.keywords import given_for, in_python_words
 from tdtui.api.worlds import Source, load_world
 from tdtui.base.checks import one_of, whole
@@ -20,7 +20,7 @@ lazy from tdtui.render.reports import picture_of
 lazy from tdtui.render.world.views import SOLVED_VIEWS, solved_field
 
 
-class Solved(dict[str, Any], Drawn):
+class Solved(dict[str, Any], Drawable):
     _truth: Reference
 
     def draw(self, view: str = "value") -> Drawing:
@@ -40,7 +40,7 @@ def solve(world: Source, **settings: object) -> Solved:
     return fields
 
 
-class Swept(list[dict[str, Any]], Drawn):
+class Swept(list[dict[str, Any]], Drawable):
     _sweep: Sweep
     _rows: list[Row]
 

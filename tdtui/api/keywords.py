@@ -21,6 +21,10 @@ def given_for(world: World, settings: Mapping[str, object]) -> dict[str, object]
     return with_initial(world, as_options(settings))
 
 
+def _keyword(option: re.Match[str]) -> str:
+    return _KEYWORDS.get(option[1], option[1].replace("-", "_"))
+
+
 def in_python_words[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Its errors name keywords, where the command line's name options."""
 
@@ -29,9 +33,7 @@ def in_python_words[**P, T](function: Callable[P, T]) -> Callable[P, T]:
         try:
             return function(*args, **keywords)
         except InputError as error:
-            error.args = (
-                _OPTION.sub(lambda m: _KEYWORDS.get(m[1], m[1].replace("-", "_")), str(error)),
-            )
+            error.args = (_OPTION.sub(_keyword, str(error)),)
             raise
 
     return called

@@ -1,11 +1,11 @@
 """One learner, which steps forward and back."""
 
-from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tdtui.api.drawings import Drawing, Drawn
+from tdtui.api.drawings import Drawable, Drawing
 from tdtui.api.keywords import as_options, given_for, in_python_words
 from tdtui.api.worlds import Source, load_world
 from tdtui.base.arrays import Floats
@@ -30,6 +30,13 @@ lazy from tdtui.render.world.views import GRID_VIEWS, view_named
 lazy from tdtui.timeline.questions.history import History, entry_named
 
 _LONGEST = 10**12
+"""The most steps or episodes that one call may ask for."""
+
+
+def _finish(work: Iterator[object]) -> None:
+    """Long work pauses now and then, for the screen to take keys. Here nothing waits for it."""
+    for _ in work:
+        pass
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,7 @@ class _Timeline(Timeline):
     seconds_a_stretch = 0.02
 
 
-class Learner(Drawn):
+class Learner(Drawable):
     """One learner in one world. It takes the same steps as the screen does with the same seed."""
 
     @in_python_words
@@ -82,7 +89,7 @@ class Learner(Drawn):
         script, steps = state
         self.world = load_world(script.setups[0].world)
         self._timeline = _Timeline(script, keeps_episodes=True)
-        deque(self._timeline.run_to(steps), maxlen=0)
+        _finish(self._timeline.run_to(steps))
 
     def __repr__(self) -> str:
         run = self._run
@@ -179,7 +186,7 @@ class Learner(Drawn):
         timeline, run = self._timeline, self._run
         more = whole(steps if episodes is None else episodes, "the length of a run", 0, _LONGEST)
         if episodes is None:
-            deque(timeline.run_to(run.step + more), maxlen=0)
+            _finish(timeline.run_to(run.step + more))
         elif more:
             run.check_ends()
             goal = run.episodes + more
@@ -197,7 +204,7 @@ class Learner(Drawn):
         if self.steps > MAX_STEPS:
             raise InputError(f"why is limited to {MAX_STEPS:,} steps")
         history = History(self._timeline, 0, state)
-        deque(history.scan(self.steps), maxlen=0)
+        _finish(history.scan(self.steps))
         listing = Listing(history, self.world, settings, action)
         return Why.of(listing, chain_behind(self._timeline, listing, links))
 

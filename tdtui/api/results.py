@@ -26,7 +26,7 @@ def _with_nans(table: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _mend(updates: list[dict[str, Any]], keys: tuple[str, ...]) -> None:
+def _nan_for_null(updates: list[dict[str, Any]], keys: tuple[str, ...]) -> None:
     for update in updates:
         for key in keys:
             if update.get(key, 0) is None:
@@ -35,9 +35,9 @@ def _mend(updates: list[dict[str, Any]], keys: tuple[str, ...]) -> None:
 
 def _html_table(caption: str, heads: list[str], rows: list[dict[str, Any]]) -> str:
     def cell(value: object) -> str:
-        return escape(
-            " ".join(value) if isinstance(value, list) else "" if value is None else number(value)
-        )
+        if value is None:
+            return ""
+        return escape(" ".join(value) if isinstance(value, list) else number(value))
 
     if len(rows) > 2 * _ROWS_AT_AN_END + 1:
         rows = [*rows[:_ROWS_AT_AN_END], dict.fromkeys(heads, "…"), *rows[-_ROWS_AT_AN_END:]]
@@ -52,7 +52,7 @@ class Why(dict[str, Any]):
     @classmethod
     def of(cls, listing: Listing, chain: Chain) -> Why:
         fields = cls(orjson.loads(b"".join(history_json(listing, chain))))
-        _mend([*fields["updates"], *fields["chain"]], (*NUMBERS, "delta_v"))
+        _nan_for_null([*fields["updates"], *fields["chain"]], (*NUMBERS, "delta_v"))
         return fields
 
     @property
@@ -87,7 +87,7 @@ class Explanation(dict[str, Any]):
         fields = cls(json.loads("".join(written(Solution(problem, batch, not final), "json"))))
         fields._problem, fields._batch = problem, batch
         if fields["diverged"]:
-            _mend(fields["updates"], (*NUMBERS, "bootstrap", "delta_v"))
+            _nan_for_null(fields["updates"], (*NUMBERS, "bootstrap", "delta_v"))
             fields |= {
                 key: _with_nans(fields[key]) for key in fields.keys() & {"values", "q", "q1", "q2"}
             }

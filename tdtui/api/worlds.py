@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from tdtui.api.drawings import Drawing, Drawn
+from tdtui.api.drawings import Drawable, Drawing
 from tdtui.api.keywords import in_python_words
 from tdtui.worlds import catalog, world
 from tdtui.worlds.matrices import matrices_spec
@@ -21,7 +21,7 @@ type Source = world.World | str | Path | Any
 """A world, its name or its file; or a Gymnasium environment."""
 
 
-class World(world.World, Drawn):
+class World(world.World, Drawable):
     def draw(self) -> Drawing:
         """Its map or its graph, with no values."""
         pictures = [picture_of(self, map_field(self))]
@@ -29,7 +29,7 @@ class World(world.World, Drawn):
 
 
 @lru_cache(maxsize=16)
-def _drawn(plain: world.World) -> World:
+def _drawable(plain: world.World) -> World:
     """The same one each time, since what is solved for a world is kept by that world."""
     return World(*(getattr(plain, field.name) for field in fields(plain)))
 
@@ -45,7 +45,7 @@ def load_world(
     elif not isinstance(source, world.World | str):
         source = catalog.from_gymnasium(env_spec(source))
     made = open_world(source, WorldOptions(map_format, symbols, start, slip, step_reward))
-    return made if isinstance(made, World) else _drawn(made)
+    return made if isinstance(made, World) else _drawable(made)
 
 
 @in_python_words

@@ -47,10 +47,14 @@ class Listing(NamedTuple):
 def chain_behind(timeline: Timeline, listing: Listing, links: int) -> Chain:
     """From its last update, up to so many links back."""
     chain = Chain(timeline, 0)
-    if links and (last := deque(listing.parts(), maxlen=1)):
-        deque(chain.add(listing.history.state, last[0][0][-1]), maxlen=0)
-        while len(chain.links) <= links and not chain.ending:
-            deque(chain.follow(), maxlen=0)
+    last_part = deque(listing.parts(), maxlen=1) if links else None
+    if not last_part:
+        return chain
+    updates, _ = last_part[0]
+    # These pause now and then for the screen's sake, and here are run to their end.
+    list(chain.add(listing.history.state, updates[-1]))
+    while len(chain.links) <= links and not chain.ending:
+        list(chain.follow())
     return chain
 
 
