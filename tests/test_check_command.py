@@ -2,6 +2,7 @@
 
 import ast
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -64,9 +65,7 @@ env = gym.envs.make("FrozenLake-v1", render_mode="human", reward_schedule=(5, -5
     assert found.items() >= (expected | {"step": None, "steps": 500, "ending": "bound"}).items()
 
 
-def test_a_python_with_no_tdtui_and_no_numpy():
-    venv.create("bare")
-    Path("walk.py").write_text("""
+WALK = """
 import random
 class Walk:
     def reset(self):
@@ -83,14 +82,31 @@ for _ in range(50):
         s2, r, done = env.step(random.choice([-1, 1]))
         V[s] += 0.1 * (r + V[s2] - V[s])
         s = s2
-""")
+"""
+
+
+def test_a_python_with_no_tdtui_and_no_numpy():
+    venv.create("bare")
+    Path("walk.py").write_text(WALK)
     assert "agree with TD(0), α 0.1, γ 1." in check("walk.py", "--python", "bare/bin/python").stdout
+
+
+def test_a_real_python_3_7(monkeypatch):
+    monkeypatch.setenv("PYENV_VERSION", "3.7")
+    python = shutil.which("python3.7")
+    if python is None or subprocess.run([python, "-V"], capture_output=True).returncode:
+        pytest.skip("there is no Python 3.7")
+    Path("walk.py").write_text(WALK)
+    assert "agree with TD(0), α 0.1, γ 1." in check("walk.py", "--python", python).stdout
 
 
 def test_the_watcher_keeps_to_python_3_7():
     for path in (ROOT / "tdtui/check/watcher").glob("*.py"):
-        tree = ast.parse(path.read_text("utf-8"), feature_version=(3, 7))
-        for node in ast.walk(tree):
+        source = path.read_text("utf-8")
+        for node in ast.walk(ast.parse(source, feature_version=(3, 7))):
+            # feature_version lets this through, though before 3.8 the tuple needs its brackets.
+            if isinstance(node, ast.AnnAssign) and isinstance(node.value, ast.Tuple):
+                assert ast.get_source_segment(source, node.value).startswith("(")
             if isinstance(node, ast.ImportFrom):
                 assert (
                     node.module.startswith("tdtui.check.watcher")

@@ -55,7 +55,7 @@ class NoteTaker:
         self.is_over = self._has_terminated = False
         """Whether it ended its episode at all, and whether in a terminal state."""
         self.is_closed, self._trouble = False, ""
-        self._visit: tuple[Any, Any] = None, None
+        self._visit: tuple[Any, Any] = (None, None)
         self.states: int | None = None
         self.actions: int | None = None
         self._name = table if isinstance(table, str) else None
