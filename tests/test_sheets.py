@@ -181,6 +181,17 @@ def test_follow_through_along_traces():
     assert cli_json("mark s a.csv")["students"][0]["mistakes"] == ["decay-without-gamma"]
 
 
+def test_feedback_lists_the_questions_that_share_a_mistake():
+    cli("quiz --world cliff --algo sarsa --sheets 1 --seed 7 --out s")
+    key = Path("s/key.md").read_text("utf-8").replace("−", "-").splitlines()
+    targets = [row.split("|")[4].strip() for row in key if row.startswith(("| 1 ", "| 2 "))]
+    write_rows("a.csv", [["name", *range(1, 7)], [1, *targets]])
+    cli("mark s a.csv --out feedback.md")
+    assert "In questions 1, 2, yours fits an update with no α." in Path("feedback.md").read_text(
+        "utf-8"
+    )
+
+
 def test_answers_as_a_european_spreadsheet_saves_them(sheets):
     answers = ";".join(str(answer).replace(".", ",") for answer in by_hand(sheets[0], right))
     heads = ";".join(f"Question {n}" for n in range(1, 7))

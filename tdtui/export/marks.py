@@ -68,10 +68,9 @@ def _feedback(marking: Marking) -> Iterator[Block]:
         ]
         yield PageTable(["question", "entry", "yours", "key", "from your answers", "result"], rows)
         for mistake in each.mistakes:
-            where = ", ".join(
-                str(n) for n, mark in enumerate(each.marks, 1) if mark.mistake is mistake
-            )
-            yield f"In question {where}, yours fits {mistake.described(algorithm)}. {mistake.advised(algorithm)}"
+            numbers = [str(n) for n, mark in enumerate(each.marks, 1) if mark.mistake is mistake]
+            where = f"{'questions' if len(numbers) > 1 else 'question'} {', '.join(numbers)}"
+            yield f"In {where}, yours fits {mistake.described(algorithm)}. {mistake.advised(algorithm)}"
 
 
 def marks_file(marking: Marking, suffix: str) -> str:
