@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from collections import defaultdict
 
 import gymnasium
 import numpy as np
@@ -290,6 +291,20 @@ def test_a_home_made_loop_tells_of_its_own_steps():
             s = s2
     verdict = watching.verdict()
     assert (verdict.algo, verdict.mistake) == ("td0", "no-subtraction")
+
+
+def test_rows_of_two_that_are_made_by_their_first_update():
+    """Half of each new row is the default, and the other half is the same first update."""
+    Q = defaultdict(lambda: [0.0, 0.0])
+    watching = api.watch(table=Q)
+    for episode in range(20):
+        for s in range(4):
+            a, done = episode % 2, s == 3
+            Q[s][a] += 0.5 * (-1 + 0.9 * max(Q[s]) - Q[s][a])
+            watching.step(s, a, -1, s + 1, done)
+    verdict = watching.verdict()
+    # For two episodes every max is 0. In the third all are −0.5, but the terminal state's.
+    assert (verdict.mistake, verdict.step) == ("wrong-row", 12)
 
 
 def test_a_watch_ends_at_its_bound():

@@ -68,7 +68,7 @@ def _atoms(key: Any) -> tuple[Hashable, ...]:
     return tuple(atom for part in key for atom in _atoms(part)) if type(key) is tuple else (key,)
 
 
-def _defaults(changes: Changes, count: int) -> Floats:
+def _defaults(changes: Changes) -> Floats:
     """What each entry of a dict held before its first update, which may also be what made it."""
     _, firsts = np.unique(changes.entry, return_index=True)
     step, value = changes.step[firsts], changes.value[firsts]
@@ -78,7 +78,9 @@ def _defaults(changes: Changes, count: int) -> Floats:
     values, times = np.unique(value[together], return_counts=True)
     if len(values) > 8 and times.max() < 2:
         return np.where(at_start | together, value, np.nan)  # Each is drawn at random.
-    return np.where(at_start, value, values[times.argmax()] if len(values) else np.zeros(count))
+    # A row of two that is made by its own first update holds that value as often as the default.
+    default = min(values[times == times.max()], key=abs) if len(values) else 0.0
+    return np.where(at_start, value, default)
 
 
 def _of_nested(
@@ -167,7 +169,7 @@ class Watched:
 
     def _indexing(self, table: Notes, changes: Changes) -> Indexing:
         if "paths" in table:
-            defaults = _defaults(changes, len(table["paths"]))
+            defaults = _defaults(changes)
             return _of_nested(table["paths"], defaults, self.states, self.actions)
         first = np.frombuffer(table["first"]).reshape(table["shape"])
         return _of_array(first, self.states, self.actions, self.notes)
