@@ -119,7 +119,10 @@ def check_log(
     control = intent.algorithm.control if intent.algorithm else control
     reading = {key: given[key] for key in ("init", ORDER) if key in given}
     problem = exercises.pose(
-        text, reading | {"algo": "q-learning" if control else "td0"}, world, about
+        text,
+        reading | {"algo": "q-learning" if control else "td0"},
+        world,
+        about._replace(is_an_exercise=False),
     )
     with located(about.source):
         rows = dict(header.rows(text))

@@ -7,10 +7,11 @@ from itertools import batched, chain, islice
 
 from tdtui.base.checks import InputError, quoted
 from tdtui.base.headers import column_of, in_words, nearly
+from tdtui.base.names import listed
 from tdtui.base.sheets import Header, Row, filled_lines, find_header, is_number, rows_of
 from tdtui.explain.across import rows_across
 from tdtui.explain.episodes import MAX_ROWS, Collector, check_size
-from tdtui.explain.items import Record, check_groups, records_of
+from tdtui.explain.items import Item, Record, check_groups, records_of
 from tdtui.explain.log_writer import COLUMNS, SETTINGS_COLUMN
 from tdtui.explain.notation import read_episode
 from tdtui.explain.reading import Reading, ReadingChooser
@@ -87,23 +88,42 @@ def _rows(records: Iterable[Record], reading: Reading) -> Iterator[Row]:
             yield row[0].line, [*(item.text for item in row), str(part)]
 
 
-def _labelled_rows(records: Iterable[Record], reading: Reading) -> Iterator[Row]:
+def _looks_like_a_step(items: list[Item], states: set[str]) -> bool:
+    words = re.findall(r"\w+", " ".join(item.text for item in items))
+    return any(map(is_number, words)) and any(w in states and not is_number(w) for w in words)
+
+
+def _labelled_rows(
+    records: Iterable[Record], reading: Reading, passed_over: list[int]
+) -> Iterator[Row]:
     """A line with no state or action, such as a total, is no transition."""
+    states: set[str] = set()
+    doubtful: Item | None = None
     for items, _, part in records:
         cells: dict[str | None, str] = {
             item.label: item.text for item in items if item.label in COLUMNS
         }
-        if "state" in cells or "action" in cells:
-            for column in cells:
-                if column not in reading.columns:
-                    raise InputError(
-                        f"{items[0].place}: the first rows have no {in_words(str(column))}"
-                    )
-            cells = {"terminated": "0", "truncated": "0", "next_action": "", **cells}
-            for column in reading.columns:
-                if column not in cells:
-                    raise InputError(f"{items[0].place}: this row has no {in_words(str(column))}")
-            yield items[0].line, [*(cells[column] for column in reading.columns), str(part)]
+        if "state" not in cells and "action" not in cells:
+            passed_over.append(items[0].line)
+            if doubtful is None and _looks_like_a_step(items, states):
+                doubtful = items[0]
+            continue
+        if doubtful is not None:
+            raise InputError(
+                f"line {doubtful.line} has no labels, but may be a step; write it like the other "
+                "rows, or start it with #"
+            )
+        for column in cells:
+            if column not in reading.columns:
+                raise InputError(
+                    f"{items[0].place}: the first rows have no {in_words(str(column))}"
+                )
+        cells = {"terminated": "0", "truncated": "0", "next_action": "", **cells}
+        for column in reading.columns:
+            if column not in cells:
+                raise InputError(f"{items[0].place}: this row has no {in_words(str(column))}")
+        states.update((cells["state"], cells.get("next_state", "")))
+        yield items[0].line, [*(cells[column] for column in reading.columns), str(part)]
 
 
 def _by_header(header: Header) -> Reading:
@@ -154,6 +174,11 @@ def _check_is_no_header(sample: list[Record]) -> None:
             f"line {sample[0].items[0].line} looks like a header, but no name in it is known for the "
             f"{missing}; name the columns with --order, such as s,a,r,s2"
         )
+
+
+def _check_has_digits(text: str) -> None:
+    if not re.search(r"(?<!\w)\d", text):
+        raise InputError("each step needs a reward, which must be a number, as in A,0,B,1")
 
 
 def _is_long_csv(text: str, sample: list[Record], reading: Reading) -> bool:
@@ -225,6 +250,7 @@ def read_experience(
     labelled = None if reading else _by_labels(sample)
     if reading is None and labelled is None:
         _check_is_no_header(sample)
+    _check_has_digits(text)
     chooser = ReadingChooser(sample, collector, needs_next_action)
     reading = chooser.as_ordered(reading) if reading else labelled or chooser.choose()
     _check_columns([*reading.columns], collector.control)
@@ -238,6 +264,10 @@ def read_experience(
     else:
         columns = [*reading.columns, None if "episode" in reading.columns else "episode"]
         form = RowForm(columns, done_covers_cut_offs=bool(labelled) and "terminated" not in text)
-        to_rows = _labelled_rows if labelled else _rows
-        read_rows(to_rows(records, reading), form, collector)
+        skipped: list[int] = []
+        cut = _labelled_rows(records, reading, skipped) if labelled else _rows(records, reading)
+        read_rows(cut, form, collector)
+        if skipped:
+            lines = listed([str(line) for line in dict.fromkeys(skipped)])
+            return reading, f"{_in_words(reading)}, leaving out what has no labels (line {lines})"
     return reading, _in_words(reading)

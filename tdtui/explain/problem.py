@@ -13,6 +13,7 @@ from tdtui.explain.episodes import Collector, Episodes
 from tdtui.explain.experience import header_of, read_experience
 from tdtui.explain.log_settings import Carried, carried_by
 from tdtui.explain.names import OwnNames
+from tdtui.explain.prose import Prose, without_prose
 from tdtui.explain.reading import Reading, parse_order
 from tdtui.learning.initial import ORDER, Initial, common_value, initial_values
 from tdtui.learning.loop import NO_ACTION
@@ -52,6 +53,7 @@ class Problem:
     reading: Reading
     read_as: str
     """The reading in words."""
+    prose: Prose
     knows_actions: bool
     """If not, control has only those that came up."""
 
@@ -79,6 +81,8 @@ class Told(NamedTuple):
     order: str | None = None
     source: str = ""
     """The name of their file."""
+    is_an_exercise: bool = True
+    """Whether sentences around the episodes may state the settings."""
 
 
 def _match_outcomes(world: World, episodes: Episodes) -> Ints:
@@ -179,11 +183,23 @@ def _settings_and_world(
     return settings, world
 
 
+def _with_stated(settings: Settings, prose: Prose) -> Settings:
+    """A λ that the algorithm lacks shows that another algorithm was meant."""
+    if "lambda" in prose.settings:
+        check_applies("lambda", [settings])
+    return settings.changed(prose.settings)
+
+
 def pose(
     text: str, given: Given, world: World | None = None, told: Told = Told(),  # noqa: B008
     needs_world: bool = False,
 ) -> Problem:  # fmt: skip
-    given, header = dict(given), header_of(text)
+    source = told.source or "the episodes"
+    given, prose = dict(given), Prose({}, [])
+    if told.is_an_exercise:
+        with located(source):
+            text, prose = without_prose(text, given)
+    header = header_of(text)
     init_order = given.pop(ORDER, None)
     with located("--init"):
         init = parse_init(given.get("init"))
@@ -191,10 +207,11 @@ def pose(
         order = None if told.order is None else parse_order(told.order)
     if "init" in given:
         given["init"] = init.common
-    source = told.source or "the episodes"
     with located(source):
         carried = carried_by(text, header, given)
     settings, world = _settings_and_world(given, carried, world, told, needs_world)
+    with located(source):
+        settings = _with_stated(settings, prose)
     algorithm = settings.algorithm
     collector = Collector(
         world, OwnNames.given([*told.actions], [*told.terminal], text), algorithm.control
@@ -231,5 +248,6 @@ def pose(
         bool(carried.settings),
         reading,
         read_as,
+        prose,
         collector.knows_actions or bool(init.table is not None and table and table.actions),
     )

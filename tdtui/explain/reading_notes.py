@@ -10,6 +10,7 @@ from tdtui.base.names import count, listed
 from tdtui.explain.episodes import Episodes
 from tdtui.explain.problem import Problem
 from tdtui.learning.loop import NO_ACTION
+from tdtui.learning.settings import SETTINGS
 
 
 def _chained_lines(episodes: Episodes) -> Bools:
@@ -46,6 +47,10 @@ def how_it_was_read(problem: Problem) -> Iterator[str]:
         f"{count(len(episodes.episode), 'step')} in {count(int(episodes.episode[-1]), 'episode')}"
     )
     yield f"Read as {problem.read_as}: {size}."
+    if lines := [str(line) for line in problem.prose.lines]:
+        stated = [f"{SETTINGS[key].symbol} {text}" for key, text in problem.prose.settings.items()]
+        taken_from = f"only {listed(stated)}" if stated else "nothing"
+        yield f"From the words in {'lines' if lines[1:] else 'line'} {listed(lines)}, it takes {taken_from}."
     has_actions = "action" in problem.reading.columns
     joining_matters = algorithm.waits or algorithm.traced
     if problem.reading.repeats and joining_matters and _chained_lines(episodes).any():
