@@ -73,7 +73,7 @@ def test_a_wrong_answer_gets_its_mistake_and_then_the_working():
     )
     assert session.stepper.timeline.step == 8
     assert "What is the error δ?" in press(session, "enter", (80, 24))
-    assert re.search(r"(?s)1 of 2 right.*Right\.", press(session, "'-0.95 enter", (80, 24)))
+    assert re.search(r"(?s)1 of 2 right.*Right\.", press(session, "'-1.675 enter", (80, 24)))
     assert "Quiz" not in press(session, "escape", (80, 24))
 
 
@@ -132,3 +132,9 @@ def test_an_answer_that_is_typed_before_its_question_shows_keeps_its_sign(monkey
     session = session_of(gamma=0.9)
     screen_of(session).send("Q", *"-1.5", "enter")
     assert "Yours fits" in press(session, "", (80, 24))
+
+
+def test_questions_do_not_repeat_one_sum():
+    session = session_of()
+    press(session, "Q enter*14")
+    assert len(set(session.quiz_targets)) >= 5

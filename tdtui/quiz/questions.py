@@ -1,6 +1,6 @@
 """A question about one step of a run, in numbers that can be worked by hand."""
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -179,15 +179,16 @@ def _question(record: StepRecord, kind: Kind) -> StepQuestion | None:
     return StepQuestion(record, kind, parts, decimals, is_rounded)
 
 
-def _worth(question: StepQuestion, kind: Kind) -> int:
+def _worth(question: StepQuestion, kind: Kind, seen: Collection[float]) -> int:
     """A 0 hides a mistake in its term, and so does a row that is all alike."""
     parts = question.parts
     has_choice = len(parts.there) == 1 or bool(parts.there.max() > parts.there.min())
     gamma, unit = question.record.settings.gamma, 10.0**-question.decimals
     shows_gamma = abs(parts.update.alpha * (1 - gamma) * parts.onward) > 3 * unit
     virtues = parts.onward != 0, shows_gamma, parts.old != 0, has_choice, not question.is_rounded
-    # Being of the kind that is due counts as much as all the rest.
-    return sum(virtues) + (len(virtues) if question.kind == kind else 0)
+    is_new = parts.update.target.value not in seen
+    # Being of the kind that is due counts most, and then being another sum than the last ones.
+    return sum(virtues) + (3 if is_new else 0) + (10 if question.kind == kind else 0)
 
 
 def _may_have_one(run: Run, before: Floats, episodes: int) -> bool:
@@ -200,9 +201,12 @@ def _may_have_one(run: Run, before: Floats, episodes: int) -> bool:
 
 
 def next_question(
-    timeline: Timeline, learner: int, kind: Kind
+    timeline: Timeline, learner: int, kind: Kind, seen: Collection[float] = ()
 ) -> Generator[None, None, StepQuestion]:
-    """The best of the next few steps in which something happens. The timeline does not move."""
+    """The best of the next few steps in which something happens. The timeline does not move.
+
+    `seen` are the targets of the latest questions.
+    """
     check_can_be_asked(timeline.setup.learners[learner])
     scout, found = timeline.twin(), list[StepQuestion]()
     yield from scout.run_to(timeline.step)
@@ -228,4 +232,4 @@ def next_question(
             f"none of the next {scout.step - timeline.step:,} steps has an update that can be worked by hand; "
             "try a smaller world, or cut episodes off with max-steps"
         )
-    return max(found, key=lambda question: _worth(question, kind))
+    return max(found, key=lambda question: _worth(question, kind, seen))

@@ -1,6 +1,7 @@
 """A sitting as the screen sees it: the stepper, the lab, the latest notice and any recording."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
@@ -46,6 +47,7 @@ class Session:
         self.finished = False
         self.score = 0, 0
         """Of the quiz: right answers, and questions."""
+        self.quiz_targets: deque[float] = deque(maxlen=8)
         self.due: Dialog | None = None
         """What a jump has to ask, now that it has arrived."""
         self.lesson = Path("lesson.toml")

@@ -34,7 +34,9 @@ def _answer(session: Session, question: StepQuestion, typed: str) -> Card:
 def _find(session: Session) -> Job:
     stepper = session.stepper
     kind = KINDS[session.score[1] % len(KINDS)]
-    question = yield from next_question(stepper.timeline, stepper.display.learner, kind)
+    seen = session.quiz_targets
+    question = yield from next_question(stepper.timeline, stepper.display.learner, kind, seen)
+    seen.append(question.parts.update.target.value)
     yield from stepper.timeline.travel(question.record.step - 1)
     session.due = Card(
         _title(session, question),
