@@ -173,7 +173,7 @@ def test_open_shows_the_step_with_both_numbers():
     with Terminal("check", "agent.py", *PYTHON, "--open") as terminal:
         terminal.expect(rf"step {found['step']} ")
         yours, right = (f"{found[key]:.6g}".replace("-", "−") for key in ("yours", "right"))
-        terminal.expect(f"yours {yours}, right {right}")
+        terminal.expect(f"yours is {yours}, and it should be {right}")
         assert terminal.expect(rf"= {right[:4]}\d* [▲▼]")
         terminal.press("q")
         assert terminal.wait() == 1

@@ -96,7 +96,7 @@ def opened(finding: Finding, world: World) -> Opened:
             if run.actions:
                 name = f"Q({world.states[state]},{world.actions[action]})"
             theirs, right = told_apart(wrong.theirs, wrong.right)
-            comparison = f"{name}: yours {theirs}, right {right}."
+            comparison = f"{name}: yours is {theirs}, and it should be {right}."
             script = as_script(problem)
             script.mark(script.horizon, comparison[:MAX_NOTE])  # So that the journal keeps it.
             return Opened(script, comparison, int(run.taken.number[start]) - 1)

@@ -23,7 +23,10 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.worlds.gym import ACTION_NAMES
 
 MOST_RUNS = 20
-_BY_HAND = "For states that you compute yourself, call the step method of tdtui.api.watch."
+_BY_HAND = (
+    "For states that you compute yourself, call the step method of tdtui.api.watch, print its "
+    "verdict(), and run the script with python instead of tdtui check."
+)
 
 
 def _tables(runs: list[TableRun], intent: Intent) -> list[TableRun]:
