@@ -1,5 +1,6 @@
 import re
 from itertools import pairwise, product, takewhile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,3 +117,39 @@ def test_every_grid_view(name, expected):
 
 def test_no_finite_truth_is_said():
     assert "no finite value" in press(session_of("teleport", gamma=1), "v 'truth enter")
+
+
+def test_a_learner_that_was_changed_is_named_for_both_its_settings():
+    screen = press(session_of("walk", algo="td0"), "c o a 'td0 enter space*9 : 'alpha␣0.5 enter")
+    assert "TD(0), α 0.1→0.5" in screen
+    assert "TD(0), α 0.1 " in screen
+
+
+def test_two_tall_worlds_stand_side_by_side_even_if_neither_fits():
+    screen = press(session_of(), ": 'scene␣10 enter", (80, 23))
+    assert re.search(r"r3 .*r3 ", screen)
+    assert re.search(r"MC control ep \d ", screen)
+
+
+def test_help_keeps_long_keys_apart_from_their_words():
+    screen = press(session_of(), "space y ?", (200, 60))
+    assert re.search(r"home end +.*\n.* Choose an update", screen)
+
+
+def test_a_cell_that_shows_one_actions_q_is_explained():
+    assert "that action's Q" in press(session_of(), "f / 'fall enter", (80, 24))
+
+
+def test_a_change_stays_clear_of_the_next_cells_tag():
+    screen = press(session_of("grid4x3", algo="value-iteration"), "space*14", (100, 30))
+    assert "▲0.720 +1" in screen
+
+
+def test_the_error_of_sweeps_is_the_latest_and_no_mean():
+    screen = press(session_of("corners", algo="policy-iteration"), "/ 'stable enter")
+    assert re.search(r"after sweep 117: 0\s", screen)
+
+
+def test_no_best_number_of_steps_where_only_holes_end_an_episode():
+    Path("lake.txt").write_text("SFH\nFHH\nHHG")
+    assert "Return" in press(session_of("lake.txt"), "e e")

@@ -215,7 +215,7 @@ def has(pattern):
 N = r"([−+]?[\d.,]+)"
 ON_SCREEN = [
     ("waiting", "", has(r"40 updates owed.*V\(r\dc\d\) ← ")),
-    ("waiting", "e", has(r"= −8020 ▼  later visits: −304")),
+    ("waiting", "e", has(r"= −8020 ▼  after later visits: −304")),
     ("bootstrapping", "", lambda screen: re.search(r"( +0.500){4} +0.550", screen)),
     ("td-against-mc", "", below(rf"episodes 51–100: {N} {N}")),
     ("bias-and-variance", "", has(r"TD\(0\) [^\n]* −0.167 +0\n.*Monte Carlo [^\n]* 0 +0.471")),

@@ -170,8 +170,9 @@ def test_the_palette_finds_everything(typed, expected):
 
 def test_a_panel_or_a_view_that_does_not_apply_offers_the_algorithm_that_it_needs():
     session = session_of()
-    assert "enter: switch to TD(λ)" in press(session, "3", SMALL)
-    assert re.search(r"(?s)cliff · TD\(λ\).*Forward from", click(session, "enter: switch"))
+    assert "enter: switch to TD(λ) on walk" in press(session, "3", SMALL)
+    assert re.search(r"(?s)walk · TD\(λ\).*Forward from", click(session, "enter: switch"))
+    assert "cliff · TD(λ)" in press(session := session_of(algo="td0"), "3 enter", SMALL)
     assert "The q view needs another algorithm" in click(session, " q ", 1)
     assert re.search(r"(?s)cliff · SARSA.*Q\(s,a\)", press(session, "enter", SMALL))
     assert "needs a world with actions" in press(session_of("walk"), "v 'q enter")

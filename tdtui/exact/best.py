@@ -25,12 +25,12 @@ class Best(NamedTuple):
 
 @lru_cache(maxsize=32)
 def return_is_constant(world: World) -> bool:
-    """Whether only an episode's last step pays, and always the same, so that returns say nothing."""
+    """Whether only an episode's last step pays, always with the same prize, so that returns say nothing."""
     possible = world.possible & (world.reachable & world.active)[:, None, None]
     ends = world.onward == world.end
     last = world.outcomes.reward[possible & ends]
     on_the_way = world.outcomes.reward[possible & ~ends]
-    return len(last) > 0 and bool((last == last[0]).all()) and not on_the_way.any()
+    return len(last) > 0 and bool(last.min() == last.max() > 0) and not on_the_way.any()
 
 
 def _with_a_cost_a_step(world: World) -> World:

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from tdtui.render.canvas import Canvas, Line
 
-_COLUMN = 58
+_COLUMN, _KEY_WIDTH = 58, 12
 
 
 def help_lines(
@@ -17,7 +17,11 @@ def help_lines(
     for heading, keys in groups.items():
         starts.append(len(rows))
         rows.append([(heading, palette.text.strong)])
-        rows += [[(f"  {key:<12}", palette.accent), (about, palette.text)] for key, about in keys]
+        for names, about in keys:
+            if len(names) >= _KEY_WIDTH:
+                rows.append([(f"  {names}", palette.accent)])
+                names = ""
+            rows.append([(f"  {names:<{_KEY_WIDTH}}", palette.accent), (about, palette.text)])
     rows += [[("Marks", palette.text.strong)], *([("  ", palette.text), *line] for line in key)]
     if ruler.width < 2 * _COLUMN:
         return rows

@@ -84,11 +84,12 @@ def _abreast(scene: Scene, width: int, rows: int) -> bool:
         beside = graph_loss(world, width // 2 - 1, rows - 1, lead)
         return beside <= graph_loss(world, width - 1, rows // 2 - 1, lead)
 
-    def merit(across: int, down: int) -> tuple[bool, bool, int, int]:
+    def merit(across: int, down: int) -> tuple[float, bool, int, int]:
         size = cell_size(world, across - 1, down - 1, wedged=False)
-        whole = _world_rows(scene, across, 0) <= down and size.width * world.layout.columns < across
+        fits_across = size.width * world.layout.columns < across
+        in_sight = min(down / _world_rows(scene, across, 0), 1) if fits_across else 0
         enough = min(size.width, 8) * min(size.height, 3)
-        return whole, size.width > NUMBER_WIDTH, enough, size.width * size.height
+        return in_sight, size.width > NUMBER_WIDTH, enough, size.width * size.height
 
     return merit(width // 2, rows) > merit(width, rows // 2)
 

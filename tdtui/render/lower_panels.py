@@ -24,6 +24,8 @@ class Objection(NamedTuple):
     learner: int
     offer: str
     """The algorithm to switch to, if the learner's own is what stands in the way."""
+    world: str = ""
+    """The world to switch to as well, if any."""
 
 
 class Parts(NamedTuple):
@@ -65,7 +67,11 @@ class LowerPanel(NamedTuple):
             settings = setup.learners[index]
             if reason := self.parts.unsuited(settings):
                 wrong_algorithm = self.parts.unsuited(Settings(algo=settings.algo))
-                return Objection(reason, index, self.needs if wrong_algorithm else "")
+                if not wrong_algorithm or not self.needs:
+                    return Objection(reason, index, "")
+                # Under a control world's α, prediction of the random policy says nothing, or diverges.
+                leaves_control = settings.algorithm.control and not ALGORITHMS[self.needs].control
+                return Objection(reason, index, self.needs, "walk" if leaves_control else "")
         return None
 
 
@@ -123,6 +129,8 @@ def draw_offer(canvas: Canvas, area: Rect, panel: LowerPanel, objection: Objecti
     lines = canvas.wrap([(objection.reason, palette.text)], area.width - 4)
     if objection.offer:
         title = ALGORITHMS[objection.offer].title
+        if objection.world:
+            title += f" on {objection.world}"
         button = f" enter: switch to {title} ", palette.selected.running("enter")
         lines += [[], [button]] if area.height > len(lines) + 1 else [[button]]
     canvas.lines_in_the_middle(area, lines)

@@ -81,6 +81,8 @@ class Scene(NamedTuple):
     lucky: Lucky | None = None
     progress: Progress | None = None
     """Through the pseudocode, of the chosen learner. Its view shows no more than that."""
+    first_setup: Setup | None = None
+    """At step 0."""
 
     @property
     def world(self) -> World:
@@ -104,7 +106,7 @@ class Scene(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return names_of(self.setup)
+        return names_of(self.setup, self.first_setup or self.setup)
 
     def short_name(self, learner: int) -> str:
         """Without the algorithm, if both learners have the same."""
@@ -121,20 +123,28 @@ class Scene(NamedTuple):
         return [(" · ", palette.dim), (self.short_name(learner), palette.curve(learner))]
 
 
-def names_of(setup: Setup) -> list[str]:
-    """The learners' titles, with the settings that tell them apart."""
-    learners = setup.learners
-    if learners[1:] == learners[:1]:
-        return [f"{learners[0].algorithm.title}, {which}" for which in ("original", "copy")]
+def names_of(setup: Setup, first_setup: Setup) -> list[str]:
+    """The learners' titles, with the settings that tell them apart now, or did at step 0."""
+    if (
+        setup.learners[1:] == setup.learners[:1]
+        and first_setup.learners[1:] == first_setup.learners[:1]
+    ):
+        return [f"{setup.learners[0].algorithm.title}, {which}" for which in ("original", "copy")]
     differing = [
         key
         for key in SETTINGS
+        for learners in (setup.learners, first_setup.learners)
         if key != "algo" and len({s.text(key) for s in learners if s.applies(key)}) > 1
     ]
-    return [
-        ", ".join([s.algorithm.title, *(f"{SETTINGS[k].symbol} {s.text(k)}" for k in differing)])
-        for s in learners
-    ]
+    names = []
+    for now, first in zip(setup.learners, first_setup.learners, strict=True):
+        parts = [now.algorithm.title]
+        for key in dict.fromkeys(differing):
+            # Its values and its curve owe as much to the earlier setting.
+            was = "" if first.text(key) == now.text(key) else f"{first.text(key)}→"
+            parts.append(f"{SETTINGS[key].symbol} {was}{now.text(key)}")
+        names.append(", ".join(parts))
+    return names
 
 
 def inspected_state(world: World, display: Display) -> int:

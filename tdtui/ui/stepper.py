@@ -70,7 +70,7 @@ class Stepper:
 
     @property
     def names(self) -> list[str]:
-        return names_of(self.setup)
+        return names_of(self.setup, self.timeline.script.setups[0])
 
     @property
     def state_in_view(self) -> int:
@@ -300,23 +300,24 @@ class Stepper:
         if status == "paused":
             status = {"drive": "driving", "edit": "editing"}.get(self.mode, status)
         return Scene(
-            self.setup,
-            views,
-            self.truths(),
-            self.display,
-            ("replay, " if self.sitting.keeper.replaying else "") + status,
-            timeline.script.horizon,
-            timeline.script.marks,
-            list(timeline.script.setups)[1:],
-            timeline.episode_ends(_MOST_TICKS),
-            self._banner_above_the_run(),
-            (self.sitting.branch.number, len(self.sitting.tree.branches)),
-            self.background.answered,
-            self.inquiry.matches.answer,
-            self._supposed(),
-            self.inquiry.why.answer,
-            self.inquiry.luck.answer,
-            progress,
+            setup=self.setup,
+            views=views,
+            truths=self.truths(),
+            display=self.display,
+            status=f"replay, {status}" if self.sitting.keeper.replaying else status,
+            horizon=timeline.script.horizon,
+            marks=timeline.script.marks,
+            changes=list(timeline.script.setups)[1:],
+            episode_ends=timeline.episode_ends(_MOST_TICKS),
+            banner=self._banner_above_the_run(),
+            branch=(self.sitting.branch.number, len(self.sitting.tree.branches)),
+            answers=self.background.answered,
+            matches=self.inquiry.matches.answer,
+            supposed=self._supposed(),
+            why=self.inquiry.why.answer,
+            lucky=self.inquiry.luck.answer,
+            progress=progress,
+            first_setup=timeline.script.setups[0],
         )
 
     def lower_numbers(self, scene: Scene) -> Any:

@@ -20,7 +20,7 @@ from tdtui.render.world import Picture
 from tdtui.render.world.landmarks import errand_line
 from tdtui.render.world.looks import Looks
 from tdtui.render.world.marks import Marks
-from tdtui.render.world.views import map_field
+from tdtui.render.world.views import PATH_WAITS, map_field
 from tdtui.worlds.taxi import TaxiLayout
 from tdtui.worlds.world import World
 
@@ -55,7 +55,7 @@ def _title(picture: Picture, looks: Looks, remarks: list[str]) -> str:
     world, shown = picture.world, picture.shown
     title = shown.title.removesuffix(", a wedge for each move")
     notes = [f"{picture.name}: {title}" if picture.name else title, shown.note]
-    if shown.path and shown.note and not world.deterministic:
+    if shown.path and shown.note and not (world.deterministic or shown.note.startswith(PATH_WAITS)):
         notes[1] += ", if no move goes astray"
     if isinstance(world.layout, TaxiLayout):
         notes.append(errand_line(looks.palette, world.layout, looks.marks.cursor)[0][0].strip())

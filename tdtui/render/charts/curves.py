@@ -22,7 +22,7 @@ from tdtui.timeline.run import RunView
 def _headlines(palette: Palette, lineup: Lineup, names: Sequence[str], unit: str) -> list[Line]:
     """The means over the window, from the fullest wording to the shortest."""
     window = lineup.window
-    if len(window) < 2:
+    if len(window) < 2 and unit != "sweep":
         return []
     bare: Line = []
     named: Line = []
@@ -40,6 +40,8 @@ def _headlines(palette: Palette, lineup: Lineup, names: Sequence[str], unit: str
         (f"{span}:", bare),
         (f"last {len(window):,}:", bare),
     ]
+    if len(window) == 1:
+        wordings = [(f"after {unit} {window[0]:,}:", named or bare), ("last:", bare)]
     return [[(words, palette.dim), *numbers] for words, numbers in wordings]
 
 

@@ -88,6 +88,10 @@ def line_up(
     measure = measure_of(views[0])
     episodes = min(view.episodes for view in views if view.episodes)
     size, window = episodes_a_point(episodes, max(points, 10)), _window(episodes)
+    if all(view.settings.algorithm.sweeps for view in views):
+        # A sweep has no noise to average out, and its error may vanish at a stroke.
+        size = bin_size(episodes)
+        window = range(window[-1] - size + 1, window[-1] + 1)
     # Episodes that do not fill a point yet are left out, so that all are means of as many.
     bounds = np.arange(0, episodes + 1, size)
     x = np.asarray(bounds[:-1] + (size + 1) / 2, float)

@@ -118,7 +118,10 @@ def draw_step(canvas: Canvas, scene: Scene, learner: int) -> Heading:
         # The learner's name takes the place of the algorithm's.
         return Heading([*whose, *title[1:]] if whose else title)
     more = [("z", palette.accent.running("details")), (" more", palette.dim.running("details"))]
-    return Heading([*whose, *title], [] if complete else more)
+    line = [*whose, *title]
+    if canvas.measure(line) > area.width - 2:
+        line = [(text.replace("  ", " "), ink) for text, ink in line]
+    return Heading(line, [] if complete else more)
 
 
 def step_page(view: RunView, palette: Palette) -> list[Line]:

@@ -48,7 +48,7 @@ def _later_visits(writer: Writer, update: Update) -> Line:
     final = float(writer.record.after[entry.state, entry.action])
     if writer.settings.summed or entry.table or final == update.new:
         return []
-    return [("  later visits: ", palette.dim), (writer.value(final), palette.state.strong)]
+    return [("  after later visits: ", palette.dim), (writer.value(final), palette.state.strong)]
 
 
 def return_remarks(writer: Writer) -> Iterator[Remark]:

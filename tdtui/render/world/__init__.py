@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tdtui.render.canvas import Canvas, Line, Rect, Span
+from tdtui.render.glyphs import action_symbol
 from tdtui.render.palette import Palette
 from tdtui.render.world.chain import draw_chain
 from tdtui.render.world.grid import draw_grid
@@ -33,6 +34,13 @@ def _key(palette: Palette, picture: Picture, with_truth: bool) -> Line:
         swatches = palette.tail[:: max(len(palette.tail) // 3, 1)][:3] if palette.coloured else ()
         key += [(" ", ink) for ink in swatches] or [("•", palette.text)]
         key.append((f" {marks.tail_name}  ", palette.dim))
+    if marks.updated is not None and shown.q is not None and shown.lead == "value":
+        symbol = action_symbol(picture.world.actions[marks.updated[1]])[0]
+        if (
+            not picture.world.layout.is_mapless
+            and shown.q[marks.updated] != shown.values[marks.updated[0]]
+        ):
+            key += [(f" {symbol} ", palette.origin), (" that action's Q  ", palette.dim)]
     if marks.planned:
         key += [(PLANNED, palette.planned), (" planned  ", palette.dim)]
     if marks.switched:

@@ -198,8 +198,10 @@ class Tiles(Looks):
         if tile.height > 2:
             canvas.put(tile.x, tile.y, tag, ink.strong, tile.right)
             canvas.put(*marker_place(tile), marker, marker_ink, tile.right)
-            change = self.change(state, tile.width - len(tag))
-            canvas.put(tile.right - len(change), tile.y, change, ink)
+            # It must not run into the tag of the next cell.
+            right = tile.right - 1 if state + 1 in self.tags else tile.right
+            change = self.change(state, right - tile.x - len(tag))
+            canvas.put(right - len(change), tile.y, change, ink)
             return
         # In two rows, the tag has the marker's place while that is free.
         if not marker:

@@ -81,9 +81,9 @@ def ask_world(use: Callable[[World], None], current: str, typed: str = "") -> Pi
     )
 
 
-def use_world(session: Session, world: World) -> None:
+def use_world(session: Session, world: World, algo: str = "") -> None:
     stepper = session.stepper
-    settings = defaults(world)
+    settings = defaults(world).changed({"algo": algo} if algo else {})
     if "seed" not in world.defaults:
         settings = replace(settings, seed=stepper.setup.learners[0].seed)
     stepper.start_afresh(Setup(world, (settings,)))

@@ -12,6 +12,7 @@ from tdtui.render.world.views import GRID_VIEWS
 from tdtui.ui.actions import choosing
 from tdtui.ui.dialogs import Choice, Page, Picker
 from tdtui.ui.session import Session
+from tdtui.worlds.catalog import load_world
 from tdtui.worlds.graph_layout import ListLayout
 from tdtui.worlds.grid import MOVES
 
@@ -75,7 +76,10 @@ def enter(session: Session) -> Page | None:
     if objection is None or not objection.offer:
         return details(session)
     display.learner = objection.learner
-    choosing.use_algorithm(session, objection.offer)
+    if objection.world:
+        choosing.use_world(session, load_world(objection.world), objection.offer)
+    else:
+        choosing.use_algorithm(session, objection.offer)
     stepper.display.panel = panel
     return None
 
@@ -165,13 +169,13 @@ def hold_state(session: Session) -> None:
 def details(session: Session) -> Page:
     stepper = session.stepper
     stepper.player.stop()
-    views = stepper.timeline.views()
+    views, names = stepper.timeline.views(), stepper.names
 
     def lines(ruler: Canvas) -> list[Line]:
         page: list[Line] = []
         for index, view in enumerate(views):
             if len(views) > 1:
-                page.append([(view.settings.algorithm.title, ruler.palette.curve(index).strong)])
+                page.append([(names[index], ruler.palette.curve(index).strong)])
             page += step_page(view, ruler.palette)
         return page
 
