@@ -153,3 +153,8 @@ def test_the_error_of_sweeps_is_the_latest_and_no_mean():
 def test_no_best_number_of_steps_where_only_holes_end_an_episode():
     Path("lake.txt").write_text("SFH\nFHH\nHHG")
     assert "Return" in press(session_of("lake.txt"), "e e")
+
+
+def test_compared_wedges_keep_several_rows_above_a_curve():
+    screen = press(session_of(), "c V V f 5", (80, 24))
+    assert len(re.findall(r"(?m)^r\d .*r\d ", screen)) == 3

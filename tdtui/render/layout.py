@@ -153,7 +153,8 @@ def share_rows(scene: Scene, width: int, free: int, sidebar: bool) -> Rows:
         tallest = max(tallest, (free - steps * least_step - needed) // worlds)
     world = whole if whole <= tallest or scene.display.grid == "q" else _MOST_UNSCROLLED
     least = min(world, 3 if is_chain else _LEAST_GRID)
-    unscrolled = world if world <= tallest else least
+    # With the numbers that stand under them, wedges in a few rows would be one row of cells.
+    unscrolled = world if world <= tallest or (needed and display.grid == "q") else least
     while step > least_step and steps * step + worlds * unscrolled + needed > free:
         step -= 1
     if steps * step + worlds * (unscrolled if needed else least) + needed > free:

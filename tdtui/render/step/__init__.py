@@ -120,7 +120,9 @@ def draw_step(canvas: Canvas, scene: Scene, learner: int) -> Heading:
     more = [("z", palette.accent.running("details")), (" more", palette.dim.running("details"))]
     line = [*whose, *title]
     if canvas.measure(line) > area.width - 2:
-        line = [(text.replace("  ", " "), ink) for text, ink in line]
+        line = [
+            (text.replace("  ", " ").replace("episode over", "over"), ink) for text, ink in line
+        ]
     return Heading(line, [] if complete else more)
 
 
