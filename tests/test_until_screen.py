@@ -132,3 +132,9 @@ def test_a_match_is_credited_to_the_learner_that_was_searched():
     settle(session)
     first = Replayed("cliff", 900).where(lambda step: step.row["terminated"] == "1")[0]
     assert f"Step {first}: goal for Q-learning" in screen_of(session).text
+
+
+def test_a_condition_does_not_follow_to_another_world():
+    session = session_of()
+    assert "fall ×" in press(session, "/ 'fall enter")
+    assert "fall ×" not in press(session, "w 'walk enter")

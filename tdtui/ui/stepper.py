@@ -182,6 +182,7 @@ class Stepper:
         self.background.forget()
         if self.world.states != earlier.states:
             self.mode, display.cursor, display.held, display.subject = "", None, None, None
+            display.until = ""
             if display.focus == "grid":
                 display.focus = ""
         display.learner = min(display.learner, len(self.setup.learners) - 1)
