@@ -5,6 +5,7 @@ python screenshots/make.py
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -60,6 +61,17 @@ GALLERY = [
     ("quiz", "The quiz names a missing γ", (80, 24), "--gamma 0.9", "Q - 1 . 5 enter", "Yours fits"),
     ("lab", "The lab", (120, 40), "", "l down*2 right*6", "100 of 100 runs"),
 ]  # fmt: skip
+# The steps of docs/walk-through.md: their keys, and what the page quotes from the screen.
+WALK_THROUGH = [
+    ("space b space", ["−0.5"]),
+    ("f V", ["path: 13 steps", "−50.6"]),
+    ("/ fall enter", ["chose down (explored)"]),
+    ("y left*12", ["a chain of 13 updates"]),
+    ("escape c f*4 5", ["SARSA −40.4", "Q-learning −49.4"]),
+    ("L", ["98 for SARSA", "−26.09"]),
+    ("u W left*4", ["α 0.1"]),
+    ("escape w walk enter a td-lambda enter d left right*4", ["1.05"]),
+]
 DEMO_FROM = 1200
 DEMO_NOTES = {0: "Each step moves one Q toward its target", 20: "b takes any step back"}
 """Bookmarks, by steps into the README's clip. It ends 40 steps in."""
@@ -82,7 +94,22 @@ def opened(size, arguments):
     return Terminal("--seed", 1, "--color", "truecolor", *arguments.split(), size=size).ready()
 
 
+def walk_through():
+    """Gives the terminal after each step."""
+    with opened((80, 24), "") as terminal:
+        for keys, quoted in WALK_THROUGH:
+            for key in keys.split():
+                terminal.press(key)
+                terminal.drain()
+                terminal.expect("paused|driving")
+            for words in quoted:
+                terminal.expect(re.escape(words))
+            yield terminal
+
+
 def main():
+    for number, terminal in enumerate(walk_through(), 1):
+        photograph(terminal).save(HERE / f"walk-{number}.png", optimize=True)
     shutil.copy(HERE.parent / "tests/data/student.csv", ".")
     page = ["# Screenshots", "", "`python screenshots/make.py` takes these from the real program."]
     for name, caption, size, arguments, keys, awaited in GALLERY:

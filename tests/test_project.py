@@ -6,6 +6,8 @@ import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import pytest
 
 from tdtui.learning.algorithms import ALGORITHMS
 from tests.helpers import ROOT, cli, cli_json
-from tests.terminal import Terminal
+from tests.terminal import TDTUI, Terminal
 
 LAYERS = [
     {"base"},
@@ -104,6 +106,21 @@ def test_the_manuals_rule_is_the_real_one_and_its_recipe_works():
     with Terminal("--algo", "halfway") as terminal:
         terminal.ready().press("space")
         assert terminal.expect(r"(?s)cliff · Halfway.*The target read Q")
+
+
+def test_the_walk_through_quotes_the_real_screen():
+    script = runpy.run_path(str(ROOT / "screenshots/make.py"))
+    sections = (ROOT / "docs/walk-through.md").read_text("utf-8").split("\n## ")[1:]
+    steps = zip(script["walk_through"](), script["WALK_THROUGH"], sections, strict=False)
+    assert [all(f"`{w}`" in text for w in quoted) for _, (_, quoted), text in steps] == [True] * 8
+
+
+def test_the_readmes_verdict_is_the_real_one():
+    blocks = BLOCK.findall((ROOT / "README.md").read_text("utf-8"))
+    texts = {name or language: text for language, name, text in blocks}
+    Path("agent.py").write_text(texts["agent.py"], "utf-8")
+    command = [*TDTUI, "check", "agent.py", "--python", sys.executable]
+    assert texts["text"] in subprocess.run(command, capture_output=True, text=True).stdout
 
 
 def test_the_manuals_worked_example_is_right():
