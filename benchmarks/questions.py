@@ -9,7 +9,7 @@ from benchmarks.measure import EAGER, Figure, key_latency, key_time, timed
 from benchmarks.screen import opened
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import Settings
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tdtui.timeline.opening import new_sitting
 from tdtui.timeline.script import Script
 from tdtui.ui import commands

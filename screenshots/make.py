@@ -21,8 +21,8 @@ sys.path.insert(0, str(HERE.parent))
 
 from tdtui.export.clip import gif_parts  # noqa: E402
 from tdtui.export.frames import Frame  # noqa: E402
-from tdtui.render.canvas import Canvas  # noqa: E402
-from tdtui.render.palette import Ink, make_palette  # noqa: E402
+from tdtui.render.drawing.canvas import Canvas  # noqa: E402
+from tdtui.render.drawing.palette import Ink, make_palette  # noqa: E402
 from tests.terminal import TDTUI, Terminal  # noqa: E402
 
 # Name, caption, size, arguments, keys, and what to wait for.

@@ -12,7 +12,7 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.compiled import kernel
 from tdtui.learning.learner import Learner
 from tdtui.learning.settings import resolve
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tdtui.timeline import store
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import new_sitting, replayed, resumed

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tdtui.render.step import step_remarks
 from tdtui.render.step.writer import Writer
 from tdtui.render.world.marks import Marks

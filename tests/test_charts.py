@@ -17,8 +17,6 @@ from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import Sweep, expand
 from tdtui.learning.learner import Learner
 from tdtui.learning.settings import resolve
-from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.captions import draw_captioned
 from tdtui.render.charts.curves import draw_curves
 from tdtui.render.charts.deltas import draw_deltas
 from tdtui.render.charts.inks import faint, ramp_ink
@@ -26,7 +24,9 @@ from tdtui.render.charts.labels import kept_apart
 from tdtui.render.charts.lineup import line_up
 from tdtui.render.charts.plots import Axis, Plot
 from tdtui.render.charts.sweep import draw_chart, verdict
-from tdtui.render.palette import THEMES, luminance, make_palette
+from tdtui.render.drawing.canvas import Canvas, Rect
+from tdtui.render.drawing.captions import draw_captioned
+from tdtui.render.drawing.palette import THEMES, luminance, make_palette
 from tdtui.timeline import curve
 from tdtui.timeline.run import Run
 from tdtui.worlds.catalog import load_world, parse_map

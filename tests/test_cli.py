@@ -189,7 +189,8 @@ def python(code):
 
 
 def test_the_api_and_the_printing_commands_import_no_textual():
-    code = "import sys, tdtui.api, tdtui.cli.commands, tdtui.cli.learning, tdtui.cli.experiments, tdtui.render.reports"
+    code = "import sys, tdtui.api, tdtui.cli.commands, tdtui.cli.learning, tdtui.cli.experiments"
+    code += ", tdtui.render.printed.reports"
     assert (
         python(
             code + "; print([m for m in ('textual', 'scipy', 'matplotlib') if m in sys.modules])"

@@ -15,9 +15,9 @@ from PIL import Image, ImageSequence
 from tdtui.cli.commands import tdtui
 from tdtui.export.clip import gif_parts
 from tdtui.export.frames import Frame
-from tdtui.render.canvas import Canvas
-from tdtui.render.output import HEIGHT, WIDTH, colours_of
-from tdtui.render.palette import Ink, make_palette
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.output import HEIGHT, WIDTH, colours_of
+from tdtui.render.drawing.palette import Ink, make_palette
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import replayed
 from tdtui.tour.excerpts import Span, excerpts_of, lecture_spans

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.canvas import Canvas, Rect
+from tdtui.render.drawing.palette import make_palette
 from tdtui.render.stepper import pictures_of
 from tdtui.render.world import draw_world
 from tdtui.render.world.graph import fitted_graph

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tdtui.api import load_world
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.timeline.opening import new_sitting
 from tdtui.timeline.script import Script

@@ -8,7 +8,7 @@ import pytest
 from tdtui.api import Learner
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.charts.inks import band_colours
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tests.app import screen_of
 from tests.helpers import LECTURE, press, replay_of, session_of, timeline_of
 

@@ -7,7 +7,7 @@ import pytest
 
 from tdtui.api import Learner, sweep
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tests.helpers import (
     LECTURE,
     as_bytes,

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from tdtui.render.output import colours_of
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.output import colours_of
+from tdtui.render.drawing.palette import make_palette
 from tests.app import screen_of
 from tests.helpers import cli, press, recorded, replay_of
 

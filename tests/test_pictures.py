@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from PIL import Image
 
 from tdtui import api
-from tdtui.render.numbers import fitted
+from tdtui.render.drawing.numbers import fitted
 from tdtui.render.world.views import GRID_VIEWS
 from tdtui.worlds.taxi import STOPS
 from tests.helpers import ROOT, cli, cli_json, press, session_of

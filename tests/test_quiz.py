@@ -7,8 +7,8 @@ import pytest
 from tdtui.base.checks import InputError
 from tdtui.quiz.answers import read_answer
 from tdtui.quiz.questions import KINDS, LETTERS, next_question
-from tdtui.render.palette import make_palette
-from tdtui.render.quiz import answer_lines, question_lines
+from tdtui.render.dialogs.quiz import answer_lines, question_lines
+from tdtui.render.drawing.palette import make_palette
 from tests.app import screen_of
 from tests.helpers import LECTURE, finished, press, session_of, state_of, timeline_of
 from tests.terminal import Terminal

@@ -15,7 +15,7 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.learner import Move
 from tdtui.learning.targets import Entry, Read
 from tdtui.learning.values import Q, max_Q, update
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tdtui.render.step import step_page
 from tdtui.render.world.marks import Marks
 from tests.helpers import (

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import THEMES, luminance, make_palette
-from tdtui.render.scales import Scale
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import THEMES, luminance, make_palette
+from tdtui.render.drawing.scales import Scale
 from tdtui.worlds.catalog import built_in
 from tests.helpers import press, session_of
 

@@ -11,7 +11,7 @@ from textual import events
 
 from tdtui.lab.figures import FIGURES
 from tdtui.learning.algorithms import ALGORITHMS
-from tdtui.render.palette import DEPTHS, THEMES, make_palette
+from tdtui.render.drawing.palette import DEPTHS, THEMES, make_palette
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.tour import files
 from tdtui.ui.commands import COMMANDS

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.palette import make_palette
 from tdtui.render.step import step_page, step_remarks
 from tests.helpers import LECTURE, press, session_of, timeline_of
 

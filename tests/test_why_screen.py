@@ -5,7 +5,7 @@ import re
 import pytest
 from textual import events
 
-from tdtui.render.numbers import signed, value
+from tdtui.render.drawing.numbers import signed, value
 from tests.app import screen_of
 from tests.brute_force import Replayed
 from tests.helpers import LECTURE, journal_of, press, replay_of, resume_of, session_of

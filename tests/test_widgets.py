@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from textual import events
 
-from tdtui.render.canvas import Canvas
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.palette import make_palette
 from tdtui.ui.canvas_row import CanvasRow
 from tdtui.ui.mirror import Mirror
 from tdtui.ui.paths import completed

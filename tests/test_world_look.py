@@ -10,8 +10,8 @@ from tdtui.api import load_world
 from tdtui.learning.paths import greedy_path
 from tdtui.learning.reference import reference
 from tdtui.render.charts.plots import sparkline
-from tdtui.render.palette import make_palette
-from tdtui.render.scales import Scale
+from tdtui.render.drawing.palette import make_palette
+from tdtui.render.drawing.scales import Scale
 from tdtui.render.world.tiles import Tiles
 from tdtui.render.world.views import Field, path_note, scales_of
 from tests.app import screen_of

@@ -16,7 +16,7 @@ from tdtui.lab.sweep import MAX_EPISODES, Sweep, expand
 from tdtui.learning.reference import solutions
 lazy from tdtui.export.pictures.charts import chart_picture
 lazy from tdtui.export.pictures.worlds import world_picture
-lazy from tdtui.render.reports import picture_of
+lazy from tdtui.render.printed.reports import picture_of
 lazy from tdtui.render.world.views import SOLVED_VIEWS, solved_field
 
 

@@ -25,7 +25,7 @@ from tdtui.worlds.ways import way_open
 lazy from tdtui.api.results import Why
 lazy from tdtui.export.histories import Listing, chain_behind
 lazy from tdtui.export.pictures.worlds import world_picture
-lazy from tdtui.render.reports import described, picture_of
+lazy from tdtui.render.printed.reports import described, picture_of
 lazy from tdtui.render.world.views import GRID_VIEWS, view_named
 lazy from tdtui.timeline.questions.history import History, entry_named
 

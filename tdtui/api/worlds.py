@@ -13,7 +13,7 @@ from tdtui.worlds import catalog, world
 from tdtui.worlds.matrices import matrices_spec
 from tdtui.worlds.options import WorldOptions, open_world
 lazy from tdtui.export.pictures.worlds import world_picture
-lazy from tdtui.render.reports import picture_of
+lazy from tdtui.render.printed.reports import picture_of
 lazy from tdtui.render.world.views import map_field
 lazy from tdtui.worlds.gym import env_spec
 

@@ -15,7 +15,7 @@ from tdtui.worlds.world import World
 lazy from tdtui.check.opening import opened
 lazy from tdtui.cli.screens import check_terminal, open_verdict
 lazy from tdtui.export.documents import to_json
-lazy from tdtui.render.verdict import verdict_lines
+lazy from tdtui.render.printed.verdict import verdict_lines
 lazy from tdtui.timeline.script import Script, Setup
 lazy from tdtui.worlds.catalog import build_world
 lazy from tdtui.worlds.gym import spec_of_model

@@ -13,8 +13,8 @@ from tdtui.base.output import check_output, write_all
 from tdtui.cli.options import Look, Shot, tell
 from tdtui.cli.printing import output_file, progress
 from tdtui.export.frames import Frame
+from tdtui.render.drawing.palette import THEMES, make_palette
 from tdtui.render.layout import MIN_SIZE
-from tdtui.render.palette import THEMES, make_palette
 from tdtui.timeline.journal_reader import SavedSitting, journal_in
 from tdtui.timeline.opening import replayed, unsaved_sitting
 from tdtui.timeline.script import MAX_STEPS

@@ -35,8 +35,8 @@ from tdtui.timeline.run import EndlessEpisode, Run, RunView
 lazy from tdtui.export.pictures.runs import run_picture
 lazy from tdtui.export.pictures.worlds import world_picture
 lazy from tdtui.export.value_tables import ValueTable
-lazy from tdtui.render.glyphs import spelled
-lazy from tdtui.render.reports import described, picture_of, run_report, solve_report
+lazy from tdtui.render.drawing.glyphs import spelled
+lazy from tdtui.render.printed.reports import described, picture_of, run_report, solve_report
 lazy from tdtui.render.world.views import GRID_VIEWS, SOLVED_VIEWS, solved_field, view_named
 lazy from tdtui.timeline.script import Setup
 

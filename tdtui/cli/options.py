@@ -22,8 +22,8 @@ from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.worlds.catalog import MAP_FORMATS, built_in
 from tdtui.worlds.options import WORLD_CHANGES, WorldOptions, open_world
 from tdtui.worlds.world import World
-lazy from tdtui.render.glyphs import spelled
-lazy from tdtui.render.palette import Palette, make_palette
+lazy from tdtui.render.drawing.glyphs import spelled
+lazy from tdtui.render.drawing.palette import Palette, make_palette
 lazy from tdtui.tables.init import with_initial
 
 Command = Callable[..., None]

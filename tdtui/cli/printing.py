@@ -18,9 +18,9 @@ from tdtui.base.output import check_output, whole_file, write_all
 from tdtui.cli.options import Look, tell
 from tdtui.export import PICTURES
 lazy from tdtui.export.value_tables import ValueTable, kind_of, table_file
-lazy from tdtui.render.canvas import Canvas
-lazy from tdtui.render.output import printed
-lazy from tdtui.render.palette import Palette
+lazy from tdtui.render.drawing.canvas import Canvas
+lazy from tdtui.render.drawing.output import printed
+lazy from tdtui.render.drawing.palette import Palette
 
 _PROGRESS_AFTER, _PROGRESS_EVERY = 0.4, 0.1
 

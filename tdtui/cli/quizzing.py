@@ -23,7 +23,7 @@ lazy from tdtui.quiz.marking import mark_class
 lazy from tdtui.quiz.roster import read_roster
 lazy from tdtui.quiz.sheets import Worksheets, make_sheets, settings_for_sheets
 lazy from tdtui.quiz.stored import load_worksheets, names_in
-lazy from tdtui.render.marks import marks_report
+lazy from tdtui.render.printed.marks import marks_report
 
 
 def _write(files: dict[str, str], folder: Path, force: bool) -> None:

@@ -24,7 +24,7 @@ lazy from tdtui.explain.opening import as_script
 lazy from tdtui.explain.problem import Problem
 lazy from tdtui.export.documents import branches_document, run_document, to_json
 lazy from tdtui.quiz.parts import check_can_be_asked
-lazy from tdtui.render.branch_list import branch_report
+lazy from tdtui.render.dialogs.branch_list import branch_report
 lazy from tdtui.render.scene import Banner
 lazy from tdtui.tables.init import with_initial
 lazy from tdtui.tour.files import load_tour, tour_named

@@ -17,7 +17,7 @@ from tdtui.timeline.run import Run
 from tdtui.timeline.script import MAX_STEPS, Script, Setup
 from tdtui.timeline.timeline import Timeline
 from tdtui.worlds.world import World
-lazy from tdtui.render.glyphs import spelled
+lazy from tdtui.render.drawing.glyphs import spelled
 lazy from tdtui.render.why.report import why_report
 
 

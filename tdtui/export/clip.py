@@ -9,7 +9,7 @@ from PIL import GifImagePlugin, Image, ImageDraw, ImageFont
 from tdtui.base.arrays import Array
 from tdtui.export.fonts import font_with, in_monospace, monospace
 from tdtui.export.frames import Colour, Frame, ScreenCell, blend, boxes_of, changed_rows
-from tdtui.render.output import BASELINE, FONT_SIZE, HEIGHT, WIDTH
+from tdtui.render.drawing.output import BASELINE, FONT_SIZE, HEIGHT, WIDTH
 
 _LEVELS = 4
 """Of ink at a letter's edge. Fewer look ragged, and more only add to the file."""

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.render.canvas import Canvas
 from tdtui.render.charts.plots import DOT_BITS
-from tdtui.render.output import HEIGHT, WIDTH, colours_of
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.output import HEIGHT, WIDTH, colours_of
+from tdtui.render.drawing.palette import Ink
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom."""

@@ -13,7 +13,7 @@ from tdtui.export.documents import Document, by_name, field_of, to_json
 from tdtui.export.markdown import in_markdown, markdown_table
 from tdtui.export.worked_latex import as_latex
 from tdtui.export.worked_text import as_plain_text
-from tdtui.render.glyphs import in_ascii, spelled
+from tdtui.render.drawing.glyphs import in_ascii, spelled
 
 __all__ = ["Solution", "written"]
 

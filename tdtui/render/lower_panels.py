@@ -10,7 +10,7 @@ from tdtui.base.checks import one_of
 from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import Settings
-from tdtui.render.canvas import Canvas, Heading, Rect
+from tdtui.render.drawing.canvas import Canvas, Heading, Rect
 from tdtui.render.scene import Scene
 from tdtui.timeline.script import Setup
 from tdtui.timeline.timeline import Timeline
@@ -86,9 +86,9 @@ LOWER_PANELS = {
     "curves": LowerPanel("5", "curve", "The learning curve, large", "charts.run:CURVE_ALONE", rows=8),
     "pseudocode": LowerPanel("6", "code", "The algorithm: pseudocode and backup diagram",
                              "code.panel:PARTS", rows=10, share=1 / 3),
-    "model": LowerPanel("7", "model", "A planner's model and its queue", "model:PARTS", rows=5, share=1 / 4,
+    "model": LowerPanel("7", "model", "A planner's model and its queue", "panels.model:PARTS", rows=5, share=1 / 4,
                         needs="dyna-q", belongs_to=lambda algorithm: algorithm.plans),
-    "tables": LowerPanel("8", "tables", "Both tables of Double Q", "two_tables:PARTS", rows=4, share=1 / 4,
+    "tables": LowerPanel("8", "tables", "Both tables of Double Q", "panels.two_tables:PARTS", rows=4, share=1 / 4,
                          needs="double-q", belongs_to=lambda algorithm: algorithm.tables),
     "why": LowerPanel("y", "why", "Why: every update of a cell", "why.panel:PARTS", rows=8, share=1 / 3),
     "luck": LowerPanel("L", "luck", "Is it luck? This run among 100 seeds", "charts.luck:PARTS", rows=10,

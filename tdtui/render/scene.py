@@ -8,8 +8,8 @@ from tdtui.exact.reference import Reference
 from tdtui.learning.lines_run import Progress
 from tdtui.learning.settings import SETTINGS, Settings
 from tdtui.render.answers import Lucky, Supposed, Why
-from tdtui.render.canvas import Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.palette import Palette
 from tdtui.timeline.questions.search import Matches
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup

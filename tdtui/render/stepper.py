@@ -6,10 +6,10 @@ from functools import cache, partial
 from typing import Any
 
 from tdtui.render import lower_panels
-from tdtui.render.canvas import Canvas, Heading
-from tdtui.render.captions import draw_captioned
-from tdtui.render.inspector import draw_inspector
+from tdtui.render.drawing.canvas import Canvas, Heading
+from tdtui.render.drawing.captions import draw_captioned
 from tdtui.render.lower_panels import LOWER_PANELS, draw_offer
+from tdtui.render.panels.inspector import draw_inspector
 from tdtui.render.scene import Scene
 from tdtui.render.step import draw_step
 from tdtui.render.world import Picture, draw_world

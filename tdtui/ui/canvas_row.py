@@ -6,7 +6,7 @@ from typing import Any
 from rich.segment import Segment
 from textual.strip import Strip
 
-from tdtui.render.canvas import Canvas
+from tdtui.render.drawing.canvas import Canvas
 from tdtui.ui.themes import style_of
 
 

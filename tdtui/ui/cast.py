@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError, printable
 from tdtui.base.output import write_all
-from tdtui.render.canvas import Canvas
-from tdtui.render.output import repaint
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.output import repaint
 
 _CLEAR = "\x1b[?25l\x1b[0m\x1b[2J"
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Line
 from tdtui.render.chrome.footer import Hint
 from tdtui.render.chrome.sidebar import key_lines
-from tdtui.render.help import help_lines
+from tdtui.render.dialogs.help import help_lines
+from tdtui.render.drawing.canvas import Canvas, Line
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.ui.actions import (
     asking_why,

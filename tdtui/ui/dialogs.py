@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line
+from tdtui.render.drawing.palette import Palette
 
 Accept = Callable[[str], object]
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from tdtui.base.checks import InputError
 from tdtui.export.frames import Frame
-from tdtui.render.canvas import Canvas, Rect
+from tdtui.render.drawing.canvas import Canvas, Rect
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.lower_panels import LOWER_PANELS, panel_named
-from tdtui.render.palette import Palette
 from tdtui.render.scene import Display
 from tdtui.render.world.views import view_named
 from tdtui.timeline.branches import Entry

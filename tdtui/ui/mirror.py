@@ -6,10 +6,10 @@ from functools import cache
 
 from textual.strip import Strip
 
-from tdtui.render.canvas import Canvas, cells_of
-from tdtui.render.glyphs import in_as_many_cells
-from tdtui.render.output import repaint
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.drawing.canvas import Canvas, cells_of
+from tdtui.render.drawing.glyphs import in_as_many_cells
+from tdtui.render.drawing.output import repaint
+from tdtui.render.drawing.palette import Ink, Palette
 from tdtui.ui.canvas_row import CanvasRow
 from tdtui.ui.themes import ink_of, style_of
 

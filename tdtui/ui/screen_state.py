@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from tdtui.render.palette import THEMES
+from tdtui.render.drawing.palette import THEMES
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.ui.actions.lab import open_lab
 from tdtui.ui.player import SPEEDS

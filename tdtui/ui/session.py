@@ -14,8 +14,8 @@ import numpy as np
 from tdtui.base.checks import InputError
 from tdtui.base.output import write_new
 from tdtui.learning.compiled.program import COMPILING
-from tdtui.render.canvas import Canvas
-from tdtui.render.palette import Palette, make_palette
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.palette import Palette, make_palette
 from tdtui.timeline.sitting import Sitting
 from tdtui.timeline.timeline import SLICE
 from tdtui.ui.cast import Cast

@@ -21,7 +21,7 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.palette import Palette
 from tdtui.ui.keystrokes import ALT_KEYS, Keystrokes
 from tdtui.ui.mirror import Mirror
 

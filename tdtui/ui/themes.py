@@ -10,9 +10,9 @@ from textual.content import Content
 from textual.style import Style as TextualStyle
 from textual.theme import Theme
 
-from tdtui.render.canvas import Line
-from tdtui.render.glyphs import spelled
-from tdtui.render.palette import XTERM, Ink, Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.glyphs import spelled
+from tdtui.render.drawing.palette import XTERM, Ink, Palette
 
 _SYSTEMS = {
     "truecolor": ColorSystem.TRUECOLOR,

@@ -13,9 +13,9 @@ from matplotlib.patheffects import withStroke
 from tdtui.base.arrays import Floats
 from tdtui.base.checks import printable
 from tdtui.export.pictures.paper import GREY
-from tdtui.render.glyphs import action_symbol, direction_of
-from tdtui.render.numbers import fitted, paid
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.glyphs import action_symbol, direction_of
+from tdtui.render.drawing.numbers import fitted, paid
+from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.landmarks import START, tags_of
 from tdtui.render.world.looks import Looks
 from tdtui.render.world.views import Field

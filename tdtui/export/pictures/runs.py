@@ -12,7 +12,7 @@ from tdtui.export.pictures.paper import GREY, LARGEST, add_caption, picture_file
 from tdtui.export.pictures.worlds import draw_world, size_of
 from tdtui.learning.settings import summary
 from tdtui.render.charts.lineup import ERROR, line_up, measure_of
-from tdtui.render.reports import described, extent_of, name_of
+from tdtui.render.printed.reports import described, extent_of, name_of
 from tdtui.render.world import Picture
 from tdtui.timeline.run import RunView
 

@@ -9,9 +9,9 @@ from matplotlib.patches import FancyBboxPatch
 
 from tdtui.base.checks import printable
 from tdtui.export.pictures.paper import LARGEST
-from tdtui.render.canvas import Canvas, Rect, shortened
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas, Rect, shortened
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.graph.edges import Edge, labels_of
 from tdtui.render.world.graph.plans import Plan, fitting_plan
 from tdtui.render.world.graph.wires import Wire

@@ -14,8 +14,8 @@ from tdtui.base.checks import printable
 from tdtui.export.pictures import states
 from tdtui.export.pictures.grids import Grid, cell_inches
 from tdtui.export.pictures.paper import picture_file
-from tdtui.render.palette import make_palette
-from tdtui.render.reports import picture_of
+from tdtui.render.drawing.palette import make_palette
+from tdtui.render.printed.reports import picture_of
 from tdtui.render.world import Picture
 from tdtui.render.world.landmarks import errand_line
 from tdtui.render.world.looks import Looks

@@ -12,7 +12,7 @@ from fontTools.ttLib import TTFont
 
 from tdtui.export.fonts import monospace
 from tdtui.export.frames import Box, boxes_of
-from tdtui.render.output import HEIGHT, WIDTH
+from tdtui.render.drawing.output import HEIGHT, WIDTH
 
 _EM, _ADVANCE, _ASCENT, _DESCENT = 2048, 1233, 1901, -483
 """DejaVu Sans Mono's own measures, which the blocks must share."""

@@ -12,7 +12,7 @@ from tdtui.base.checks import printable
 from tdtui.export.frames import Frame
 from tdtui.export.web.fonts import font_faces
 from tdtui.export.web.packing import Packed
-from tdtui.render.output import colours_of
+from tdtui.render.drawing.output import colours_of
 
 
 def _part(name: str) -> str:

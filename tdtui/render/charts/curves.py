@@ -8,13 +8,13 @@ import numpy as np
 
 from tdtui.base.names import count
 from tdtui.exact.best import Best
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.labels import EndLabel, label_ends, marked_name
 from tdtui.render.charts.lineup import ERROR, Lineup, line_up, measure_of
 from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline, plot_height
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Palette
-from tdtui.render.scales import round_up
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.scales import round_up
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.timeline.run import RunView
 

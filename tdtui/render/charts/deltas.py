@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.render.canvas import Canvas, Heading, Line, Rect, Span
 from tdtui.render.charts.plots import EIGHTHS, hanging_bar
-from tdtui.render.numbers import NEGLIGIBLE, signed, tick
-from tdtui.render.palette import Palette
-from tdtui.render.scales import round_up, without_outliers
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect, Span
+from tdtui.render.drawing.numbers import NEGLIGIBLE, signed, tick
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.scales import round_up, without_outliers
 from tdtui.timeline.run import RunView
 
 _MARGIN = 6

@@ -4,7 +4,7 @@ from functools import cache
 
 from rich.color import Color, ColorSystem, blend_rgb
 
-from tdtui.render.palette import XTERM, Ink, Palette
+from tdtui.render.drawing.palette import XTERM, Ink, Palette
 
 # The palette's ramps fill cells, and their ends are lost on the paper when drawn as thin lines.
 _RAMPS = {

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.lab.charts import Chart, Curve
-from tdtui.render.canvas import Canvas, Heading, Line
 from tdtui.render.charts.sweep import draw_chart, verdict
 from tdtui.render.chrome.top_line import draw_top_line
-from tdtui.render.numbers import tick, value
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Heading, Line
+from tdtui.render.drawing.numbers import tick, value
+from tdtui.render.drawing.palette import Palette
 
 
 @dataclass(frozen=True, eq=False)

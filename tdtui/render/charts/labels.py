@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.render.charts.plots import Plot, Polyline
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.drawing.palette import Ink, Palette
 
 
 class EndLabel(NamedTuple):

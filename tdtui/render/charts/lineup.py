@@ -10,7 +10,7 @@ from tdtui.base.arrays import Floats
 from tdtui.base.spans import settled_span
 from tdtui.exact.best import Best, return_is_constant
 from tdtui.render.charts.plots import episodes_a_point
-from tdtui.render.numbers import fitted
+from tdtui.render.drawing.numbers import fitted
 from tdtui.timeline.curve import bin_size
 from tdtui.timeline.run import RunView
 

@@ -7,14 +7,14 @@ from tdtui.base.names import count
 from tdtui.base.spans import settled_span
 from tdtui.learning.settings import Settings
 from tdtui.render.answers import Lucky
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.curves import short_names
 from tdtui.render.charts.inks import band_colours
 from tdtui.render.charts.lineup import Lineup
 from tdtui.render.charts.plots import EIGHTHS, Axis, Plot, curve_polyline
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink, Palette
 from tdtui.render.lower_panels import Parts
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink, Palette
 from tdtui.render.scene import Scene
 from tdtui.render.world.views import NO_FINITE_VALUE
 from tdtui.timeline.questions.luck import SEEDS, Luck

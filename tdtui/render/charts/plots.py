@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.base.arrays import Bools, Floats, Ints
-from tdtui.render.canvas import Canvas, Rect, Span
-from tdtui.render.numbers import NEGLIGIBLE, tick_labels
-from tdtui.render.palette import Ink, Palette
-from tdtui.render.scales import round_up, rounded_out
+from tdtui.render.drawing.canvas import Canvas, Rect, Span
+from tdtui.render.drawing.numbers import NEGLIGIBLE, tick_labels
+from tdtui.render.drawing.palette import Ink, Palette
+from tdtui.render.drawing.scales import round_up, rounded_out
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])

@@ -5,9 +5,9 @@ import numpy as np
 from tdtui.base.background import Background
 from tdtui.exact.best import Best, best_possible
 from tdtui.learning.reference import error_of
-from tdtui.render.canvas import Canvas, Heading, Rect
 from tdtui.render.charts.curves import draw_curves
 from tdtui.render.charts.deltas import draw_deltas
+from tdtui.render.drawing.canvas import Canvas, Heading, Rect
 from tdtui.render.lower_panels import Parts
 from tdtui.render.scene import Scene
 from tdtui.timeline.timeline import Timeline

@@ -10,7 +10,6 @@ from tdtui.lab.charts import Chart, Curve, label_of
 from tdtui.lab.results import Row, best_row, why_incomparable
 from tdtui.lab.sweep import SWEPT
 from tdtui.learning.paths import Path
-from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint, ramp_ink
 from tdtui.render.charts.labels import EndLabel, label_ends, label_exits, last_point, marked_name
 from tdtui.render.charts.plots import (
@@ -22,9 +21,10 @@ from tdtui.render.charts.plots import (
     mark_of,
     plot_height,
 )
-from tdtui.render.glyphs import LETTERS
-from tdtui.render.numbers import value
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.drawing.canvas import Canvas, Line, Rect
+from tdtui.render.drawing.glyphs import LETTERS
+from tdtui.render.drawing.numbers import value
+from tdtui.render.drawing.palette import Ink, Palette
 from tdtui.render.world.views import way_out_of_loop
 from tdtui.worlds.world import World
 

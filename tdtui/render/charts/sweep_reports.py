@@ -9,9 +9,9 @@ from tdtui.lab.charts import Chart
 from tdtui.lab.results import Row, best_row
 from tdtui.lab.sweep import Sweep
 from tdtui.learning.settings import SETTINGS
-from tdtui.render.canvas import Canvas, Line, Rect, text_block
 from tdtui.render.charts.sweep import draw_chart, path_rows, verdict, why_no_best
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line, Rect, text_block
+from tdtui.render.drawing.palette import Palette
 
 
 def _chart_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas]:

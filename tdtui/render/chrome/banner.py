@@ -1,7 +1,7 @@
 """A tour scene's few sentences."""
 
-from tdtui.render.canvas import Canvas, Heading, Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Heading, Line
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.scene import Banner
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Line
+from tdtui.render.drawing.canvas import Canvas, Line
 
 
 class Hint(NamedTuple):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from tdtui.learning.notches import has_slider, share_of
 from tdtui.learning.settings import SETTINGS
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.scene import Scene, shown_settings
 
 _NAME, _VALUE = 10, 8

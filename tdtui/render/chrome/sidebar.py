@@ -1,7 +1,7 @@
 """The sidebar's small panels: the algorithm, the world, and the key to the marks."""
 
-from tdtui.render.canvas import Canvas, Heading, Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Heading, Line
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.scene import Scene
 from tdtui.render.world.landmarks import SIGNS, START
 from tdtui.render.world.marks import PLANNED, STALE, SWITCHED

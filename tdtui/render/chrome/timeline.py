@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tdtui.render.canvas import Canvas, Rect
+from tdtui.render.drawing.canvas import Canvas, Rect
 from tdtui.render.scene import Scene
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tdtui.render.canvas import Canvas, Line
+from tdtui.render.drawing.canvas import Canvas, Line
 from tdtui.render.scene import Scene
 
 _BADGE = " tdtui "

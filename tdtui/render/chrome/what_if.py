@@ -3,8 +3,8 @@
 from tdtui.learning.notches import has_slider, share_of
 from tdtui.learning.settings import SETTINGS
 from tdtui.render.answers import Supposed
-from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.chrome.settings import draw_slider
+from tdtui.render.drawing.canvas import Canvas, Rect
 from tdtui.timeline.what_if import MOVE
 
 _SLIDER = 17

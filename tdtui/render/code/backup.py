@@ -9,10 +9,10 @@ from tdtui.learning.algorithm import Algorithm
 from tdtui.learning.log import MAX, MEAN
 from tdtui.learning.records import Update
 from tdtui.learning.targets import Target, Term
-from tdtui.render.canvas import Line
-from tdtui.render.names import action_label
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import action_label
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.step.writer import Writer
 
 STATE, ACTION, END = "○", "●", "■"

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from tdtui.learning.lines_run import Progress, pseudocode_of
 from tdtui.learning.loop import Rule
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.code.backup import blank_diagram, diagram
 from tdtui.render.code.values import value_of, variables
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.tables import in_sight
 from tdtui.render.lower_panels import Parts
-from tdtui.render.palette import Palette
 from tdtui.render.scene import Scene
 from tdtui.render.step.symbols import in_colour
 from tdtui.render.step.writer import Writer
-from tdtui.render.tables import in_sight
 
 _DIAGRAM, _LEAST_CODE, _WIDEST_CODE = 24, 50, 72
 """Columns."""

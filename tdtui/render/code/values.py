@@ -6,9 +6,9 @@ from tdtui.base.names import count
 from tdtui.learning.lines_run import Progress, learns_late
 from tdtui.learning.pseudocode import Does
 from tdtui.learning.records import Transition, Update
-from tdtui.render.canvas import Line
-from tdtui.render.names import action_name, state_name
-from tdtui.render.numbers import value
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import action_name, state_name
+from tdtui.render.drawing.numbers import value
 from tdtui.render.step.planned import planned_moves
 from tdtui.render.step.writer import Writer
 from tdtui.worlds.ways import way_taken

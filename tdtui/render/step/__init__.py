@@ -11,8 +11,8 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.learning.records import StepRecord, Waiting
 from tdtui.learning.settings import Settings
-from tdtui.render.canvas import Canvas, Heading, Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Heading, Line
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.scene import Scene
 from tdtui.render.step.online import online_remarks
 from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark, fit_remarks, remark

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Array
-from tdtui.render.numbers import NEGLIGIBLE, exact, with_minus
+from tdtui.render.drawing.numbers import NEGLIGIBLE, exact, with_minus
 
 _USUAL, _MOST = 3, 7
 """Decimals."""

@@ -6,10 +6,10 @@ from tdtui.base.names import count
 from tdtui.learning.making import walled_in
 from tdtui.learning.records import StepRecord, Update
 from tdtui.learning.targets import Estimate, Target
-from tdtui.render.canvas import Line
-from tdtui.render.names import action_label, state_name
-from tdtui.render.numbers import exact, term, value
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import action_label, state_name
+from tdtui.render.drawing.numbers import exact, term, value
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.step.remarks import ESSENTIAL, USEFUL, Remark, remark
 from tdtui.render.step.writer import Writer
 lazy from tdtui.theory.convergence import Split, unsuited

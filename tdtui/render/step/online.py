@@ -8,8 +8,8 @@ from tdtui.base.names import count
 from tdtui.learning.log import MEAN, SAMPLED
 from tdtui.learning.records import Update
 from tdtui.learning.targets import Read, Term
-from tdtui.render.canvas import Line
-from tdtui.render.names import action_label, action_name, state_name
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import action_label, action_name, state_name
 from tdtui.render.step.remarks import ESSENTIAL, EXTRA, USEFUL, Column, Remark, remark, stacked
 from tdtui.render.step.writer import Writer
 

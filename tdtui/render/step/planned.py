@@ -9,9 +9,9 @@ from tdtui.base.names import count
 from tdtui.learning.agent import UNSEEN
 from tdtui.learning.beliefs import can_happen
 from tdtui.learning.records import StepRecord, Update
-from tdtui.render.canvas import Line
-from tdtui.render.names import state_name
-from tdtui.render.numbers import NEGLIGIBLE, paid
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import state_name
+from tdtui.render.drawing.numbers import NEGLIGIBLE, paid
 from tdtui.render.step.remarks import ESSENTIAL, EXTRA, USEFUL, Remark, remark
 from tdtui.render.step.writer import Writer
 from tdtui.render.world.marks import PLANNED

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Line, Span
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas, Line, Span
+from tdtui.render.drawing.palette import Ink
 
 ESSENTIAL, USEFUL, EXTRA = range(3)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tdtui.learning.records import Update
-from tdtui.render.canvas import Line
-from tdtui.render.names import state_name
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import state_name
 from tdtui.render.step.remarks import ESSENTIAL, EXTRA, USEFUL, Remark, remark
 from tdtui.render.step.symbols import in_colour
 from tdtui.render.step.writer import Writer

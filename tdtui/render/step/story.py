@@ -1,10 +1,10 @@
 """What happened in a transition, in words."""
 
 from tdtui.learning.records import StepRecord, Transition
-from tdtui.render.canvas import Line
-from tdtui.render.names import action_name, state_name
-from tdtui.render.numbers import paid
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import action_name, state_name
+from tdtui.render.drawing.numbers import paid
+from tdtui.render.drawing.palette import Palette
 from tdtui.worlds.ways import way_taken
 
 

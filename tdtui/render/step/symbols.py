@@ -2,8 +2,8 @@
 
 import re
 
-from tdtui.render.canvas import Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.palette import Palette
 
 _SYMBOLS = re.compile(
     r"(?P<next_state>(?:max )?[VQ][ᵢⱼ]?\((?:S[′ₙ]|s′)[^)]*\)|\b[SA]′)"

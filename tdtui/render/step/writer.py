@@ -3,10 +3,10 @@
 from tdtui.learning.records import StepRecord, Update
 from tdtui.learning.settings import Settings
 from tdtui.learning.targets import Entry, Target, Term
-from tdtui.render.canvas import Canvas, Line, Span
-from tdtui.render.names import action_name, state_name
-from tdtui.render.numbers import term
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line, Span
+from tdtui.render.drawing.names import action_name, state_name
+from tdtui.render.drawing.numbers import term
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.step.digits import Digits
 from tdtui.worlds.world import World
 

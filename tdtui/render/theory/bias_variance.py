@@ -8,12 +8,12 @@ import numpy as np
 from tdtui.base.arrays import Floats, Ints
 from tdtui.base.background import Background
 from tdtui.learning.settings import Settings
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import rising_bar
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.numbers import fitted, tick, value
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.scales import rounded_out
 from tdtui.render.lower_panels import Parts
-from tdtui.render.numbers import fitted, tick, value
-from tdtui.render.palette import Palette
-from tdtui.render.scales import rounded_out
 from tdtui.render.scene import Scene, inspected_state
 from tdtui.theory.bias_variance import EPISODES, Moments, SampledTargets, sample_targets, unsuited
 from tdtui.timeline.timeline import Timeline

@@ -4,11 +4,11 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.exact.reference import Reference
-from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline, episodes_a_point
-from tdtui.render.numbers import exact, value
-from tdtui.render.palette import Palette
-from tdtui.render.scales import round_up
+from tdtui.render.drawing.canvas import Canvas, Line, Rect
+from tdtui.render.drawing.numbers import exact, value
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.scales import round_up
 from tdtui.render.scene import Scene
 from tdtui.theory.contraction import WorstErrors
 from tdtui.timeline.run import RunView

@@ -12,13 +12,13 @@ from tdtui.base.background import Background
 from tdtui.base.spans import span_of
 from tdtui.exact.reference import Reference
 from tdtui.learning.reference import error_of
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.names import state_name
+from tdtui.render.drawing.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.scales import round_up
 from tdtui.render.lower_panels import Parts
-from tdtui.render.names import state_name
-from tdtui.render.numbers import NEGLIGIBLE, exact, fitted, signed, tick, value
-from tdtui.render.palette import Palette
-from tdtui.render.scales import round_up
 from tdtui.render.scene import Scene, inspected_state
 from tdtui.render.theory.contraction import PLOT_ROWS, UNDISCOUNTED, draw_contraction
 from tdtui.render.world.views import NO_FINITE_VALUE

@@ -10,10 +10,10 @@ import numpy as np
 from tdtui.base.arrays import Floats
 from tdtui.base.background import Background
 from tdtui.base.names import count
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import level_bar
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.numbers import fitted, value
 from tdtui.render.lower_panels import Parts
-from tdtui.render.numbers import fitted, value
 from tdtui.render.scene import Scene
 from tdtui.render.world.board import window
 from tdtui.theory.two_views import ALPHAS, Blend, TwoViews, look_ahead, stands_alone, unsuited

@@ -6,12 +6,12 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.base.spans import span_of
-from tdtui.render.canvas import Canvas, Line, Rect
 from tdtui.render.charts.inks import faint
 from tdtui.render.charts.plots import Axis, Plot, Polyline, mark_of
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink
-from tdtui.render.scales import round_up
+from tdtui.render.drawing.canvas import Canvas, Line, Rect
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink
+from tdtui.render.drawing.scales import round_up
 
 _LOG_FROM = 10_000
 """Steps. In a longer run, the early updates, where most happens, would be squashed into one column."""

@@ -5,12 +5,12 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.learning.targets import Entry
 from tdtui.render.answers import Why
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.names import action_label, state_name
+from tdtui.render.drawing.numbers import fitted, signed, value
+from tdtui.render.drawing.tables import Row, in_sight, table_lines
 from tdtui.render.lower_panels import Parts
-from tdtui.render.names import action_label, state_name
-from tdtui.render.numbers import fitted, signed, value
 from tdtui.render.scene import Scene
-from tdtui.render.tables import Row, in_sight, table_lines
 from tdtui.render.why.chart import draw_entry_curves
 from tdtui.render.why.words import LINK_HEADINGS, ending_text, entry_curves, link_cells
 from tdtui.render.world.marks import PLANNED

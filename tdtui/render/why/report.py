@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tdtui.exact.reference import Reference
 from tdtui.learning.settings import Settings
-from tdtui.render.canvas import Canvas, text_block
-from tdtui.render.palette import Palette
-from tdtui.render.tables import table_lines
+from tdtui.render.drawing.canvas import Canvas, text_block
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.tables import table_lines
 from tdtui.render.why.chart import draw_entry_curves
 from tdtui.render.why.words import LINK_HEADINGS, ending_text, entry_curves, link_cells
 from tdtui.timeline.questions.bootstraps import Chain

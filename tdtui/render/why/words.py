@@ -6,10 +6,10 @@ from tdtui.base.names import count
 from tdtui.exact.reference import Reference
 from tdtui.learning.settings import Settings
 from tdtui.learning.targets import Entry
-from tdtui.render.canvas import Line
-from tdtui.render.names import state_name
-from tdtui.render.numbers import exact, value
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import state_name
+from tdtui.render.drawing.numbers import exact, value
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.step.writer import entry_name
 from tdtui.render.why.chart import EntryCurve
 from tdtui.timeline.questions.bootstraps import Chain, Link

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Line, Rect, Span
-from tdtui.render.glyphs import action_symbol
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line, Rect, Span
+from tdtui.render.drawing.glyphs import action_symbol
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.world.chain import draw_chain
 from tdtui.render.world.grid import draw_grid
 from tdtui.render.world.landmarks import errand_line

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas, Rect
+from tdtui.render.drawing.palette import Ink
 from tdtui.worlds.world import World
 
 NUMBER_WIDTH = 4

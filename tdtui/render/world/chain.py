@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Floats
-from tdtui.render.canvas import Canvas, Rect
 from tdtui.render.charts.plots import DOT_BITS, hanging_bar, rising_bar
-from tdtui.render.numbers import fitted, paid, tick
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas, Rect
+from tdtui.render.drawing.numbers import fitted, paid, tick
+from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.board import window
 from tdtui.render.world.marks import tail_ink
 from tdtui.render.world.picture import Picture

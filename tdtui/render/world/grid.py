@@ -2,9 +2,9 @@
 
 import math
 
-from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.glyphs import direction_of
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas, Line, Rect
+from tdtui.render.drawing.glyphs import direction_of
+from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.board import (
     NUMBER_WIDTH,
     Board,

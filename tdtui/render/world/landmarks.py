@@ -4,9 +4,9 @@ from functools import lru_cache
 from itertools import groupby
 from string import ascii_uppercase
 
-from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.numbers import paid
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line, Rect
+from tdtui.render.drawing.numbers import paid
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.world.board import Board, draw_foot
 from tdtui.worlds.taxi import STOPS, TaxiLayout
 from tdtui.worlds.world import World

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.glyphs import ARROWS, direction_of, spelled
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink, is_light
+from tdtui.render.drawing.canvas import Canvas, Rect
+from tdtui.render.drawing.glyphs import ARROWS, direction_of, spelled
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink, is_light
 from tdtui.render.world.board import NUMBER_WIDTH, Board
 from tdtui.render.world.marks import Marks, route
 from tdtui.render.world.tiles import marker_place, value_row

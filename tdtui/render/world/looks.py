@@ -1,10 +1,10 @@
 """How a state looks, whether it is a grid's cell, a graph's node or a table's row."""
 
-from tdtui.render.canvas import Canvas, Span
-from tdtui.render.names import beside_numbers
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink, Palette
-from tdtui.render.scales import Scale
+from tdtui.render.drawing.canvas import Canvas, Span
+from tdtui.render.drawing.names import beside_numbers
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink, Palette
+from tdtui.render.drawing.scales import Scale
 from tdtui.render.world.marks import FAINT, PLANNED, STALE, SWITCHED, Marks, Pair, tail_ink
 from tdtui.render.world.views import Field
 from tdtui.worlds.world import World

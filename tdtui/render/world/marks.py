@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from tdtui.learning.records import StepRecord, Transition
-from tdtui.render.glyphs import direction_of
-from tdtui.render.numbers import NEGLIGIBLE
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.drawing.glyphs import direction_of
+from tdtui.render.drawing.numbers import NEGLIGIBLE
+from tdtui.render.drawing.palette import Ink, Palette
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.run import RunView
 from tdtui.worlds.world import World

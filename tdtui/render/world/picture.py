@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tdtui.render.scales import Scale
+from tdtui.render.drawing.scales import Scale
 from tdtui.render.world.marks import Marks
 from tdtui.render.world.views import Field
 from tdtui.worlds.world import World

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.render.canvas import Canvas, Line, Rect, cells_of
-from tdtui.render.glyphs import spelled
-from tdtui.render.names import beside_numbers
-from tdtui.render.numbers import fitted
+from tdtui.render.drawing.canvas import Canvas, Line, Rect, cells_of
+from tdtui.render.drawing.glyphs import spelled
+from tdtui.render.drawing.names import beside_numbers
+from tdtui.render.drawing.numbers import fitted
 from tdtui.render.world.board import window
 from tdtui.render.world.landmarks import SIGNS
 from tdtui.render.world.looks import Looks

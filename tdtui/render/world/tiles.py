@@ -4,10 +4,10 @@ from string import ascii_letters, digits
 
 import numpy as np
 
-from tdtui.render.canvas import Canvas, Rect, Span
-from tdtui.render.glyphs import ARROWS, LETTERS, action_symbol, direction_of
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas, Rect, Span
+from tdtui.render.drawing.glyphs import ARROWS, LETTERS, action_symbol, direction_of
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.board import Board, draw_foot
 from tdtui.render.world.landmarks import START, tags_of
 from tdtui.render.world.looks import Looks

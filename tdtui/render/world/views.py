@@ -16,8 +16,8 @@ from tdtui.exact.reference import Reference
 from tdtui.learning.initial import Initial, common_value
 from tdtui.learning.paths import Path, greedy_path
 from tdtui.learning.settings import Settings
-from tdtui.render.numbers import fitted
-from tdtui.render.scales import Ramp, Scale
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.scales import Ramp, Scale
 from tdtui.render.world.marks import Marks
 from tdtui.timeline.run import RunView
 from tdtui.timeline.script import Setup

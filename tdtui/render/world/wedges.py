@@ -3,10 +3,10 @@
 import math
 from functools import cache, lru_cache
 
-from tdtui.render.canvas import Canvas, Line, Rect, Span
-from tdtui.render.glyphs import action_symbol, direction_of
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.drawing.canvas import Canvas, Line, Rect, Span
+from tdtui.render.drawing.glyphs import action_symbol, direction_of
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink, Palette
 from tdtui.render.world.board import CellSize
 from tdtui.render.world.tiles import Tiles
 

@@ -1,7 +1,7 @@
 """Going back to other branches of the sitting."""
 
 from tdtui.base.checks import InputError, quoted
-from tdtui.render import branch_list
+from tdtui.render.dialogs import branch_list
 from tdtui.timeline.branches import Branch
 from tdtui.timeline.differences import what_sets_apart
 from tdtui.ui.dialogs import Choice, Table

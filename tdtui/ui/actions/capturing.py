@@ -9,15 +9,15 @@ from pathlib import Path
 from tdtui.base.checks import InputError
 from tdtui.base.output import check_output, create, unused, write_new
 from tdtui.export import picture_kind
-from tdtui.render.canvas import Canvas
-from tdtui.render.output import svg
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.output import svg
 from tdtui.render.stepper import pictures_of
 from tdtui.ui.cast import Cast
 from tdtui.ui.dialogs import Prompt
 from tdtui.ui.session import Session
 lazy from tdtui.base.elsewhere import elsewhere
 lazy from tdtui.export.value_tables import ValueTable, table_file
-lazy from tdtui.render.reports import described
+lazy from tdtui.render.printed.reports import described
 
 
 def typed_path(text: str) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tdtui.base.checks import InputError, whole
 from tdtui.learning.settings import SETTINGS, parse_pairs
-from tdtui.render.scales import notch_line
+from tdtui.render.drawing.scales import notch_line
 from tdtui.timeline.script import Setup
 from tdtui.tour.scenes import Figure
 from tdtui.ui.actions.choosing import ask_world

@@ -3,9 +3,9 @@
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.learning.settings import Settings
-from tdtui.render.canvas import Canvas, Line
+from tdtui.render.drawing.canvas import Canvas, Line
+from tdtui.render.drawing.palette import THEMES
 from tdtui.render.lower_panels import LOWER_PANELS
-from tdtui.render.palette import THEMES
 from tdtui.render.scene import ZOOMS
 from tdtui.render.step import step_page
 from tdtui.render.world.views import GRID_VIEWS

@@ -4,7 +4,7 @@ from tdtui.timeline.timeline import Job
 from tdtui.ui.dialogs import Card
 from tdtui.ui.session import Session
 lazy from tdtui.quiz.questions import KINDS, StepQuestion, next_question
-lazy from tdtui.render.quiz import answer_lines, question_lines
+lazy from tdtui.render.dialogs.quiz import answer_lines, question_lines
 
 _AT_ONCE = 0.04
 """Seconds. A question that takes longer to find opens when it is found."""

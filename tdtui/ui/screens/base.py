@@ -12,8 +12,8 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.strip import Strip
 
-from tdtui.render.canvas import Canvas
 from tdtui.render.chrome.footer import footer_lines
+from tdtui.render.drawing.canvas import Canvas
 from tdtui.render.layout import MIN_SIZE
 from tdtui.ui.commands import hints
 from tdtui.ui.dialogs import Card, Dialog, Page, Picker, Slider, Table

@@ -12,9 +12,9 @@ from tdtui.render.chrome.sidebar import draw_choice, draw_key, key_lines
 from tdtui.render.chrome.timeline import draw_timeline
 from tdtui.render.chrome.top_line import draw_run_line
 from tdtui.render.chrome.what_if import draw_what_if
-from tdtui.render.inspector import draw_inspector
 from tdtui.render.layout import Rows, share_rows, sidebar_width
 from tdtui.render.lower_panels import LOWER_PANELS, own_panels
+from tdtui.render.panels.inspector import draw_inspector
 from tdtui.render.scene import Scene, shown_settings
 from tdtui.render.world.views import GRID_VIEWS
 from tdtui.ui.actions import looking

@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 
-from tdtui.render.glyphs import spelled
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.glyphs import spelled
+from tdtui.render.drawing.palette import Palette
 from tdtui.ui.dialogs import Dialog
 
 

@@ -3,8 +3,8 @@
 It stays mounted, unlike one of Textual's toasts, which takes 25 ms to come or to go.
 """
 
-from tdtui.render.canvas import Canvas
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.palette import Palette
 from tdtui.ui.happenings import Notice
 from tdtui.ui.widgets.painted import Painted
 

@@ -10,7 +10,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tdtui.render.canvas import Canvas, Line
+from tdtui.render.drawing.canvas import Canvas, Line
 from tdtui.ui.canvas_row import CanvasRow
 from tdtui.ui.dialogs import Page
 from tdtui.ui.widgets.box import Box

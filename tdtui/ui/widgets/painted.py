@@ -8,9 +8,9 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tdtui.render.canvas import Canvas, Heading, Line
-from tdtui.render.captions import justified
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Heading, Line
+from tdtui.render.drawing.captions import justified
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.stepper import Painter
 from tdtui.ui.canvas_row import CanvasRow
 from tdtui.ui.themes import content_of

@@ -5,7 +5,7 @@ from functools import partial
 from textual import events
 
 from tdtui.render.chrome.settings import Spot
-from tdtui.render.tables import Row
+from tdtui.render.drawing.tables import Row
 from tdtui.ui import commands
 from tdtui.ui.actions import asking_why, choosing, looking, moving
 from tdtui.ui.widgets.bindings import bindings_of

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from tdtui.render.canvas import Canvas
+from tdtui.render.drawing.canvas import Canvas
 from tdtui.ui.dialogs import Choice, Picker
 from tdtui.ui.matching import completions, matches
 from tdtui.ui.widgets.prompts import QuestionBox

@@ -11,7 +11,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from tdtui.base.checks import InputError
-from tdtui.render.glyphs import spelled
+from tdtui.render.drawing.glyphs import spelled
 from tdtui.ui.dialogs import Card, Prompt, Slider, TextDialog
 from tdtui.ui.paths import completed
 from tdtui.ui.session import Session

@@ -10,9 +10,9 @@ from functools import partial
 from textual.content import Content
 from textual.widgets import Tab
 
-from tdtui.render.canvas import Canvas, Line
-from tdtui.render.glyphs import spelled
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line
+from tdtui.render.drawing.glyphs import spelled
+from tdtui.render.drawing.palette import Palette
 from tdtui.ui.session import Session
 from tdtui.ui.widgets.messages import Act
 from tdtui.ui.widgets.painted import Painted

@@ -5,8 +5,8 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import DataTable, Static
 
-from tdtui.render.canvas import Canvas
-from tdtui.render.glyphs import spelled
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.glyphs import spelled
 from tdtui.ui.dialogs import Table
 from tdtui.ui.themes import content_of
 from tdtui.ui.widgets.pickers import MOST_ROWS, FilterBox

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from tdtui.render.canvas import Canvas, Line, Rect
-from tdtui.render.names import beside_numbers
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink
+from tdtui.render.drawing.canvas import Canvas, Line, Rect
+from tdtui.render.drawing.names import beside_numbers
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.graph.edges import Q_WIDTH, Edge, Label, edges_of, labels_of, taken_label
 from tdtui.render.world.graph.nodes import draw_node
 from tdtui.render.world.graph.plans import Plan, fitting_plan, lowest_plan

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdtui.render.canvas import Canvas
-from tdtui.render.names import beside_numbers
-from tdtui.render.numbers import paid
+from tdtui.render.drawing.canvas import Canvas
+from tdtui.render.drawing.names import beside_numbers
+from tdtui.render.drawing.numbers import paid
 from tdtui.worlds.world import World
 
 _MERGED_FROM = 3

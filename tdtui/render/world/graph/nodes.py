@@ -4,8 +4,8 @@ Only the name wears the colour of S, of S′ or of a trace. In a small world tho
 states, and would leave none with the colour of its value.
 """
 
-from tdtui.render.canvas import Canvas, Rect, Span
-from tdtui.render.numbers import fitted
+from tdtui.render.drawing.canvas import Canvas, Rect, Span
+from tdtui.render.drawing.numbers import fitted
 from tdtui.render.world.landmarks import SIGNS
 from tdtui.render.world.looks import Looks
 

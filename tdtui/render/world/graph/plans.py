@@ -4,9 +4,9 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from tdtui.render.canvas import Canvas, Rect
-from tdtui.render.names import beside_numbers
-from tdtui.render.palette import make_palette
+from tdtui.render.drawing.canvas import Canvas, Rect
+from tdtui.render.drawing.names import beside_numbers
+from tdtui.render.drawing.palette import make_palette
 from tdtui.render.world.graph.edges import Q_WIDTH, Edge, edges_of, labels_of, taken_label
 from tdtui.render.world.graph.wires import Connection, Router, Size, Wire
 from tdtui.worlds.world import World

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from tdtui.render.canvas import Rect
+from tdtui.render.drawing.canvas import Rect
 from tdtui.render.world.lines import Point
 
 _FREE, _ACROSS, _DOWN, _SOLID = b" -|#"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
 
 
 def justified(ruler: Canvas, heading: Heading, width: int, filler: str) -> Line:

@@ -1,7 +1,7 @@
 """The names of states and actions, short enough to share a line with numbers."""
 
-from tdtui.render.canvas import shortened
-from tdtui.render.glyphs import action_symbol
+from tdtui.render.drawing.canvas import shortened
+from tdtui.render.drawing.glyphs import action_symbol
 from tdtui.worlds.world import World
 
 _LONGEST = 16

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tdtui.base.names import count, listed
 from tdtui.quiz.marking import Marking, Paper
-from tdtui.render.canvas import Canvas, Line, text_block
-from tdtui.render.palette import Palette
-from tdtui.render.tables import table_lines
+from tdtui.render.drawing.canvas import Canvas, Line, text_block
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.tables import table_lines
 
 _SIGNS = {"right": "+", "follow-through": "f", "wrong": "x", "blank": ".", "unreadable": "?"}
 _LONGEST_NAME = 32

@@ -11,11 +11,11 @@ from tdtui.exact.reference import Reference
 from tdtui.learning.making import walled_in
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import summary
-from tdtui.render.canvas import Canvas, text_block
-from tdtui.render.captions import draw_captioned
 from tdtui.render.charts.curves import draw_curves
-from tdtui.render.numbers import value
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, text_block
+from tdtui.render.drawing.captions import draw_captioned
+from tdtui.render.drawing.numbers import value
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.world import Picture, draw_world
 from tdtui.render.world.board import ruler_rows
 from tdtui.render.world.grid import grid_height

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from rich.color import Color
 from rich.color_triplet import ColorTriplet
 
-from tdtui.render.canvas import Canvas, Span
-from tdtui.render.palette import XTERM, Ink
+from tdtui.render.drawing.canvas import Canvas, Span
+from tdtui.render.drawing.palette import XTERM, Ink
 
 WIDTH, HEIGHT, FONT_SIZE, BASELINE = 10, 20, 16.6, 15
 """Of a cell outside a terminal, in pixels."""

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
-from tdtui.render.canvas import Line
-from tdtui.render.numbers import NEGLIGIBLE, tick
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.numbers import NEGLIGIBLE, tick
+from tdtui.render.drawing.palette import Ink, Palette
 
 Ramp = Literal["values", "muted", "signed", "tail"]
 """One of a palette's."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rich.color import Color
 from rich.terminal_theme import TerminalTheme
 
-from tdtui.render.numbers import NEGLIGIBLE
+from tdtui.render.drawing.numbers import NEGLIGIBLE
 
 DEPTHS = ("truecolor", "256", "16", "none")
 THEMES = ("dark", "light")

@@ -6,13 +6,13 @@ from tdtui.base.arrays import Ints
 from tdtui.base.names import count
 from tdtui.learning.beliefs import Beliefs, caveat
 from tdtui.learning.settings import Settings
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.names import action_label, state_name
+from tdtui.render.drawing.numbers import exact, paid, value
+from tdtui.render.drawing.palette import Palette
+from tdtui.render.drawing.tables import table_lines
 from tdtui.render.lower_panels import Parts
-from tdtui.render.names import action_label, state_name
-from tdtui.render.numbers import exact, paid, value
-from tdtui.render.palette import Palette
 from tdtui.render.scene import Scene
-from tdtui.render.tables import table_lines
 from tdtui.worlds.world import World
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tdtui.learning.settings import summary
-from tdtui.render.canvas import Canvas, Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line
+from tdtui.render.drawing.palette import Palette
 from tdtui.timeline.branches import Branch
 from tdtui.timeline.differences import what_sets_apart
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from tdtui.base.names import count
 from tdtui.base.spans import span_of
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline, sparkline
-from tdtui.render.names import action_label, state_name
-from tdtui.render.numbers import fitted, paid, signed, value
-from tdtui.render.scales import round_up
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.names import action_label, state_name
+from tdtui.render.drawing.numbers import fitted, paid, signed, value
+from tdtui.render.drawing.scales import round_up
 from tdtui.render.scene import Scene
 from tdtui.render.world.views import NO_FINITE_VALUE
 

@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from tdtui.render.canvas import Canvas, Line
+from tdtui.render.drawing.canvas import Canvas, Line
 
 _COLUMN, _KEY_WIDTH = 58, 12
 

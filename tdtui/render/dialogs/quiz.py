@@ -4,10 +4,10 @@ import numpy as np
 
 from tdtui.learning.targets import Entry
 from tdtui.quiz.questions import LETTERS, Marked, StepQuestion
-from tdtui.render.canvas import Line
-from tdtui.render.names import action_name, state_name
-from tdtui.render.numbers import paid, term, with_minus
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Line
+from tdtui.render.drawing.names import action_name, state_name
+from tdtui.render.drawing.numbers import paid, term, with_minus
+from tdtui.render.drawing.palette import Palette
 from tdtui.render.step.writer import entry_name
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tdtui.check.verdict import Verdict
-from tdtui.render.canvas import Canvas, Line
-from tdtui.render.palette import Palette
+from tdtui.render.drawing.canvas import Canvas, Line
+from tdtui.render.drawing.palette import Palette
 
 
 def verdict_lines(palette: Palette, verdict: Verdict) -> Iterator[Canvas]:

@@ -9,8 +9,8 @@ from rich.cells import cell_len, split_graphemes
 lazy from rich.console import Console
 lazy from rich.text import Text
 
-from tdtui.render.glyphs import spelled
-from tdtui.render.palette import Ink, Palette
+from tdtui.render.drawing.glyphs import spelled
+from tdtui.render.drawing.palette import Ink, Palette
 
 Span = tuple[str, Ink]
 Line = list[Span]

@@ -6,13 +6,13 @@ import numpy as np
 
 from tdtui.learning.settings import Settings
 from tdtui.learning.targets import Entry
-from tdtui.render.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
+from tdtui.render.drawing.names import action_label, state_name
+from tdtui.render.drawing.numbers import fitted
+from tdtui.render.drawing.palette import Ink, Palette
+from tdtui.render.drawing.tables import table_lines
 from tdtui.render.lower_panels import Parts
-from tdtui.render.names import action_label, state_name
-from tdtui.render.numbers import fitted
-from tdtui.render.palette import Ink, Palette
 from tdtui.render.scene import Scene
-from tdtui.render.tables import table_lines
 
 _ALL_SHOWN = 3
 """States. So few keep their places from step to step."""

@@ -1,0 +1,1 @@
+"""What the help page, the list of branches and the quiz show."""

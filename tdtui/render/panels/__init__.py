@@ -1,0 +1,1 @@
+"""Panels that are one file each. The larger ones have folders of their own."""

@@ -1,0 +1,1 @@
+"""What commands print, where there is no screen."""
