@@ -9,7 +9,7 @@ from textual import events
 
 from tdtui.api import InputError
 from tdtui.base.output import create
-from tdtui.lab.live import Progress
+from tdtui.lab.live import ChartSoFar
 from tdtui.timeline.opening import new_sitting
 from tdtui.tour.files import load_tour
 from tdtui.ui.actions.touring import begin
@@ -272,6 +272,6 @@ def test_words_that_were_given_up_come_back_and_a_bare_name_gets_its_extension()
 
 
 def test_a_point_that_was_chosen_before_the_figure_came_is_kept(monkeypatch):
-    monkeypatch.setattr("tdtui.ui.lab.sharpen", lambda _: [Progress()])
+    monkeypatch.setattr("tdtui.ui.lab.sharpen", lambda _: [ChartSoFar()])
     press(session_of(), f"l down right*2 {ADD}")
     assert load_tour(Path("lesson.toml"))[0].figure.point == (1, 2)

@@ -13,7 +13,7 @@ from tdtui.render.charts.plots import sparkline
 from tdtui.render.drawing.palette import make_palette
 from tdtui.render.drawing.scales import Scale
 from tdtui.render.world.tiles import Tiles
-from tdtui.render.world.views import Field, path_note, scales_of
+from tdtui.render.world.views import StateValues, path_note, scales_of
 from tests.app import screen_of
 from tests.helpers import cli, press, session_of, setup_of
 
@@ -183,7 +183,7 @@ def test_one_learners_outliers_leave_the_others_colours_alone():
     world = load_world("cliff")
 
     def ranges(*lowest):
-        fields = [Field("", np.resize([low, 0.0], 49), world.active) for low in lowest]
+        fields = [StateValues("", np.resize([low, 0.0], 49), world.active) for low in lowest]
         return [(scale.low, scale.high) for scale in scales_of(world, fields)]
 
     assert ranges(-14, -800) == [(-15, 0), (-800, 0)]

@@ -14,7 +14,7 @@ from tdtui.base.checks import InputError, quoted, whole
 from tdtui.base.sheets import split_names
 from tdtui.check import MOST_WATCHED, USUALLY_WATCHED
 lazy from tdtui.api.results import Explanation
-lazy from tdtui.check.files import Program, check_file, check_values
+lazy from tdtui.check.files import HowToRun, check_file, check_values
 lazy from tdtui.check.verdict import Verdict
 lazy from tdtui.check.watching import Watching
 lazy from tdtui.explain.posing import check_exercise, text_of
@@ -97,7 +97,7 @@ def check(
     made, given = None if world is None else load_world(world), as_options(settings)
     if not isinstance(source, str | os.PathLike):
         return check_values(source, made, given, _warn).verdict
-    program = Program(
+    program = HowToRun(
         tuple(map(str, arguments)),
         python,
         table,

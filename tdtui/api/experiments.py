@@ -10,7 +10,7 @@ from tdtui.base.names import count
 from tdtui.exact.reference import Reference
 from tdtui.export.documents import solve_document, sweep_document
 from tdtui.lab.charts import by_episode, sweep_chart
-from tdtui.lab.results import Row
+from tdtui.lab.results import SweepRow
 from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import MAX_EPISODES, Sweep, expand
 from tdtui.learning.reference import solutions
@@ -42,7 +42,7 @@ def solve(world: Source, **settings: object) -> Solved:
 
 class Swept(list[dict[str, Any]], Drawable):
     _sweep: Sweep
-    _rows: list[Row]
+    _rows: list[SweepRow]
 
     def __repr__(self) -> str:
         sweep = self._sweep

@@ -24,7 +24,7 @@ _PROGRAMS = ".py", ".ipynb"
 _OF_A_RULE = "algo", "alpha", "gamma", "lambda", "epsilon", "trace"
 
 
-class Program(NamedTuple):
+class HowToRun(NamedTuple):
     """How a script or a notebook is to be run."""
 
     arguments: tuple[str, ...]
@@ -67,7 +67,7 @@ def check_file(
     path: Path,
     world: World | None,
     given: Given,
-    program: Program,
+    program: HowToRun,
     actions: Sequence[str],
     tell: Tell,
 ) -> Checked:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tdtui.base.checks import InputError
 from tdtui.base.sheets import split_names
-from tdtui.check.files import Program, check_file
+from tdtui.check.files import HowToRun, check_file
 from tdtui.check.verdict import Verdict
 from tdtui.cli.options import Look, RunOptions, announce, tell
 from tdtui.cli.printing import show
@@ -52,7 +52,7 @@ def check(
     if in_stepper:
         check_terminal()
     world = None if run_options.source is None else announce(run_options.world())
-    program = Program(arguments, python, table, steps)
+    program = HowToRun(arguments, python, table, steps)
     verdict, settings, model = check_file(
         path, world, run_options.given, program, split_names(actions), tell
     )

@@ -10,7 +10,7 @@ from tdtui.base.checks import InputError
 from tdtui.check import MOST_WATCHED, USUALLY_WATCHED
 from tdtui.cli.options import (
     FILE,
-    Program,
+    ReportingGroup,
     force_option,
     journal_option,
     json_option,
@@ -33,7 +33,7 @@ _episodes_option = click.option(
 
 
 @click.group(
-    cls=Program,
+    cls=ReportingGroup,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -8,14 +8,14 @@ from tdtui.cli.printing import check_distinct, check_out, progress, show, write_
 from tdtui.export.documents import figure_csv, figure_document, sweep_csv, sweep_document, to_json
 from tdtui.lab.charts import by_episode, sweep_chart
 from tdtui.lab.figures import FIGURES
-from tdtui.lab.results import Row
+from tdtui.lab.results import SweepRow
 from tdtui.lab.running import run_sweep
 from tdtui.lab.sweep import Sweep, expand
 lazy from tdtui.export.pictures.charts import chart_picture
 lazy from tdtui.render.charts.sweep_reports import figure_report, sweep_report
 
 
-def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[Row]]]:
+def _finish(sweeps: list[Sweep]) -> list[tuple[Sweep, list[SweepRow]]]:
     total = sum(len(each.settings) * each.runs * each.episodes for each in sweeps)
     with progress("Sweeping", total) as advance:
         return [(each, run_sweep(each, advance)) for each in sweeps]

@@ -33,7 +33,7 @@ from tdtui.ui.cast import Cast
 from tdtui.ui.frames import Framing, frames_of, panel_for
 from tdtui.ui.views import view_of
 lazy from tdtui.export.clip import gif_parts, undrawn_letters
-lazy from tdtui.export.web.packing import Packed, packed
+lazy from tdtui.export.web.packing import PackedFrames, packed
 lazy from tdtui.export.web.page import page_html
 
 KINDS = ".gif", ".html", ".cast"
@@ -87,7 +87,7 @@ def _write_clip(file: io.FileIO, frames: list[Frame], scale: int) -> None:
         tell(f"No font on this machine has {quoted(letters)}, so the clip has boxes there.")
 
 
-def for_a_phone(path: Path, text: bytes, excerpts: list[Excerpt], framing: Framing) -> Packed:
+def for_a_phone(path: Path, text: bytes, excerpts: list[Excerpt], framing: Framing) -> PackedFrames:
     return packed(
         frames_of(replayed(journal_in(path, text)), excerpts, framing._replace(size=_PHONE))
     )

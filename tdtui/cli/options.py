@@ -282,7 +282,7 @@ journal_option = click.option(
 )
 
 
-class Program(click.Group):
+class ReportingGroup(click.Group):
     """Bad input exits 2 with one message, and Ctrl+C exits 130."""
 
     def main(self, *args: Any, **options: Any) -> Any:

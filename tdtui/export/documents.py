@@ -12,7 +12,7 @@ import numpy as np
 from tdtui.base.arrays import Bools, Floats, Ints
 from tdtui.base.spreadsheets import safe_csv
 from tdtui.lab.charts import Chart
-from tdtui.lab.results import Row, best_row
+from tdtui.lab.results import SweepRow, best_row
 from tdtui.lab.sweep import SWEPT, Sweep
 from tdtui.learning.beliefs import caveat
 from tdtui.learning.reference import Solutions
@@ -162,7 +162,7 @@ def run_csv(view: RunView) -> str:
     return safe_csv(chain([heads], settings(), ((*row, "") for row in results())))
 
 
-def _columns(keys: Iterable[str], rows: list[Row]) -> list[str]:
+def _columns(keys: Iterable[str], rows: list[SweepRow]) -> list[str]:
     """The settings of TD's neighbours are left out where no row has them."""
     rare = "planning", "theta"
     return [
@@ -170,13 +170,13 @@ def _columns(keys: Iterable[str], rows: list[Row]) -> list[str]:
     ]
 
 
-def _row_fields(row: Row, keys: list[str], best: Row | None) -> Document:
+def _row_fields(row: SweepRow, keys: list[str], best: SweepRow | None) -> Document:
     fields = {key: row.settings.plain(key) for key in keys}
     outcome = {"mean": row.mean, "stderr": row.stderr, "status": row.status, "best": row is best}
     return fields | outcome | {"diverged": row.status == "diverged", "note": row.trouble}
 
 
-def sweep_document(sweep: Sweep, rows: list[Row]) -> Document:
+def sweep_document(sweep: Sweep, rows: list[SweepRow]) -> Document:
     best, keys = best_row(rows), _columns(SWEPT, rows)
     return {
         "world": sweep.world.name,
@@ -188,7 +188,7 @@ def sweep_document(sweep: Sweep, rows: list[Row]) -> Document:
     }
 
 
-def sweep_csv(sweep: Sweep, rows: list[Row]) -> str:
+def sweep_csv(sweep: Sweep, rows: list[SweepRow]) -> str:
     document = sweep_document(sweep, rows)
     others = [key for key in SETTINGS if key not in SWEPT]
     records = [

@@ -8,7 +8,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.base.spans import returns_span, settled_span, span_of
-from tdtui.lab.results import Row
+from tdtui.lab.results import SweepRow
 from tdtui.lab.sweep import Sweep
 from tdtui.learning.initial import start_values
 from tdtui.learning.paths import Path
@@ -21,13 +21,13 @@ _FAR = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class ChartCurve:
     label: str
     x: Floats
     y: Floats
     """NaN where a setting has no result."""
     stderr: Floats
-    rows: Sequence[Row] = ()
+    rows: Sequence[SweepRow] = ()
     """The row behind each point, or one row behind all of them; none for a reference line."""
     panel: str = ""
     colour: int = 0
@@ -39,7 +39,7 @@ class Curve:
     def has_line(self) -> bool:
         return not np.isnan(self.y).all()
 
-    def row_at(self, point: int) -> Row | None:
+    def row_at(self, point: int) -> SweepRow | None:
         return self.rows[min(point, len(self.rows) - 1)] if self.rows else None
 
 
@@ -48,7 +48,7 @@ class Chart:
     title: str
     x_label: str
     y_label: str
-    curves: list[Curve]
+    curves: list[ChartCurve]
     y_range: tuple[float, float]
     caption: str
     """The settings and the seed."""
@@ -59,12 +59,12 @@ class Chart:
     paths: list[tuple[str, Path]] = field(default_factory=list)
 
     @property
-    def panels(self) -> dict[str, list[Curve]]:
+    def panels(self) -> dict[str, list[ChartCurve]]:
         names = dict.fromkeys(curve.panel for curve in self.curves)
         return {name: [curve for curve in self.curves if curve.panel == name] for name in names}
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[SweepRow]:
         return [row for curve in self.curves for row in curve.rows]
 
 
@@ -77,7 +77,7 @@ def label_of(settings: Settings, keys: Sequence[str]) -> str:
     return ", ".join(parts) or settings.algo
 
 
-def caption_of(sweep: Sweep, rows: list[Row]) -> str:
+def caption_of(sweep: Sweep, rows: list[SweepRow]) -> str:
     runs = max(row.runs for row in rows)
     # The rows of one algorithm differ only in what varies.
     kinds = {each.algo: each for each in sweep.settings}.values()
@@ -99,7 +99,7 @@ def _error_span(sweep: Sweep, values: Floats) -> tuple[float, float]:
     return low, min(high, max(span_of(np.array(untrained))[1], 2 * low))
 
 
-def _y_range(sweep: Sweep, curves: list[Curve]) -> tuple[float, float]:
+def _y_range(sweep: Sweep, curves: list[ChartCurve]) -> tuple[float, float]:
     """Without the extremes, but wide enough for any curve that would have no line left."""
     values = np.concatenate([curve.y for curve in curves])
     if sweep.measure == "steps":
@@ -113,7 +113,7 @@ def _y_range(sweep: Sweep, curves: list[Curve]) -> tuple[float, float]:
     return span_of(np.concatenate(held))
 
 
-def _coloured(curves: list[Curve], keys: Sequence[str]) -> list[Curve]:
+def _coloured(curves: list[ChartCurve], keys: Sequence[str]) -> list[ChartCurve]:
     """By algorithm, or else along a ramp for one ordered setting. `keys` tell the curves apart."""
     settings = [curve.rows[0].settings for curve in curves]
     if "algo" in keys:
@@ -133,10 +133,10 @@ def _coloured(curves: list[Curve], keys: Sequence[str]) -> list[Curve]:
     return [replace(curve, colour=labels.index(curve.label)) for curve in curves]
 
 
-def by_episode(sweep: Sweep, rows: list[Row], title: str = "") -> Chart:
+def by_episode(sweep: Sweep, rows: list[SweepRow], title: str = "") -> Chart:
     x = np.arange(1.0, sweep.columns + 1)
     curves = [
-        Curve(label_of(row.settings, sweep.varied), x, row.curve, row.curve_stderr, [row])
+        ChartCurve(label_of(row.settings, sweep.varied), x, row.curve, row.curve_stderr, [row])
         for row in rows
     ]
     units = dict.fromkeys(settings.unit(sweep.world) for settings in sweep.settings)
@@ -158,12 +158,12 @@ def _number(settings: Settings, key: str) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def by_setting(sweep: Sweep, rows: list[Row], key: str, title: str = "") -> Chart:
+def by_setting(sweep: Sweep, rows: list[SweepRow], key: str, title: str = "") -> Chart:
     """Each row's mean against one setting. A row without that setting is a level line."""
     others = [other for other in sweep.varied if other != key]
     algorithms = {row.settings.algo for row in rows}
     split = len(algorithms) == 2 and len({label_of(row.settings, others) for row in rows}) > 10
-    groups: dict[tuple[str, str], list[tuple[float, Row]]] = {}
+    groups: dict[tuple[str, str], list[tuple[float, SweepRow]]] = {}
     xs = [x for row in rows if (x := _number(row.settings, key)) is not None]
     if not xs:
         return by_episode(sweep, rows, title)
@@ -177,7 +177,7 @@ def by_setting(sweep: Sweep, rows: list[Row], key: str, title: str = "") -> Char
     for (panel, label), points in groups.items():
         points.sort(key=lambda point: point[0])
         x_axis, mean, stderr = np.array([(x, row.mean, row.stderr) for x, row in points]).T
-        curves.append(Curve(label, x_axis, mean, stderr, [row for _, row in points], panel))
+        curves.append(ChartCurve(label, x_axis, mean, stderr, [row for _, row in points], panel))
     symbol = SETTINGS[key].symbol
     return Chart(
         title or f"Mean {sweep.score_name} against {symbol}",
@@ -191,7 +191,7 @@ def by_setting(sweep: Sweep, rows: list[Row], key: str, title: str = "") -> Char
     )
 
 
-def sweep_chart(sweep: Sweep, rows: list[Row]) -> Chart:
+def sweep_chart(sweep: Sweep, rows: list[SweepRow]) -> Chart:
     """Against the first setting that has three values or more; otherwise, by episode."""
     for key in sweep.varied:
         if len({_number(row.settings, key) for row in rows} - {None}) >= 3:

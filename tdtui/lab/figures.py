@@ -8,8 +8,8 @@ import numpy as np
 from tdtui.base.checks import InputError
 from tdtui.base.spans import span_of
 from tdtui.exact.best import return_is_constant
-from tdtui.lab.charts import Chart, Curve, by_episode, by_setting, caption_of, sweep_chart
-from tdtui.lab.results import Row
+from tdtui.lab.charts import Chart, ChartCurve, by_episode, by_setting, caption_of, sweep_chart
+from tdtui.lab.results import SweepRow
 from tdtui.lab.sweep import PACE_STEPS, Measure, Sweep, expand
 from tdtui.learning.initial import start_values
 from tdtui.learning.reference import reference
@@ -20,7 +20,7 @@ from tdtui.worlds.world import World
 
 OWN = "your sweep"
 """In place of a figure's name."""
-Finished = list[tuple[Sweep, list[Row]]]
+Finished = list[tuple[Sweep, list[SweepRow]]]
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,14 @@ def _values(title: str, finished: Finished) -> Chart:
     world, settings = sweep.world, sweep.settings[0]
     x = np.arange(1.0, sweep.columns + 1)
     before = start_values(settings.init, world.allowed)[world.scored]
-    curves = [Curve("0 episodes", x, before, np.nan * x, rows, shade=0)]
+    curves = [ChartCurve("0 episodes", x, before, np.nan * x, rows, shade=0)]
     for place, (part, (row,)) in enumerate(finished, 1):
         label = "1 episode" if part.episodes == 1 else f"{part.episodes} episodes"
         shade = place / len(finished)
-        curves.append(Curve(label, x, row.curve, row.curve_stderr, [row], shade=shade))
-    curves.append(Curve("true values", x, reference(world, settings).v[world.scored], np.nan * x))
+        curves.append(ChartCurve(label, x, row.curve, row.curve_stderr, [row], shade=shade))
+    curves.append(
+        ChartCurve("true values", x, reference(world, settings).v[world.scored], np.nan * x)
+    )
     span = span_of(np.concatenate([curve.y for curve in curves]))
     names = [world.states[state] for state in world.scored]
     return Chart(title, "state", "value", curves, span, caption_of(sweep, rows), world, names)
@@ -115,7 +117,7 @@ def _going_left(title: str, finished: Finished) -> Chart:
         [epsilon] = epsilons
         # Half of the exploring draws go left.
         exploring = np.array([rate(epsilon, episode) / 2 for episode in x.tolist()])
-        curves = [*curves, Curve("best, ε/2", x, exploring, np.nan * x)]
+        curves = [*curves, ChartCurve("best, ε/2", x, exploring, np.nan * x)]
     return replace(chart, y_label="share of runs that go left", curves=curves, y_range=(0, 1))
 
 

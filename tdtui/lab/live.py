@@ -39,27 +39,27 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ChartSoFar:
     chart: Chart | None = None
     runs: int = 0
     error: str = ""
 
 
-def sharpen(request: Request, report: Report = lambda _: None) -> Iterator[Progress]:
+def sharpen(request: Request, report: Report = lambda _: None) -> Iterator[ChartSoFar]:
     """Charts of more and more runs, the last one with all of them."""
     try:
         figure, (*earlier, sweep) = request.plan()
         check_cost(sweep)
         finished: Finished = [(each, run_sweep(each, report)) for each in earlier]
     except InputError as error:
-        yield Progress(error=str(error))
+        yield ChartSoFar(error=str(error))
         return
     due = time.monotonic() + CHART_EVERY
     # The interpreter takes seconds over a single run of a figure.
     with closing(sharpening(sweep, report, None if can_compile() else 1)) as stages:
         for results in stages:
             if results.runs == sweep.runs or (results.runs and time.monotonic() >= due):
-                yield Progress(figure.chart([*finished, (sweep, results.rows())]), results.runs)
+                yield ChartSoFar(figure.chart([*finished, (sweep, results.rows())]), results.runs)
                 due = time.monotonic() + CHART_EVERY
 
 
@@ -71,7 +71,7 @@ class Live:
     """`wake` is called from another thread, whenever `progress` has changed."""
 
     def __init__(self, wake: Callable[[], None]) -> None:
-        self.progress = Progress()
+        self.progress = ChartSoFar()
         self._wake, self._asking = wake, threading.Lock()
         self._latest: object = None
         self._quiet_until = 0.0
@@ -83,7 +83,7 @@ class Live:
     def ask(self, request: Request | None, meanwhile: Chart | None = None) -> None:
         """Drop the work under way for this request, or for none."""
         with self._asking:
-            self._latest, self.progress = object(), Progress(meanwhile)
+            self._latest, self.progress = object(), ChartSoFar(meanwhile)
         if request is not None:
             threading.Thread(target=self._work, args=(request, self._latest), daemon=True).start()
 
@@ -94,7 +94,7 @@ class Live:
             if self._latest is not ticket:
                 raise _Superseded
 
-        def show(progress: Progress) -> None:
+        def show(progress: ChartSoFar) -> None:
             with self._asking:
                 if self._latest is ticket:
                     self.progress = progress
@@ -107,4 +107,4 @@ class Live:
         except _Superseded:
             pass
         except Exception as error:
-            show(Progress(error=f"the sweep failed: {error}"))
+            show(ChartSoFar(error=f"the sweep failed: {error}"))

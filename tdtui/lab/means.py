@@ -8,7 +8,7 @@ from tdtui.base.arrays import Floats, Ints
 
 
 @dataclass
-class Tally:
+class RunningMeans:
     """For each row: how many runs, and the mean and summed squared deviation of each column."""
 
     runs: Ints
@@ -16,16 +16,16 @@ class Tally:
     squares: Floats
 
     @classmethod
-    def empty(cls, rows: int, columns: int) -> Tally:
+    def empty(cls, rows: int, columns: int) -> RunningMeans:
         return cls(np.zeros(rows, dtype=np.intp), *np.zeros((2, rows, columns)))
 
     @classmethod
-    def of(cls, samples: Floats) -> Tally:
+    def of(cls, samples: Floats) -> RunningMeans:
         """From an array of shape (runs, rows, columns)."""
         mean = samples.mean(axis=0)
         return cls(np.full(len(mean), len(samples)), mean, ((samples - mean) ** 2).sum(axis=0))
 
-    def merge(self, rows: Ints, other: Tally) -> None:
+    def merge(self, rows: Ints, other: RunningMeans) -> None:
         share = (other.runs / (self.runs[rows] + other.runs))[:, None]
         gap = other.mean - self.mean[rows]
         self.squares[rows] += other.squares + gap**2 * self.runs[rows, None] * share

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from tdtui.base.arrays import Floats
+from tdtui.lab.means import RunningMeans
 from tdtui.lab.share import ShareResult
 from tdtui.lab.sweep import Sweep
-from tdtui.lab.tally import Tally
 from tdtui.learning.making import endless_after
 from tdtui.learning.paths import Path
 from tdtui.learning.settings import SETTINGS, Settings
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class SweepRow:
     """One setting. A row with a `trouble` has NaN in place of every number."""
 
     settings: Settings
@@ -35,7 +35,7 @@ class Results:
     def __init__(self, sweep: Sweep) -> None:
         self.sweep = sweep
         count = len(sweep.settings)
-        self._scores = Tally.empty(count, sweep.columns + 1)
+        self._scores = RunningMeans.empty(count, sweep.columns + 1)
         self._paths: list[Counter[Path]] = [Counter() for _ in range(count)]
         self._diverged, self._endless = np.zeros((2, count), dtype=np.intp)
 
@@ -63,12 +63,12 @@ class Results:
             return "no-truth", "no finite true value to measure against"
         return ("ok", "") if self._scores.runs[row] else ("waiting", "not run yet")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[SweepRow]:
         verdicts = [self._verdict(row) for row in range(len(self.sweep.settings))]
         spoiled = np.array([[np.nan if trouble else 0] for _, trouble in verdicts])
         mean, stderr = self._scores.mean + spoiled, self._scores.stderr + spoiled
         return [
-            Row(
+            SweepRow(
                 settings,
                 int(self._scores.runs[row]),
                 float(mean[row, -1]),
@@ -83,7 +83,7 @@ class Results:
         ]
 
 
-def why_incomparable(rows: list[Row]) -> str:
+def why_incomparable(rows: list[SweepRow]) -> str:
     """Why no row can beat another, if none can."""
     algorithms, keys = [row.settings.algorithm for row in rows], ["gamma"]
     if len({algorithm.finds_policy for algorithm in algorithms}) > 1:
@@ -98,7 +98,7 @@ def why_incomparable(rows: list[Row]) -> str:
     return symbols and f"each {symbols} is another problem"
 
 
-def best_row(rows: list[Row]) -> Row | None:
+def best_row(rows: list[SweepRow]) -> SweepRow | None:
     """None across different problems, and where all did equally well."""
     sound = [row for row in rows if not row.trouble]
     all_equal = len(sound) > 1 and len({row.mean for row in sound}) == 1

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from tdtui.base.background import usable_cores
 from tdtui.lab.cost import check_cost
-from tdtui.lab.results import Results, Row
+from tdtui.lab.results import Results, SweepRow
 from tdtui.lab.share import ShareResult, run_share
 from tdtui.lab.sweep import Sweep
 
@@ -54,6 +54,6 @@ def sharpening(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def run_sweep(sweep: Sweep, report: Report = lambda _: None) -> list[Row]:
+def run_sweep(sweep: Sweep, report: Report = lambda _: None) -> list[SweepRow]:
     """`report` is told how many more episodes have ended, of settings × runs × episodes."""
     return deque(sharpening(sweep, report), maxlen=1)[0].rows()

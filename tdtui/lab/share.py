@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from tdtui.base.arrays import Array, Floats, Ints, any_along
+from tdtui.lab.means import RunningMeans
 from tdtui.lab.playing import DIVERGED, ENDLESS, SOUND, Match, play
 from tdtui.lab.sweep import PACE_STEPS, Share, Sweep
-from tdtui.lab.tally import Tally
 from tdtui.learning.loop import TAKEN, Position
 from tdtui.learning.making import (
     NO_LIMIT,
@@ -36,7 +36,7 @@ STEPS_A_CALL = 250_000
 @dataclass
 class ShareResult:
     rows: Ints
-    scores: Tally
+    scores: RunningMeans
     """A column for each episode, and a last one for their mean."""
     paths: list[tuple[int, Path]]
     diverged: Ints
@@ -203,7 +203,7 @@ def run_share(
             paths.append((share.rows[0], player.path()))
     scores[fates != SOUND] = 0
     scores[:, :, -1] = scores[:, :, :-1].mean(axis=2)
-    tally = Tally.of(scores)
+    tally = RunningMeans.of(scores)
     tally.runs *= share.copies
     report((share.copies - 1) * len(rows) * sweep.episodes)
     return ShareResult(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from tdtui.learning.pseudocode import Line
+from tdtui.learning.pseudocode import CodeLine
 from tdtui.learning.targets import Inputs, Target, one_step_target
 
 Waits = Literal["", "for n rewards", "for the end"]
@@ -43,7 +43,7 @@ class Algorithm:
     """The lecture's own have none, and are listed as prediction or control."""
     terms: Callable[[Inputs], Target] = one_step_target
     """Lays out the numbers that the rule read, as the terms of that formula."""
-    pseudocode: tuple[Line, ...] = ()
+    pseudocode: tuple[CodeLine, ...] = ()
     """How it learns from a step, if there is more to that than its two formulas."""
     backup: str = ""
     """Its backup diagram from the root down, in the words state, action, max, mean, outcomes,
@@ -172,10 +172,10 @@ class Algorithm:
         return f"{entry} ← {entry} + α·" + (f"(G − {entry})" if self.waits else "δ")
 
     @property
-    def learning_lines(self) -> tuple[Line, ...]:
+    def learning_lines(self) -> tuple[CodeLine, ...]:
         return self.pseudocode or (
-            Line("target", self.target_formula.replace("=", "←", 1), ("target =",)),
-            Line("update", self.update_formula, ("update(",)),
+            CodeLine("target", self.target_formula.replace("=", "←", 1), ("target =",)),
+            CodeLine("update", self.update_formula, ("update(",)),
         )
 
 

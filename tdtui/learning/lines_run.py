@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tdtui.learning.agent import Now
-from tdtui.learning.pseudocode import Does, Line, loop_around, sweep_around
+from tdtui.learning.pseudocode import CodeLine, Does, loop_around, sweep_around
 from tdtui.learning.records import StepRecord
 from tdtui.learning.settings import Settings
 
@@ -15,7 +15,7 @@ _UPDATING = "target", "trace", "update", "cut"
 _LEARNING = "each", *_UPDATING
 
 
-def pseudocode_of(settings: Settings) -> list[Line]:
+def pseudocode_of(settings: Settings) -> list[CodeLine]:
     algorithm = settings.algorithm
     raised = "1" if settings.trace == "replacing" else f"e{algorithm.entry[1:]} + 1"
     words = {"raised": raised, "visits": settings.visits, "planning": str(settings.planning)}
@@ -37,7 +37,7 @@ def learns_late(record: StepRecord) -> bool:
     return update is not None and update.step < record.step and not record.settings.algorithm.waits
 
 
-def lines_run(record: StepRecord, lines: list[Line]) -> list[int]:
+def lines_run(record: StepRecord, lines: list[CodeLine]) -> list[int]:
     """Their places in the pseudocode, in the order that they ran."""
     over = record.now.over if record.transition is None else record.transition.over
 

@@ -9,7 +9,7 @@ Does = Literal[
 """What a line does, which decides when it runs and the numbers that it shows. A heading does nothing."""
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     does: Does
     text: str
     """`{raised}`, `{visits}` and `{planning}` stand for the words of those settings. Spaces before it indent it."""
@@ -17,35 +17,42 @@ class Line(NamedTuple):
     """Pieces of the rule's source, one from each line that does this."""
 
 
-REMEMBER = Line("remember", "remember this step", ("remember(",))
+REMEMBER = CodeLine("remember", "remember this step", ("remember(",))
 
 
-def loop_around(learning: tuple[Line, ...], choice: str, ahead: bool, summed: bool) -> list[Line]:
+def loop_around(
+    learning: tuple[CodeLine, ...], choice: str, ahead: bool, summed: bool
+) -> list[CodeLine]:
     """As `act` has it. `ahead` says that A′ is chosen before the update."""
-    step = [Line("take", "take A; see R and S′"), *learning]
+    step = [CodeLine("take", "take A; see R and S′"), *learning]
     traces = "e ← 0; " if any(line.does == "trace" for line in learning) else ""
     if ahead:
-        outset = Line("start", f"{traces}S ← the start; choose A")
-        step.insert(1, Line("choose next", f"A′ ← {choice} S′"))
-        step.append(Line("advance", "S ← S′; A ← A′"))
+        outset = CodeLine("start", f"{traces}S ← the start; choose A")
+        step.insert(1, CodeLine("choose next", f"A′ ← {choice} S′"))
+        step.append(CodeLine("advance", "S ← S′; A ← A′"))
     else:
-        outset = Line("start", f"{traces}S ← the start")
-        step = [Line("choose", f"A ← {choice} S"), *step, Line("advance", "S ← S′")]
-    episode = [outset, Line("", "until the episode is over:"), *_indented(step)]
+        outset = CodeLine("start", f"{traces}S ← the start")
+        step = [CodeLine("choose", f"A ← {choice} S"), *step, CodeLine("advance", "S ← S′")]
+    episode = [outset, CodeLine("", "until the episode is over:"), *_indented(step)]
     if summed:
-        episode.append(Line("apply", "apply all that was held back"))
-    return [Line("", "for each episode:"), *_indented(episode)]
+        episode.append(CodeLine("apply", "apply all that was held back"))
+    return [CodeLine("", "for each episode:"), *_indented(episode)]
 
 
-def sweep_around(learning: tuple[Line, ...], summed: bool) -> list[Line]:
+def sweep_around(learning: tuple[CodeLine, ...], summed: bool) -> list[CodeLine]:
     """As `sweep` has it."""
     after = [line for line in learning if line.does == "improve"]
     if summed:
-        after.insert(0, Line("apply", "apply all that was held back"))
+        after.insert(0, CodeLine("apply", "apply all that was held back"))
     backup = [line for line in learning if line.does != "improve"]
-    lines = [Line("start", "Δ ← 0"), Line("state", "for each state S:"), *_indented(backup), *after]
-    return [Line("", "for each sweep:"), *_indented(lines)]
+    lines = [
+        CodeLine("start", "Δ ← 0"),
+        CodeLine("state", "for each state S:"),
+        *_indented(backup),
+        *after,
+    ]
+    return [CodeLine("", "for each sweep:"), *_indented(lines)]
 
 
-def _indented(lines: list[Line]) -> list[Line]:
+def _indented(lines: list[CodeLine]) -> list[CodeLine]:
     return [line._replace(text=f"  {line.text}") for line in lines]

@@ -19,7 +19,7 @@ _LUCK_POINTS = 50
 
 
 @dataclass(eq=False)
-class Why:
+class ShownHistory:
     """A state's history, and what is chosen in it."""
 
     history: History

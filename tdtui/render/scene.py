@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tdtui.exact.reference import Reference
 from tdtui.learning.lines_run import Progress
 from tdtui.learning.settings import SETTINGS, Settings
-from tdtui.render.answers import Lucky, Supposed, Why
+from tdtui.render.answers import Lucky, ShownHistory, Supposed
 from tdtui.render.drawing.canvas import Line
 from tdtui.render.drawing.palette import Palette
 from tdtui.timeline.questions.search import Matches
@@ -77,7 +77,7 @@ class Scene(NamedTuple):
     """How many have come from the background. A panel may have been waiting for the last."""
     matches: Matches | None = None
     supposed: Supposed | None = None
-    why: Why | None = None
+    why: ShownHistory | None = None
     lucky: Lucky | None = None
     progress: Progress | None = None
     """Through the pseudocode, of the chosen learner. Its view shows no more than that."""

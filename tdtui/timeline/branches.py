@@ -10,7 +10,7 @@ from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.what_if import WhatIf, beside
 from tdtui.timeline.world_list import WorldList
 
-Entry = Mapping[str, Any]
+JsonObject = Mapping[str, Any]
 """A JSON object from a journal, or for one."""
 
 Origin = Literal["start", "fork", "compare", "what-if"]
@@ -34,9 +34,9 @@ class Branch:
     """The higher, the more lately it was in use."""
     position: int = 0
     """Where it stands, or was left."""
-    view: Entry = field(default_factory=dict)
+    view: JsonObject = field(default_factory=dict)
     """How the screen shows it. The screen alone gives these fields a meaning."""
-    marked_views: dict[int, Entry] = field(default_factory=dict)
+    marked_views: dict[int, JsonObject] = field(default_factory=dict)
     """By step: the view in which each bookmark was made."""
     from_release_1: bool = False
     """Whether its actions may still have to be recovered (see `upgrade.py`)."""
@@ -78,9 +78,9 @@ class Tree:
     worlds: WorldList = field(default_factory=WorldList)
     initials: list[Initial] = field(default_factory=list)
     """The tables that runs have started from. Settings name one by its place here, from 1."""
-    tours: list[list[Entry]] = field(default_factory=list)
+    tours: list[list[JsonObject]] = field(default_factory=list)
     """The scenes of each tour that was opened."""
-    screen: Entry = field(default_factory=dict)
+    screen: JsonObject = field(default_factory=dict)
     """Like a branch's view, for what belongs to no branch: the speed of play, and the lab."""
 
     @property

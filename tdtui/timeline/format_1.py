@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tdtui.base.checks import InputError, one_of
 from tdtui.learning.initial import BY_NAME, Initial
-from tdtui.timeline.branches import Entry, Tree
+from tdtui.timeline.branches import JsonObject, Tree
 from tdtui.timeline.journal_lines import (
     READERS,
     LineReader,
@@ -27,7 +27,7 @@ def _initial(setup: Setup, values: object) -> Initial:
     return initial_of({"name": BY_NAME, "values": values, "rest": settings.init, **names})
 
 
-def _setup(tree: Tree, entry: Entry) -> None:
+def _setup(tree: Tree, entry: JsonObject) -> None:
     step = step_of(entry)
     if "world" in entry:
         world = tree.worlds[tree.worlds.add(entry["world"])]
@@ -48,23 +48,23 @@ def _setup(tree: Tree, entry: Entry) -> None:
         tree.grow(Script({0: setup}), "start").from_release_1 = True
 
 
-def _move(tree: Tree, entry: Entry) -> None:
+def _move(tree: Tree, entry: JsonObject) -> None:
     READERS["move"](tree, entry)
     tree.current.position = step_of(entry) + 1
 
 
-def _fork(tree: Tree, entry: Entry) -> None:
+def _fork(tree: Tree, entry: JsonObject) -> None:
     step = step_of(entry)
     tree.grow(current(tree).script.until(step), "fork", step).from_release_1 = True
 
 
-def _at(tree: Tree, entry: Entry) -> None:
+def _at(tree: Tree, entry: JsonObject) -> None:
     READERS["at"](tree, entry)
     if (rung := tree.current.view.get("speed", -1)) in range(len(RATES)):
         tree.screen = {"rate": RATES[int(rung)]}
 
 
-def _saved_state(tree: Tree, entry: Entry) -> None:
+def _saved_state(tree: Tree, entry: JsonObject) -> None:
     """It was saved to resume quickly. Replaying gives the same."""
     current(tree).script.reach(step_of(entry))
 
@@ -75,5 +75,5 @@ _READERS: dict[str, LineReader] = {
 }  # fmt: skip
 
 
-def read_line(tree: Tree, entry: Entry) -> None:
+def read_line(tree: Tree, entry: JsonObject) -> None:
     _READERS[one_of(entry["kind"], "kind of line", _READERS)](tree, entry)

@@ -5,7 +5,7 @@ from typing import Any
 
 from tdtui.learning.initial import Initial
 from tdtui.learning.learner import Move
-from tdtui.timeline.branches import Branch, Entry, Tree
+from tdtui.timeline.branches import Branch, JsonObject, Tree
 from tdtui.timeline.journal_lines import move_fields, table_fields
 from tdtui.timeline.keeper import Keeper
 from tdtui.timeline.script import Script, Setup
@@ -14,7 +14,7 @@ from tdtui.timeline.world_list import edit_between
 from tdtui.worlds.world import World
 
 
-def changed_fields(old: Entry, new: Entry) -> dict[str, Any]:
+def changed_fields(old: JsonObject, new: JsonObject) -> dict[str, Any]:
     return {key: value for key, value in new.items() if key not in old or old[key] != value}
 
 

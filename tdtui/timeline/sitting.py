@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from tdtui.learning.learner import Move
-from tdtui.timeline.branches import Branch, Entry, Origin, Tree
+from tdtui.timeline.branches import Branch, JsonObject, Origin, Tree
 from tdtui.timeline.journal import Journal, changed_fields
 from tdtui.timeline.keeper import Keeper
 from tdtui.timeline.script import MAX_NOTE, Script, Setup
@@ -129,7 +129,7 @@ class Sitting:
         self.journal.add("mark", step=self.timeline.step, note=note)
         self.keeper.end_replay()
 
-    def add_tour(self, scenes: list[Entry]) -> None:
+    def add_tour(self, scenes: list[JsonObject]) -> None:
         self.tree.tours.append(scenes)
         self.journal.add("tour", scenes=scenes)
 
@@ -153,7 +153,7 @@ class Sitting:
         gap = max(POSITION_EVERY, (self._noted_at - self._key_at) / UNATTENDED)
         return time.monotonic() - self._noted_at > gap
 
-    def note_position(self, step: int, view: Entry) -> None:
+    def note_position(self, step: int, view: JsonObject) -> None:
         """`step` is where the run stands, or where it is on its way back to."""
         branch, script = self.branch, self.branch.script
         if self.keeper.replaying:
@@ -175,7 +175,7 @@ class Sitting:
             self._noted_horizon = script.horizon
             self.journal.add("at", step=step, **fields)
 
-    def note_screen(self, screen: Entry) -> None:
+    def note_screen(self, screen: JsonObject) -> None:
         if not self.keeper.replaying and (changes := changed_fields(self.tree.screen, screen)):
             self.tree.screen = {**self.tree.screen, **changes}
             self.journal.add("screen", fields=changes)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.checks import InputError
-from tdtui.timeline.branches import Branch, Entry, Tree
+from tdtui.timeline.branches import Branch, JsonObject, Tree
 from tdtui.timeline.differences import what_sets_apart
 from tdtui.timeline.episodes import to_episode_end
 from tdtui.timeline.journal_reader import DAMAGE
@@ -29,7 +29,7 @@ _LEAD_IN = 20
 
 class Chapter(NamedTuple):
     title: str
-    view: Entry
+    view: JsonObject
     """How the screen shows the branch from here on."""
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from tdtui.base.checks import InputError, located, one_of, table_of, typed, whole
 from tdtui.base.files import parse_toml, read_text
 from tdtui.learning.settings import SETTINGS
-from tdtui.timeline.branches import Entry
+from tdtui.timeline.branches import JsonObject
 from tdtui.timeline.script import Script, Setup
 from tdtui.tour import scripts, setups
 from tdtui.tour.scenes import (
@@ -29,7 +29,7 @@ MAX_TOUR_BYTES = 10_000_000
 MAX_SCENES = 200
 
 
-def _behind_figure(table: Entry, folder: Path) -> Setup:
+def _behind_figure(table: JsonObject, folder: Path) -> Setup:
     """The stepper has the first of its settings."""
     own = ("sweep", "episodes") if "sweep" in table else ("figure",)
     table_of(

@@ -8,7 +8,7 @@ from tdtui.learning.lines_run import LAST_LINE
 from tdtui.render.lower_panels import panel_named
 from tdtui.render.scene import ZOOMS, Display
 from tdtui.render.world.views import views_for
-from tdtui.timeline.branches import Entry
+from tdtui.timeline.branches import JsonObject
 from tdtui.timeline.questions.conditions import parse_condition
 from tdtui.timeline.script import MAX_STEPS, Script, Setup
 from tdtui.worlds.world import World
@@ -24,7 +24,7 @@ RUN_KEYS = (
 FIGURE_KEYS = "figure", "sweep", "runs", "point"
 
 
-class Figure(NamedTuple):
+class SceneFigure(NamedTuple):
     request: "Request"  # noqa: UP037 (unquoted, it would import the lab before the first frame)
     point: tuple[int, int]
     """The chosen curve, and the point on it."""
@@ -41,14 +41,14 @@ class TourScene:
     steps: int = 0
     episodes: int = 0
     """It opens after so many steps, or episodes."""
-    figure: Figure | None = None
+    figure: SceneFigure | None = None
 
     @property
     def setup(self) -> Setup:
         return self.script.setups[0]
 
 
-def words_in(table: Entry) -> tuple[str, str, str]:
+def words_in(table: JsonObject) -> tuple[str, str, str]:
     title, text, advice = (" ".join(typed(table.get(k, ""), k, str).split()) for k in WORDS)
     if not title or not text:
         raise InputError("a scene needs a title and a text")
@@ -59,7 +59,7 @@ def words_in(table: Entry) -> tuple[str, str, str]:
     return title, text, advice
 
 
-def _display_in(table: Entry, setup: Setup, steps: int) -> Display:
+def _display_in(table: JsonObject, setup: Setup, steps: int) -> Display:
     def state(key: str) -> int | None:
         states, name = setup.world.states[:-1], table.get(key)
         return (
@@ -106,11 +106,11 @@ def _display_fields(display: Display, world: World) -> dict[str, Any]:
     return fields
 
 
-def has_figure(table: Entry) -> bool:
+def has_figure(table: JsonObject) -> bool:
     return "figure" in table or "sweep" in table
 
 
-def figure_in(table: Entry, world: World) -> Figure:
+def figure_in(table: JsonObject, world: World) -> SceneFigure:
     given = {"seed": 1} | typed(table.get("settings", {}), "settings", dict)
     if "sweep" in table:
         name, runs, lists = OWN, 20, typed(table["sweep"], "sweep", dict)
@@ -124,10 +124,10 @@ def figure_in(table: Entry, world: World) -> Figure:
     if len(point := typed(table.get("point", [1, 1]), "point", list)) != 2:
         raise InputError("point is a curve and a place along it, such as [2, 5]")
     curve, place = (whole(part, "point", 1, 10**9) - 1 for part in point)
-    return Figure(Request(name, world, runs, given, lists, episodes), (curve, place))
+    return SceneFigure(Request(name, world, runs, given, lists, episodes), (curve, place))
 
 
-def _figure_fields(figure: Figure) -> dict[str, Any]:
+def _figure_fields(figure: SceneFigure) -> dict[str, Any]:
     request = figure.request
     lists = {key: "off" if value is None else value for key, value in request.lists.items()}
     own = {"sweep": lists, "episodes": request.episodes}
@@ -138,7 +138,7 @@ def _figure_fields(figure: Figure) -> dict[str, Any]:
     }
 
 
-def scene_on(script: Script, table: Entry) -> TourScene:
+def scene_on(script: Script, table: JsonObject) -> TourScene:
     """Reads all of a scene but its script."""
     words, setup = words_in(table), script.setups[0]
     if has_figure(table):

@@ -12,7 +12,7 @@ from typing import Any
 from tdtui.base.checks import InputError, located, table_of, typed, whole
 from tdtui.learning.learner import Learner, Move, move_by
 from tdtui.learning.loop import FREE
-from tdtui.timeline.branches import Entry
+from tdtui.timeline.branches import JsonObject
 from tdtui.timeline.journal_lines import move_fields, move_of
 from tdtui.timeline.script import MAX_STEPS, Script, Setup
 from tdtui.worlds.ways import way_named, way_taken, ways_from
@@ -42,7 +42,7 @@ def _move(item: object, world: World) -> Move:
     return move_by(world, world.action_named(name) if world.has_actions else way_named(world, name))
 
 
-def _add_moves(script: Script, step: int, table: Entry) -> None:
+def _add_moves(script: Script, step: int, table: JsonObject) -> None:
     first = script.setups[0]
     for key, moves in (("moves", script.moves), ("copy_moves", script.detours)):
         items = table.get(key, [])
@@ -89,7 +89,10 @@ def check_first_moves(script: Script) -> None:
 
 
 def script_of(
-    first: Setup, table: Entry, changed: Callable[[Entry, Setup], Setup], keys: Sequence[str]
+    first: Setup,
+    table: JsonObject,
+    changed: Callable[[JsonObject, Setup], Setup],
+    keys: Sequence[str],
 ) -> Script:
     """`changed` reads a change of the world or the settings, which is written with these `keys`."""
     script, last = Script({0: first}), 0

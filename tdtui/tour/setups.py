@@ -9,7 +9,7 @@ from typing import Any
 from tdtui.base.checks import InputError, located, typed
 from tdtui.learning.initial import Initial
 from tdtui.learning.settings import Given, Settings, resolve
-from tdtui.timeline.branches import Entry
+from tdtui.timeline.branches import JsonObject
 from tdtui.timeline.journal_lines import initial_of, table_fields
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import Setup
@@ -21,7 +21,7 @@ lazy from tdtui.tables.init import with_initial
 KEYS = "world", *WorldOptions._fields, "settings", "versus", "copy"
 
 
-def world_in(table: Entry, folder: Path, usual: str | World) -> World:
+def world_in(table: JsonObject, folder: Path, usual: str | World) -> World:
     """A name, a file in `folder`, or a map that is written out as a table."""
     source = table.get("world", usual)
     if isinstance(source, dict):
@@ -34,7 +34,7 @@ def world_in(table: Entry, folder: Path, usual: str | World) -> World:
     return open_world(source, WorldOptions(**options))
 
 
-def _given(table: Entry, key: str, world: World, folder: Path) -> Given:
+def _given(table: JsonObject, key: str, world: World, folder: Path) -> Given:
     given = typed(table.get(key, {}), key, dict)
     if not (isinstance(init := given.get("init"), dict) and init.keys() >= {"states", "values"}):
         return with_initial(world, given, folder)
@@ -52,7 +52,7 @@ def _with_copy(setup: Setup, given: Given) -> Setup:
     return Setup(setup.world, (setup.learners[0], copy))
 
 
-def first_setup(table: Entry, folder: Path) -> Setup:
+def first_setup(table: JsonObject, folder: Path) -> Setup:
     world = world_in(table, folder, "cliff")
     setup = Setup(world, (resolve(world, _given(table, "settings", world, folder), stored=True),))
     if "versus" in table and "copy" in table:
@@ -62,7 +62,7 @@ def first_setup(table: Entry, folder: Path) -> Setup:
     return _with_copy(setup, _given(table, "copy", world, folder)) if "copy" in table else setup
 
 
-def changed_setup(table: Entry, earlier: Setup, folder: Path) -> Setup:
+def changed_setup(table: JsonObject, earlier: Setup, folder: Path) -> Setup:
     if len(earlier.learners) == 1 and table.keys() & {"versus", "copy"}:
         raise InputError("a second learner must be there from the start of the scene")
     setup = replace(earlier, world=world_in(table, folder, earlier.world))

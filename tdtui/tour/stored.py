@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tdtui.base.checks import InputError, whole
-from tdtui.timeline.branches import Entry, Tree
+from tdtui.timeline.branches import JsonObject, Tree
 from tdtui.timeline.journal_lines import setup_of
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import Setup
@@ -44,13 +44,13 @@ def store_tour(sitting: Sitting, scenes: list[TourScene]) -> int:
     return len(tours) - 1
 
 
-def _entry(sitting: Sitting, scene: TourScene) -> Entry:
+def _entry(sitting: Sitting, scene: TourScene) -> JsonObject:
     run = script_fields(scene.script, lambda setup, _: sitting.journal.setup_fields(setup))
     return scene_fields(scene) | run
 
 
 def stored_scene(tree: Tree, tour: object, at: object) -> Place:
-    def setup_in(table: Entry, _: Setup | None = None) -> Setup:
+    def setup_in(table: JsonObject, _: Setup | None = None) -> Setup:
         return setup_of(tree, tree.worlds[table["world"]], table["learners"])
 
     tour = whole(tour, "the tour", 0, len(tree.tours) - 1)

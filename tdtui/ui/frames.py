@@ -12,7 +12,7 @@ from tdtui.render.drawing.palette import Palette
 from tdtui.render.lower_panels import LOWER_PANELS, panel_named
 from tdtui.render.scene import Display
 from tdtui.render.world.views import view_named
-from tdtui.timeline.branches import Entry
+from tdtui.timeline.branches import JsonObject
 from tdtui.timeline.journal_reader import mismatch_error
 from tdtui.timeline.script import Setup
 from tdtui.timeline.sitting import Sitting
@@ -58,7 +58,7 @@ def _enter(session: Session, excerpt: Excerpt) -> None:
         turn_to_its_page(session)
 
 
-def _display(view: Entry, setup: Setup, framing: Framing) -> Display:
+def _display(view: JsonObject, setup: Setup, framing: Framing) -> Display:
     display = display_of(view, setup)
     if display.focus != "why":
         display.focus = ""  # Nobody is changing a setting.

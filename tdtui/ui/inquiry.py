@@ -7,7 +7,7 @@ from typing import Protocol
 
 from tdtui.base.background import Background
 from tdtui.base.checks import InputError
-from tdtui.render.answers import Lucky, Why
+from tdtui.render.answers import Lucky, ShownHistory
 from tdtui.render.lower_panels import LOWER_PANELS
 from tdtui.render.scene import Display
 from tdtui.timeline.questions.conditions import Condition, parse_condition
@@ -69,7 +69,7 @@ class Inquiry:
     def __init__(self, background: Background) -> None:
         self._background = background
         self.matches: Chore[Matches] = Chore()
-        self.why: Chore[Why] = Chore()
+        self.why: Chore[ShownHistory] = Chore()
         self.luck: Chore[Lucky] = Chore()
         self._chores = self.why, self.matches, self.luck
 
@@ -99,7 +99,9 @@ class Inquiry:
             self.matches.drop()
         if display.panel == "why" and (state := display.subject) is not None:
             self.why.ask(
-                (run, state), lambda: Why(History(timeline, display.learner, state)), horizon
+                (run, state),
+                lambda: ShownHistory(History(timeline, display.learner, state)),
+                horizon,
             )
         else:
             self.why.drop()

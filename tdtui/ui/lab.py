@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from tdtui.base.checks import one_of, typed, whole
-from tdtui.lab.charts import Chart, Curve
+from tdtui.lab.charts import Chart, ChartCurve
 from tdtui.lab.figures import FIGURES, OWN
-from tdtui.lab.live import Live, Progress, Request, sharpen
+from tdtui.lab.live import ChartSoFar, Live, Request, sharpen
 from tdtui.lab.sweep import split_list
 from tdtui.learning.initial import Initial
 from tdtui.learning.settings import Settings
@@ -26,7 +26,7 @@ class Lab:
         self.at = 0, 0
         """The chosen curve, and point on it."""
         self._live = None if wake is None else Live(wake)
-        self._progress = Progress()
+        self._progress = ChartSoFar()
 
     @property
     def names(self) -> list[str]:
@@ -42,11 +42,11 @@ class Lab:
         return self.requests[self.name]
 
     @property
-    def progress(self) -> Progress:
+    def progress(self) -> ChartSoFar:
         return self._live.progress if self._live else self._progress
 
     @property
-    def chosen(self) -> tuple[Curve, int] | None:
+    def chosen(self) -> tuple[ChartCurve, int] | None:
         if (chart := self.progress.chart) is None:
             return None
         curve = chart.curves[self.at[0] % len(chart.curves)]

@@ -15,7 +15,7 @@ from tdtui.render.lower_panels import LOWER_PANELS, first_panel
 from tdtui.render.scene import Banner, Display, Scene, names_of, shown_settings
 from tdtui.render.world.views import views_for
 from tdtui.timeline import what_if
-from tdtui.timeline.branches import Branch, Entry, Origin
+from tdtui.timeline.branches import Branch, JsonObject, Origin
 from tdtui.timeline.comparison import can_catch_up, retold
 from tdtui.timeline.script import Script, Setup
 from tdtui.timeline.sitting import Sitting
@@ -88,7 +88,7 @@ class Stepper:
     def grid_views(self) -> list[str]:
         return views_for(self.setup)
 
-    def _arrive(self, instead: Entry) -> None:
+    def _arrive(self, instead: JsonObject) -> None:
         """Show the current branch as it was left, but for the fields in `instead`."""
         branch, tree = self.sitting.branch, self.sitting.tree
         view = {**branch.view, **instead}

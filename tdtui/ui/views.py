@@ -8,7 +8,7 @@ from tdtui.learning.lines_run import LAST_LINE
 from tdtui.render.lower_panels import LOWER_PANELS, first_panel
 from tdtui.render.scene import ZOOMS, Display, shown_settings
 from tdtui.render.world.views import views_for
-from tdtui.timeline.branches import Entry
+from tdtui.timeline.branches import JsonObject
 from tdtui.timeline.journal_reader import DAMAGE
 from tdtui.timeline.script import MAX_STEPS, Setup
 from tdtui.worlds.grid import drawn_spec
@@ -16,7 +16,7 @@ from tdtui.worlds.grid import drawn_spec
 _FOCI = ("", "grid", "settings", "algorithms", "worlds", "why", "what-if")
 
 
-def field[T](entry: Entry, name: str, read: Callable[[Any], T], default: T) -> T:
+def field[T](entry: JsonObject, name: str, read: Callable[[Any], T], default: T) -> T:
     try:
         return read(entry[name])
     except DAMAGE:
@@ -43,7 +43,7 @@ def view_of(display: Display, mode: str) -> dict[str, Any]:
     }
 
 
-def display_of(view: Entry, setup: Setup) -> Display:
+def display_of(view: JsonObject, setup: Setup) -> Display:
     def word(name: str, choices: list[str] | tuple[str, ...]) -> str:
         return field(view, name, lambda given: one_of(given, name, choices), choices[0])
 
@@ -73,6 +73,6 @@ def display_of(view: Entry, setup: Setup) -> Display:
     return display
 
 
-def mode_of(view: Entry, setup: Setup) -> str:
+def mode_of(view: JsonObject, setup: Setup) -> str:
     modes = ("drive", "edit") if drawn_spec(setup.world.spec) else ("drive",)
     return field(view, "mode", lambda given: one_of(given, "mode", modes), "")

@@ -10,7 +10,7 @@ from tdtui.base.arrays import Floats
 from tdtui.export.pictures.grids import path_places
 from tdtui.export.pictures.paper import LARGEST, add_caption, picture_file
 from tdtui.export.pictures.worlds import draw_map
-from tdtui.lab.charts import Chart, Curve
+from tdtui.lab.charts import Chart, ChartCurve
 from tdtui.render.charts.inks import ramp_colour
 from tdtui.render.charts.labels import kept_apart
 from tdtui.render.charts.plots import averaged, ends_of_stretches, episodes_a_point
@@ -81,7 +81,7 @@ def label_ends(axes: Any, lines: list[PlottedLine]) -> None:
         axes.text(1.01, share, line.label, color=line.colour, fontsize=9, **place)
 
 
-def _line_style(chart: Chart, curve: Curve, at_ends: bool) -> tuple[str, str]:
+def _line_style(chart: Chart, curve: ChartCurve, at_ends: bool) -> tuple[str, str]:
     """Its colour and dashes."""
     if not curve.rows:
         return "black", "--"
@@ -96,7 +96,7 @@ def _line_style(chart: Chart, curve: Curve, at_ends: bool) -> tuple[str, str]:
     return COLOURS[colour % len(COLOURS)], _DASHES[dashes % len(_DASHES)]
 
 
-def _draw_panel(axes: Any, chart: Chart, curves: list[Curve], at_ends: bool) -> None:
+def _draw_panel(axes: Any, chart: Chart, curves: list[ChartCurve], at_ends: bool) -> None:
     lines = []
     for index, curve in enumerate(curves):
         colour, dashes = _line_style(chart, curve, at_ends)

@@ -18,7 +18,7 @@ from tdtui.render.drawing.numbers import fitted, paid
 from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.landmarks import START, tags_of
 from tdtui.render.world.looks import Looks
-from tdtui.render.world.views import Field
+from tdtui.render.world.views import StateValues
 from tdtui.worlds.taxi import TaxiLayout
 from tdtui.worlds.world import World
 
@@ -33,7 +33,7 @@ _PLAIN = Ink("black", "white")
 _NINTHS = [(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1), (-1, 0), (0, 1), (1, 0), (0, -1)]
 
 
-def cell_inches(world: World, shown: Field) -> float:
+def cell_inches(world: World, shown: StateValues) -> float:
     largest = _LARGEST_CELL * (1.5 if shown.lead == "q" else 1)
     return min(largest, _PAGE_WIDTH / world.layout.columns, _PAGE_HEIGHT / world.layout.rows)
 

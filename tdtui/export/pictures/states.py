@@ -13,11 +13,11 @@ from tdtui.render.drawing.canvas import Canvas, Rect, shortened
 from tdtui.render.drawing.numbers import fitted
 from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.graph.edges import Edge, labels_of
-from tdtui.render.world.graph.plans import Plan, fitting_plan
+from tdtui.render.world.graph.plans import GraphPlan, fitting_plan
 from tdtui.render.world.graph.wires import Wire
 from tdtui.render.world.landmarks import SIGNS
 from tdtui.render.world.looks import Looks
-from tdtui.render.world.views import Field
+from tdtui.render.world.views import StateValues
 from tdtui.worlds.world import World
 
 _ROOM = 100, 24
@@ -72,7 +72,7 @@ def _draw_node(axes: Any, ruler: Canvas, looks: Looks, state: int, node: Rect) -
     )
 
 
-def _draw_graph(axes: Any, plan: Plan, looks: Looks) -> None:
+def _draw_graph(axes: Any, plan: GraphPlan, looks: Looks) -> None:
     ruler, area = Canvas(0, 0, looks.palette), plan.area
     for edge, wire in plan.wires.items():
         _draw_edge(axes, ruler, looks, edge, wire)
@@ -159,7 +159,7 @@ def _draw_transitions(axes: Any, world: World) -> None:
     axes.set(xlabel="state, by its place in the list", ylabel="next state")
 
 
-def _plan(looks: Looks) -> Plan | None:
+def _plan(looks: Looks) -> GraphPlan | None:
     is_graph = looks.world.layout.shape == "graph" and looks.shown.lead != "q"
     return fitting_plan(looks.world, *_ROOM, with_q=False) if is_graph else None
 
@@ -181,7 +181,7 @@ def size_of(looks: Looks) -> tuple[float, float]:
     return min(2.5 + 0.35 * world.end, 7.5), 2.6
 
 
-def unvisited(mark: str, shown: Field) -> str:
+def unvisited(mark: str, shown: StateValues) -> str:
     """What the `mark` of a state with no colour means."""
     return f"{mark} is unvisited" + ("" if shown.q is None else ", or its best action untried")
 

@@ -10,7 +10,7 @@ HtmlSpan = tuple[int, int, str]
 """Cells that look alike: their style, the columns that it takes, and its text."""
 
 
-class Packed(NamedTuple):
+class PackedFrames(NamedTuple):
     columns: int
     styles: list[tuple[str, str, bool]]
     """Ink, paper, and whether it is bold."""
@@ -47,7 +47,7 @@ def _spans(row: Row, styles: dict[tuple[str, str, bool], int]) -> tuple[HtmlSpan
     return tuple(spans)
 
 
-def packed(frames: Sequence[Frame]) -> Packed:
+def packed(frames: Sequence[Frame]) -> PackedFrames:
     styles: dict[tuple[str, str, bool], int] = {}
     rows: dict[tuple[HtmlSpan, ...], int] = {}
     on_show: dict[int, int] = {}
@@ -56,4 +56,4 @@ def packed(frames: Sequence[Frame]) -> Packed:
         for y, row in changed.items():
             on_show[y] = rows.setdefault(_spans(row, styles), len(rows))
         numbers.append([*on_show.values()])
-    return Packed(frames[0].canvas.width, [*styles], [*rows], numbers)
+    return PackedFrames(frames[0].canvas.width, [*styles], [*rows], numbers)

@@ -11,7 +11,7 @@ from string import Template
 from tdtui.base.checks import printable
 from tdtui.export.frames import Frame
 from tdtui.export.web.fonts import font_faces
-from tdtui.export.web.packing import Packed
+from tdtui.export.web.packing import PackedFrames
 from tdtui.render.drawing.output import colours_of
 
 
@@ -30,7 +30,7 @@ def _chapters(frames: Sequence[Frame]) -> Iterator[str]:
             start = None
 
 
-def page_html(title: str, frames: Sequence[Frame], sizes: Sequence[Packed]) -> str:
+def page_html(title: str, frames: Sequence[Frame], sizes: Sequence[PackedFrames]) -> str:
     """`sizes` are the same frames for screens of several widths, the widest first."""
     palette = frames[0].canvas.palette
     roles = {role: colours_of(getattr(palette, role)) for role in ("text", "dim", "line", "accent")}

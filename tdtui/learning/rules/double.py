@@ -2,7 +2,7 @@
 
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
-from tdtui.learning.pseudocode import Line
+from tdtui.learning.pseudocode import CodeLine
 from tdtui.learning.streams import uniform
 from tdtui.learning.targets import double_target
 from tdtui.learning.values import Q, argmax_Q, update
@@ -23,10 +23,10 @@ register(Algorithm(
     tables=("Q₁", "Q₂"), draws=2,
     target="R + γ·Qⱼ(S′,A*)", terms=double_target,
     pseudocode=(
-        Line("coin", "i, j ← 1, 2 or 2, 1, by a coin", ("i, j =",)),
-        Line("argmax", "A* ← argmax Qᵢ(S′,·)", ("best =",)),
-        Line("target", "δ ← R + γ·Qⱼ(S′,A*) − Qᵢ(S,A)", ("target =",)),
-        Line("update", "Qᵢ(S,A) ← Qᵢ(S,A) + α·δ", ("update(",)),
+        CodeLine("coin", "i, j ← 1, 2 or 2, 1, by a coin", ("i, j =",)),
+        CodeLine("argmax", "A* ← argmax Qᵢ(S′,·)", ("best =",)),
+        CodeLine("target", "δ ← R + γ·Qⱼ(S′,A*) − Qᵢ(S,A)", ("target =",)),
+        CodeLine("update", "Qᵢ(S,A) ← Qᵢ(S,A) + α·δ", ("update(",)),
     ),
     backup="action state action",
     bootstraps_from="Qⱼ(S′,A*), where A* is the best action by the table Qᵢ that is updated",

@@ -9,7 +9,7 @@ from tdtui.learning.expectations import (
     look_ahead,
     make_greedy,
 )
-from tdtui.learning.pseudocode import Line
+from tdtui.learning.pseudocode import CodeLine
 from tdtui.learning.targets import best_target, expected_target
 
 
@@ -45,8 +45,8 @@ register(Algorithm(
     own_settings=("theta",),
     target=_EXPECTED, terms=expected_target,
     pseudocode=(
-        Line("target", f"G ← {_EXPECTED}", ("target +=",)),
-        Line("update", _BACK_UP, ("back_up(",)),
+        CodeLine("target", f"G ← {_EXPECTED}", ("target +=",)),
+        CodeLine("update", _BACK_UP, ("back_up(",)),
     ),
     backup="state mean outcomes",
     views=("contraction",),
@@ -57,8 +57,8 @@ register(Algorithm(
     own_settings=("theta",), follows="the greedy policy",
     target=_BEST, terms=best_target,
     pseudocode=(
-        Line("target", "G ← max over a of Σ p·[r + γ·V(s′)]", ("target =",)),
-        Line("update", _BACK_UP, ("back_up(",)),
+        CodeLine("target", "G ← max over a of Σ p·[r + γ·V(s′)]", ("target =",)),
+        CodeLine("update", _BACK_UP, ("back_up(",)),
     ),
     backup="state max outcomes",
     rivals=({"algo": "policy-iteration"},),
@@ -70,9 +70,9 @@ register(Algorithm(
     own_settings=("theta",), improves=True,
     target=_EXPECTED, terms=expected_target,
     pseudocode=(
-        Line("target", f"G ← {_EXPECTED}", ("policy_evaluation(",)),
-        Line("update", _BACK_UP, ("policy_evaluation(",)),
-        Line("improve", "if Δ < θ: make π greedy", ("if agent.now.settled", "improve_policy(")),
+        CodeLine("target", f"G ← {_EXPECTED}", ("policy_evaluation(",)),
+        CodeLine("update", _BACK_UP, ("policy_evaluation(",)),
+        CodeLine("improve", "if Δ < θ: make π greedy", ("if agent.now.settled", "improve_policy(")),
     ),
     backup="state mean outcomes",
     rivals=({"algo": "value-iteration"},),

@@ -3,7 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.memory import forget, recall, remember
-from tdtui.learning.pseudocode import REMEMBER, Line
+from tdtui.learning.pseudocode import REMEMBER, CodeLine
 from tdtui.learning.targets import lambda_target
 from tdtui.learning.values import V, update
 
@@ -35,9 +35,9 @@ register(Algorithm(
     target="R + γ·((1−λ)·V(S′) + λ·G′)", terms=lambda_target,
     pseudocode=(
         REMEMBER,
-        Line("each", "at the end, for each visit s:", ("if not agent.now.over",)),
-        Line("target", "  G ← R + γ·((1−λ)·V(s′) + λ·G′)", ("G = ",)),
-        Line("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
+        CodeLine("each", "at the end, for each visit s:", ("if not agent.now.over",)),
+        CodeLine("target", "  G ← R + γ·((1−λ)·V(s′) + λ·G′)", ("G = ",)),
+        CodeLine("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
     ),
     backup="state action state … end",
     bootstraps_from="V(S′)",

@@ -3,7 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.memory import forget, recall, remember
-from tdtui.learning.pseudocode import REMEMBER, Line
+from tdtui.learning.pseudocode import REMEMBER, CodeLine
 from tdtui.learning.targets import full_return_target
 from tdtui.learning.values import Q, update
 
@@ -36,9 +36,9 @@ register(Algorithm(
     target="R₁ + γ·R₂ + …", terms=full_return_target,
     pseudocode=(
         REMEMBER,
-        Line("each", "at the end, for {visits} visit s:", ("if not agent.now.over",)),
-        Line("target", "  G ← R₁ + γ·R₂ + …, from there on", ("G = ",)),
-        Line("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
+        CodeLine("each", "at the end, for {visits} visit s:", ("if not agent.now.over",)),
+        CodeLine("target", "  G ← R₁ + γ·R₂ + …, from there on", ("G = ",)),
+        CodeLine("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
     ),
     backup="state action state … end",
 ))  # fmt: skip
@@ -48,9 +48,9 @@ register(Algorithm(
     target="R₁ + γ·R₂ + …", terms=full_return_target,
     pseudocode=(
         REMEMBER,
-        Line("each", "at the end, for {visits} visit s, a:", ("if not agent.now.over",)),
-        Line("target", "  G ← R₁ + γ·R₂ + …, from there on", ("G = ",)),
-        Line("update", "  Q(s,a) ← Q(s,a) + α·(G − Q(s,a))", ("update(",)),
+        CodeLine("each", "at the end, for {visits} visit s, a:", ("if not agent.now.over",)),
+        CodeLine("target", "  G ← R₁ + γ·R₂ + …, from there on", ("G = ",)),
+        CodeLine("update", "  Q(s,a) ← Q(s,a) + α·(G − Q(s,a))", ("update(",)),
     ),
     backup="action state action … end",
 ))  # fmt: skip

@@ -3,7 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.memory import discounted_rewards, forget, recall, remember
-from tdtui.learning.pseudocode import REMEMBER, Line
+from tdtui.learning.pseudocode import REMEMBER, CodeLine
 from tdtui.learning.targets import n_step_target
 from tdtui.learning.values import Q, update
 
@@ -29,9 +29,9 @@ register(Algorithm(
     target="R₁ + γ·R₂ + … + γⁿ·V(Sₙ)", terms=n_step_target,
     pseudocode=(
         REMEMBER,
-        Line("each", "for each s with all its rewards:", ("while ",)),
-        Line("target", "  G ← R₁ + … + γⁿ·V(Sₙ)", ("G = ",)),
-        Line("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
+        CodeLine("each", "for each s with all its rewards:", ("while ",)),
+        CodeLine("target", "  G ← R₁ + … + γⁿ·V(Sₙ)", ("G = ",)),
+        CodeLine("update", "  V(s) ← V(s) + α·(G − V(s))", ("update(",)),
     ),
     backup="state action state … action state",
     bootstraps_from="V(S′)",
@@ -43,9 +43,9 @@ register(Algorithm(
     target="R₁ + γ·R₂ + … + γⁿ·Q(Sₙ,Aₙ)", terms=n_step_target,
     pseudocode=(
         REMEMBER,
-        Line("each", "for each s, a with all its rewards:", ("while ",)),
-        Line("target", "  G ← R₁ + … + γⁿ·Q(Sₙ,Aₙ)", ("G = ",)),
-        Line("update", "  Q(s,a) ← Q(s,a) + α·(G − Q(s,a))", ("update(",)),
+        CodeLine("each", "for each s, a with all its rewards:", ("while ",)),
+        CodeLine("target", "  G ← R₁ + … + γⁿ·Q(Sₙ,Aₙ)", ("G = ",)),
+        CodeLine("update", "  Q(s,a) ← Q(s,a) + α·(G − Q(s,a))", ("update(",)),
     ),
     backup="action state action … state action",
     bootstraps_from="Q(S′,A′), for the action taken next",

@@ -4,7 +4,7 @@ from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.model import any_pair_seen, imagine, learn_model
 from tdtui.learning.priorities import first_in_queue, queue_around
-from tdtui.learning.pseudocode import Line
+from tdtui.learning.pseudocode import CodeLine
 from tdtui.learning.values import max_Q, update
 
 
@@ -35,8 +35,8 @@ def prioritized_sweeping(agent: Agent, S: int, A: int, R: float, S_next: int, A_
 
 
 _REAL = (
-    Line("target", "δ ← R + γ·max Q(S′,·) − Q(S,A)", ("target =",)),
-    Line("update", "Q(S,A) ← Q(S,A) + α·δ", ("update(agent, S",)),
+    CodeLine("target", "δ ← R + γ·max Q(S′,·) − Q(S,A)", ("target =",)),
+    CodeLine("update", "Q(S,A) ← Q(S,A) + α·δ", ("update(agent, S",)),
 )
 _IMAGINED = ("imagine(", "update(agent, s")
 _BOOTSTRAP = "the max of Q(S′,a) over all actions"
@@ -49,9 +49,9 @@ register(Algorithm(
     target="R + γ·max Q(S′,·)",
     pseudocode=(
         *_REAL,
-        Line("model", "Model(S,A) ← R, S′", ("learn_model(",)),
-        Line("pick", "{planning} times: s, a ← any pair seen", ("for k", "any_pair_seen(")),
-        Line("plan", "  update Q(s,a) from Model(s,a)", _IMAGINED),
+        CodeLine("model", "Model(S,A) ← R, S′", ("learn_model(",)),
+        CodeLine("pick", "{planning} times: s, a ← any pair seen", ("for k", "any_pair_seen(")),
+        CodeLine("plan", "  update Q(s,a) from Model(s,a)", _IMAGINED),
     ),
     backup="action state max",
     bootstraps_from=_BOOTSTRAP, never_summed=_NEVER_SUMMED,
@@ -65,9 +65,9 @@ register(Algorithm(
     target="R + γ·max Q(S′,·)",
     pseudocode=(
         *_REAL,
-        Line("model", "Model(S,A) ← R, S′; queue by |δ|", ("learn_model(", "queue_around(agent, S")),
-        Line("pick", "{planning} times: s, a ← top of the queue", ("for _", "first_in_queue(")),
-        Line("plan", "  update Q(s,a); queue those to s", (*_IMAGINED, "queue_around(agent, s")),
+        CodeLine("model", "Model(S,A) ← R, S′; queue by |δ|", ("learn_model(", "queue_around(agent, S")),
+        CodeLine("pick", "{planning} times: s, a ← top of the queue", ("for _", "first_in_queue(")),
+        CodeLine("plan", "  update Q(s,a); queue those to s", (*_IMAGINED, "queue_around(agent, s")),
     ),
     backup="action state max",
     bootstraps_from=_BOOTSTRAP, never_summed=_NEVER_SUMMED,

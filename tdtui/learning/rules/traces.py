@@ -3,7 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.eligibility import clear_traces, decay_traces, raise_trace, update_along_traces
-from tdtui.learning.pseudocode import Line
+from tdtui.learning.pseudocode import CodeLine
 from tdtui.learning.values import Q, V, max_Q
 
 
@@ -44,9 +44,9 @@ register(Algorithm(
     td_lambda, control=False, own_settings=_SETTINGS,
     target="R + γ·V(S′)",
     pseudocode=(
-        Line("target", "δ ← R + γ·V(S′) − V(S)", ("target =",)),
-        Line("trace", "e ← γ·λ·e; e(S) ← {raised}", _TRACE_CODE),
-        Line("update", "V ← V + α·δ·e, everywhere", ("update_along_traces(",)),
+        CodeLine("target", "δ ← R + γ·V(S′) − V(S)", ("target =",)),
+        CodeLine("trace", "e ← γ·λ·e; e(S) ← {raised}", _TRACE_CODE),
+        CodeLine("update", "V ← V + α·δ·e, everywhere", ("update_along_traces(",)),
     ),
     backup="state action state",
     bootstraps_from="V(S′)",
@@ -58,9 +58,9 @@ register(Algorithm(
     sarsa_lambda, control=True, own_settings=_SETTINGS, chooses_ahead=True,
     target="R + γ·Q(S′,A′)",
     pseudocode=(
-        Line("target", "δ ← R + γ·Q(S′,A′) − Q(S,A)", ("target =",)),
-        Line("trace", "e ← γ·λ·e; e(S,A) ← {raised}", _TRACE_CODE),
-        Line("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
+        CodeLine("target", "δ ← R + γ·Q(S′,A′) − Q(S,A)", ("target =",)),
+        CodeLine("trace", "e ← γ·λ·e; e(S,A) ← {raised}", _TRACE_CODE),
+        CodeLine("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
     ),
     backup="action state action",
     bootstraps_from="Q(S′,A′), for the action taken next",
@@ -70,10 +70,10 @@ register(Algorithm(
     q_lambda, control=True, own_settings=_SETTINGS, chooses_ahead=True, follows="the greedy policy",
     target="R + γ·max Q(S′,·)",
     pseudocode=(
-        Line("target", "δ ← R + γ·max Q(S′,·) − Q(S,A)", ("best =",)),
-        Line("trace", "e ← γ·λ·e; e(S,A) ← {raised}", _TRACE_CODE),
-        Line("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
-        Line("cut", "if A′ was not greedy: e ← 0", ("if explores",)),
+        CodeLine("target", "δ ← R + γ·max Q(S′,·) − Q(S,A)", ("best =",)),
+        CodeLine("trace", "e ← γ·λ·e; e(S,A) ← {raised}", _TRACE_CODE),
+        CodeLine("update", "Q ← Q + α·δ·e, everywhere", ("update_along_traces(",)),
+        CodeLine("cut", "if A′ was not greedy: e ← 0", ("if explores",)),
     ),
     backup="action state max",
     bootstraps_from="the max of Q(S′,a) over all actions", conventions=(_CUT,),

@@ -3,7 +3,7 @@
 from tdtui.learning.agent import Agent
 from tdtui.learning.algorithm import Algorithm, register
 from tdtui.learning.eligibility import decay_traces, raise_dutch_trace, update_along_traces
-from tdtui.learning.pseudocode import Line
+from tdtui.learning.pseudocode import CodeLine
 from tdtui.learning.values import V
 
 
@@ -28,10 +28,10 @@ register(Algorithm(
     true_online, control=False, family="Refinements of TD", own_settings=("lambda",), dutch=True,
     target="R + γ·V(S′)",
     pseudocode=(
-        Line("shift", "ΔV ← V(S) − V_old; at first, 0", ("delta_V =",)),
-        Line("target", "V_old ← V(S′); δ ← R + γ·V(S′) − V(S)", ("now.S_old, ", "target =")),
-        Line("trace", "e ← γ·λ·e; e(S) ← (1−α)·e(S) + 1", ("decay_traces(", "raise_dutch_trace(")),
-        Line("update", "V += α·(δ+ΔV)·e; V(S) −= α·ΔV", ("update_along_traces(",)),
+        CodeLine("shift", "ΔV ← V(S) − V_old; at first, 0", ("delta_V =",)),
+        CodeLine("target", "V_old ← V(S′); δ ← R + γ·V(S′) − V(S)", ("now.S_old, ", "target =")),
+        CodeLine("trace", "e ← γ·λ·e; e(S) ← (1−α)·e(S) + 1", ("decay_traces(", "raise_dutch_trace(")),
+        CodeLine("update", "V += α·(δ+ΔV)·e; V(S) −= α·ΔV", ("update_along_traces(",)),
     ),
     backup="state action state",
     bootstraps_from="V(S′)",

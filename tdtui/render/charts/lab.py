@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tdtui.lab.charts import Chart, Curve
+from tdtui.lab.charts import Chart, ChartCurve
 from tdtui.render.charts.sweep import draw_chart, verdict
 from tdtui.render.chrome.top_line import draw_top_line
 from tdtui.render.drawing.canvas import Canvas, Heading, Line
@@ -19,10 +19,10 @@ class LabScene:
     runs_done: int
     runs: int
     error: str
-    chosen: tuple[Curve, int] | None
+    chosen: tuple[ChartCurve, int] | None
 
 
-def _reading(palette: Palette, chart: Chart, curve: Curve, point: int) -> Line:
+def _reading(palette: Palette, chart: Chart, curve: ChartCurve, point: int) -> Line:
     row, x, error = curve.row_at(point), float(curve.x[point]), float(curve.stderr[point])
     place = chart.x_names[point] if chart.x_names else tick(x)
     label = ", ".join(filter(None, (curve.panel, curve.label)))

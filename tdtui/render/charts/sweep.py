@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.spans import span_of
-from tdtui.lab.charts import Chart, Curve, label_of
-from tdtui.lab.results import Row, best_row, why_incomparable
+from tdtui.lab.charts import Chart, ChartCurve, label_of
+from tdtui.lab.results import SweepRow, best_row, why_incomparable
 from tdtui.lab.sweep import SWEPT
 from tdtui.learning.paths import Path
 from tdtui.render.charts.inks import faint, ramp_ink
@@ -44,7 +44,7 @@ class _Style(NamedTuple):
     keys: dict[str, _Key]
     gutter: int
     """The width for names at the ends of the curves; 0 if there is a legend."""
-    chosen: tuple[Curve, int] | None
+    chosen: tuple[ChartCurve, int] | None
 
 
 def _keys(palette: Palette, chart: Chart, at_ends: bool) -> dict[str, _Key]:
@@ -108,7 +108,7 @@ def _draw_path(
         canvas.put(left + column * width, area.y + 1 + row, symbol.center(width), ink, area.right)
 
 
-def _nearest(plot: Plot, chart: Chart, curves: list[Curve], x: int, y: int) -> tuple[int, int]:
+def _nearest(plot: Plot, chart: Chart, curves: list[ChartCurve], x: int, y: int) -> tuple[int, int]:
     """The curve and the point that a click on a character means."""
     gaps = [plot.distances(curve.x, curve.y, x, y) for curve in curves]
     best = min(range(len(curves)), key=lambda index: gaps[index].min())
@@ -210,7 +210,7 @@ def _draw_panel(canvas: Canvas, area: Rect, chart: Chart, panel: str, style: _St
 
 
 def draw_chart(
-    canvas: Canvas, area: Rect, chart: Chart, chosen: tuple[Curve, int] | None = None
+    canvas: Canvas, area: Rect, chart: Chart, chosen: tuple[ChartCurve, int] | None = None
 ) -> None:
     """With a `chosen` curve and point, the other curves are dimmed."""
     palette = canvas.palette
@@ -235,7 +235,7 @@ def draw_chart(
         _draw_panel(canvas, part, chart, panel, style)
 
 
-def why_no_best(rows: list[Row]) -> str:
+def why_no_best(rows: list[SweepRow]) -> str:
     """Empty if there is a best, or nothing to choose between."""
     if reason := why_incomparable(rows):
         return f"No best: {reason}."

@@ -6,7 +6,7 @@ import numpy as np
 
 from tdtui.exact.best import return_is_constant
 from tdtui.lab.charts import Chart
-from tdtui.lab.results import Row, best_row
+from tdtui.lab.results import SweepRow, best_row
 from tdtui.lab.sweep import Sweep
 from tdtui.learning.settings import SETTINGS
 from tdtui.render.charts.sweep import draw_chart, path_rows, verdict, why_no_best
@@ -27,7 +27,7 @@ def figure_report(width: int, palette: Palette, chart: Chart) -> Iterator[Canvas
     yield text_block(width, palette, [verdict(palette, chart)])
 
 
-def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) -> Canvas:
+def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[SweepRow]) -> Canvas:
     keys, best = ["algo", *(key for key in sweep.varied if key != "algo")], best_row(rows)
     ruler = Canvas(width, 0, palette)
     cells = [[SETTINGS[key].symbol for key in keys] + [f"mean {sweep.score_name}", "± stderr"]]
@@ -58,7 +58,7 @@ def _sweep_table(width: int, palette: Palette, sweep: Sweep, rows: list[Row]) ->
 
 
 def sweep_report(
-    width: int, palette: Palette, chart: Chart, sweep: Sweep, rows: list[Row]
+    width: int, palette: Palette, chart: Chart, sweep: Sweep, rows: list[SweepRow]
 ) -> Iterator[Canvas]:
     yield from _chart_report(width, palette, chart)
     yield _sweep_table(width, palette, sweep, rows)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tdtui.render.drawing.canvas import Canvas, Line
 
 
-class Row(NamedTuple):
+class ClickedRow(NamedTuple):
     """What lies under the pointer."""
 
     number: int

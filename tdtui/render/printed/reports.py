@@ -25,7 +25,7 @@ from tdtui.render.world.views import (
     GRID_VIEWS,
     NO_FINITE_VALUE,
     PATH_WAITS,
-    Field,
+    StateValues,
     scales_of,
     truth_field,
 )
@@ -39,7 +39,7 @@ _MOST_STATES = 500
 """Of a table, or a few more, to fill its last column. Its caption says if there are others."""
 
 
-def picture_of(world: World, shown: Field) -> Picture:
+def picture_of(world: World, shown: StateValues) -> Picture:
     """Taxi's map shows one errand, which must be that of any path on it."""
     on_errand = shown.path and world.layout.shape == "taxi"
     marks = Marks(cursor=shown.path[0]) if on_errand else Marks()
@@ -59,7 +59,7 @@ def described(view: RunView) -> str:
     return f"{name_of(view)}: {extent_of(view)}  {summary(view.settings)}"
 
 
-def _world_block(width: int, palette: Palette, world: World, shown: Field) -> Canvas:
+def _world_block(width: int, palette: Palette, world: World, shown: StateValues) -> Canvas:
     picture = picture_of(world, shown)
     if world.layout.shape == "chain":
         height = _CHAIN_ROWS
@@ -147,7 +147,9 @@ def solve_report(width: int, palette: Palette, solved: Solutions) -> Iterator[Ca
             width,
             palette,
             world,
-            Field(name, truth.v, shown.coloured, q=table, arrows=shown.arrows, note=shown.note),
+            StateValues(
+                name, truth.v, shown.coloured, q=table, arrows=shown.arrows, note=shown.note
+            ),
         )
         number = (
             f"{round(truth.v[start], 12) + 0.0:.8g}"

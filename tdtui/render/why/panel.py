@@ -4,11 +4,11 @@ import numpy as np
 
 from tdtui.base.names import count
 from tdtui.learning.targets import Entry
-from tdtui.render.answers import Why
+from tdtui.render.answers import ShownHistory
 from tdtui.render.drawing.canvas import Canvas, Heading, Line, Rect
 from tdtui.render.drawing.names import action_label, state_name
 from tdtui.render.drawing.numbers import fitted, signed, value
-from tdtui.render.drawing.tables import Row, in_sight, table_lines
+from tdtui.render.drawing.tables import ClickedRow, in_sight, table_lines
 from tdtui.render.lower_panels import Parts
 from tdtui.render.scene import Scene
 from tdtui.render.why.chart import draw_entry_curves
@@ -39,9 +39,9 @@ def _draw_rows(
         canvas.put(area.x, area.y + at, "▶", palette.accent)
     canvas.lines(area._replace(x=area.x + 1, width=area.width - 1), lines)
 
-    def locate(x: int, y: int) -> Row | None:
+    def locate(x: int, y: int) -> ClickedRow | None:
         number = shown.start + y - area.y - 1
-        return Row(number) if area.holds(x, y) and number in shown else None
+        return ClickedRow(number) if area.holds(x, y) and number in shown else None
 
     canvas.locate = locate
 
@@ -77,7 +77,7 @@ def _update_cells(ruler: Canvas, scene: Scene, update: np.void, flip: Flip | Non
     return cells
 
 
-def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: Why) -> None:
+def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: ShownHistory) -> None:
     history, algorithm, chosen = why.history, scene.settings.algorithm, why.chosen(scene.view.step)
     shown = in_sight(history.count, area.height - 1, chosen)
     updates = history.updates(shown.start, shown.stop)
@@ -106,7 +106,7 @@ def _draw_history(canvas: Canvas, area: Rect, scene: Scene, why: Why) -> None:
         plot.point(float(update["step"]), float(update["new"]), "●", canvas.palette.accent)
 
 
-def _draw_chain(canvas: Canvas, area: Rect, scene: Scene, why: Why, chain: Chain) -> None:
+def _draw_chain(canvas: Canvas, area: Rect, scene: Scene, why: ShownHistory, chain: Chain) -> None:
     palette, world, settings = canvas.palette, scene.world, scene.settings
     shown = in_sight(len(chain.links), area.height - 2, why.link)
     rows = [link_cells(palette, world, settings, chain.links[number]) for number in shown]

@@ -6,13 +6,13 @@ from tdtui.render.drawing.numbers import fitted
 from tdtui.render.drawing.palette import Ink, Palette
 from tdtui.render.drawing.scales import Scale
 from tdtui.render.world.marks import FAINT, PLANNED, STALE, SWITCHED, Marks, Pair, tail_ink
-from tdtui.render.world.views import Field
+from tdtui.render.world.views import StateValues
 from tdtui.worlds.world import World
 
 
 class Looks:
     def __init__(
-        self, palette: Palette, world: World, shown: Field, scale: Scale, marks: Marks
+        self, palette: Palette, world: World, shown: StateValues, scale: Scale, marks: Marks
     ) -> None:
         self.palette, self.world = palette, world
         self.shown, self.scale, self.marks = shown, scale, marks

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from tdtui.render.drawing.scales import Scale
 from tdtui.render.world.marks import Marks
-from tdtui.render.world.views import Field
+from tdtui.render.world.views import StateValues
 from tdtui.worlds.world import World
 
 
 class Picture(NamedTuple):
     world: World
-    shown: Field
+    shown: StateValues
     scale: Scale
     marks: Marks = Marks()
     learner: int = 0

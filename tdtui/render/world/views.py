@@ -34,7 +34,7 @@ _SHARED_UP_TO = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class StateValues:
     """A number for each state, and what is drawn with it."""
 
     title: str
@@ -69,7 +69,7 @@ class Field:
         return fitted(value, width, self.ramp == "signed", self.decimals)
 
 
-def _scale(world: World, shown: Field) -> Scale:
+def _scale(world: World, shown: StateValues) -> Scale:
     if shown.lead == "q" and shown.q is not None and shown.tried is not None:
         values = shown.q[shown.tried & world.allowed & world.active[:, None]]
     else:
@@ -77,7 +77,7 @@ def _scale(world: World, shown: Field) -> Scale:
     return Scale.of(values, shown.ramp, shown.holding)
 
 
-def scales_of(world: World, fields: list[Field]) -> list[Scale]:
+def scales_of(world: World, fields: list[StateValues]) -> list[Scale]:
     """Compared learners share one scale, unless that would flatten the colours of one of them."""
     scales = [_scale(world, shown) for shown in fields]
     # A learner with nothing coloured yet has no say.
@@ -103,7 +103,7 @@ def _visited(view: RunView) -> Bools:
     return any_along(view.visits, 1) | _given(view)
 
 
-def _learned(view: RunView, truth: Reference | None, title: str, lead: str) -> Field:
+def _learned(view: RunView, truth: Reference | None, title: str, lead: str) -> StateValues:
     world, visited = view.world, _visited(view)
     init, given = view.settings.init, _given(view)
     holding, line = np.array([common_value(init)]), None
@@ -117,7 +117,9 @@ def _learned(view: RunView, truth: Reference | None, title: str, lead: str) -> F
     updated = ~np.isnan(view.last_delta) | given
     coloured = updated if world.has_actions else world.active
     ramp: Ramp = "muted" if lead == "arrows" else "values"
-    shown = Field(title, view.values, coloured, ramp, lead=lead, holding=holding, learned=True)
+    shown = StateValues(
+        title, view.values, coloured, ramp, lead=lead, holding=holding, learned=True
+    )
     algorithm = view.settings.algorithm
     if algorithm.sweeps and algorithm.finds_policy:
         return replace(shown, arrows=(view.policy > 0) & (visited | algorithm.improves)[:, None])
@@ -136,17 +138,17 @@ def _of_tables(view: RunView) -> str:
     return f", with Q the mean of {' and '.join(tables)}" if tables else ""
 
 
-def _value(view: RunView, truth: Reference | None) -> Field:
+def _value(view: RunView, truth: Reference | None) -> StateValues:
     control = view.settings.algorithm.control
     return _learned(view, truth, f"max Q(s,·){_of_tables(view)}" if control else "V(s)", "value")
 
 
-def _q(view: RunView, truth: Reference | None) -> Field:
+def _q(view: RunView, truth: Reference | None) -> StateValues:
     wedges = "" if view.world.layout.is_mapless else ", a wedge for each move"
     return _learned(view, truth, f"Q(s,a){_of_tables(view) or wedges}", "q")
 
 
-def _policy(view: RunView, truth: Reference | None) -> Field:
+def _policy(view: RunView, truth: Reference | None) -> StateValues:
     algorithm = view.settings.algorithm
     if not algorithm.finds_policy or (algorithm.improves and not view.now.improvements):
         return _learned(view, truth, "The policy that is evaluated", "arrows")
@@ -193,42 +195,46 @@ def path_note(world: World, path: Path) -> str:
     return f"path: {steps}"
 
 
-def _traces(view: RunView, _: Reference | None) -> Field:
+def _traces(view: RunView, _: Reference | None) -> StateValues:
     used = view.record.traces if view.record else None
     traces = np.zeros(len(view.values)) if used is None else used.max(axis=1)
     title = "Traces, max e(s,·)" if view.settings.algorithm.control else "Traces e(s)"
     note = "cut after this step" if view.record and view.record.traces_cut else ""
-    return Field(title, traces, traces > 0, note=note, holding=np.array([0, 1.0]), ramp="tail")
+    return StateValues(
+        title, traces, traces > 0, note=note, holding=np.array([0, 1.0]), ramp="tail"
+    )
 
 
-def _model(view: RunView, _: Reference | None) -> Field:
+def _model(view: RunView, _: Reference | None) -> StateValues:
     known = view.beliefs.known if view.beliefs else np.zeros_like(view.world.allowed)
     counts, holding = known.sum(axis=1).astype(float), np.array([0, known.shape[1]])
     title = "Actions in the model"
-    return Field(title, counts, counts > 0, arrows=known, holding=holding, decimals=0)
+    return StateValues(title, counts, counts > 0, arrows=known, holding=holding, decimals=0)
 
 
-def _queue(view: RunView, _: Reference | None) -> Field:
+def _queue(view: RunView, _: Reference | None) -> StateValues:
     priority = view.beliefs.priority if view.beliefs else np.zeros(view.world.allowed.shape)
     largest, title = priority.max(axis=1), "Queue: each state's largest |δ|"
-    return Field(title, largest, largest > 0, "tail", arrows=priority > 0, holding=np.zeros(1))
+    return StateValues(
+        title, largest, largest > 0, "tail", arrows=priority > 0, holding=np.zeros(1)
+    )
 
 
-def _delta(view: RunView, _: Reference | None) -> Field:
+def _delta(view: RunView, _: Reference | None) -> StateValues:
     title = "Last change" if view.settings.algorithm.sweeps else "Last δ"
-    return Field(title, view.last_delta, ~np.isnan(view.last_delta), ramp="signed")
+    return StateValues(title, view.last_delta, ~np.isnan(view.last_delta), ramp="signed")
 
 
-def _visits(view: RunView, _: Reference | None) -> Field:
+def _visits(view: RunView, _: Reference | None) -> StateValues:
     visits = view.visits.sum(axis=1).astype(float)
     title = "Backups" if view.settings.algorithm.sweeps else "Visits"
-    return Field(title, visits, visits > 0, holding=np.zeros(1), decimals=0)
+    return StateValues(title, visits, visits > 0, holding=np.zeros(1), decimals=0)
 
 
-def truth_field(truth: Reference, title: str = "") -> Field:
+def truth_field(truth: Reference, title: str = "") -> StateValues:
     world, values, best = truth.valuation.world, truth.shown, truth.valuation.policy == "best"
     finite, of_actions = np.isfinite(values), best and not truth.valuation.of_states
-    return Field(
+    return StateValues(
         title or f"True value: {'max ' if of_actions else ''}{truth.valuation.label}",
         values,
         finite,
@@ -241,7 +247,7 @@ def truth_field(truth: Reference, title: str = "") -> Field:
 SOLVED_VIEWS = "value", "policy", "q"
 
 
-def solved_field(truth: Reference, view: str) -> Field:
+def solved_field(truth: Reference, view: str) -> StateValues:
     """One of the `SOLVED_VIEWS` of exact values."""
     world, is_best = truth.valuation.world, truth.valuation.policy == "best"
     shown = truth_field(truth, "Optimal values, v*" if is_best else truth.valuation.label)
@@ -265,35 +271,37 @@ def solved_field(truth: Reference, view: str) -> Field:
     return replace(shown, note=path_note(world, path), path=path.states)
 
 
-def map_field(world: World) -> Field:
+def map_field(world: World) -> StateValues:
     """No numbers: the world as it is."""
     nothing = np.full(len(world.states), np.nan)
-    return Field(world.name, nothing, np.zeros(len(nothing), bool), note=world.rules)
+    return StateValues(world.name, nothing, np.zeros(len(nothing), bool), note=world.rules)
 
 
-def _solving(view: RunView) -> Field:
-    return Field(
+def _solving(view: RunView) -> StateValues:
+    return StateValues(
         "True value", view.values * np.nan, np.zeros(len(view.values), bool), note="solving…"
     )
 
 
-def _truth(view: RunView, truth: Reference | None) -> Field:
+def _truth(view: RunView, truth: Reference | None) -> StateValues:
     return _solving(view) if truth is None else truth_field(truth)
 
 
-def _error(view: RunView, truth: Reference | None) -> Field:
+def _error(view: RunView, truth: Reference | None) -> StateValues:
     if truth is None:
         return _solving(view)
     true = truth_field(truth)
     title = f"Error against {truth.valuation.label}"
-    return Field(title, view.values - true.values, true.coloured, ramp="signed", note=true.note)
+    return StateValues(
+        title, view.values - true.values, true.coloured, ramp="signed", note=true.note
+    )
 
 
 class GridView(NamedTuple):
     label: str
     """On its tab."""
     about: str
-    field: Callable[[RunView, Reference | None], Field]
+    field: Callable[[RunView, Reference | None], StateValues]
     applies: Callable[[Settings], bool] = lambda _: True
     lead: str = "value"
     """As its field's, which decides how large its cells must be."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tdtui.base.checks import InputError
-from tdtui.render.answers import Why
+from tdtui.render.answers import ShownHistory
 from tdtui.timeline.questions.bootstraps import Chain
 from tdtui.timeline.questions.history import check_has_a_value
 from tdtui.timeline.timeline import Job
@@ -16,7 +16,7 @@ _ROWS = {"up": -1, "down": 1, "pageup": -_PAGE, "pagedown": _PAGE, "home": -(10*
 KEYS = tuple(_ROWS)
 
 
-def _why(session: Session) -> Why:
+def _why(session: Session) -> ShownHistory:
     why = session.stepper.inquiry.why.answer
     if why is None or not why.history.count:
         raise InputError("this state has had no update yet")
@@ -88,7 +88,7 @@ def go_there(session: Session) -> None:
     why.choose(row, int(update["step"]))
 
 
-def _followed(session: Session, why: Why, chain: Chain, row: int) -> Job:
+def _followed(session: Session, why: ShownHistory, chain: Chain, row: int) -> Job:
     def looking_back(steps: Iterator[int]) -> Job:
         for step in steps:
             session.stepper.player.progress = f"searching {step:,}…"

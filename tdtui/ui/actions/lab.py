@@ -7,7 +7,7 @@ from tdtui.base.checks import InputError, whole
 from tdtui.learning.settings import SETTINGS, parse_pairs
 from tdtui.render.drawing.scales import notch_line
 from tdtui.timeline.script import Setup
-from tdtui.tour.scenes import Figure
+from tdtui.tour.scenes import SceneFigure
 from tdtui.ui.actions.choosing import ask_world
 from tdtui.ui.dialogs import Picker, Prompt, Slider
 from tdtui.ui.session import Session
@@ -16,7 +16,7 @@ from tdtui.worlds.grid import MOVES
 GAMMAS = [float(notch) for notch in SETTINGS["gamma"].notches.split()]
 
 
-def open_lab(session: Session, figure: Figure | None = None) -> None:
+def open_lab(session: Session, figure: SceneFigure | None = None) -> None:
     """With the figure that was last on show, or with a scene's."""
     lab, stepper = session.lab, session.stepper
     stepper.player.pause()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tdtui.base.checks import InputError
 from tdtui.render.scene import Display
-from tdtui.tour.scenes import MAX_TEXT, MAX_TITLE, Figure, TourScene
+from tdtui.tour.scenes import MAX_TEXT, MAX_TITLE, SceneFigure, TourScene
 from tdtui.ui.actions.capturing import typed_path
 from tdtui.ui.dialogs import Prompt
 from tdtui.ui.session import Session
@@ -17,7 +17,7 @@ def present_moment(session: Session) -> TourScene:
     stepper.player.stop()
     script = stepper.timeline.script.copy()
     if session.page == "lab":
-        figure = Figure(session.lab.request, session.lab.place)
+        figure = SceneFigure(session.lab.request, session.lab.place)
         return TourScene("", "", "", script, Display(), figure=figure)
     if script.actions or script.release_1_changes:
         raise InputError("only its journal can repeat this run from 1.0.0; x starts a fresh one")

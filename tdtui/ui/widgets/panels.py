@@ -5,7 +5,7 @@ from functools import partial
 from textual import events
 
 from tdtui.render.chrome.settings import Spot
-from tdtui.render.drawing.tables import Row
+from tdtui.render.drawing.tables import ClickedRow
 from tdtui.ui import commands
 from tdtui.ui.actions import asking_why, choosing, looking, moving
 from tdtui.ui.widgets.bindings import bindings_of
@@ -38,14 +38,14 @@ class LowerPart(Painted, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         under = self.under(event)
-        if isinstance(under, Row):
+        if isinstance(under, ClickedRow):
             choose = partial(asking_why.choose_row, number=under.number)
             self.post_message(Act(choose if event.chain == 1 else asking_why.go_there))
         elif not _zoom_on_double_click(self, event, "lower") and under and event.chain == 1:
             self.post_message(Act(partial(moving.to_episode, episode=under)))
 
     def _scroll(self, event: events.MouseEvent, key: str) -> None:
-        if isinstance(self.under(event), Row):
+        if isinstance(self.under(event), ClickedRow):
             self.post_message(Act(partial(asking_why.move, key=key)))
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:

@@ -13,7 +13,7 @@ from tdtui.render.drawing.numbers import fitted
 from tdtui.render.drawing.palette import Ink
 from tdtui.render.world.graph.edges import Q_WIDTH, Edge, Label, edges_of, labels_of, taken_label
 from tdtui.render.world.graph.nodes import draw_node
-from tdtui.render.world.graph.plans import Plan, fitting_plan, lowest_plan
+from tdtui.render.world.graph.plans import GraphPlan, fitting_plan, lowest_plan
 from tdtui.render.world.graph.wires import Wire
 from tdtui.render.world.lines import Point, strokes_along, way_between
 from tdtui.render.world.looks import Looks
@@ -32,7 +32,7 @@ _MOST_LISTED = 4
 class Graph(NamedTuple):
     """A plan, and how far it is moved to lie in the middle of its area."""
 
-    plan: Plan
+    plan: GraphPlan
     across: int
     down: int
 
@@ -68,7 +68,7 @@ def _may_be_a_graph(world: World, width: int, lead: str) -> bool:
     return world.layout.shape == "graph" and len(_listed(world, width, lead)) <= _MOST_LISTED
 
 
-def _plan_for(world: World, width: int, height: int, lead: str) -> Plan | None:
+def _plan_for(world: World, width: int, height: int, lead: str) -> GraphPlan | None:
     if not _may_be_a_graph(world, width, lead):
         return None
     return fitting_plan(world, width - 1, height - len(_listed(world, width, lead)), lead == "q")

@@ -36,7 +36,7 @@ _STYLES = (
 )  # fmt: skip
 
 
-class Plan(NamedTuple):
+class GraphPlan(NamedTuple):
     nodes: list[Rect]
     """By state."""
     wires: dict[Edge, Wire]
@@ -158,7 +158,7 @@ def _inner_height(world: World, style: Style) -> int:
 
 
 @lru_cache(maxsize=128)
-def _plan(world: World, width: int, style: Style, with_q: bool) -> Plan | None:
+def _plan(world: World, width: int, style: Style, with_q: bool) -> GraphPlan | None:
     if (columns := _columns(world, width, style, with_q)) is None:
         return None
     nodes = []
@@ -179,7 +179,7 @@ def _plan(world: World, width: int, style: Style, with_q: bool) -> Plan | None:
     for _ in range(_TRIES):
         wires = _wired(Router(width, height, nodes), connections, order)
         if len(wires) == len(connections):
-            plans.append(Plan(nodes, wires, _bounds(nodes, wires)))
+            plans.append(GraphPlan(nodes, wires, _bounds(nodes, wires)))
         troubled = [edge for edge, wire in wires.items() if wire.loss > _SLIGHT_LOSS]
         if len(wires) < len(order):
             troubled.append(order[len(wires)])  # There was no way for it.
@@ -192,7 +192,7 @@ def _plan(world: World, width: int, style: Style, with_q: bool) -> Plan | None:
     return min(plans, key=lambda plan: (plan.loss, plan.crossings), default=None)
 
 
-def fitting_plan(world: World, width: int, height: int, with_q: bool) -> Plan | None:
+def fitting_plan(world: World, width: int, height: int, with_q: bool) -> GraphPlan | None:
     """The roomiest of those that lose least of their labels."""
     best = None
     for style in reversed(_STYLES):
@@ -206,7 +206,7 @@ def fitting_plan(world: World, width: int, height: int, with_q: bool) -> Plan | 
     return best
 
 
-def lowest_plan(world: World, width: int, with_q: bool) -> Plan | None:
+def lowest_plan(world: World, width: int, with_q: bool) -> GraphPlan | None:
     """It is a little higher if that saves a label."""
     lowest = _plan(world, width, _STYLES[0], with_q)
     if lowest and not lowest.loss:
