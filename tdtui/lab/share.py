@@ -10,7 +10,7 @@ from tdtui.base.arrays import Array, Floats, Ints, any_along
 from tdtui.lab.means import RunningMeans
 from tdtui.lab.playing import DIVERGED, ENDLESS, SOUND, Match, play
 from tdtui.lab.sweep import PACE_STEPS, Share, Sweep
-from tdtui.learning.loop import TAKEN, Position
+from tdtui.learning.loop import EARNED, LAST_STEP, RMS_ERROR, TAKEN, Position
 from tdtui.learning.making import (
     NO_LIMIT,
     endless_after,
@@ -153,14 +153,14 @@ class _Player:
     def results(self, runs: int) -> tuple[Array, Floats]:
         """Of the runs just played: the fate and the scores of each run and learner."""
         sweep, match = self.sweep, self.match
-        scores = match.ended[: runs * match.learners, :, 1 if sweep.control else 2]
+        scores = match.ended[: runs * match.learners, :, EARNED if sweep.control else RMS_ERROR]
         if sweep.measure == "steps":
-            scores = np.diff(match.ended[: runs * match.learners, :, 0], prepend=0)
+            scores = np.diff(match.ended[: runs * match.learners, :, LAST_STEP], prepend=0)
         elif sweep.measure == "values":
             scores = match.agents[0].tables[0, sweep.world.scored, 0]
         elif sweep.measure == "pace":
             ends, steps = (
-                match.ended[0, : match.at.episodes, 0],
+                match.ended[0, : match.at.episodes, LAST_STEP],
                 PACE_STEPS * np.arange(1, sweep.columns + 1),
             )
             scores = ends.searchsorted(steps, "right").astype(float)

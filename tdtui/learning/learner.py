@@ -378,8 +378,8 @@ class Learner:
             rows = self.agent.memory[now.oldest : now.oldest + now.owed]
             first = Entry(0, int(rows[0]["S"]), int(rows[0]["A"]))
             states = (*latest, *rows["S"][::-1][:LATEST_OWED].tolist())
-            return Waiting(now.owed + len(latest), first, held is not None, states)
-        return None if held is None else Waiting(1, Entry(0, held.S, held.A), True, latest)
+            return Waiting(now.owed + len(latest), first, states)
+        return None if held is None else Waiting(1, Entry(0, held.S, held.A), latest)
 
     def _connect(self, world: World, settings: Settings) -> None:
         if world is not self.world or settings != self.settings:

@@ -31,6 +31,8 @@ MOVE = np.dtype([(name, "i4") for name in ("action", "outcome", "next_action", "
 """What is dictated of a step. The parts that are `FREE` are sampled."""
 TAKEN = np.dtype([("outcome", "u4"), ("next_action", "i2"), ("over", "i1"), ("closes", "i1")])
 """`outcome` indexes the world's flattened table. `closes` marks the end of an episode or block."""
+LAST_STEP, EARNED, RMS_ERROR = range(3)
+"""The columns of an episode that has ended: its last step, its return, and the error after it."""
 
 
 class Dynamics(NamedTuple):
@@ -147,9 +149,9 @@ def rms_error(values: Floats, scored: Ints, truth: Floats) -> float:
 
 def score(agent: Agent, task: Task, at: Position, row: Floats) -> None:
     """At an episode's end."""
-    row[0], row[1], row[2] = at.step, at.earned, np.nan
+    row[LAST_STEP], row[EARNED], row[RMS_ERROR] = at.step, at.earned, np.nan
     if len(task.scored):
-        row[2] = rms_error(agent.tables[0, :, 0], task.scored, task.truth)
+        row[RMS_ERROR] = rms_error(agent.tables[0, :, 0], task.scored, task.truth)
     peak = at.peak
     for i in range(len(task.watched)):
         size = abs(agent.tables.flat[task.watched[i]])

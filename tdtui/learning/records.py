@@ -148,8 +148,6 @@ class Waiting(NamedTuple):
 
     owed: int
     first: Entry
-    for_next_action: bool
-    """Whether the latest waits for a person to choose its A′."""
     states: tuple[int, ...]
     """Where the last `LATEST_OWED` of them began, the latest first."""
 

@@ -26,9 +26,9 @@ class WorstErrors(NamedTuple):
     def of(cls, view: RunView, truth: Floats, changed: bool) -> WorstErrors:
         """`changed` says that the settings or the map have not been the same all along."""
         world, settings = view.world, view.settings
-        steps = np.r_[view.history[:, 0], view.step]
+        steps = np.r_[view.history_steps, view.step]
         states = world.active & np.isfinite(truth) & (world.reachable | settings.algorithm.sweeps)
-        values = np.vstack((view.history[:, 2:], view.values))[:, states]
+        values = np.vstack((view.history_values, view.values))[:, states]
         worst = np.abs(values - truth[states]).max(axis=1)
         rounding = _ROUNDING * max(np.abs(truth[states]).max(), world.reward_scale)
         one_operator = settings.algorithm.sweeps and not settings.algorithm.improves and not changed

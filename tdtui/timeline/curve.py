@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdtui.base.arrays import Floats, Ints
+from tdtui.learning.loop import LAST_STEP
 from tdtui.timeline.series import Series
 
 OWN_BINS = 10_000
@@ -53,7 +54,7 @@ class CurveView(NamedTuple):
         first, last = max(places[0] - 1, 0), places[-1]
         rows = self.bins[first:last]
         if last > len(self.bins):
-            rows = np.vstack((rows, (*self.end.open_bin, self.end.latest[-1, 0])))
+            rows = np.vstack((rows, (*self.end.open_bin, self.end.latest[-1, LAST_STEP])))
         sizes = np.diff(bounds)
         steps = np.diff(np.append(0, rows[:, 2])[places - first])
         with np.errstate(all="ignore"):
@@ -87,7 +88,7 @@ class Curve:
             # bincount adds in order, so a sum does not depend on where the stretches began.
             terms = np.concatenate(([carried], ended[:, column + 1]))
             rows[:, column] = np.bincount(places, terms, len(rows))
-        rows[:-1, 2] = ended[edges[1 : len(rows)] - before - 1, 0]
+        rows[:-1, 2] = ended[edges[1 : len(rows)] - before - 1, LAST_STEP]
         self._bins.write(full, rows[:-1])
         self._reached = max(self._reached, count)
         latest = np.concatenate((self.end.latest, ended[-LATEST - 1 :]))[-LATEST - 1 :].copy()

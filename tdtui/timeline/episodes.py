@@ -1,5 +1,6 @@
 """Jumping to the start or the end of an episode, whose step is not known beforehand."""
 
+from tdtui.learning.loop import LAST_STEP
 from tdtui.timeline.script import MAX_STEPS
 from tdtui.timeline.timeline import Job, Timeline
 
@@ -31,10 +32,10 @@ def to_episode_start(timeline: Timeline, episode: int) -> Job:
 
 
 def _last_end(timeline: Timeline) -> int:
-    return int(timeline.runs[0].curve.end.latest[-1, 0])
+    return int(timeline.runs[0].curve.end.latest[-1, LAST_STEP])
 
 
 def episode_start(timeline: Timeline, learner: int = 0) -> int:
     """The step before the first transition of the episode on show."""
-    ends = timeline.runs[learner].curve.end.latest[:, 0]
+    ends = timeline.runs[learner].curve.end.latest[:, LAST_STEP]
     return int(ends[ends < timeline.step].max(initial=0))

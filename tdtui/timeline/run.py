@@ -15,6 +15,7 @@ from tdtui.learning.beliefs import Beliefs
 from tdtui.learning.learner import Learner, Move, Saved, Stretch
 from tdtui.learning.lines_run import Progress
 from tdtui.learning.log import RECENT_DELTAS
+from tdtui.learning.loop import LAST_STEP
 from tdtui.learning.making import LONGEST_STRETCH, endless_after
 from tdtui.learning.records import StepRecord
 from tdtui.learning.settings import Settings
@@ -86,6 +87,19 @@ class RunView:
         return values
 
     @property
+    def history_steps(self) -> Floats:
+        return self.history[:, 0]
+
+    @property
+    def history_noise(self) -> Floats:
+        return self.history[:, 1]
+
+    @property
+    def history_values(self) -> Floats:
+        """A column for each state."""
+        return self.history[:, 2:]
+
+    @property
     def learned(self) -> Floats:
         """Q, or V with a single axis."""
         return self.table if self.settings.algorithm.control else self.values
@@ -128,12 +142,12 @@ class RunView:
 
     @property
     def latest_lengths(self) -> Ints:
-        return np.diff(self.curve.end.latest[:, 0]).astype(np.intp)
+        return np.diff(self.curve.end.latest[:, LAST_STEP]).astype(np.intp)
 
     @property
     def episode(self) -> int:
         """Episodes count from 1, and advance with the next one's first transition."""
-        just_ended = self.episodes > 0 and self.latest[-1, 0] == self.step
+        just_ended = self.episodes > 0 and self.latest[-1, LAST_STEP] == self.step
         return self.episodes if just_ended else self.episodes + 1
 
 

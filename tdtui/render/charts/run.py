@@ -35,7 +35,7 @@ def _draw_curve(canvas: Canvas, area: Rect, scene: Scene, best: Best | None) -> 
     same_truth = len({each and each.valuation for each in scene.truths}) == 1
     same_start = same_truth and not scene.setup.differs_in("init")
     if truth is not None and same_start and not scene.changes:
-        start = float(error_of(scene.views[0].history[0, 2:], scene.world, truth.v))
+        start = float(error_of(scene.views[0].history_values[0], scene.world, truth.v))
     return draw_curves(
         canvas, area, scene.views, start, scene.names if scene.compared else (), best
     )

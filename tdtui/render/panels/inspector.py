@@ -86,8 +86,8 @@ def _value_lines(canvas: Canvas, area: Rect, learned: float, true: float) -> lis
 
 def _draw_history(canvas: Canvas, area: Rect, scene: Scene, state: int, true: float) -> None:
     palette, view = canvas.palette, scene.view
-    steps = np.r_[view.history[:, 0], view.step]
-    values = np.r_[view.history[:, 2 + state], view.values[state]]
+    steps = np.r_[view.history_steps, view.step]
+    values = np.r_[view.history_values[:, state], view.values[state]]
     name = "max Q" if view.settings.algorithm.control else "V"
     if area.height < 6:
         times = np.linspace(0, view.step, max(min(area.width - 8, view.step + 1), 1))

@@ -8,6 +8,7 @@ import numpy as np
 from tdtui.base.names import count
 from tdtui.exact.best import best_possible
 from tdtui.exact.reference import Reference
+from tdtui.learning.loop import EARNED, LAST_STEP, RMS_ERROR
 from tdtui.learning.making import walled_in
 from tdtui.learning.reference import Solutions
 from tdtui.learning.settings import summary
@@ -76,7 +77,7 @@ def _world_block(width: int, palette: Palette, world: World, shown: StateValues)
 
 
 def _sweep_facts(view: RunView) -> Iterator[str]:
-    change, theta = view.latest[-1, 1], view.settings.theta
+    change, theta = view.latest[-1, EARNED], view.settings.theta
     below = "below" if change < theta else "not yet below"
     aside = (
         " It leaves out walled-in states."
@@ -94,11 +95,15 @@ def _facts(view: RunView, truth: Reference | None) -> Iterator[str]:
     if len(latest) and algorithm.sweeps:
         yield from _sweep_facts(view)
     elif len(latest):
-        means = f"mean return {value(latest[:, 1].mean())}, mean length {view.latest_lengths.mean():,.1f}"
+        means = f"mean return {value(latest[:, EARNED].mean())}, mean length {view.latest_lengths.mean():,.1f}"
         yield f"Last {count(len(latest), 'episode')}: {means}."
-    if len(latest) and not algorithm.control and np.isfinite(latest[-1, 2]):
-        when = "" if latest[-1, 0] == view.step else f" after {algorithm.unit} {view.episodes:,}"
-        yield f"RMS error {value(latest[-1, 2])}{when}."
+    if len(latest) and not algorithm.control and np.isfinite(latest[-1, RMS_ERROR]):
+        when = (
+            ""
+            if latest[-1, LAST_STEP] == view.step
+            else f" after {algorithm.unit} {view.episodes:,}"
+        )
+        yield f"RMS error {value(latest[-1, RMS_ERROR])}{when}."
     path = GRID_VIEWS["policy"].field(view, truth).note if not view.diverged else ""
     if path:
         allows_for_chance = world.deterministic or path.startswith(PATH_WAITS)

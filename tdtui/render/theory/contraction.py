@@ -4,6 +4,7 @@ import numpy as np
 
 from tdtui.base.arrays import Floats
 from tdtui.exact.reference import Reference
+from tdtui.learning.loop import EARNED
 from tdtui.render.charts.plots import Axis, Plot, Polyline, curve_polyline, episodes_a_point
 from tdtui.render.drawing.canvas import Canvas, Line, Rect
 from tdtui.render.drawing.numbers import exact, value
@@ -43,7 +44,7 @@ def _error_lines(palette: Palette, view: RunView, errors: WorstErrors) -> list[L
 
 
 def _change_lines(palette: Palette, view: RunView, rounding: float) -> list[Line]:
-    dim, text, changes = palette.dim, palette.text, view.latest[-2:, 1].tolist()
+    dim, text, changes = palette.dim, palette.text, view.latest[-2:, EARNED].tolist()
     if not changes:
         return [[("Δ is the largest change in a sweep. e ends the first.", dim)]]
     line = [(f"Sweep {view.episodes:,}: largest change Δ ", dim), (value(changes[-1]), text.strong)]

@@ -115,7 +115,9 @@ def _phase_states(scene: Scene) -> tuple[int, int]:
 def _draw_noise(
     canvas: Canvas, area: Rect, views: list[RunView], steps: tuple[float, float]
 ) -> None:
-    means = [(view.history[1:, 0], view.history[1:, 1] / view.history[1:, 0]) for view in views]
+    means = [
+        (view.history_steps[1:], view.history_noise[1:] / view.history_steps[1:]) for view in views
+    ]
     largest = span_of(np.abs(np.concatenate([mean for _, mean in means])))[1]
     # Rounding must not be magnified until it looks like noise.
     reach = round_up(largest) if largest > NEGLIGIBLE else 1
@@ -271,7 +273,7 @@ def _ode_paths(scene: Scene, timeline: Timeline, background: Background) -> Odes
 
     def prepare(index: int) -> Callable[[], Floats]:
         setups = {at: (s.world, s.learners[index]) for at, s in timeline.script.setups.items()}
-        start = scene.views[index].history[0, 2:].copy()
+        start = scene.views[index].history_values[0].copy()
         return partial(ode_path, setups, start, until)
 
     return [
