@@ -10,7 +10,11 @@ from typing import Any
 
 from tdtui.base.checks import InputError
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+# Importing makes many objects and no garbage, so collecting as often as usual is wasted.
+_START = (
+    "import gc, sys; gc.set_threshold(200_000); sys.path[:] = sys.argv[1:]; "
+    f"from {__name__} import serve; serve()"
+)
 
 
 def serve() -> None:
@@ -21,6 +25,7 @@ def serve() -> None:
     except Exception as error:
         answer = error
     pickle.dump(answer, answers)
+    answers.flush()
 
 
 @contextmanager
@@ -34,9 +39,11 @@ def elsewhere(name: str, *arguments: object, **keywords: object) -> Iterator[Cal
 
         def result() -> Any:
             assert process.stdout
-            if not (data := process.stdout.read()):
-                raise InputError("the process that was doing this work has ended early")
-            if isinstance(answer := pickle.loads(data), Exception):
+            try:
+                answer = pickle.load(process.stdout)
+            except EOFError, pickle.UnpicklingError:
+                raise InputError("the process that was doing this work has ended early") from None
+            if isinstance(answer, Exception):
                 raise answer
             return answer
 

@@ -6,11 +6,10 @@ takes twenty seconds to compile. Here a tuple is the address of its row (see `ar
 """
 
 import ctypes
+import gc
 import hashlib
 import itertools
 import operator
-import os
-import pickle
 import sys
 from dataclasses import replace
 from functools import reduce
@@ -222,6 +221,7 @@ def build(job: Job, unchecked: bool = False) -> bytes:
 
 def _only_compile() -> None:
     """Leave out all that a process which never runs the code has no use for: half of the time."""
+    gc.disable()
     sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
     # Numba would turn every helper into machine code of its own, on top of the whole.
     addresses = itertools.count(1)
@@ -239,14 +239,13 @@ def _never_count_from_the_end() -> None:
     slicing.fix_index = lambda builder, index, size: index
 
 
-def serve() -> None:
-    """As a process of its own: read a job, and write its code."""
+def build_alone(name: str, job: Job) -> bytes:
+    """In a process that does nothing else. `name` is the job's in the process that asks."""
+    if job.name != name:
+        raise ImportError(
+            "tdtui was upgraded while it ran, so this is not the code that it asked for"
+        )
     _only_compile()
-    name, job = pickle.load(sys.stdin.buffer)
-    # If tdtui was upgraded while the caller ran, this is no longer the code that it asked for.
-    if job.name == name:
-        if not job.checked:
-            _never_count_from_the_end()
-        sys.stdout.buffer.write(build(job, unchecked=not job.checked))
-        sys.stdout.buffer.flush()
-    os._exit(0)
+    if not job.checked:
+        _never_count_from_the_end()
+    return build(job, unchecked=not job.checked)

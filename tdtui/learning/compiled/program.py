@@ -1,10 +1,7 @@
 """Getting a job's machine code, once the work is long enough to pay for it."""
 
 import os
-import pickle
 import re
-import subprocess
-import sys
 import threading
 import time
 import warnings
@@ -17,6 +14,7 @@ from typing import NamedTuple
 
 from tdtui.learning.compiled import store
 from tdtui.learning.compiled.jobs import Job
+lazy from tdtui.base.elsewhere import elsewhere
 
 WORTH_LOADING, WORTH_COMPILING = 0.04, 0.4
 """Seconds of interpreted work, done or ahead. Compiling goes on beside it, on another core."""
@@ -49,19 +47,12 @@ def can_compile() -> bool:
 
 def _build_elsewhere(job: Job) -> bytes | None:
     """Compiling holds the GIL for seconds, and numba keeps 100 MB. Another process does it."""
-    start = (
-        "import gc, pickle, sys; gc.disable(); sys.path[:] = pickle.load(sys.stdin.buffer); "
-        f"from {__package__}.compiler import serve; serve()"
-    )
-    with suppress(OSError, pickle.PicklingError, AttributeError):
-        order = pickle.dumps(sys.path) + pickle.dumps((job.name, replace(job)))
-        done = subprocess.run(
-            [sys.executable, "-P", "-c", start],
-            input=order,
-            capture_output=True,
-            env=os.environ | {"NUMBA_OPT": "0"},
-        )
-        return done.stdout if done.returncode == 0 and done.stdout else None
+    # Whatever goes wrong there is tried again in this process, which can tell the cause.
+    with (
+        suppress(Exception),
+        elsewhere(f"{__package__}.compiler:build_alone", job.name, replace(job)) as built,
+    ):
+        return bytes(built())
     return None
 
 
