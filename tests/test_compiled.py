@@ -18,6 +18,7 @@ from tdtui.api import sweep
 from tdtui.learning.compiled import kernel, program, store
 from tdtui.learning.compiled.kernel import Kernel
 from tdtui.learning.settings import Settings
+from tdtui.timeline.run import FIRST_STRETCH, Run
 from tests.helpers import LECTURE, ROOT, as_bytes, cli, interpreted, learner_of
 
 OPTIONS = st.fixed_dictionaries({
@@ -207,3 +208,10 @@ for words in ("explain C,0,B,0,C,1 --algo td-lambda", "explain A,0,B,1 --batch",
 print({"numba", "llvmlite"} & set(sys.modules))
 """
     assert python(code) == "set()"
+
+
+def test_an_interpreted_run_comes_back_often_for_its_machine_code(monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    monkeypatch.setattr(kernel, "_programs", {})
+    stretches = Run(learner_of("walk")).to_episode(400)
+    assert max(len(stretch.taken) for stretch in stretches) == FIRST_STRETCH

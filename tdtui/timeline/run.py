@@ -25,7 +25,7 @@ from tdtui.worlds.world import World
 
 SHOWN_DELTAS = 200
 FIRST_STRETCH = 512
-"""Steps. Stretches double from it, so that a run finds out early whether compiling pays."""
+"""Steps. Once the rule is compiled, stretches double from it."""
 _FEW_STATES = 200
 """Such a world's values are sampled often, and from inside the loop."""
 
@@ -261,11 +261,15 @@ class Run:
         if may_go_on and not self.world.continuing and not self.world.can_end:
             raise InputError(f"{self.world.warning} Use --steps or --max-steps")
 
+    def _next_count(self, count: int) -> int:
+        """Interpreted stretches stay short, so that machine code takes over as soon as it is ready."""
+        return min(2 * count, LONGEST_STRETCH) if self.learner.is_compiled else FIRST_STRETCH
+
     def to_step(self, step: int) -> Iterator[Stretch]:
         count = FIRST_STRETCH
         while (left := step - self.step) > 0:
             yield self.take(min(count, left), steps_ahead=left)
-            count = min(2 * count, LONGEST_STRETCH)
+            count = self._next_count(count)
 
     def patience(self) -> int:
         """The steps that may be taken before it asks again. It refuses to wait for ever for an end."""
@@ -280,7 +284,7 @@ class Run:
         count = FIRST_STRETCH
         while (left := episodes - self.episodes) > 0:
             yield self.take(min(count, self.patience()), episodes, steps_ahead=left)
-            count = min(2 * count, LONGEST_STRETCH)
+            count = self._next_count(count)
 
     def view(self) -> RunView:
         record, log = self.record, self.learner.log

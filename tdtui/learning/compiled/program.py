@@ -77,6 +77,8 @@ class Program:
     def _fetch(self) -> None:
         try:
             code = (self._is_cached and store.read(self._job)) or _build_elsewhere(self._job)
+            # From here on it is waited for. Beside the interpreter, loading would take a second.
+            self._is_cached = code is not None
             from tdtui.learning.compiled.machine import MachineCode
 
             with _one_at_a_time:

@@ -62,7 +62,10 @@ def draw_cliffs(canvas: Canvas, board: Board) -> None:
     """Cliff cells that lie side by side are one region, with one label."""
     layout, palette = board.world.layout, canvas.palette
     for row in board.rows:
-        runs = groupby(board.states_in(row), lambda s: (layout.kinds[s], layout.payments.get(s)))
+        states = board.states_in(row)
+        if "cliff" not in layout.kinds[states.start : states.stop : states.step]:
+            continue
+        runs = groupby(states, lambda s: (layout.kinds[s], layout.payments.get(s)))
         for (kind, payment), run in runs:
             if kind != "cliff":
                 continue
