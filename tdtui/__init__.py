@@ -1,3 +1,3 @@
 """A debugger for temporal-difference learning, in the terminal. Notebooks use `tdtui.api`."""
 
-__version__ = "2.0.0.dev0"
+__version__ = "2.0.0"
