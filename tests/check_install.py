@@ -11,7 +11,7 @@ from tdtui.worlds.catalog import built_in
 from tests.terminal import Terminal
 
 
-def check(program, folder):
+def check_opens(program, folder):
     os.environ.update(XDG_STATE_HOME=folder, XDG_CACHE_HOME=folder)
     for args, keys, shown in [
         ([], "space", "step 1 "),
@@ -34,16 +34,21 @@ def check(program, folder):
         *(["solve", "--world", name] for name in built_in()),
     ]:
         subprocess.run([program, *args], check=True, stdout=subprocess.DEVNULL)
-    taxi = [program, "solve", "--world", "gym:Taxi"]
-    refused = subprocess.run(taxi, capture_output=True, text=True)
-    assert refused.returncode == 2, refused.stderr
-    subprocess.run(refused.stderr.partition("run ")[2], shell=True, check=True, capture_output=True)
-    subprocess.run(taxi, check=True, capture_output=True)
     compiled = [path.name for path in Path(folder, "tdtui").glob("*.o")]
     assert any(name.startswith("play-n_step") for name in compiled), compiled
     print("The installed program opens the screen, the tour, the lab and a figure.")
 
 
+def check_advice(program):
+    """What it says to run for a missing extra reaches the environment that it is in."""
+    taxi = [program, "solve", "--world", "gym:Taxi"]
+    refused = subprocess.run(taxi, capture_output=True, text=True)
+    assert refused.returncode == 2, refused.stderr
+    subprocess.run(refused.stderr.partition("run ")[2], shell=True, check=True, capture_output=True)
+    subprocess.run(taxi, check=True, capture_output=True)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        check(sys.argv[1], scratch)
+        check_opens(sys.argv[1], scratch)
+        check_advice(sys.argv[1])
