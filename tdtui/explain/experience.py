@@ -88,9 +88,13 @@ def _rows(records: Iterable[Record], reading: Reading) -> Iterator[Row]:
             yield row[0].line, [*(item.text for item in row), str(part)]
 
 
-def _looks_like_a_step(items: list[Item], states: set[str]) -> bool:
+def _check_is_no_step(items: list[Item], states: set[str]) -> None:
     words = re.findall(r"\w+", " ".join(item.text for item in items))
-    return any(map(is_number, words)) and any(w in states and not is_number(w) for w in words)
+    if any(map(is_number, words)) and any(w in states and not is_number(w) for w in words):
+        raise InputError(
+            f"line {items[0].line} has no labels, but may be a step; write it like the other "
+            "rows, or start it with #"
+        )
 
 
 def _labelled_rows(
@@ -98,21 +102,16 @@ def _labelled_rows(
 ) -> Iterator[Row]:
     """A line with no state or action, such as a total, is no transition."""
     states: set[str] = set()
-    doubtful: Item | None = None
+    unlabelled: list[list[Item]] = []
     for items, _, part in records:
         cells: dict[str | None, str] = {
             item.label: item.text for item in items if item.label in COLUMNS
         }
         if "state" not in cells and "action" not in cells:
             passed_over.append(items[0].line)
-            if doubtful is None and _looks_like_a_step(items, states):
-                doubtful = items[0]
+            if len(unlabelled) < _SAMPLE:
+                unlabelled.append(items)
             continue
-        if doubtful is not None:
-            raise InputError(
-                f"line {doubtful.line} has no labels, but may be a step; write it like the other "
-                "rows, or start it with #"
-            )
         for column in cells:
             if column not in reading.columns:
                 raise InputError(
@@ -124,6 +123,8 @@ def _labelled_rows(
                 raise InputError(f"{items[0].place}: this row has no {in_words(str(column))}")
         states.update((cells["state"], cells.get("next_state", "")))
         yield items[0].line, [*(cells[column] for column in reading.columns), str(part)]
+    for items in unlabelled:
+        _check_is_no_step(items, states)
 
 
 def _by_header(header: Header) -> Reading:

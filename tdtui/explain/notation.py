@@ -26,6 +26,13 @@ def _check_parted_alike(items: list[Item], stride: int) -> None:
         )
 
 
+def _way_on(items: list[Item]) -> str:
+    words = [word for item in items for word in item.text.split()]
+    if 4 * sum(map(is_number, words)) < len(words):
+        return "If this line is no episode, put # before it"
+    return "--order names another order"
+
+
 def read_episode(collector: Collector, items: list[Item], reading: Reading, episode: int) -> None:
     stride, last = len(reading.columns), len(items) - 1
     _check_parted_alike(items, stride)
@@ -46,7 +53,7 @@ def read_episode(collector: Collector, items: list[Item], reading: Reading, epis
         except InputError as error:
             problem = str(error)
             if column == "reward":
-                problem = f"steps are {reading.words}: {error}. --order names another order"
+                problem = f"steps are {reading.words}: {error}. {_way_on(items)}"
             raise InputError(f"{item.place}: {problem}") from None
     if not rewards:
         raise InputError(f"{items[-1].place}: an episode needs at least one step: {reading.words}")

@@ -13,7 +13,7 @@ from tdtui.explain.episodes import Collector, Episodes
 from tdtui.explain.experience import header_of, read_experience
 from tdtui.explain.log_settings import Carried, carried_by
 from tdtui.explain.names import OwnNames
-from tdtui.explain.prose import Prose, without_prose
+from tdtui.explain.prose import Prose, without_full_stops, without_prose
 from tdtui.explain.reading import Reading, parse_order
 from tdtui.learning.initial import ORDER, Initial, common_value, initial_values
 from tdtui.learning.loop import NO_ACTION
@@ -195,11 +195,10 @@ def pose(
     needs_world: bool = False,
 ) -> Problem:  # fmt: skip
     source = told.source or "the episodes"
-    given, prose = dict(given), Prose({}, [])
-    if told.is_an_exercise:
-        with located(source):
-            text, prose = without_prose(text, given)
-    header = header_of(text)
+    given, prose = dict(given), Prose({}, [], [])
+    named = [*told.terminal, *(world.states if world else ())]
+    if isinstance(typed_init := given.get("init"), str) and "=" in typed_init:
+        named.append(typed_init)
     init_order = given.pop(ORDER, None)
     with located("--init"):
         init = parse_init(given.get("init"))
@@ -207,6 +206,11 @@ def pose(
         order = None if told.order is None else parse_order(told.order)
     if "init" in given:
         given["init"] = init.common
+    if told.is_an_exercise:
+        with located(source):
+            text, prose = without_prose(text, given)
+        text = without_full_stops(text, " ".join(named))
+    header = header_of(text)
     with located(source):
         carried = carried_by(text, header, given)
     settings, world = _settings_and_world(given, carried, world, told, needs_world)

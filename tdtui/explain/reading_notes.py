@@ -51,6 +51,8 @@ def how_it_was_read(problem: Problem) -> Iterator[str]:
         stated = [f"{SETTINGS[key].symbol} {text}" for key, text in problem.prose.settings.items()]
         taken_from = f"only {listed(stated)}" if stated else "nothing"
         yield f"From the words in {'lines' if lines[1:] else 'line'} {listed(lines)}, it takes {taken_from}."
+    if problem.prose.comments:
+        yield f"Line {problem.prose.comments[0]} begins with #, so its settings are not used."
     has_actions = "action" in problem.reading.columns
     joining_matters = algorithm.waits or algorithm.traced
     if problem.reading.repeats and joining_matters and _chained_lines(episodes).any():
