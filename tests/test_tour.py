@@ -25,7 +25,7 @@ from tdtui.timeline.what_if import WhatIf, beside
 from tdtui.tour.excerpts import lecture_spans
 from tdtui.tour.files import LECTURE, load_tour
 from tdtui.ui.actions.touring import begin
-from tests.helpers import finished, press, session_of
+from tests.helpers import cli, finished, press, session_of
 
 SCENES = dict(zip((path.stem[3:] for path in sorted(LECTURE.iterdir())), load_tour(), strict=True))
 
@@ -308,3 +308,8 @@ def test_what_was_tried_in_a_scene_follows_it_on_a_page():
     titles = [chapter.title for span in spans for chapter in span.chapters.values()]
     assert [title[0] for title in titles] == [*"1123"]
     assert titles[1] == "1. Monte Carlo has to wait (reset)"
+
+
+def test_an_exported_scene_has_its_lower_panel():
+    cli("tour --scene 4 --steps 2 --out bias.cast")
+    assert "400 samples" in Path("bias.cast").read_text("utf-8")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tdtui.exact.reference import Reference
 from tdtui.learning.lines_run import Progress
@@ -47,6 +47,24 @@ class Display:
     """Whether the rule's Python stands in for its pseudocode."""
     table_rows: int = field(default=0, compare=False)
     """As last drawn, for the arrow keys."""
+
+    def as_stored(self) -> dict[str, Any]:
+        """The keys belong to the journal's format, so they are spelt out, whatever the fields are called."""
+        return {
+            "grid": self.grid,
+            "lens": self.panel,
+            "cursor": self.cursor,
+            "held": self.held,
+            "focus": self.focus,
+            "row": self.row,
+            "learner": self.learner,
+            "zoom": self.zoom,
+            "subject": self.subject,
+            "until": self.until,
+            "line": self.line,
+            "line_step": self.line_step,
+            "source": self.source,
+        }
 
 
 class Banner(NamedTuple):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
@@ -105,7 +104,7 @@ def _spans(branch: Branch, place: Place | None, follows_parent: bool) -> Iterato
     first, opens, last = 0, 0, _last_step(branch) or furthest
     chapter = Chapter(run, branch.view)
     if place is not None and branch.title:
-        chapter = Chapter(place.heading, asdict(place.scene.display))
+        chapter = Chapter(place.heading, place.scene.display.as_stored())
         opens = opening_step(place.scene, furthest)
         first = min([opens if opens > _LEAD_IN else 0, branch.position, *branch.script.marks])
         last = max(_last_step(branch), opens)

@@ -24,23 +24,7 @@ def field[T](entry: JsonObject, name: str, read: Callable[[Any], T], default: T)
 
 
 def view_of(display: Display, mode: str) -> dict[str, Any]:
-    """The keys belong to the journal's format, so they are spelt out, whatever the fields are called."""
-    return {
-        "grid": display.grid,
-        "lens": display.panel,
-        "cursor": display.cursor,
-        "held": display.held,
-        "focus": display.focus,
-        "row": display.row,
-        "learner": display.learner,
-        "zoom": display.zoom,
-        "subject": display.subject,
-        "until": display.until,
-        "line": display.line,
-        "line_step": display.line_step,
-        "source": display.source,
-        "mode": mode,
-    }
+    return display.as_stored() | {"mode": mode}
 
 
 def display_of(view: JsonObject, setup: Setup) -> Display:
