@@ -6,6 +6,7 @@ import pytest
 from textual import events
 
 from tdtui.render.drawing.numbers import signed, value
+from tdtui.ui.actions import asking_why
 from tests.app import screen_of
 from tests.brute_force import Replayed
 from tests.helpers import LECTURE, journal_of, press, replay_of, resume_of, session_of
@@ -153,3 +154,14 @@ def test_the_list_keeps_its_keys_while_another_panel_is_zoomed():
         press(session, "Z", SMALL)
         assert (display.zoom, display.focus) == (zoom, "why")
     assert "a chain of 3 updates" in press(session, "left left Z", SMALL)
+
+
+def test_following_back_waits_for_the_whole_history():
+    session = session_of()
+    press(session, "f / 'fall enter")
+    asking_why.toggle(session)
+    session.stepper.player.work(0)
+    why = session.stepper.inquiry.why.answer
+    assert why.scanned < 3611
+    asking_why.follow(session)
+    assert re.search(r"(?s)a chain of 2 updates.*3,600 Q\(r3c0,up\)", press(session, ""))

@@ -88,7 +88,14 @@ def go_there(session: Session) -> None:
     why.choose(row, int(update["step"]))
 
 
-def _followed(session: Session, why: ShownHistory, chain: Chain, row: int) -> Job:
+def _followed(session: Session) -> Job:
+    """From the whole history: a key may come before that has been learned."""
+    yield from _scanned(session)
+    stepper, why, row = session.stepper, _why(session), _chosen(session)
+    if why.chain is None:
+        why.chain, why.link = Chain(stepper.timeline, stepper.display.learner), 0
+    chain = why.chain
+
     def looking_back(steps: Iterator[int]) -> Job:
         for step in steps:
             session.stepper.player.progress = f"searching {step:,}…"
@@ -101,11 +108,8 @@ def _followed(session: Session, why: ShownHistory, chain: Chain, row: int) -> Jo
 
 
 def follow(session: Session) -> None:
-    stepper, why, row = session.stepper, _why(session), _chosen(session)
-    stepper.player.stop()
-    if why.chain is None:
-        why.chain, why.link = Chain(stepper.timeline, stepper.display.learner), 0
-    stepper.player.go(_followed(session, why, why.chain, row))
+    session.stepper.player.stop()
+    session.stepper.player.go(_followed(session))
 
 
 def take_back(session: Session) -> None:
