@@ -215,3 +215,9 @@ def test_an_interpreted_run_comes_back_often_for_its_machine_code(monkeypatch):
     monkeypatch.setattr(kernel, "_programs", {})
     stretches = Run(learner_of("walk")).to_episode(400)
     assert max(len(stretch.taken) for stretch in stretches) == FIRST_STRETCH
+
+
+def test_a_run_may_outlive_the_main_thread():
+    run = "print(Learner('walk', seed=1).run(steps=200_000)['steps'])"
+    code = f"import threading; from tdtui.api import Learner; threading.Timer(0.2, lambda: {run}).start()"
+    assert python(code) == "200000"

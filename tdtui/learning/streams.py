@@ -4,6 +4,7 @@ The numbers for a step depend only on the seed, the run and that step, so going 
 saved generator. Row 0 picks the first start, and step t, counted from 0, uses row t + 1.
 """
 
+from contextlib import suppress
 from functools import cache
 lazy from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -69,4 +70,5 @@ class Stream:
 
     def draw_ahead(self, row: int, count: int) -> None:
         """Drawing takes about as long as learning, so another core does it in the meantime."""
-        self._ahead = row, _other_core().submit(self._draw, row, count)
+        with suppress(RuntimeError):  # Once the main thread has ended, a pool takes no more work.
+            self._ahead = row, _other_core().submit(self._draw, row, count)
