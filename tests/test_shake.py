@@ -1,8 +1,12 @@
-"""Random keys, clicks, pastes and resizes go through the real app, on every screen and algorithm."""
+"""Random keys, clicks, pastes and resizes go through the real app, on every screen and algorithm.
 
+SHAKES=300 pytest tests/test_shake.py shakes it for longer, with other seeds.
+"""
+
+import os
 import random
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +18,7 @@ from tdtui.learning.algorithms import ALGORITHMS
 from tdtui.render.drawing.palette import DEPTHS, THEMES, make_palette
 from tdtui.timeline.journal_reader import read_journal
 from tdtui.tour import files
+from tdtui.ui.actions.choosing import use_algorithm
 from tdtui.ui.commands import COMMANDS
 from tdtui.worlds.catalog import built_in
 from tests.app import screen_of
@@ -129,17 +134,33 @@ def shake(session, rng, presses):
         )
 
 
-WORLDS = [*list(built_in())[:8], "bias", "process.csv"]
+WORLDS = [
+    *list(built_in())[:6],
+    "grid4x3",
+    "bias",
+    "process.csv",
+    "gym:Taxi",
+    "table.csv",
+    "big.txt",
+]
+BIG_MAP = "\n".join(["S" + "." * 39, *["..#." * 10] * 28, "." * 39 + "G"])
+# Too many states for a graph.
+TABLE = "state,action,next_state,probability,reward\n" + "".join(
+    f"s{state},by {by},s{state + by},1,-{by}\n" for state in range(40) for by in (1, 3)
+)
 PROCESS = "state,next_state,probability,reward\nA,A,0.5,1\nA,界,0.5,0\n界,A,0.5,2\n界,[b],0.5,-1\n"
 
 
-@pytest.mark.parametrize("seed", range(len(WORLDS)))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SHAKES", len(ALGORITHMS)))))
 def test_nothing_crashes_and_the_journal_replays_to_the_same_state(seed):
     palette = make_palette(DEPTHS[seed % 4], THEMES[seed % 2], ascii=seed % 3 == 0)
-    Path("process.csv").write_text(PROCESS, "utf-8")
-    session, rng = session_of(WORLDS[seed], palette=palette), random.Random(seed)
-    for _ in range(3):
-        shake(session, rng, 70)
+    for name, text in (("process.csv", PROCESS), ("table.csv", TABLE), ("big.txt", BIG_MAP)):
+        Path(name).write_text(text, "utf-8")
+    session, rng = session_of(WORLDS[seed % len(WORLDS)], palette=palette), random.Random(seed)
+    # One that does not suit the world is refused, which is worth shaking too.
+    session.attempt(partial(use_algorithm, name=[*ALGORITHMS][seed % len(ALGORITHMS)]))
+    for _ in range(2):
+        shake(session, rng, 55)
         session.stepper.player.stop()
         session.note()
         tree = read_journal(journal_of(session)).tree
