@@ -259,7 +259,7 @@ def test_resizing_and_clicking():
 def test_long_work_is_interrupted_by_a_key():
     with Terminal("--algo", "mc") as terminal:
         terminal.ready().press("f f f")
-        terminal.expect("to 300…")
+        terminal.expect("to ep 300…")
         terminal.press("p")
         assert int(terminal.expect(r"episode (\d+) .* paused")[1]) < 300
 
