@@ -15,6 +15,7 @@ STATEMENTS = [
     "The learning rate is 0,5, with a discount factor of 0.9.",
     r"Use learning rate $\alpha = \frac{1}{2}$ and discount β = 0.9.",
     "## Exercise 3 [α = 1 / 2, γ = 0.9]. Initial values are zero.",
+    "Let\xa0α\xa0=\xa00.5 and γ = 0.9.  All\xa0values are\xa0initialised to 0.",
     "alpha=0.5 gamma=0.9 epsilon=0.2",
     "Consider these steps:\nTake step size 0.5.\nAll Q-values are initialised to 0, and γ: 0.9",
 ]

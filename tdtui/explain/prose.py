@@ -89,6 +89,7 @@ def _lines_near_the_ends(text: str) -> Iterator[re.Match[str]]:
 
 def _stated_in(line: str) -> tuple[list[tuple[str, str]], str]:
     """Each setting with its value, and the rest of the line."""
+    line = re.sub(r"[^\S\t]+", " ", line)  # A web page has spaces of other kinds.
     stated, line = [], _UNDISCOUNTED.sub("γ=1", _FRACTION.sub(r"\1/\2", line))
     for key, pattern in _STATING.items():
         for found in pattern.finditer(line):
