@@ -8,12 +8,11 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tdtui.render.drawing.canvas import Canvas, Heading, Line
+from tdtui.render.drawing.canvas import Canvas, Heading
 from tdtui.render.drawing.captions import justified
 from tdtui.render.drawing.palette import Palette
 from tdtui.render.stepper import Painter
 from tdtui.ui.canvas_row import CanvasRow
-from tdtui.ui.themes import content_of
 from tdtui.ui.widgets.messages import DrawingFailed
 from tdtui.ui.widgets.quick import Steady
 
@@ -48,7 +47,7 @@ class Painted(Steady, inherit_css=False):
             if rows := [y for y in range(canvas.height) if canvas.row_differs(earlier, y)]:
                 for y in rows:
                     self._strips.pop(y, None)
-                self.refresh(*(Region(0, y, canvas.width, 1) for y in rows))
+                self.refresh(Region(0, rows[0], canvas.width, rows[-1] + 1 - rows[0]))
 
     def _paint(self, width: int, height: int) -> Canvas:
         assert self._source is not None
@@ -68,17 +67,22 @@ class Painted(Steady, inherit_css=False):
         """What to do with a painter's heading."""
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """A canvas has all its colours, so only a border goes by way of Textual's styles."""
+        """A canvas has all its colours, so nothing goes by way of Textual's styles."""
         canvas, top = self._canvas, self.gutter.top
         width, height = self.outer_size.width, max(self.outer_size.height - top, 0)
         if self._source and (canvas is None or (canvas.width, canvas.height) != (width, height)):
             self._paint(width, height)
             self._strips.clear()
-        border = super().render_lines(crop._replace(height=1)) if crop.y < top else []
-        rows = [self.render_line(y - top) for y in crop.line_range if y >= top]
+        rows = [
+            self.render_line(y - top) if y >= top else self.render_border(width)
+            for y in crop.line_range
+        ]
         if crop.width < width:
             rows = [strip.crop(crop.x, crop.right) for strip in rows]
-        return border + rows
+        return rows
+
+    def render_border(self, width: int) -> Strip:
+        return Strip.blank(width)
 
     def render_line(self, y: int) -> Strip:
         canvas = self._canvas
@@ -95,14 +99,25 @@ class Painted(Steady, inherit_css=False):
 
 
 class Panel(Painted):
-    """Its heading is the title of its border."""
+    """Its heading stands in its top border.
 
-    _title: tuple[Line, Palette] | None = None
+    Most change with every step, and to go by way of `border_title` takes a tenth of a key's time.
+    """
+
+    _border: Canvas | None = None
 
     def head(self, canvas: Canvas, heading: Heading | None) -> None:
+        palette, earlier = canvas.palette, self._border
+        self._border = border = Canvas(canvas.width, 1, palette)
+        ink = palette.accent._replace(bold=False) if self.has_class("-open") else palette.line
+        border.fill(border.area, ink, "─")
         if heading is not None:
-            space = " " if heading.title else "─", canvas.palette.line
-            line = [space, *justified(canvas, heading, canvas.width - 6, "─"), space]
-            if (line, canvas.palette) != self._title:
-                self._title = line, canvas.palette
-                self.border_title = content_of(line, canvas.palette)
+            space = " " if heading.title else "─", palette.line
+            title = justified(canvas, heading, canvas.width - 6, "─")
+            end = border.write(1, 0, [space, *title], canvas.width - 2)
+            border.write(end, 0, [space])
+        if earlier is not None and border.row_differs(earlier, 0):
+            self.refresh(Region(0, -1, canvas.width, 1))
+
+    def render_border(self, width: int) -> Strip:
+        return Strip.blank(width) if self._border is None else CanvasRow(self._border, 0)
