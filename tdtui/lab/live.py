@@ -54,18 +54,13 @@ def sharpen(request: Request, report: Report = lambda _: None) -> Iterator[Chart
     except InputError as error:
         yield ChartSoFar(error=str(error))
         return
-    started = drawn = time.monotonic()
+    due = time.monotonic() + CHART_EVERY
     # The interpreter takes seconds over a single run of a figure.
     with closing(sharpening(sweep, report, None if can_compile() else 1)) as stages:
         for results in stages:
-            if not results.runs:
-                continue
-            now = time.monotonic()
-            # To draw a chart takes a while, and would hold up the last one if that is near.
-            left = (now - started) * (sweep.runs - results.runs) / results.runs
-            if results.runs == sweep.runs or min(now - drawn, left) >= CHART_EVERY:
+            if results.runs == sweep.runs or (results.runs and time.monotonic() >= due):
                 yield ChartSoFar(figure.chart([*finished, (sweep, results.rows())]), results.runs)
-                drawn = time.monotonic()
+                due = time.monotonic() + CHART_EVERY
 
 
 class _Superseded(Exception):
