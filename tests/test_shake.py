@@ -135,7 +135,7 @@ def shake(session, rng, presses):
 
 
 WORLDS = [
-    *list(built_in())[:6],
+    *list(built_in())[:8],
     "grid4x3",
     "bias",
     "process.csv",
@@ -159,8 +159,8 @@ def test_nothing_crashes_and_the_journal_replays_to_the_same_state(seed):
     session, rng = session_of(WORLDS[seed % len(WORLDS)], palette=palette), random.Random(seed)
     # One that does not suit the world is refused, which is worth shaking too.
     session.attempt(partial(use_algorithm, name=[*ALGORITHMS][seed % len(ALGORITHMS)]))
-    for _ in range(2):
-        shake(session, rng, 55)
+    for _ in range(3):
+        shake(session, rng, 70)
         session.stepper.player.stop()
         session.note()
         tree = read_journal(journal_of(session)).tree
