@@ -282,3 +282,9 @@ def test_the_footer_offers_nothing_that_dynamic_programming_refuses():
     footer = press(session_of(algo="value-iteration"), "", (200, 50)).split("\n")[-1]
     assert "y why" in footer
     assert not any(word in footer for word in ("drive", "luck", "quiz"))
+
+
+def test_a_panel_that_fails_to_draw_keeps_its_rule(monkeypatch):
+    monkeypatch.setattr("tdtui.render.stepper.draw_step", lambda *_: 1 / 0)
+    monkeypatch.setattr("tdtui.ui.app.TdtuiApp.on_drawing_failed", lambda *_: None)
+    assert re.search(r"\n─{80}\n\s*tdtui failed to draw", press(session_of(), "space", SMALL))

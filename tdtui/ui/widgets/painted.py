@@ -29,6 +29,7 @@ class Painted(Steady, inherit_css=False):
         self._canvas: Canvas | None = None
         self._inputs: object = None
         self._strips: dict[int, Strip] = {}
+        self._border: Canvas | None = None
 
     def show(
         self, palette: Palette, painter: Painter, resizing: bool = False, unless_same: object = None
@@ -53,14 +54,16 @@ class Painted(Steady, inherit_css=False):
         assert self._source is not None
         palette, painter = self._source
         self._canvas = canvas = Canvas(width, height, palette)
+        heading = None
         if canvas.width and canvas.height:
             try:
                 with np.errstate(all="ignore"):
-                    self.head(canvas, painter(canvas))
+                    heading = painter(canvas)
             except Exception as error:  # It would come back at every resume, and lock the journal.
                 canvas.fill(canvas.area, palette.text)
                 canvas.placeholder(canvas.area, "tdtui failed to draw this. The run is safe.")
                 self.post_message(DrawingFailed(error))
+        self.head(canvas, heading)
         return canvas
 
     def head(self, canvas: Canvas, heading: Heading | None) -> None:
@@ -73,16 +76,11 @@ class Painted(Steady, inherit_css=False):
         if self._source and (canvas is None or (canvas.width, canvas.height) != (width, height)):
             self._paint(width, height)
             self._strips.clear()
-        rows = [
-            self.render_line(y - top) if y >= top else self.render_border(width)
-            for y in crop.line_range
-        ]
+        border = Strip.blank(width) if self._border is None else CanvasRow(self._border, 0)
+        rows = [self.render_line(y - top) if y >= top else border for y in crop.line_range]
         if crop.width < width:
             rows = [strip.crop(crop.x, crop.right) for strip in rows]
         return rows
-
-    def render_border(self, width: int) -> Strip:
-        return Strip.blank(width)
 
     def render_line(self, y: int) -> Strip:
         canvas = self._canvas
@@ -101,10 +99,8 @@ class Painted(Steady, inherit_css=False):
 class Panel(Painted):
     """Its heading stands in its top border.
 
-    Most change with every step, and to go by way of `border_title` takes a tenth of a key's time.
+    Most change with every step, and `border_title` would take up to a tenth of a key's time.
     """
-
-    _border: Canvas | None = None
 
     def head(self, canvas: Canvas, heading: Heading | None) -> None:
         palette, earlier = canvas.palette, self._border
@@ -118,6 +114,3 @@ class Panel(Painted):
             border.write(end, 0, [space])
         if earlier is not None and border.row_differs(earlier, 0):
             self.refresh(Region(0, -1, canvas.width, 1))
-
-    def render_border(self, width: int) -> Strip:
-        return Strip.blank(width) if self._border is None else CanvasRow(self._border, 0)
