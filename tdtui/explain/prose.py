@@ -78,6 +78,16 @@ class Prose(NamedTuple):
     """Those that state a setting, which is not used."""
 
 
+class _Line(NamedTuple):
+    start: int
+    end: int
+    stated: list[tuple[str, str]]
+    """Each setting with its value."""
+    rest: str
+    is_sentence: bool
+    is_comment: bool
+
+
 def _lines_near_the_ends(text: str) -> Iterator[re.Match[str]]:
     line = re.compile(r"^.{1,600}$", re.MULTILINE)
     top_ends = text.find("\n", _NEAR_AN_END)
@@ -107,6 +117,13 @@ def _is_a_sentence(stated: list[tuple[str, str]], rest: str) -> bool:
     return bool(stated or _SETS_A_SYMBOL.search(rest) or _SENTENCE.fullmatch(rest))
 
 
+def _line_of(found: re.Match[str]) -> _Line:
+    stated, rest = _stated_in(found[0])
+    return _Line(
+        *found.span(), stated, rest, _is_a_sentence(stated, rest), bool(_COMMENT.match(found[0]))
+    )
+
+
 def _is_passed_over(stated: list[tuple[str, str]], rest: str) -> bool:
     """False leaves a sentence to the reader of episodes."""
     number = _NUMBER.search(rest)
@@ -131,35 +148,35 @@ def _take(settings: dict[str, str], key: str, value: str) -> None:
 
 def without_prose(text: str, given: Given) -> tuple[str, Prose]:
     """Sentences become empty lines. What is `given` overrides the settings that they state."""
-    lines = [(line, *_stated_in(line[0])) for line in _lines_near_the_ends(text)]
+    lines = [_line_of(found) for found in _lines_near_the_ends(text)]
     steps = [
-        line.start()
-        for line, stated, rest in lines
-        if _NUMBER.search(rest) and not _is_a_sentence(stated, rest) and not _COMMENT.match(line[0])
+        line.start
+        for line in lines
+        if _NUMBER.search(line.rest) and not (line.is_sentence or line.is_comment)
     ]
     prose, parts, done = Prose({}, [], []), [], 0
-    for line, stated, rest in lines:
-        if not _is_a_sentence(stated, rest):
+    for line in lines:
+        if not line.is_sentence:
             continue
-        number = text.count("\n", 0, line.start()) + 1
-        wanted = [(key, value) for key, value in stated if given.get(key) is None]
-        if _COMMENT.match(line[0]):
+        number = text.count("\n", 0, line.start) + 1
+        wanted = [(key, value) for key, value in line.stated if given.get(key) is None]
+        if line.is_comment:
             if wanted:
                 prose.comments.append(number)
             continue
         with located(f"line {number}"):
-            if not _is_passed_over(stated, rest):
+            if not _is_passed_over(line.stated, line.rest):
                 continue
             # Among the steps it may end an episode, or hold only for those that follow.
-            if steps and steps[0] < line.start() < steps[-1]:
+            if steps and steps[0] < line.start < steps[-1]:
                 if dict(wanted).keys() - {"epsilon"}:
                     raise InputError("it states a setting among the steps; move it above them")
                 continue
             for key, value in wanted:
                 _take(prose.settings, key, value)
         prose.lines.append(number)
-        parts.append(text[done : line.start()])
-        done = line.end()
+        parts.append(text[done : line.start])
+        done = line.end
     return "".join([*parts, text[done:]]) if parts else text, prose
 
 

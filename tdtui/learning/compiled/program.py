@@ -71,14 +71,15 @@ class Program:
         """Seconds spent so far."""
         self._job = job
         self._fetching: threading.Thread | None = None
-        self._is_cached = False
+        self._is_at_hand = False
+        """Whether the code is in the cache, or has come from the compiler, and only needs loading."""
         self._fault = ""
 
     def _fetch(self) -> None:
         try:
-            code = (self._is_cached and store.read(self._job)) or _build_elsewhere(self._job)
+            code = (self._is_at_hand and store.read(self._job)) or _build_elsewhere(self._job)
             # From here on it is waited for. Beside the interpreter, loading would take a second.
-            self._is_cached = code is not None
+            self._is_at_hand = code is not None
             from tdtui.learning.compiled.machine import MachineCode
 
             with _one_at_a_time:
@@ -104,7 +105,7 @@ class Program:
             return self._fetching
 
     def _wait(self, meanwhile: Callable[[], None]) -> None:
-        watched = screen if not self._is_cached else None
+        watched = screen if not self._is_at_hand else None
         if watched and self._fetching is None:
             time.sleep(_GLANCE)
             meanwhile()
@@ -125,11 +126,11 @@ class Program:
         if work < WORTH_LOADING or not can_compile():
             return
         if self._fetching is None:
-            self._is_cached = store.may_hold(self._job)
+            self._is_at_hand = store.may_hold(self._job)
         if screen is not None and threading.current_thread() is screen.thread:
             self._start()
         # Beside the screen, long interpreting in another thread would hold up the keys.
-        elif self._is_cached or ahead > (WORTH_WAITING if screen is None else WORTH_COMPILING):
+        elif self._is_at_hand or ahead > (WORTH_WAITING if screen is None else WORTH_COMPILING):
             self._wait(meanwhile)
         elif work > WORTH_COMPILING:
             self._start()
