@@ -158,3 +158,10 @@ def test_no_best_number_of_steps_where_only_holes_end_an_episode():
 def test_compared_wedges_keep_several_rows_above_a_curve():
     screen = press(session_of(), "c V V f 5", (80, 24))
     assert len(re.findall(r"(?m)^r\d .*r\d ", screen)) == 3
+
+
+def test_a_key_that_is_too_long_loses_only_its_last_entries():
+    session = session_of("windy", algo="sarsa-lambda")
+    captions = [press(session, "space", (80, 23)).split("\n")[2] for _ in range(12)]
+    assert all(" trace " in caption for caption in captions)
+    assert any("that action's Q" in caption for caption in captions)

@@ -83,11 +83,11 @@ def step_remarks(record: StepRecord, palette: Palette, limit: int = MOST_NOTED) 
         return list(islice(_remarks(record, palette), limit))
 
 
-def _title(view: RunView, palette: Palette) -> Line:
+def _title(view: RunView, palette: Palette, brief: bool = False) -> Line:
     if view.record and view.settings.algorithm.sweeps:
         return backup_line(view.record, palette)
     if view.record:
-        return transition_line(view.record, palette)
+        return transition_line(view.record, palette, brief)
     algorithm = view.settings.algorithm
     return [(algorithm.title, palette.text.strong), (f"  {algorithm.about}", palette.dim)]
 
@@ -120,9 +120,8 @@ def draw_step(canvas: Canvas, scene: Scene, learner: int) -> Heading:
     more = [("z", palette.accent.running("details")), (" more", palette.dim.running("details"))]
     line = [*whose, *title]
     if canvas.measure(line) > area.width - 2:
-        line = [
-            (text.replace("  ", " ").replace("episode over", "over"), ink) for text, ink in line
-        ]
+        brief = [*whose, *_title(view, palette, brief=True)]
+        line = [(text.replace("  ", " "), ink) for text, ink in brief]
     return Heading(line, [] if complete else more)
 
 

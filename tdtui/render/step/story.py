@@ -42,7 +42,7 @@ def _events(record: StepRecord, taken: Transition) -> list[str]:
     return events
 
 
-def transition_line(record: StepRecord, palette: Palette) -> Line:
+def transition_line(record: StepRecord, palette: Palette, brief: bool = False) -> Line:
     world, taken = record.world, record.transition
     if taken is None:
         return [("The agent has not moved", palette.text)]
@@ -59,7 +59,7 @@ def transition_line(record: StepRecord, palette: Palette) -> Line:
     if events := _events(record, taken):
         line.append((f"  {', '.join(events)}", palette.text))
     if taken.terminated:
-        line.append(("  episode over", palette.good))
+        line.append(("  ended" if brief else "  episode over", palette.good))
     elif taken.over:
         line.append(("  cut off, not ended", palette.bad))
     return line

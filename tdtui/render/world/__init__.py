@@ -26,31 +26,30 @@ class StatePlaces(NamedTuple):
     """The length of its columns, if it is a table of named states."""
 
 
-def _key(palette: Palette, picture: Picture, with_truth: bool) -> Line:
-    """For the marks that no other panel explains."""
+def _key(palette: Palette, picture: Picture, with_truth: bool) -> list[Line]:
+    """An entry for each mark that no other panel explains, the most needed first."""
     shown, marks = picture.shown, picture.marks
-    key: Line = []
+    key: list[Line] = []
     if marks.tail_name:
         swatches = palette.tail[:: max(len(palette.tail) // 3, 1)][:3] if palette.coloured else ()
-        key += [(" ", ink) for ink in swatches] or [("•", palette.text)]
-        key.append((f" {marks.tail_name}  ", palette.dim))
-    if marks.updated is not None and shown.q is not None and shown.lead == "value":
-        symbol = action_symbol(picture.world.actions[marks.updated[1]])[0]
-        if (
-            not picture.world.layout.is_mapless
-            and shown.q[marks.updated] != shown.values[marks.updated[0]]
-        ):
-            key += [(f" {symbol} ", palette.origin), (" that action's Q  ", palette.dim)]
+        tail = [(" ", ink) for ink in swatches] or [("•", palette.text)]
+        key.append([*tail, (f" {marks.tail_name}  ", palette.dim)])
     if marks.planned:
-        key += [(PLANNED, palette.planned), (" planned  ", palette.dim)]
+        key.append([(PLANNED, palette.planned), (" planned  ", palette.dim)])
     if marks.switched:
-        key += [(SWITCHED, palette.planned), (" new action  ", palette.dim)]
+        key.append([(SWITCHED, palette.planned), (" new action  ", palette.dim)])
     if marks.stale:
-        key += [(STALE, palette.signed[0].strong), (" stale model  ", palette.dim)]
+        key.append([(STALE, palette.signed[0].strong), (" stale model  ", palette.dim)])
+    has_numbers = shown.lead == "value" and not picture.world.layout.is_mapless
+    if has_numbers and marks.updated is not None and shown.q is not None:
+        state, action = marks.updated
+        if shown.q[state, action] != shown.values[state]:
+            symbol = action_symbol(picture.world.actions[action])[0]
+            key.append([(f" {symbol} ", palette.origin), (" that action's Q  ", palette.dim)])
     if shown.untried is not None and shown.untried.any() and palette.coloured:
-        key += [("  ", palette.untried), (" best is untried  ", palette.dim)]
+        key.append([("  ", palette.untried), (" best is untried  ", palette.dim)])
     if with_truth:
-        key += [("···", palette.text.strong), (" true value  ", palette.dim)]
+        key.append([("···", palette.text.strong), (" true value  ", palette.dim)])
     return key
 
 
@@ -82,9 +81,9 @@ def _draw_caption(
     key = _key(palette, picture, with_truth)
     if name and not shown.coloured.any():
         legend = []  # There are no colours to explain yet, and room is short.
+    keys = ([span for entry in key[:kept] for span in entry] for kept in range(len(key), -1, -1))
     for left, right in (
-        (name + title + notes, key + legend),
-        (name + title + notes, legend),
+        *((name + title + notes, part_of_key + legend) for part_of_key in keys),
         (short, legend),
         (short, []),
         (shortest, []),
