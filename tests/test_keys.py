@@ -146,7 +146,7 @@ def test_inside_tmux_no_confirmation_is_believed(monkeypatch):
 
 def test_only_settings_that_apply_are_shown_each_with_its_line():
     screen = press(session_of("walk", algo="td-lambda"), "tab", (80, 24))
-    assert "How far back credit reaches" in screen
+    assert "How far back credit goes" in screen
     assert "A visit adds 1" in screen
     assert not re.search("explore|visits +(every|first)|policy +random", screen)
 

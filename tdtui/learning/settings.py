@@ -169,7 +169,7 @@ SETTINGS = {
     "gamma": Setting("gamma", "γ", "What a reward one step later is worth",
                      lambda v: number(v, "gamma", 0, 1), "0 0.25 0.5 0.7 0.8 0.9 0.95 0.99 1",
                      live=True),
-    "lambda": Setting("lam", "λ", "How far back credit reaches: 0 is TD, 1 is MC",
+    "lambda": Setting("lam", "λ", "How far back credit goes: 0 is TD, 1 is MC",
                       lambda v: number(v, "lambda", 0, 1),
                       "0 0.2 0.4 0.5 0.6 0.7 0.8 0.9 0.95 0.99 1", live=True),
     "n": Setting("n", "n", "Rewards to wait for before bootstrapping",
